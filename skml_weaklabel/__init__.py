@@ -1,0 +1,8 @@
+"""Multi-label learning with missing labels, for scikit-multilearn and scikit-learn."""
+
+from ._register import register
+from ._version import __version__
+from .dataset import load_arff
+from .problem_transform import MCWD, WeakLabelClassifier
+
+__all__ = ["MCWD", "WeakLabelClassifier", "__version__", "load_arff", "register"]

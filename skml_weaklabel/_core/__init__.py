@@ -1,0 +1,1 @@
+"""Private foundations: label parsing, input validation and the neighbour search."""

@@ -1,0 +1,56 @@
+"""One form for features, so that results do not depend on the container they came in."""
+
+import numpy as np
+from scipy import sparse
+
+from .types import Array, Matrix
+from .validation import stored_values, to_dense
+
+# Above this share of non-zero cells an ndarray is at most twice the size of a CSR matrix.
+_DENSE_ABOVE = 1 / 3
+
+
+def training_features(X: Matrix) -> tuple[Matrix, Array]:
+    """Return a copy of ``X``, stored as its content suits and without NaN, and its column means."""
+    is_sparse = np.count_nonzero(stored_values(X)) <= _DENSE_ABOVE * X.shape[0] * X.shape[1]
+    features = _copy_as(X, is_sparse)
+    means = _column_means(features)
+    return _fill_missing(features, means), means
+
+
+def new_features(X: Matrix, means: Array, is_sparse: bool) -> Matrix:
+    """Return a copy of new rows in the form that the training rows were given."""
+    return _fill_missing(_copy_as(X, is_sparse), means)
+
+
+def same_matrix(first: Matrix, second: Matrix) -> bool:
+    if first.shape != second.shape or sparse.issparse(first) != sparse.issparse(second):
+        return False
+    return (first != second).nnz == 0 if sparse.issparse(first) else np.array_equal(first, second)
+
+
+def _copy_as(X: Matrix, is_sparse: bool) -> Matrix:
+    if not is_sparse:
+        return np.array(to_dense(X), order="C")
+    copy = sparse.csr_matrix(X, copy=True)
+    copy.eliminate_zeros()
+    return copy
+
+
+def _column_means(X: Matrix) -> Array:
+    missing = np.isnan(stored_values(X))
+    if sparse.issparse(X):
+        totals = np.bincount(X.indices, np.where(missing, 0, X.data), minlength=X.shape[1])
+        gaps = np.bincount(X.indices[missing], minlength=X.shape[1])
+    else:
+        totals, gaps = X.sum(axis=0, where=~missing), missing.sum(axis=0)
+    return totals / np.maximum(X.shape[0] - gaps, 1)
+
+
+def _fill_missing(X: Matrix, means: Array) -> Matrix:
+    missing = np.isnan(stored_values(X))
+    if sparse.issparse(X):
+        X.data[missing] = means[X.indices[missing]]
+    elif missing.any():
+        np.copyto(X, means, where=missing)
+    return X

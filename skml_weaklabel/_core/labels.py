@@ -1,0 +1,157 @@
+"""The one parser that turns ``y`` into known-relevant and known-irrelevant cells."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .types import Array, MatrixLike
+
+ENCODINGS = {
+    "positive_only": "1 is relevant, 0 and NaN are unknown",
+    "nan": "1 is relevant, 0 is irrelevant, NaN is unknown",
+    "signed": "1 is relevant, -1 is irrelevant, 0 and NaN are unknown",
+    "sentinel": "1 is relevant, 0 is irrelevant, -1 and NaN are unknown",
+}
+_IRRELEVANT_VALUE = {"nan": 0, "signed": -1, "sentinel": 0}
+
+
+@dataclass(frozen=True)
+class KnownLabels:
+    """Boolean (rows, labels) masks of what is known; every other cell is unknown."""
+
+    relevant: Array
+    irrelevant: Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.relevant.shape
+
+    @property
+    def unknown(self) -> Array:
+        return ~(self.relevant | self.irrelevant)
+
+    def with_nan(self) -> Array:
+        """Return the labels in the ``"nan"`` encoding, as integers if none is unknown."""
+        unknown = self.unknown
+        if unknown.any():
+            return np.where(unknown, np.nan, self.relevant)
+        return self.relevant.astype(np.int64)
+
+
+def parse_labels(y: MatrixLike, encoding: str | None) -> KnownLabels:
+    """Read ``y`` under ``encoding``. ``None`` is positives-only, unless that would be a guess."""
+    check_encoding(encoding)
+    values = label_values(y)
+    allows_minus_one = encoding not in ("positive_only", "nan")
+    allowed = (values == 0) | (values == 1) | np.isnan(values)
+    if allows_minus_one:
+        allowed |= values == -1
+    if not allowed.all():
+        meaning = (
+            f"With label_encoding={encoding!r}, {ENCODINGS[encoding]}"
+            if encoding
+            else "y must be an indicator matrix with a column per label, where 1 is relevant"
+        )
+        raise ValueError(
+            f"y holds {first_cell(values, ~allowed)}, which is not a label value. {meaning}. "
+            "Recode y or choose another label_encoding."
+        )
+    if encoding is None:
+        _refuse_ambiguity(values)
+    if encoding in _IRRELEVANT_VALUE:
+        return KnownLabels(values == 1, values == _IRRELEVANT_VALUE[encoding])
+    return KnownLabels(values == 1, np.zeros(values.shape, dtype=bool))
+
+
+def parse_complete_labels(y: MatrixLike, encoding: str | None, advice: str) -> Array:
+    """Return the relevant cells of labels that may have no unknown cell."""
+    values = label_values(y)
+    if encoding is None:
+        encoding = "sentinel" if (values == -1).any() else "nan"
+    known = parse_labels(values, encoding)
+    unknown = known.unknown
+    if unknown.any():
+        raise ValueError(
+            f"y holds an unknown cell ({first_cell(values, unknown)}), but complete 0/1 labels "
+            f"are needed here. {advice}"
+        )
+    return known.relevant
+
+
+def require_a_positive(relevant: Array) -> None:
+    if not relevant.any():
+        raise ValueError(
+            "y has no known positive label, so it holds one class and nothing to learn from. "
+            "Mark at least one relevant cell with 1."
+        )
+
+
+def check_encoding(encoding: Any) -> None:
+    if encoding is not None and not (isinstance(encoding, str) and encoding in ENCODINGS):
+        raise ValueError(
+            f"label_encoding must be None or one of {list(ENCODINGS)}; got {encoding!r}."
+        )
+
+
+def label_values(y: MatrixLike, name: str = "y") -> Array:
+    """Return a numeric 2-D array that may share memory with ``y``; 1-D input is one label."""
+    if y is None:
+        raise ValueError(f"This call requires {name} to be passed, but the target {name} is None.")
+    if sparse.issparse(y):
+        y = y.toarray()
+    elif isinstance(y, np.ma.MaskedArray):
+        y = np.ma.filled(y.astype(float), np.nan)
+    elif isinstance(y, pd.DataFrame | pd.Series):
+        dtypes = y.dtypes if y.ndim == 2 else [y.dtype]
+        if all(dtype.kind in "biuf" for dtype in dtypes):
+            y = y.astype(float)
+    try:
+        values = np.asarray(y)
+    except ValueError as error:
+        raise ValueError(
+            f"The rows of {name} differ in length. Pass an indicator matrix with a column per "
+            "label; sklearn.preprocessing.MultiLabelBinarizer makes one from lists of tags."
+        ) from error
+    if values.dtype.kind not in "biuf":
+        values = np.asarray(y, dtype=object)
+    if values.ndim == 1:
+        values = values[:, None]
+    if values.ndim != 2 or 0 in values.shape:
+        raise ValueError(
+            f"{name} has shape {values.shape}. Pass a matrix with at least one row and one label."
+        )
+    return _objects_as_numbers(values, name) if values.dtype == object else values
+
+
+def first_cell(values: Array, mask: Array) -> str:
+    """Describe the first masked cell for an error message."""
+    row, column = np.unravel_index(np.argmax(mask), mask.shape)
+    value = values[row, column]
+    shown = value.item() if isinstance(value, np.generic) else value
+    return f"{shown!r} at row {row}, column {column}"
+
+
+def _objects_as_numbers(values: Array, name: str) -> Array:
+    missing = pd.isna(values)
+    numeric = np.vectorize(lambda value: isinstance(value, Real | np.bool_))(values)
+    if not (missing | numeric).all():
+        raise ValueError(
+            f"{name} holds {first_cell(values, ~(missing | numeric))}, which is not a number. "
+            "Pass an indicator matrix with a column per label, where 1 is relevant."
+        )
+    return np.where(missing, np.nan, values).astype(float)
+
+
+def _refuse_ambiguity(values: Array) -> None:
+    if (values == -1).any():
+        found, candidates = "-1", ("signed", "sentinel")
+    elif np.isnan(values).any() and (values == 0).any():
+        found, candidates = "both 0 and NaN", ("nan", "positive_only")
+    else:
+        return
+    options = "; or ".join(f"label_encoding={name!r} if {ENCODINGS[name]}" for name in candidates)
+    raise ValueError(f"y holds {found}, which can be read in two ways. Pass {options}.")

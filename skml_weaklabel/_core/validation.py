@@ -1,0 +1,92 @@
+"""Checks of the data that estimators receive."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+from sklearn.utils.validation import validate_data
+
+from .._version import __version__
+from .parameters import check_parameters
+from .types import Array, Matrix, MatrixLike
+
+
+def start_fit(estimator: Any, X: MatrixLike) -> Matrix:
+    """Do what every ``fit`` begins with, and return the checked features."""
+    check_parameters(estimator, estimator._parameter_rules)
+    features = check_features(X, estimator)
+    validate_data(estimator, X if hasattr(X, "columns") else features, skip_check_array=True)
+    estimator.package_version_ = __version__
+    return features
+
+
+def check_new_features(estimator: Any, X: MatrixLike) -> Matrix:
+    """Check features against those that ``estimator`` was fitted on."""
+    features = check_features(X, estimator)
+    named = X if hasattr(X, "columns") else features
+    try:
+        validate_data(estimator, named, reset=False, skip_check_array=True)
+    except ValueError as error:
+        raise ValueError(
+            f"{error} Pass the columns used in fit; load_arff(path, like=train) gives a second "
+            "file the columns of the first."
+        ) from None
+    return features
+
+
+def check_features(X: MatrixLike, estimator: Any = None) -> Matrix:
+    """Return a float64 ndarray or canonical CSR matrix, which may share memory with ``X``."""
+    features = check_array(
+        np.asarray(X) if isinstance(X, np.matrix) else X,
+        accept_sparse="csr",
+        dtype=np.float64,
+        ensure_all_finite=False,
+        ensure_min_samples=0,
+        estimator=estimator,
+        input_name="X",
+    )
+    if features.shape[0] == 0:
+        raise ValueError("X has no rows. Pass at least one.")
+    if sparse.issparse(features):
+        features = sparse.csr_matrix(features)
+        if not features.has_canonical_format:
+            features = features.copy()
+            features.sum_duplicates()
+    if np.isinf(stored_values(features)).any():
+        cells = sparse.coo_matrix(features)
+        first = np.argmax(np.isinf(cells.data))
+        raise ValueError(
+            f"X holds an infinite value at row {cells.row[first]}, column {cells.col[first]}. "
+            "Clip it, or replace it with NaN to mark it as missing."
+        )
+    return features
+
+
+def check_same_rows(X: Matrix, labels: Array) -> None:
+    if X.shape[0] != labels.shape[0]:
+        raise ValueError(
+            f"X has {X.shape[0]} rows but y has {labels.shape[0]}. Pass one row of labels for "
+            "each row of features."
+        )
+
+
+def check_sample_weight(sample_weight: MatrixLike, n_rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    weights = np.array(np.asarray(sample_weight), dtype=float)
+    if weights.shape != (n_rows,):
+        raise ValueError(
+            f"sample_weight has shape {weights.shape}. Pass one weight for each of {n_rows} rows."
+        )
+    if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
+        raise ValueError("Each sample_weight must be finite and at least 0, and not all zero.")
+    return weights
+
+
+def stored_values(X: Matrix) -> Array:
+    return X.data if sparse.issparse(X) else X
+
+
+def to_dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)

@@ -1,0 +1,1 @@
+"""Private parts of the estimators layer: the base class and the adapter."""

@@ -1,0 +1,94 @@
+"""The one base class of this package's classifiers."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import ClassifierTags
+from sklearn.utils.validation import check_is_fitted
+from skmultilearn.base import MLClassifierBase
+
+from .._core.labels import KnownLabels, parse_complete_labels, parse_labels, require_a_positive
+from .._core.parameters import Rule
+from .._core.types import Array, Matrix, MatrixLike
+from .._core.validation import check_new_features, check_same_rows, start_fit
+from ..metrics import f1_score, lee_liu_score
+
+
+class BaseClassifier(MLClassifierBase):
+    """Keeps the contracts of scikit-multilearn and scikit-learn at once.
+
+    A subclass supplies ``fit`` and ``_decide``. It must not call the host's ``__init__``,
+    which rewrites its arguments.
+    """
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {}
+    _needs_complete_labels = False
+    label_encoding: str | None
+    sparse_output: bool
+
+    get_params = BaseEstimator.get_params
+    set_params = BaseEstimator.set_params
+
+    @property
+    def copyable_attrs(self) -> list[str]:
+        """The constructor's arguments, under scikit-multilearn's name for them."""
+        return list(self.get_params(deep=False))
+
+    def predict(self, X: MatrixLike) -> Matrix:
+        """Return the (n_rows, n_labels) 0/1 predictions, sparse unless ``sparse_output=False``."""
+        return self._output((self.decision_function(X) > 0).astype(np.int64))
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Return dense (n_rows, n_labels) scores, positive where a label is predicted."""
+        return self._decide(self._check_new(X))
+
+    def score(self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None) -> float:
+        """Return micro-F1 on the known cells, or the Lee-Liu criterion if no negative is known."""
+        predicted = self.predict(X)
+        known = parse_labels(y, self._scoring_encoding())
+        measure = f1_score if known.irrelevant.any() else lee_liu_score
+        return float(measure(known.with_nan(), predicted, sample_weight=sample_weight))
+
+    def _decide(self, X: Matrix) -> Array:
+        raise NotImplementedError
+
+    def _encoding(self) -> str | None:
+        return self.label_encoding
+
+    def _scoring_encoding(self) -> str | None:
+        return self._encoding() or ("nan" if self._needs_complete_labels else None)
+
+    def _start_fit(self, X: MatrixLike, y: MatrixLike) -> tuple[Matrix, KnownLabels]:
+        features = start_fit(self, X)
+        if self._needs_complete_labels:
+            name = type(self).__name__
+            advice = f"Recover the missing labels first, as in MCWD(classifier={name}())."
+            relevant = parse_complete_labels(y, self._encoding(), advice)
+            known = KnownLabels(relevant, ~relevant)
+        else:
+            known = parse_labels(y, self._encoding())
+            require_a_positive(known.relevant)
+        check_same_rows(features, known.relevant)
+        self._label_count = count = known.shape[1]
+        # Scorers take a flat classes_ of length two for a binary problem, and keep one column.
+        self.classes_ = np.arange(count) if count > 2 else np.tile([0, 1], (count, 1))
+        return features, known
+
+    def _check_new(self, X: MatrixLike) -> Matrix:
+        check_is_fitted(self)
+        return check_new_features(self, X)
+
+    def _output(self, values: Array) -> Matrix:
+        return sparse.csr_matrix(values) if self.sparse_output else values
+
+    def __sklearn_tags__(self) -> Any:
+        # The host lists its bases in an order that hides ClassifierMixin's tags.
+        tags = BaseEstimator.__sklearn_tags__(self)
+        tags.estimator_type = "classifier"
+        tags.classifier_tags = ClassifierTags(multi_class=False, multi_label=True)
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags

@@ -1,0 +1,61 @@
+"""What a foreign classifier can take: a label matrix, and sample weights."""
+
+from typing import Any
+
+from sklearn import config_context
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+from skmultilearn.base import MLClassifierBase
+
+from .._core.types import Array, Matrix
+
+
+def final_step(model: Any) -> Any:
+    return final_step(model[-1]) if isinstance(model, Pipeline) else model
+
+
+def takes_label_matrix(model: Any, n_labels: int) -> bool:
+    """Tell a multi-label classifier from one that must be applied per label."""
+    model = final_step(model)
+    if hasattr(model, "param_grid") or hasattr(model, "param_distributions"):
+        return takes_label_matrix(model.estimator, n_labels)
+    if isinstance(model, MLClassifierBase) or not hasattr(model, "__sklearn_tags__"):
+        return True
+    tags = get_tags(model)
+    if not tags.target_tags.single_output:
+        return True
+    declared = tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
+    # scikit-learn reads a single column as a binary target, and answers in other shapes.
+    return n_labels > 1 and (declared or isinstance(model, OneVsRestClassifier))
+
+
+def fit_with_weights(model: Any, X: Matrix, y: Matrix, sample_weight: Array | None) -> None:
+    """Fit ``model`` in place, handing the weights to the classifier at its core."""
+    if sample_weight is None:
+        model.fit(X, y)
+        return
+    learner = _learner(model)
+    if not has_fit_parameter(learner, "sample_weight"):
+        raise ValueError(
+            f"{type(learner).__name__} cannot take sample_weight. Leave the weights out, or use "
+            "a base classifier whose fit accepts them, such as LogisticRegression()."
+        )
+    if learner is model:
+        model.fit(X, y, sample_weight=sample_weight)
+        return
+    with config_context(enable_metadata_routing=True):
+        for part in model.get_params(deep=True).values():
+            if hasattr(part, "set_fit_request") and has_fit_parameter(part, "sample_weight"):
+                part.set_fit_request(sample_weight=True)
+        model.fit(X, y, sample_weight=sample_weight)
+
+
+def _learner(model: Any) -> Any:
+    model = final_step(model)
+    if isinstance(model, OneVsRestClassifier | MultiOutputClassifier | ClassifierChain):
+        # Before scikit-learn 1.7 a chain calls it base_estimator.
+        return _learner(getattr(model, "estimator", None) or model.base_estimator)
+    return model

@@ -1,0 +1,122 @@
+"""ML-kNN."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from .._core.features import new_features
+from .._core.neighbors import exact_neighbors, indexed_neighbors, neighbor_graph
+from .._core.parallel import row_blocks
+from .._core.types import Array, Matrix, MatrixLike
+from .._estimators.base import BaseClassifier
+
+
+class MLkNN(BaseClassifier):
+    """ML-kNN (Zhang and Zhou, 2007), for complete labels.
+
+    For each label, Bayes' rule turns the number of neighbours that have it into a probability.
+    As in the authors' code, and unlike in scikit-multilearn, a training row is not its own
+    neighbour and the probabilities are normalised.
+
+    Parameters
+    ----------
+    k : int, default=10
+        Number of neighbours; at most all the other training rows are used.
+    smoothing : float, default=1.0
+        Laplace smoothing of the priors and likelihoods.
+    metric, neighbors, n_jobs, verbose
+        The neighbour search, as in :class:`~skml_weaklabel.recovery.MCWDRecoverer`.
+    label_encoding : str, optional
+        By default 0 is irrelevant. Under any encoding, an unknown cell is refused.
+    sparse_output : bool, default=True
+        Whether ``predict`` and ``predict_proba`` return sparse matrices.
+
+    Attributes
+    ----------
+    prior_ : ndarray of shape (n_labels,)
+        The probability of each label.
+    likelihood_ : ndarray of shape (2, n_labels, n_neighbours + 1)
+        The probability of each neighbour count, given that the label is absent (0) or present (1).
+
+    Examples
+    --------
+    >>> from skml_weaklabel.adapt import MLkNN
+    >>> X = [[0.0], [0.1], [0.2], [5.0], [5.1], [5.2]]
+    >>> y = [[1, 0], [1, 0], [1, 0], [0, 1], [0, 1], [0, 1]]
+    >>> MLkNN(k=2).fit(X, y).predict_proba([[0.3]]).toarray()
+    array([[0.8, 0.2]])
+    """
+
+    _needs_complete_labels = True
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        smoothing: float = 1.0,
+        metric: Any = "euclidean",
+        neighbors: Any = None,
+        label_encoding: str | None = None,
+        sparse_output: bool = True,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.k = k
+        self.smoothing = smoothing
+        self.metric = metric
+        self.neighbors = neighbors
+        self.label_encoding = label_encoding
+        self.sparse_output = sparse_output
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit on features ``X`` and complete 0/1 labels ``y``."""
+        features, known = self._start_fit(X, y)
+        graph = neighbor_graph(self, features)
+        nearest = graph.nearest(self.k)
+        self._features, self._means = graph.features, graph.means
+        self._index, self._takes_sparse = graph.index, graph.index_takes_sparse
+        self._labels = known.relevant
+
+        (n_rows, n_labels), n_counts = known.shape, nearest.shape[1] + 1
+        tallies = np.zeros(2 * n_labels * n_counts)
+        for rows, counts in self._neighbor_counts(nearest):
+            bins = (self._labels[rows] * n_labels + np.arange(n_labels)) * n_counts + counts
+            tallies += np.bincount(bins.ravel(), minlength=len(tallies))
+        smoothed = tallies.reshape(2, n_labels, n_counts) + self.smoothing
+        self.likelihood_ = smoothed / smoothed.sum(axis=2, keepdims=True)
+        self.prior_ = (self._labels.sum(axis=0) + self.smoothing) / (n_rows + 2 * self.smoothing)
+        return self
+
+    def predict_proba(self, X: MatrixLike) -> Matrix:
+        """Return the (n_rows, n_labels) probabilities, sparse unless ``sparse_output=False``."""
+        return self._output(self._posterior(self._check_new(X)))
+
+    def _decide(self, X: Matrix) -> Array:
+        return self._posterior(X) - 0.5
+
+    def _posterior(self, X: Matrix) -> Array:
+        queries = new_features(X, self._means, self._takes_sparse)
+        k = self.likelihood_.shape[2] - 1
+        if self._index is None or k == 0:
+            nearest = exact_neighbors(
+                self._features, queries, k, self.metric, self.n_jobs, bool(self.verbose)
+            )
+        else:
+            nearest = indexed_neighbors(self._index, queries, k, len(self._labels))
+        present = self.prior_[:, None] * self.likelihood_[1]
+        table = present / (present + (1 - self.prior_[:, None]) * self.likelihood_[0])
+        posterior = np.empty((len(nearest), self._label_count))
+        for rows, counts in self._neighbor_counts(nearest):
+            posterior[rows] = table[np.arange(self._label_count), counts]
+        return posterior
+
+    def _neighbor_counts(self, nearest: Array) -> Iterator[tuple[slice, Array]]:
+        """Yield, for blocks of rows, how many neighbours have each label."""
+        for rows in row_blocks(len(nearest), 2**18 // self._label_count):
+            counts = np.zeros((rows.stop - rows.start, self._label_count), dtype=np.int32)
+            for neighbor in nearest[rows].T:
+                counts += self._labels[neighbor]
+            yield rows, counts

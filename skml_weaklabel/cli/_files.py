@@ -1,0 +1,74 @@
+"""The options with which every command reads a data file."""
+
+import argparse
+from dataclasses import fields
+
+from .._core.labels import ENCODINGS
+from ..dataset import ArffLimits, Dataset, load_arff
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the file")
+    group.add_argument("--xml", help="Mulan label file, if it is not beside the ARFF")
+    group.add_argument("--label-count", type=int, metavar="N", help="number of label attributes")
+    group.add_argument(
+        "--label-location",
+        choices=["start", "end"],
+        default="end",
+        help="where those N attributes stand (default: %(default)s)",
+    )
+    group.add_argument(
+        "--label-encoding",
+        choices=list(ENCODINGS),
+        help="what the label values mean; by default zeros are known negatives only in a file "
+        "that also marks unknown cells or declares -1",
+    )
+    group.add_argument(
+        "--id-columns", type=comma_list, metavar="A,B", help="attributes that are not features"
+    )
+    group.add_argument(
+        "--limit",
+        type=_limit,
+        action="append",
+        metavar="NAME=N",
+        help="change a limit of the reader: " + ", ".join(f.name for f in fields(ArffLimits)),
+    )
+
+
+def add_seed_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="random seed (default: %(default)s)")
+
+
+def load(path: str, arguments: argparse.Namespace) -> Dataset:
+    return load_arff(
+        path,
+        xml=arguments.xml,
+        label_count=arguments.label_count,
+        label_location=arguments.label_location,
+        id_columns=arguments.id_columns,
+        label_encoding=arguments.label_encoding,
+        limits=limits(arguments),
+    )
+
+
+def limits(arguments: argparse.Namespace) -> ArffLimits:
+    return ArffLimits(**dict(arguments.limit or []))
+
+
+def encoding_line(data: Dataset) -> str:
+    meaning = {
+        "positive_only": "a label that is not marked relevant counts as unknown",
+        "nan": "labels marked irrelevant are known negatives, and only unknown cells are open",
+    }
+    return f"Label encoding: {data.label_encoding} ({meaning[data.label_encoding]})"
+
+
+def comma_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _limit(text: str) -> tuple[str, int]:
+    name, _, value = text.partition("=")
+    if name not in [field.name for field in fields(ArffLimits)] or not value.isdecimal():
+        raise argparse.ArgumentTypeError("expected a limit and a number, as in xml_depth=200")
+    return name, int(value)

@@ -1,0 +1,1 @@
+"""The ARFF format itself, with no notion of labels."""

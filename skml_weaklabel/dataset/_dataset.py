@@ -1,0 +1,164 @@
+"""The container for a multi-label data set."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.labels import label_values, parse_labels
+from .._core.validation import check_same_rows
+from ._arff.header import Attribute, Header
+from ._arff.table import Table
+from ._schema import Schema, read_features
+
+
+@dataclass(eq=False, repr=False)
+class Dataset:
+    """Features, labels, and what is needed to save them without loss.
+
+    :func:`load_arff` returns one. To make one, pass arrays or DataFrames. To change one, use
+    ``dataclasses.replace(data, y=new_labels)``.
+
+    Parameters
+    ----------
+    X : array-like, sparse matrix or DataFrame of shape (n_rows, n_features)
+        Stored as a float64 ndarray or CSR matrix, with NaN for a missing value. A DataFrame's
+        categorical columns are encoded like nominals, and its text columns become identifiers.
+    y : array-like, sparse matrix or DataFrame of shape (n_rows, n_labels)
+        Stored as a dense 0/1 array, which is float with NaN if any cell is unknown.
+    feature_names, label_names : list of str, optional
+        By default a DataFrame's column names, or else ``x0, x1, ...`` and ``y0, y1, ...``.
+    sample_weight : array-like of shape (n_rows,), optional
+        ``None`` if the rows are not weighted.
+    label_encoding : str, optional
+        How to read ``y``. Stored as ``"nan"`` if its zeros are known negatives, and as
+        ``"positive_only"`` if not. By default they are known if ``y`` holds NaN.
+    name : str, default="data"
+        The name that tables and reports use.
+    hierarchy : dict, optional
+        The parent of each label that has one.
+    identifiers : dict, optional
+        The values of each string or identifier column, which stay out of ``X``.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.dataset import Dataset
+    >>> Dataset([[0.5], [1.5]], [[1, 0], [0, 1]], label_names=["frog", "newt"])
+    Dataset('data': 2 rows, 1 features, 2 labels, label_encoding='positive_only')
+    """
+
+    X: Any
+    y: Any
+    feature_names: Any = None
+    label_names: Any = None
+    sample_weight: Any = None
+    label_encoding: Any = None
+    name: str = "data"
+    hierarchy: dict[str, str] = field(default_factory=dict)
+    identifiers: dict[str, list[Any]] = field(default_factory=dict)
+    _schema: Schema | None = None
+
+    def __post_init__(self) -> None:
+        if self.label_names is None:
+            self.label_names = getattr(self.y, "columns", None)
+        self._take_labels()
+        if isinstance(self.X, pd.DataFrame):
+            self._take_frame(self.X)
+        is_sparse = sparse.issparse(self.X)
+        self.X = sparse.csr_matrix(self.X, dtype=float) if is_sparse else np.asarray(self.X, float)
+        if self.X.ndim != 2:
+            raise ValueError(f"X has shape {self.X.shape}. Pass a matrix of rows and features.")
+        check_same_rows(self.X, self.y)
+        self.feature_names = _names(self.feature_names, self.X.shape[1], "feature_names", "x")
+        self.label_names = _names(self.label_names, self.y.shape[1], "label_names", "y")
+        if repeated := [name for name, count in Counter(self.label_names).items() if count > 1]:
+            raise ValueError(f"Two labels are named {repeated[0]!r}. Rename one.")
+        self._check_row_data()
+        self._check_hierarchy()
+
+    def __repr__(self) -> str:
+        return (
+            f"Dataset({self.name!r}: {self.X.shape[0]} rows, {self.X.shape[1]} features, "
+            f"{self.y.shape[1]} labels, label_encoding={self.label_encoding!r})"
+        )
+
+    def _take_labels(self) -> None:
+        if getattr(self.y, "ndim", None) == 2 and self.y.shape[0] == 0:
+            self.y = np.zeros(self.y.shape, dtype=np.int64)
+            self.label_encoding = self.label_encoding or "positive_only"
+            return
+        values = label_values(self.y)
+        has_nan = values.dtype.kind == "f" and np.isnan(values).any()
+        encoding = self.label_encoding
+        if encoding is None and not (values == -1).any():
+            encoding = "nan" if has_nan else "positive_only"
+        known = parse_labels(values, encoding)
+        if encoding == "positive_only":
+            self.y, self.label_encoding = values.astype(float if has_nan else np.int64), encoding
+        else:
+            self.y, self.label_encoding = known.with_nan(), "nan"
+
+    def _take_frame(self, frame: pd.DataFrame) -> None:
+        columns = [_frame_column(str(name), column) for name, column in frame.items()]
+        label_names = _names(self.label_names, self.y.shape[1], "label_names", "y")
+        labels = [Attribute(name, "nominal", ("0", "1")) for name in label_names]
+        attributes = (*(attribute for attribute, _ in columns), *labels)
+        texts = tuple(i for i, a in enumerate(attributes) if a.kind == "string")
+        header = Header(self.name, attributes)
+        self._schema = Schema(header, tuple(range(len(columns), len(attributes))), texts)
+        cells = np.column_stack([values for _, values in columns])
+        self.X = read_features(Table(header, cells), self._schema.features)
+        if self.feature_names is None:
+            self.feature_names = self._schema.feature_names()
+        self.identifiers = self.identifiers | {
+            attributes[i].name: [None if pd.isna(text) else text for text in frame.iloc[:, i]]
+            for i in texts
+        }
+
+    def _check_row_data(self) -> None:
+        for name, values in self.identifiers.items():
+            if len(values) != len(self.y):
+                raise ValueError(f"identifiers[{name!r}] must have one value for each row.")
+        if self.sample_weight is not None:
+            weights = self.sample_weight = np.asarray(self.sample_weight, dtype=float)
+            if weights.shape != (len(self.y),) or not (np.isfinite(weights) & (weights >= 0)).all():
+                raise ValueError("sample_weight must have a finite weight, at least 0, per row.")
+
+    def _check_hierarchy(self) -> None:
+        if strangers := {*self.hierarchy, *self.hierarchy.values()} - set(self.label_names):
+            raise ValueError(f"hierarchy names {sorted(strangers)}, which are not labels.")
+        for label in self.hierarchy:
+            line = {label}
+            while (parent := self.hierarchy.get(label)) is not None:
+                if parent in line:
+                    raise ValueError(f"hierarchy makes {parent!r} its own ancestor.")
+                line.add(label := parent)
+
+
+def _names(given: Any, count: int, argument: str, prefix: str) -> list[str]:
+    names = [f"{prefix}{i}" for i in range(count)] if given is None else list(map(str, given))
+    if len(names) != count:
+        raise ValueError(f"{argument} has {len(names)} names for {count} columns.")
+    return names
+
+
+def _frame_column(name: str, column: pd.Series) -> tuple[Attribute, np.ndarray]:
+    """Return a DataFrame column as an attribute and its cells in a ``Table``."""
+    column = column.infer_objects()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        values = tuple(map(str, column.cat.categories))
+        return Attribute(name, "nominal", values), np.where(column.isna(), np.nan, column.cat.codes)
+    if column.dtype.kind == "M":
+        elapsed = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+        pattern = "yyyy-MM-dd'T'HH:mm:ss.SSS"
+        return Attribute(name, "date", detail=pattern), elapsed.dt.total_seconds().to_numpy(float)
+    if column.dtype.kind in "biuf":
+        return Attribute(name), column.to_numpy(dtype=float, na_value=np.nan)
+    if not all(isinstance(value, str) for value in column.dropna()):
+        raise ValueError(
+            f"Column {name!r} of X is not all numbers, dates, categories or text. Convert it."
+        )
+    return Attribute(name, "string"), np.zeros(len(column))

@@ -1,0 +1,113 @@
+"""Mulan's XML file, which names the labels and their hierarchy."""
+
+import re
+from pathlib import Path
+from typing import TypeAlias
+from xml.etree.ElementTree import ParseError
+from xml.sax.saxutils import quoteattr
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+
+from ._arff.errors import ArffError, ArffLimits, shown
+from ._arff.source import PathOrFile, Source
+
+#: Each label's parent, or None for a label at the top.
+Parents: TypeAlias = dict[str, str | None]
+
+_NAMESPACE = "http://mulan.sourceforge.net/labels"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def data_stem(path: Path) -> str:
+    """Return the file's name without ``.arff`` and any compression suffix."""
+    return re.sub(r"(\.arff)?(\.gz|\.bz2)?$", "", path.name, count=1, flags=re.IGNORECASE)
+
+
+def own_xml(path: Path) -> Path:
+    return path.with_name(data_stem(path) + ".xml")
+
+
+def find_xml(path: Path) -> Path | None:
+    """Look beside the ARFF under its stem, then with one suffix after another cut off."""
+    stem = data_stem(path)
+    cuts = [len(stem), *reversed([match.start() for match in re.finditer(r"[-_. ]", stem)])]
+    beside = {file.name.lower(): file for file in sorted(path.parent.glob("*.[xX][mM][lL]"))}
+    for cut in cuts:
+        exact = path.with_name(stem[:cut] + ".xml")
+        if exact.is_file():
+            return exact
+        if exact.name.lower() in beside:
+            return beside[exact.name.lower()]
+    return None
+
+
+def read_xml(file: PathOrFile, limits: ArffLimits) -> Parents:
+    source = Source(file, limits)
+    collector = _LabelCollector(limits)
+    parser = DefusedXMLParser(target=collector, encoding=source.encoding)
+    with source.blamed():
+        try:
+            for position, chunk in enumerate(source.byte_chunks()):
+                # Editors leave blank lines before the declaration, which XML forbids.
+                parser.feed(chunk if position or b"\0" in chunk else chunk.lstrip())
+            parser.close()
+        except ArffError as error:
+            error.line = parser.parser.CurrentLineNumber
+            raise
+        except DefusedXmlException as error:
+            raise ArffError("XML entities are never expanded; write the names out") from error
+        except ParseError as error:
+            raise ArffError(f"the XML is malformed ({error})", error.position[0]) from error
+        except (LookupError, ValueError) as error:
+            raise ArffError(f"the XML cannot be decoded ({error}); save it as UTF-8") from error
+        if not collector.parents:
+            raise ArffError("the XML names no label")
+    return collector.parents
+
+
+def format_xml(parents: Parents) -> str:
+    children: dict[str | None, list[str]] = {}
+    for name, parent in parents.items():
+        if _NOT_IN_XML.search(name):
+            raise ValueError(f"XML cannot hold the label name {name!r}. Rename the label.")
+        children.setdefault(parent, []).append(name)
+
+    def elements(parent: str | None, indent: str) -> str:
+        text = ""
+        for name in children[parent]:
+            tag = f"{indent}<label name={quoteattr(name)}"
+            if name in children:
+                text += f"{tag}>\n{elements(name, indent + '  ')}{indent}</label>\n"
+            else:
+                text += f"{tag}/>\n"
+        return text
+
+    declaration = '<?xml version="1.0" encoding="utf-8"?>'
+    return f'{declaration}\n<labels xmlns="{_NAMESPACE}">\n{elements(None, "  ")}</labels>\n'
+
+
+class _LabelCollector:
+    """The parser's target. It builds no tree, so deep nesting is refused as it is met."""
+
+    def __init__(self, limits: ArffLimits) -> None:
+        self.parents: Parents = {}
+        self._limits = limits
+        self._open: list[str | None] = []
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag, expected = tag.rpartition("}")[2], "label" if self._open else "labels"
+        if tag != expected:
+            raise ArffError(f"a Mulan label file has <{expected}> here, not {shown(tag)}")
+        name = attributes.get("name") if self._open else None
+        if self._open:
+            self._limits.enforce("xml_depth", len(self._open))
+            if name is None:
+                raise ArffError("a <label> has no name")
+            if name in self.parents:
+                raise ArffError(f"the label {shown(name)} is named twice")
+            self.parents[name] = self._open[-1]
+        self._open.append(name)
+
+    def end(self, tag: str) -> None:
+        self._open.pop()

@@ -1,0 +1,59 @@
+"""A first look at what missing labels cost, and at what recovery wins back."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..adapt import MLkNN
+from ..dataset import Dataset
+from ..dataset._hide import default_cap
+from ..metrics import f1_score, one_error
+from ..problem_transform import MCWD
+from ._protocol import make_split
+
+# Keeps the demo to seconds on any file.
+_MOST_ROWS = 3000
+
+
+@dataclass(frozen=True)
+class Demo:
+    n_train: int
+    n_test: int
+    #: What was hidden, in words.
+    hiding: str
+    table: pd.DataFrame
+
+
+def run_demo(data: Dataset, seed: int) -> Demo:
+    """Hide labels in one split, and score ML-kNN with and without recovery."""
+    if np.isnan(data.y).any():
+        raise ValueError(
+            f"{data.name} already has unknown labels, and the demo needs complete ones to score "
+            "against. Run it on a fully labelled file."
+        )
+    if len(data.y) > _MOST_ROWS:
+        rows = np.random.default_rng(seed).choice(len(data.y), _MOST_ROWS, replace=False)
+        data = replace(data, X=data.X[rows], y=data.y[rows], sample_weight=None, identifiers={})
+    split = make_split(data, seed)
+    hiding = f"at most {default_cap(data.y)} kept per row"
+    if split.y_weak.sum() == split.y_train.sum():
+        split, hiding = make_split(data, seed, scheme="positives"), "at random"
+
+    runs = {
+        "complete labels": (MLkNN(), split.y_train),
+        "missing labels ignored": (MLkNN(), split.y_weak),
+        "MCWD": (MCWD(random_state=split.seed), split.y_weak),
+    }
+    table = {}
+    for name, (model, labels) in runs.items():
+        scores = model.fit(split.X_train, labels).decision_function(split.X_test)
+        table[name] = {
+            "micro-F1": f1_score(split.y_test, scores > 0),
+            "macro-F1": f1_score(split.y_test, scores > 0, average="macro"),
+            "one-error": one_error(split.y_test, scores),
+            "labels/row": (scores > 0).sum(axis=1).mean(),
+        }
+    hidden = 1 - split.y_weak.sum() / split.y_train.sum()
+    hiding = f"{hidden:.0%} of the training positives ({hiding})"
+    return Demo(len(split.y_train), len(split.y_test), hiding, pd.DataFrame(table).T)

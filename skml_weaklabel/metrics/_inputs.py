@@ -1,0 +1,74 @@
+"""Checks that every measure makes of its input."""
+
+import numpy as np
+
+from .._core.labels import KnownLabels, first_cell, label_values, parse_labels
+from .._core.parameters import one_of
+from .._core.types import Array, MatrixLike
+
+CONVENTIONS = one_of("sklearn", "mulan", "meka")
+
+
+def read_truth(y_true: MatrixLike, convention: str | None = None) -> KnownLabels:
+    """Read 0/1 truth in which NaN is unknown."""
+    values = label_values(y_true, "y_true")
+    wrong = (values != 0) & (values != 1) & ~np.isnan(values)
+    if wrong.any():
+        raise ValueError(
+            f"y_true holds {first_cell(values, wrong)}. Pass 1 for relevant, 0 for irrelevant and "
+            "NaN for unknown, with the truth first. label_report takes multi-class targets."
+        )
+    truth = parse_labels(values, "nan")
+    unknown = truth.unknown
+    if unknown.all():
+        raise ValueError("Every cell of y_true is unknown, so there is nothing to score.")
+    if is_foreign(convention) and unknown.any():
+        raise ValueError(
+            f"convention={convention!r} is defined on complete truth only, but y_true has unknown "
+            "cells. Use the default convention, which leaves them out."
+        )
+    return truth
+
+
+def is_foreign(convention: str | None) -> bool:
+    """Tell whether ``convention`` is Mulan's or MEKA's."""
+    if convention is not None:
+        CONVENTIONS.check("convention", convention)
+    return convention in ("mulan", "meka")
+
+
+def undefined_in(convention: str | None, what: str) -> ValueError:
+    return ValueError(
+        f"{what} is not established under convention={convention!r}. Use the default convention."
+    )
+
+
+def read_predictions(y_pred: MatrixLike, truth: KnownLabels, name: str = "y_pred") -> Array:
+    values = _same_shape(y_pred, truth, name)
+    predicted = values == 1
+    wrong = ~predicted & (values != 0)
+    if wrong.any():
+        raise ValueError(
+            f"{name} holds {first_cell(values, wrong)}, but this measure needs 0/1 labels. "
+            "Pass the output of predict, or threshold the scores first."
+        )
+    return predicted
+
+
+def read_scores(y_score: MatrixLike, truth: KnownLabels) -> Array:
+    scores = _same_shape(y_score, truth, "y_score").astype(float, copy=False)
+    if not np.isfinite(scores).all():
+        raise ValueError(
+            f"y_score holds {first_cell(scores, ~np.isfinite(scores))}. Scores must be finite."
+        )
+    return scores
+
+
+def _same_shape(matrix: MatrixLike, truth: KnownLabels, name: str) -> Array:
+    values = label_values(matrix, name)
+    if values.shape != truth.shape:
+        raise ValueError(
+            f"y_true has shape {truth.shape} but {name} has shape {values.shape}. "
+            "Pass the same rows and labels in both."
+        )
+    return values

@@ -1,0 +1,223 @@
+"""Measures of how each row's labels are ranked."""
+
+from functools import cached_property
+
+import numpy as np
+
+from .._core.parameters import NONE, integer, one_of
+from .._core.types import Array, MatrixLike
+from ._inputs import is_foreign, read_scores, read_truth, undefined_in
+
+
+class Ranking:
+    """Each row's known labels in order of score, sorted once for all the measures.
+
+    Unknown labels sort last and never count. Most measures need only the relevant cells, which
+    are kept as flat arrays in rank order.
+    """
+
+    def __init__(
+        self,
+        y_true: MatrixLike,
+        y_score: MatrixLike,
+        convention: str | None = None,
+        empty_rows: str | None = None,
+    ) -> None:
+        (NONE | one_of("keep", "skip")).check("empty_rows", empty_rows)
+        truth = read_truth(y_true, convention)
+        scores, unknown = read_scores(y_score, truth), truth.unknown
+        self.convention, self.empty_rows = convention, empty_rows
+        self.scores = np.where(unknown, -np.inf, scores) if unknown.any() else scores
+        self.relevant = truth.relevant
+        self.n_relevant = truth.relevant.sum(axis=1)
+        self.n_irrelevant = truth.irrelevant.sum(axis=1)
+
+    def one_error(self) -> float:
+        if is_foreign(self.convention):
+            last = self.scores.shape[1] - 1
+            top = self.scores.argmax(axis=1)
+            if self.convention == "mulan":
+                top = last - self.scores[:, ::-1].argmax(axis=1)
+            return self._mean(~self.relevant[np.arange(len(top)), top], "keep")
+        on_top = self.scores == self.scores.max(axis=1, keepdims=True)
+        return self._mean((on_top & ~self.relevant).sum(axis=1) / on_top.sum(axis=1), "skip")
+
+    def coverage(self) -> float:
+        if self.convention == "meka":
+            raise undefined_in(self.convention, "Coverage")
+        rows, _, ranks, _ = self._hits
+        worst = np.zeros(len(self.scores))
+        np.maximum.at(worst, rows, ranks - float(self.convention == "mulan"))
+        return self._mean(worst, "keep")
+
+    def ranking_loss(self) -> float:
+        rows, ahead, ranks, hits = self._hits
+        if self.convention == "meka":
+            tied_hits = hits - np.searchsorted(rows * 2**32 + ranks, rows * 2**32 + ranks)
+            tied_hits += np.searchsorted(rows, rows)
+            if (ranks - ahead > tied_hits).any():
+                raise undefined_in(self.convention, "Ranking loss with tied scores")
+        pairs = np.maximum(self.n_relevant * self.n_irrelevant, 1)
+        return self._mean(self._row_sums(ranks - hits) / pairs, "keep")
+
+    def average_precision(self) -> float:
+        _, _, ranks, hits = self._hits
+        values = self._row_sums(hits / ranks) / np.maximum(self.n_relevant, 1)
+        values[self.n_relevant == 0] = 1
+        return self._mean(values, "skip" if self.convention == "mulan" else "keep")
+
+    def precision_at(self, k: int) -> float:
+        integer(1).check("k", k)
+        gains = self._gains(np.arange(self.scores.shape[1]) < k, "Precision at k")
+        return self._mean(gains / np.clip(self.n_relevant + self.n_irrelevant, 1, k), "keep")
+
+    def ndcg(self, k: int | None) -> float:
+        (NONE | integer(1)).check("k", k)
+        discounts = 1 / np.log2(np.arange(self.scores.shape[1]) + 2)
+        discounts[k or len(discounts) :] = 0
+        ideal = np.cumsum(discounts)[np.maximum(self.n_relevant - 1, 0)]
+        return self._mean(self._gains(discounts, "nDCG") / ideal, "keep")
+
+    @cached_property
+    def _hits(self) -> tuple[Array, Array, Array, Array]:
+        """For each relevant cell: its row, the labels ahead of it, its rank, the hits up to it.
+
+        Tied labels all take the worst rank of their group, unless Mulan orders them by index.
+        """
+        n_labels = self.scores.shape[1]
+        rows, labels = np.nonzero(self.relevant)
+        if self.convention == "mulan":
+            order = np.argsort(self.scores, axis=1, kind="stable")
+            ranks = n_labels - np.argsort(order, axis=1)[rows, labels]
+            ahead = ranks - 1
+        else:
+            ascending, own = np.sort(self.scores, axis=1), self.scores[rows, labels]
+            ranks = n_labels - _count_where(np.less, ascending, rows, own)
+            ahead = n_labels - _count_where(np.less_equal, ascending, rows, own)
+        keys = rows * (n_labels + 1) + ranks
+        order = np.argsort(keys, kind="stable")
+        row_starts = np.cumsum(self.n_relevant) - self.n_relevant
+        hits = np.searchsorted(keys[order], keys[order], side="right") - row_starts[rows]
+        return rows, ahead[order], ranks[order], hits
+
+    def _gains(self, worth_of_rank: Array, measure: str) -> Array:
+        """Sum what each row's relevant labels earn; tied ones share their ranks evenly."""
+        if is_foreign(self.convention):
+            raise undefined_in(self.convention, measure)
+        _, ahead, ranks, _ = self._hits
+        earned = np.concatenate([[0], np.cumsum(worth_of_rank)])
+        return self._row_sums((earned[ranks] - earned[ahead]) / (ranks - ahead))
+
+    def _row_sums(self, values: Array) -> Array:
+        return np.bincount(self._hits[0], values, minlength=len(self.scores)).astype(float)
+
+    def _mean(self, values: Array, default_for_empty_rows: str) -> float:
+        counted = self.n_relevant > 0
+        if (self.empty_rows or default_for_empty_rows) == "keep":
+            counted |= self.n_irrelevant > 0
+        if not counted.any():
+            raise ValueError("No row of y_true has a relevant label, so there is nothing to rank.")
+        return float(values[counted].mean())
+
+
+def _count_where(compare: np.ufunc, ascending: Array, rows: Array, values: Array) -> Array:
+    """Bisect all the sorted rows at once, to count the entries that compare true to a value."""
+    width = ascending.shape[1]
+    flat, before = ascending.ravel(), rows * width - 1
+    counts = np.zeros(len(rows), dtype=np.intp)
+    for power in reversed(range(width.bit_length())):
+        further = np.minimum(counts + 2**power, width)
+        counts = np.where(compare(flat.take(before + further), values), further, counts)
+    return counts
+
+
+def one_error(
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    *,
+    convention: str | None = None,
+    empty_rows: str | None = None,
+) -> float:
+    """Return the share of rows whose best-scored known label is irrelevant.
+
+    A tie at the top counts as the share of the tied labels that are wrong.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
+    y_score : array-like or sparse matrix of shape (n_rows, n_labels)
+        Finite scores, higher for more relevant.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rules for ties and empty rows to follow. Mulan's and MEKA's need complete truth.
+    empty_rows : {"keep", "skip"}, optional
+        Whether rows with no relevant label count. Without it the convention decides; the
+        default convention skips them in one-error and keeps them in the other measures.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.metrics import one_error
+    >>> one_error([[1, 0, 0, 0]], [[0.5, 0.5, 0.5, 0.5]])
+    0.75
+    """
+    return Ranking(y_true, y_score, convention, empty_rows).one_error()
+
+
+def coverage(
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    *,
+    convention: str | None = None,
+    empty_rows: str | None = None,
+) -> float:
+    """Return the mean worst rank of a relevant label (Mulan: less 1); see :func:`one_error`."""
+    return Ranking(y_true, y_score, convention, empty_rows).coverage()
+
+
+def ranking_loss(
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    *,
+    convention: str | None = None,
+    empty_rows: str | None = None,
+) -> float:
+    """Return the mean share of relevant-irrelevant pairs out of order; see :func:`one_error`."""
+    return Ranking(y_true, y_score, convention, empty_rows).ranking_loss()
+
+
+def ranking_average_precision(
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    *,
+    convention: str | None = None,
+    empty_rows: str | None = None,
+) -> float:
+    """Return the mean precision at the ranks of a row's relevant labels; see :func:`one_error`."""
+    return Ranking(y_true, y_score, convention, empty_rows).average_precision()
+
+
+def precision_at_k(
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    k: int = 5,
+    *,
+    convention: str | None = None,
+    empty_rows: str | None = None,
+) -> float:
+    """Return the relevant share of a row's ``k`` best known labels; see :func:`one_error`.
+
+    Tied labels share their places, and a row with fewer than ``k`` known labels uses them all.
+    """
+    return Ranking(y_true, y_score, convention, empty_rows).precision_at(k)
+
+
+def ndcg_score(
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    k: int | None = None,
+    *,
+    convention: str | None = None,
+    empty_rows: str | None = None,
+) -> float:
+    """Return the normalised discounted gain of a row's ``k`` best labels; see :func:`one_error`."""
+    return Ranking(y_true, y_score, convention, empty_rows).ndcg(k)

@@ -1,0 +1,233 @@
+"""Measures of predicted label sets.
+
+They are counted here, not by scikit-learn, which can neither mask cells nor read one column as
+one label.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.parameters import NONE, POSITIVE, one_of
+from .._core.types import Array, MatrixLike
+from .._core.validation import check_sample_weight
+from ._inputs import is_foreign, read_predictions, read_truth, undefined_in
+
+_AVERAGES = NONE | one_of("micro", "macro", "weighted", "samples")
+
+
+class Counts(NamedTuple):
+    """Confusion counts over the known cells of each label, each row, or the whole matrix."""
+
+    tp: Array
+    fp: Array
+    fn: Array
+    tn: Array
+
+    @property
+    def total(self) -> Array:
+        return self.tp + self.fp + self.fn + self.tn
+
+
+class Outcomes:
+    """The confusion of every known cell, from which all set measures follow."""
+
+    def __init__(
+        self,
+        y_true: MatrixLike,
+        y_pred: MatrixLike,
+        convention: str | None = None,
+        sample_weight: MatrixLike = None,
+    ) -> None:
+        truth = read_truth(y_true, convention)
+        predicted = read_predictions(y_pred, truth)
+        self.convention = convention
+        self.weights = check_sample_weight(sample_weight, len(predicted))
+        cells = (
+            truth.relevant & predicted,
+            truth.irrelevant & predicted,
+            truth.relevant & ~predicted,
+            truth.irrelevant & ~predicted,
+        )
+        self.by_row = Counts(*(mask.sum(axis=1) for mask in cells))
+        self.by_label = Counts(
+            *(mask.sum(axis=0) if self.weights is None else self.weights @ mask for mask in cells)
+        )
+        self.pooled = Counts(*(counts.sum(keepdims=True) for counts in self.by_label))
+        if not self.pooled.total.any():
+            raise ValueError("No known cell has a weight above 0, so there is nothing to score.")
+
+    def f_beta(self, beta: float, average: str | None) -> Any:
+        POSITIVE.check("beta", beta)
+        return self._ratio(1 / (1 + beta**2), beta**2 / (1 + beta**2), average)
+
+    def precision(self, average: str | None) -> Any:
+        return self._ratio(1, 0, average)
+
+    def recall(self, average: str | None) -> Any:
+        return self._ratio(0, 1, average)
+
+    def jaccard(self, average: str | None) -> Any:
+        if is_foreign(self.convention) and average != "samples":
+            raise undefined_in(self.convention, f"Jaccard with average={average!r}")
+        return self._ratio(1, 1, average, empty_is_perfect=is_foreign(self.convention))
+
+    def hamming_loss(self) -> float:
+        return float(((self.pooled.fp + self.pooled.fn) / self.pooled.total)[0])
+
+    def subset_accuracy(self) -> float:
+        return self._mean_of_rows(self.by_row.fp + self.by_row.fn == 0)
+
+    def _ratio(
+        self, fp_cost: float, fn_cost: float, average: str | None, empty_is_perfect: bool = False
+    ) -> Any:
+        """Average ``tp / (tp + fp_cost * fp + fn_cost * fn)``."""
+        _AVERAGES.check("average", average)
+        if is_foreign(self.convention) and average == "weighted":
+            raise undefined_in(self.convention, "average='weighted'")
+        counts = {"micro": self.pooled, "samples": self.by_row}.get(average or "", self.by_label)
+        divisor = counts.tp + fp_cost * counts.fp + fn_cost * counts.fn
+        values = counts.tp / np.where(divisor > 0, divisor, 1)
+        if empty_is_perfect or self.convention == "mulan":
+            values[counts.tp + counts.fp + counts.fn == 0] = 1
+        if average is None:
+            return np.where(counts.total > 0, values, np.nan)
+        if average == "samples":
+            return self._mean_of_rows(values)
+        support = counts.tp + counts.fn
+        weights = support if average == "weighted" and support.any() else counts.total > 0
+        return float(np.average(values, weights=weights))
+
+    def _mean_of_rows(self, values: Array) -> float:
+        weights = (self.by_row.total > 0) * (1 if self.weights is None else self.weights)
+        return float(np.average(values, weights=weights))
+
+
+def f1_score(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    average: str | None = "micro",
+    convention: str | None = None,
+    sample_weight: MatrixLike = None,
+) -> Any:
+    """Return the harmonic mean of precision and recall on the known cells.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out; a row or label with no known cell leaves the
+        average.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    average : {"micro", "macro", "weighted", "samples"} or None, default="micro"
+        Pool all cells, average the labels (plainly or by support), or average the rows.
+        ``None`` returns each label's value, and NaN for a label with no known cell.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.metrics import f1_score
+    >>> f1_score([[1, 0, float("nan")], [1, 1, 0]], [[1, 0, 1], [0, 1, 0]])
+    0.8
+    """
+    return Outcomes(y_true, y_pred, convention, sample_weight).f_beta(1, average)
+
+
+def fbeta_score(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    beta: float,
+    average: str | None = "micro",
+    convention: str | None = None,
+    sample_weight: MatrixLike = None,
+) -> Any:
+    """Return the F-score that weighs recall ``beta`` times as much; see :func:`f1_score`."""
+    return Outcomes(y_true, y_pred, convention, sample_weight).f_beta(beta, average)
+
+
+def precision_score(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    average: str | None = "micro",
+    convention: str | None = None,
+    sample_weight: MatrixLike = None,
+) -> Any:
+    """Return the share of predicted labels that are relevant; see :func:`f1_score`."""
+    return Outcomes(y_true, y_pred, convention, sample_weight).precision(average)
+
+
+def recall_score(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    average: str | None = "micro",
+    convention: str | None = None,
+    sample_weight: MatrixLike = None,
+) -> Any:
+    """Return the share of relevant labels that are predicted; see :func:`f1_score`."""
+    return Outcomes(y_true, y_pred, convention, sample_weight).recall(average)
+
+
+def jaccard_score(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    average: str | None = "samples",
+    convention: str | None = None,
+    sample_weight: MatrixLike = None,
+) -> Any:
+    """Return intersection over union, the "accuracy" of Mulan and MEKA; see :func:`f1_score`."""
+    return Outcomes(y_true, y_pred, convention, sample_weight).jaccard(average)
+
+
+def hamming_loss(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    convention: str | None = None,
+    sample_weight: MatrixLike = None,
+) -> float:
+    """Return the share of known cells that are wrong; see :func:`f1_score`."""
+    return Outcomes(y_true, y_pred, convention, sample_weight).hamming_loss()
+
+
+def subset_accuracy(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    convention: str | None = None,
+    sample_weight: MatrixLike = None,
+) -> float:
+    """Return the share of rows whose known cells are all right; see :func:`f1_score`."""
+    return Outcomes(y_true, y_pred, convention, sample_weight).subset_accuracy()
+
+
+def lee_liu_score(
+    y_true: MatrixLike, y_pred: MatrixLike, *, sample_weight: MatrixLike = None
+) -> float:
+    """Return Lee and Liu's criterion: recall squared over the share of cells predicted.
+
+    It needs no negatives. If positives are hidden at random it estimates precision times recall
+    over the true density, so it ranks models much as F1 does. It is not bounded by 1:
+    predicting everything scores 1, and predicting nothing 0.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        1 for a known positive; 0 and NaN count alike.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+    """
+    counts = Outcomes(read_truth(y_true).relevant, y_pred, None, sample_weight).pooled
+    tp, fp, fn, tn = (float(count[0]) for count in counts)
+    if tp + fn == 0:
+        raise ValueError("y_true has no known positive, so there is nothing to score.")
+    return (tp / (tp + fn)) ** 2 * (tp + fp + fn + tn) / (tp + fp) if tp else 0.0

@@ -1,0 +1,115 @@
+"""The wrapper behind both public meta-estimators."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import MetaEstimatorMixin
+from sklearn.utils.metaestimators import available_if
+from skmultilearn.base import ProblemTransformationBase
+
+from .._core.labels import parse_complete_labels
+from .._core.neighbors import shared_search
+from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
+from .._core.types import Array, Matrix, MatrixLike, Seed
+from .._core.validation import check_sample_weight
+from .._estimators.adapter import Adapter, fit_adapter
+from .._estimators.base import BaseClassifier
+from .._estimators.seeding import draw_seed
+from ..adapt import MLkNN
+
+_TWO_BOOLEANS = Rule(
+    "a pair of them, for X and y",
+    lambda v: isinstance(v, list | tuple) and len(v) == 2 and all(map(BOOLEAN.accepts, v)),
+)
+
+
+def _has_probabilities(wrapper: "RecoverThenClassify") -> bool:
+    if hasattr(wrapper, "classifier_"):
+        available = wrapper._adapter().has_probabilities
+    else:
+        available = wrapper.classifier is None or hasattr(wrapper.classifier, "predict_proba")
+    if not available:
+        raise AttributeError("The base classifier gives no probabilities; use decision_function.")
+    return True
+
+
+class RecoverThenClassify(MetaEstimatorMixin, BaseClassifier, ProblemTransformationBase):
+    """A subclass supplies ``_make_recoverer``."""
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "classifier": NONE | instance_with("fit", "predict"),
+        "recoverer": NONE | instance_with("fit_recover"),
+        "require_dense": NONE | BOOLEAN | _TWO_BOOLEANS,
+    }
+    classifier: Any
+    require_dense: Any
+    random_state: Seed
+
+    def fit(self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None) -> Self:
+        """Recover the missing labels, then fit a clone of the base classifier on the result.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. The base receives them unscaled, missing values included.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Incomplete labels, read under ``label_encoding``.
+        sample_weight : array-like of shape (n_rows,), optional
+            Weights for the base classifier, which must accept them. Recovery is unweighted.
+        """
+        features, known = self._start_fit(X, y)
+        weights = check_sample_weight(sample_weight, known.shape[0])
+        seed = draw_seed(self.random_state)
+        recoverer = self._make_recoverer(seed)
+        base = self._default_base(recoverer) if self.classifier is None else self.classifier
+        with shared_search():
+            recovered = recoverer.fit_recover(features, y)
+            labels = _checked_recovery(recovered, known.shape)
+            given = _as_given(X, features)
+            adapter = fit_adapter(base, given, labels, self.require_dense, weights, seed)
+        self.recoverer_, self.recovered_labels_ = recoverer, labels
+        self.classifier_, self._adapter_state = adapter.model, adapter.state()
+        return self
+
+    def predict(self, X: MatrixLike) -> Matrix:
+        """Return the (n_rows, n_labels) 0/1 predictions, sparse unless ``sparse_output=False``."""
+        features = self._check_new(X)
+        return self._output(self._adapter().predict(features))
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: MatrixLike) -> Matrix:
+        """Return the base's (n_rows, n_labels) probabilities, if it has any."""
+        features = self._check_new(X)
+        return self._output(self._adapter().probabilities(features))
+
+    def _decide(self, X: Matrix) -> Array:
+        return self._adapter().decisions(X)
+
+    def _check_new(self, X: MatrixLike) -> Matrix:
+        return _as_given(X, super()._check_new(X))
+
+    def _adapter(self) -> Adapter:
+        return Adapter(self.classifier_, **self._adapter_state)
+
+    def _make_recoverer(self, seed: int | None) -> Any:
+        raise NotImplementedError
+
+    @staticmethod
+    def _default_base(recoverer: Any) -> MLkNN:
+        search = ("metric", "neighbors", "n_jobs", "verbose")
+        return MLkNN(
+            **{name: getattr(recoverer, name) for name in search if name in vars(recoverer)}
+        )
+
+
+def _as_given(X: MatrixLike, checked: Matrix) -> MatrixLike:
+    """Keep a DataFrame, since a base pipeline may select its columns by name."""
+    return X if hasattr(X, "columns") else checked
+
+
+def _checked_recovery(recovered: Any, shape: tuple[int, ...]) -> Array:
+    relevant = parse_complete_labels(recovered, None, "The recoverer must fill every cell.")
+    if relevant.shape != shape:
+        raise ValueError(f"The recoverer returned shape {relevant.shape} for labels of {shape}.")
+    is_final = type(recovered) is np.ndarray and recovered.dtype == np.int64 and recovered.ndim == 2
+    return recovered if is_final else relevant.astype(np.int64)

@@ -1,0 +1,86 @@
+"""Any recoverer in front of any classifier."""
+
+from typing import Any
+
+from .._core.types import Seed
+from .._estimators.seeding import seeded_clone
+from ..recovery import MCWDRecoverer
+from ._base import RecoverThenClassify
+
+
+class WeakLabelClassifier(RecoverThenClassify):
+    """Recover the missing labels with any recoverer, then fit any base classifier.
+
+    Parameters
+    ----------
+    classifier : estimator, optional
+        Any scikit-multilearn classifier or scikit-learn multi-label classifier. A binary one is
+        applied per label. By default :class:`~skml_weaklabel.adapt.MLkNN`, which takes the
+        recoverer's ``metric`` and ``neighbors``.
+    recoverer : estimator, optional
+        Anything with ``fit_recover(X, y)``. By default
+        :class:`~skml_weaklabel.recovery.MCWDRecoverer`.
+    require_dense : bool or pair of bool, optional
+        Whether the base receives dense ``[X, y]``. By default a scikit-multilearn classifier
+        gets sparse ones and any other dense ones.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. Set it here or on the recoverer; the two may not differ.
+    sparse_output : bool, default=True
+        Whether ``predict`` and ``predict_proba`` return sparse matrices.
+    random_state : int or RandomState, optional
+        Seeds the recoverer and the base, where they have no seed of their own.
+
+    Attributes
+    ----------
+    recoverer_ : estimator
+        The fitted recoverer.
+    classifier_ : estimator
+        The fitted base; a binary one is inside a ``MultiOutputClassifier``. Predict through the
+        wrapper, which restores constant labels and the order of the columns.
+    recovered_labels_ : ndarray of shape (n_rows, n_labels)
+        The completed training labels.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> from skml_weaklabel import WeakLabelClassifier
+    >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
+    >>> data = make_digit_mosaics(200, random_state=0)
+    >>> weak = hide_labels(data.y, random_state=0)
+    >>> WeakLabelClassifier(SVC(), random_state=0).fit(data.X, weak).predict(data.X).shape
+    (200, 10)
+    """
+
+    def __init__(
+        self,
+        classifier: Any = None,
+        *,
+        recoverer: Any = None,
+        require_dense: Any = None,
+        label_encoding: str | None = None,
+        sparse_output: bool = True,
+        random_state: Seed = None,
+    ) -> None:
+        self.classifier = classifier
+        self.recoverer = recoverer
+        self.require_dense = require_dense
+        self.label_encoding = label_encoding
+        self.sparse_output = sparse_output
+        self.random_state = random_state
+
+    def _encoding(self) -> str | None:
+        theirs = getattr(self.recoverer, "label_encoding", None)
+        if self.label_encoding and theirs and self.label_encoding != theirs:
+            raise ValueError(
+                f"label_encoding is {self.label_encoding!r} on the wrapper but {theirs!r} on its "
+                "recoverer. Set it in one place, or to the same value."
+            )
+        return self.label_encoding or theirs
+
+    def _make_recoverer(self, seed: int | None) -> Any:
+        recoverer = seeded_clone(
+            MCWDRecoverer() if self.recoverer is None else self.recoverer, seed
+        )
+        if hasattr(recoverer, "label_encoding"):
+            recoverer.label_encoding = self._encoding()
+        return recoverer

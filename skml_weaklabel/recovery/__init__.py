@@ -1,0 +1,5 @@
+"""Complete a label matrix."""
+
+from ._mcwd import MCWDRecoverer
+
+__all__ = ["MCWDRecoverer"]

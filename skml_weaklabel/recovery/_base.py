@@ -1,0 +1,51 @@
+"""What all recoverers share."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from .._core.labels import KnownLabels, parse_labels, require_a_positive
+from .._core.parameters import Rule
+from .._core.types import Array, Matrix, MatrixLike
+from .._core.validation import check_same_rows, start_fit
+
+
+class BaseRecoverer(BaseEstimator):
+    """Validates the input and protects the known cells; a subclass supplies ``_recover``."""
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {}
+    label_encoding: str | None
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Complete the labels of these rows, setting ``labels_`` and ``scores_``.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Incomplete labels, read under ``label_encoding``.
+        """
+        features = start_fit(self, X)
+        known = parse_labels(y, self.label_encoding)
+        check_same_rows(features, known.relevant)
+        require_a_positive(known.relevant)
+        recovered, self.scores_ = self._recover(features, known)
+        self.labels_ = ((recovered | known.relevant) & ~known.irrelevant).astype(np.int64)
+        return self
+
+    def fit_recover(self, X: MatrixLike, y: MatrixLike) -> Array:
+        """Fit, and return the completed (n_rows, n_labels) 0/1 matrix."""
+        return self.fit(X, y).labels_
+
+    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+        """Return a mask of the cells held relevant, and a score for every cell."""
+        raise NotImplementedError
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags

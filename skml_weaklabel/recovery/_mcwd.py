@@ -1,0 +1,178 @@
+"""MCWD's label recovery."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from tqdm.auto import tqdm
+
+from .._core.label_statistics import label_correlation
+from .._core.labels import KnownLabels
+from .._core.neighbors import neighbor_graph
+from .._core.parameters import CALLABLE, NONE, Rule, number
+from .._core.types import Array, Matrix, Seed
+from ._base import BaseRecoverer
+from ._voting import (
+    CONFIDENCE_RULES,
+    TOLERANCE,
+    confidence_rule,
+    min_max_by_label,
+    seed_negatives,
+    voting_rounds,
+)
+
+
+class MCWDRecoverer(BaseRecoverer):
+    """Complete a label matrix with MCWD (Wang and Yang).
+
+    Random unknown cells are seeded as negatives, ever wider neighbourhoods vote on each cell,
+    and label correlations settle the cells on which the vote is tied.
+
+    The stages and defaults are the paper's. The vote, the weight update, the correlation
+    score and the growth of the neighbourhood are reconstructed from its prose, the update
+    being chosen to match two of its figures. MCWD adds many false labels, and does harm where
+    few labels are missing. Time is quadratic in the rows, and memory linear.
+
+    Parameters
+    ----------
+    k : int, default=10
+        Round ``t`` consults the ``k * t`` nearest other rows.
+    high_confidence : float, default=0.8
+        A vote of greater magnitude gives a weight of +1 or -1.
+    low_confidence : float, default=0.2
+        A vote of smaller magnitude gives a weight of ``-low_confidence``.
+    smoothing : float, default=1.0
+        Laplace smoothing of the label correlations.
+    recovered_fraction : float, default=0.8
+        Voting stops when this share of rows has no tied cell.
+    max_iter : int, default=20
+        Voting stops after this many rounds, with a ``ConvergenceWarning``.
+    update_rule : callable, optional
+        Replaces the weight update. ``update_rule(votes)`` maps the (n_rows, n_labels) votes
+        to the next round's weights, both in [-1, 1]. Known cells are reset afterwards.
+    metric : str or callable, default="euclidean"
+        Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
+    neighbors : estimator, optional
+        An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    n_jobs : int, optional
+        Threads for the search. By default, as many as BLAS may use.
+    random_state : int or RandomState, optional
+        Seeds the choice of the first negatives.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_rows, n_labels)
+        The completed 0/1 labels.
+    scores_ : ndarray of shape (n_rows, n_labels)
+        The last vote, and +1 or -1 in known cells.
+    n_iter_ : int
+        Rounds taken.
+    stop_reason_ : {"recovered_fraction", "max_iter"}
+        The parameter that ended the voting.
+    filled_by_ : ndarray of shape (n_rows, n_labels)
+        The stage that decided each cell, as an index into ``STAGES``: 0 ``"known"``,
+        1 ``"vote"``, 2 ``"correlation"``, 3 ``"never_observed"`` (a label with no known positive).
+    seeded_negatives_ : sparse matrix of shape (n_rows, n_labels)
+        The unknown cells that started as negatives.
+    label_correlation_ : ndarray of shape (n_labels, n_labels)
+        Entry (a, b) is the smoothed share of complete rows with label a that also have b.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.recovery import MCWDRecoverer
+    >>> X = [[0.0], [0.1], [0.2], [0.3], [5.0], [5.1], [5.2], [5.3]]
+    >>> y = [[1, 0], [1, 0], [1, 0], [0, 0], [0, 1], [0, 1], [0, 1], [0, 0]]
+    >>> MCWDRecoverer(k=3, random_state=0).fit_recover(X, y)[[3, 7]]
+    array([[1, 0],
+           [0, 1]])
+    """
+
+    STAGES = ("known", "vote", "correlation", "never_observed")
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        **CONFIDENCE_RULES,
+        "recovered_fraction": number(0, 1, "(]"),
+        "update_rule": NONE | CALLABLE,
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        high_confidence: float = 0.8,
+        low_confidence: float = 0.2,
+        smoothing: float = 1.0,
+        recovered_fraction: float = 0.8,
+        max_iter: int = 20,
+        update_rule: Callable[[Array], Array] | None = None,
+        metric: Any = "euclidean",
+        neighbors: Any = None,
+        label_encoding: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.k = k
+        self.high_confidence = high_confidence
+        self.low_confidence = low_confidence
+        self.smoothing = smoothing
+        self.recovered_fraction = recovered_fraction
+        self.max_iter = max_iter
+        self.update_rule = update_rule
+        self.metric = metric
+        self.neighbors = neighbors
+        self.label_encoding = label_encoding
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+        seeds = seed_negatives(known, check_random_state(self.random_state))
+        votes = self._vote(X, known, seeds)
+        relevant, tied = votes > 0, votes == 0
+
+        self.label_correlation_ = label_correlation(relevant[~tied.any(axis=1)], self.smoothing)
+        if tied.any():
+            support = sparse.csr_matrix(relevant, dtype=float) @ self.label_correlation_
+            relevant |= tied & (min_max_by_label(support) > 0.5 + TOLERANCE)
+
+        unknown = known.unknown
+        self.seeded_negatives_ = sparse.csr_matrix(seeds)
+        self.filled_by_ = np.zeros(known.shape, dtype=np.int8)
+        stages = {
+            "vote": unknown,
+            "correlation": tied,
+            "never_observed": unknown & ~known.relevant.any(axis=0),
+        }
+        for stage, cells in stages.items():
+            np.putmask(self.filled_by_, cells, self.STAGES.index(stage))
+        return relevant, votes
+
+    def _vote(self, X: Matrix, known: KnownLabels, seeds: Array) -> Array:
+        rule = self.update_rule or confidence_rule(self.high_confidence, self.low_confidence)
+        rounds = voting_rounds(neighbor_graph(self, X), known, seeds, rule, self.k, growth=self.k)
+        with tqdm(desc="MCWD", unit="round", disable=not self.verbose) as progress:
+            for taken in range(1, self.max_iter + 1):
+                votes, self.n_iter_ = next(rounds), taken
+                complete = votes.all(axis=1).mean()
+                progress.set_postfix_str(f"{complete:.0%} of rows complete", refresh=False)
+                progress.update()
+                if complete >= self.recovered_fraction:
+                    self.stop_reason_ = "recovered_fraction"
+                    return votes
+        self.stop_reason_ = "max_iter"
+        warnings.warn(
+            f"After max_iter={self.max_iter} rounds {complete:.0%} of rows were complete, short of "
+            f"recovered_fraction={self.recovered_fraction}; label correlations filled the rest. "
+            "Raise max_iter or lower recovered_fraction.",
+            ConvergenceWarning,
+            stacklevel=4,
+        )
+        return votes

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+from sklearn.datasets import make_multilabel_classification
+
+from skml_weaklabel.dataset import hide_labels
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def complete():
+    X, y = make_multilabel_classification(90, 12, n_classes=6, n_labels=3, random_state=0)
+    return X + np.random.default_rng(0).normal(0, 0.1, X.shape), y
+
+
+@pytest.fixture
+def weak(complete):
+    X, y = complete
+    return X, hide_labels(y, "positives", rate=0.4, random_state=0)

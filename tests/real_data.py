@@ -1,0 +1,43 @@
+"""The public data sets, found through SKML_WEAKLABEL_DATA."""
+
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from skml_weaklabel import load_arff
+
+NINE = ["flags", "emotions", "birds", "cal500", "scene", "yeast", "genbase", "medical", "enron"]
+_FILES = {
+    "birds": ["birds/birds-train", "birds/birds-test"],
+    "scene": ["scene/scene-train", "scene/scene-test"],
+    "corel5k": ["corel5k/Corel5k-sparse"],
+    "tmc2007": ["tmc2007/tmc2007-500"],
+    "mediamill_small": ["mediamill/mediamill_small"],
+    "imdb": ["meka/Imdb"],
+}
+
+
+def data_file(stem):
+    """Return the ARFF file with this path and stem, compressed or not, or skip the test."""
+    folder = os.environ.get("SKML_WEAKLABEL_DATA")
+    if not folder:
+        pytest.skip("SKML_WEAKLABEL_DATA is not set")
+    found = sorted(Path(folder).glob(f"{stem}.arff*"))
+    if not found:
+        raise FileNotFoundError(f"{stem}.arff is not in {folder}")
+    return found[0]
+
+
+@cache
+def load(name):
+    """Load a set, with its training and test files pooled."""
+    first, *others = map(data_file, _FILES.get(name, [f"{name}/{name}"]))
+    data = load_arff(first, id_columns=["protein"] if name == "genbase" else None)
+    for path in others:
+        more = load_arff(path, like=data)
+        data = replace(data, X=np.vstack([data.X, more.X]), y=np.vstack([data.y, more.y]))
+    return replace(data, name=name)

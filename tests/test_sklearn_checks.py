@@ -1,0 +1,69 @@
+"""scikit-learn's estimator checks, on every public estimator.
+
+Most checks fit on class numbers such as 1 and 2, which our label parser must refuse. So that they
+still test something, each estimator runs as a subclass whose only change is to recode such a
+target as one 0/1 label.
+"""
+
+import functools
+
+import numpy as np
+import pytest
+from sklearn.base import is_classifier
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from .public_estimators import ESTIMATORS, make
+
+
+def recoding_targets(method):
+    @functools.wraps(method)
+    def recoded(self, X, y, *args, **kwargs):
+        if y is not None:
+            values = np.asarray(y)
+            if values.size and values.dtype.kind in "iufO" and (values > 1).any():
+                y = np.where(np.isfinite(values.astype(float)), values == values.max(), values)
+        return method(self, X, y, *args, **kwargs)
+
+    return recoded
+
+
+def checked_form(cls):
+    methods = {
+        name: recoding_targets(getattr(cls, name))
+        for name in ("fit", "score")
+        if hasattr(cls, name)
+    }
+    # Registered by name, since some checks pickle the estimator.
+    subclass = globals()[cls.__name__] = type(
+        cls.__name__, (cls,), {**methods, "__module__": __name__}
+    )
+    # The default base takes no sample weights, and several checks pass them.
+    stump = DecisionTreeClassifier(max_depth=1, min_weight_fraction_leaf=0.4)
+    return make(subclass, sparse_output=False, classifier=stump)
+
+
+FLAT_OUTPUT = "it expects a flat vector of classes, and we answer with a column per label"
+CLASSIFIER_FAILURES = {
+    "check_mixin_order": "the host's base class puts ClassifierMixin after BaseEstimator",
+    "check_classifiers_train": FLAT_OUTPUT,
+    "check_classifiers_one_label": FLAT_OUTPUT,
+    "check_estimator_sparse_array": f"after fitting on sparse input, {FLAT_OUTPUT}",
+    "check_estimator_sparse_matrix": f"after fitting on sparse input, {FLAT_OUTPUT}",
+    "check_decision_proba_consistency": "it expects two probability columns for one label",
+    "check_classifiers_classes": "it fits on class names, which are not label values",
+    "check_classifiers_regression_target": "we refuse the target, but in words of our own",
+    "check_classifier_not_supporting_multiclass": "we refuse the target, but in words of our own",
+}
+
+
+def expected_failures(estimator):
+    return CLASSIFIER_FAILURES if is_classifier(estimator) else {}
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks(
+    list(map(checked_form, ESTIMATORS)), expected_failed_checks=expected_failures
+)
+def test_estimator_check(estimator, check):
+    check(estimator)
