@@ -57,7 +57,16 @@ CLASSIFIER_FAILURES = {
 }
 
 
+WRAPPER_FAILURES = {
+    "check_classifiers_multilabel_output_format_predict_proba": (
+        "it refuses a probability of exactly 1, which a label recovered in every row gets"
+    ),
+}
+
+
 def expected_failures(estimator):
+    if hasattr(estimator, "classifier"):
+        return CLASSIFIER_FAILURES | WRAPPER_FAILURES
     return CLASSIFIER_FAILURES if is_classifier(estimator) else {}
 
 
