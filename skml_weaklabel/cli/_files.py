@@ -72,3 +72,8 @@ def _limit(text: str) -> tuple[str, int]:
     if name not in [field.name for field in fields(ArffLimits)] or not value.isdecimal():
         raise argparse.ArgumentTypeError("expected a limit and a number, as in xml_depth=200")
     return name, int(value)
+
+
+def printable(name: str) -> str:
+    """Keep control characters in a name from acting on the terminal."""
+    return name if name.isprintable() else repr(name)

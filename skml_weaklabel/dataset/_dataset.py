@@ -42,6 +42,8 @@ class Dataset:
         The parent of each label that has one.
     identifiers : dict, optional
         The values of each string or identifier column, which stay out of ``X``.
+    credit : str, optional
+        Who made and labelled the data; :func:`fetch_dataset` sets it.
 
     Examples
     --------
@@ -59,6 +61,7 @@ class Dataset:
     name: str = "data"
     hierarchy: dict[str, str] = field(default_factory=dict)
     identifiers: dict[str, list[Any]] = field(default_factory=dict)
+    credit: str = ""
     _schema: Schema | None = None
 
     def __post_init__(self) -> None:
@@ -86,8 +89,10 @@ class Dataset:
         )
 
     def _take_labels(self) -> None:
-        if getattr(self.y, "ndim", None) == 2 and self.y.shape[0] == 0:
-            self.y = np.zeros(self.y.shape, dtype=np.int64)
+        is_matrix = type(self.y) is np.ndarray and self.y.ndim == 2
+        needs_no_check = is_matrix and (self.y.dtype == bool or not len(self.y))
+        if needs_no_check and self.label_encoding in (None, "positive_only", "nan"):
+            self.y = self.y.astype(np.int64)
             self.label_encoding = self.label_encoding or "positive_only"
             return
         values = label_values(self.y)

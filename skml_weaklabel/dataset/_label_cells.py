@@ -5,10 +5,13 @@ import warnings
 import numpy as np
 
 from .._core.types import Array
+from .._core.validation import stored_values, to_dense
 from ._arff.errors import ArffError, shown, shown_list
 from ._arff.header import Attribute
 from ._arff.table import Table
 
+# Past the last position that a label can declare.
+_MISSING = 3
 _NUMBERS = {"1": 1, "1.0": 1, "+1": 1, "0": 0, "0.0": 0, "-1": -1, "-1.0": -1}
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
@@ -21,7 +24,7 @@ def truth_value(text: str) -> int | None:
 def declared_numbers(attribute: Attribute) -> list[int]:
     """Return the number that each declared value of a nominal label stands for."""
     numbers = [number for number in map(truth_value, attribute.values) if number is not None]
-    if attribute.kind == "nominal" and len(set(numbers)) == len(attribute.values):
+    if attribute.values and len(set(numbers)) == len(attribute.values):
         return numbers
     what = (
         f"declares {shown_list(attribute.values)}" if attribute.values else f"is a {attribute.kind}"
@@ -36,10 +39,13 @@ def declared_numbers(attribute: Attribute) -> list[int]:
 def read_labels(
     table: Table, positions: list[int], encoding: str | None
 ) -> tuple[Array, str, Array]:
-    """Return ``y``, its encoding, and for each label the number that means irrelevant."""
+    """Return ``y``, its encoding, and for each label the number that means irrelevant.
+
+    ``y`` is boolean, or float if it has unknown cells.
+    """
     attributes = [table.header.attributes[position] for position in positions]
     values, has_minus_one = _label_numbers(table, positions, attributes)
-    irrelevant = np.where(has_minus_one, -1, 0)
+    irrelevant = -has_minus_one.astype(np.int8)
     if encoding in ("signed", "sentinel"):
         irrelevant[:] = -1 if encoding == "signed" else 0
     elif encoding is None:
@@ -48,31 +54,42 @@ def read_labels(
             warnings.warn(
                 "These numeric labels hold -1, 0 and 1, and 0 is read as unknown. Pass "
                 "label_encoding='signed' to confirm that, or 'sentinel' if -1 is the unknown one.",
-                stacklevel=4,
+                stacklevel=3,
             )
 
-    relevant = values == 1
-    unknown = ~relevant & (values != irrelevant)
-    tells_apart = unknown.any() or has_minus_one.any()
-    y = np.where(unknown, np.nan, relevant) if unknown.any() else relevant.astype(np.int64)
-    if encoding == "positive_only" or (encoding is None and not tells_apart):
-        return y, "positive_only", irrelevant
-    return y, "nan", irrelevant
+    # The usual file is recognised in one pass, and its bytes are already the answer.
+    is_usual = not irrelevant.any() and values.view(np.uint8).max(initial=0) <= 1
+    y = values.view(bool) if is_usual else values == 1
+    known = np.True_ if is_usual else y | (values == irrelevant)
+    is_complete = known.all()
+    if encoding is None and is_complete and not has_minus_one.any():
+        encoding = "positive_only"
+    return (
+        y if is_complete else np.where(known, y, np.nan),
+        "positive_only" if encoding == "positive_only" else "nan",
+        irrelevant,
+    )
 
 
 def _label_numbers(
     table: Table, positions: list[int], attributes: list[Attribute]
 ) -> tuple[Array, Array]:
-    """Return the labels as 1, 0, -1 and NaN, and which of them can be -1."""
-    values = table.columns(positions)
+    """Return the labels as bytes (1, 0, -1 or ``_MISSING``), and which of them can be -1."""
+    declared = {}
+    for position, attribute in zip(positions, attributes, strict=True):
+        if attribute.kind == "numeric":
+            _check_numeric(table, table.columns([position]).ravel(), attribute)
+        elif attribute.values not in declared:
+            declared[attribute.values] = declared_numbers(attribute)
+    cells = table.cells[:, positions]
+    np.nan_to_num(stored_values(cells), copy=False, nan=_MISSING)
+    values = np.ascontiguousarray(to_dense(cells.astype(np.int8)))
+
     has_minus_one = np.zeros(len(positions), dtype=bool)
     for column, attribute in enumerate(attributes):
-        if attribute.kind == "numeric":
-            _check_numeric(table, values[:, column], attribute)
-        elif (numbers := declared_numbers(attribute)) != [0, 1]:
+        if (numbers := declared.get(attribute.values, [0, 1])) != [0, 1]:
             has_minus_one[column] = -1 in numbers
-            codes = np.nan_to_num(values[:, column], nan=-1).astype(int)
-            values[:, column] = np.array([*numbers, np.nan])[codes]
+            values[:, column] = np.array((numbers + [_MISSING] * 4)[:4])[values[:, column]]
     # Numeric labels share one convention, even where a column happens to hold no -1.
     numeric = [column for column, a in enumerate(attributes) if a.kind == "numeric"]
     has_minus_one[numeric] = (values[:, numeric] == -1).any()

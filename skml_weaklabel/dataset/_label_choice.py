@@ -8,7 +8,7 @@ from .._core.parameters import NONE, integer, one_of
 from ._arff.errors import ArffError, shown_list
 from ._arff.header import Header
 from ._arff.source import PathOrFile, Source
-from ._meka import meka_label_count
+from ._meka import may_be_stale, meka_label_count
 from ._mulan import find_xml, own_xml, read_xml
 
 
@@ -62,7 +62,7 @@ def choose_labels(header: Header, source: Source, request: LabelRequest) -> Labe
             "nothing says which attributes are labels: no Mulan XML file lies beside it and its "
             "relation name has no -C; give the XML file, the label names or the label count"
         )
-    if "weka.filters" in header.relation:
+    if may_be_stale(header.relation):
         warnings.warn(
             f"{source.name}: the labels come from -C {count}, but a Weka filter has rewritten this "
             "file, so they may have moved. Check label_names, or name the labels yourself.",

@@ -122,7 +122,7 @@ def load_arff(
         data_stem(source.path) if source.path else table.header.relation.partition(":")[0],
         choice.hierarchy,
         {table.header.attributes[i].name: read_texts(table, i) for i in set_aside},
-        schema,
+        _schema=schema,
     )
 
 

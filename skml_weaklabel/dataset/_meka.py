@@ -19,6 +19,11 @@ def meka_label_count(relation: str) -> int | None:
     return None
 
 
+def may_be_stale(relation: str) -> bool:
+    """Tell whether a Weka filter, which may move attributes, ran after the options were set."""
+    return "weka.filters" in relation.partition(":")[2]
+
+
 def meka_relation(relation: str, count: int) -> str:
     """Return ``relation`` with ``-C count`` as its only label count."""
     name, _, options = relation.partition(":")

@@ -1,5 +1,6 @@
 """The header of an ARFF file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ from .dates import DEFAULT_PATTERN, directives
 from .errors import ArffError, ArffLimits, shown
 from .tokens import Token, tokenize
 
+_BARE_ATTRIBUTE = re.compile(r"@attribute +([\w.=+-]+) +(.*)", re.ASCII | re.IGNORECASE)
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 
 
@@ -36,6 +38,14 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
     relation, number = None, 0
     attributes: dict[str, Attribute] = {}
     comments = []
+    # Wide files repeat one type thousands of times, and it need be tokenised only once.
+    types: dict[str, Attribute] = {}
+
+    def add(attribute: Attribute) -> None:
+        if attributes.setdefault(attribute.name, attribute) is not attribute:
+            raise ArffError(f"a second attribute is named {shown(attribute.name)}")
+        limits.enforce("attributes", len(attributes))
+
     for lines in batches:
         for position, line in enumerate(lines):
             number += 1
@@ -49,6 +59,10 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
                     number,
                 )
             try:
+                bare = _BARE_ATTRIBUTE.fullmatch(stripped)
+                if bare and (same := types.get(bare[2])):
+                    add(Attribute(bare[1], same.kind, same.values, same.detail, number))
+                    continue
                 tokens = tokenize(stripped)
                 if not tokens:
                     continue
@@ -56,10 +70,9 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
                 if keyword == "@relation" and relation is None:
                     relation = _relation(tokens, stripped)
                 elif keyword == "@attribute":
-                    attribute = _attribute(tokens, number)
-                    if attributes.setdefault(attribute.name, attribute) is not attribute:
-                        raise ArffError(f"a second attribute is named {shown(attribute.name)}")
-                    limits.enforce("attributes", len(attributes))
+                    add(attribute := _attribute(tokens, number))
+                    if bare:
+                        types[bare[2]] = attribute
                 elif keyword == "@data" and len(tokens) == 1 and attributes:
                     header = Header(relation or "", (*attributes.values(),), (*comments,), number)
                     return header, lines[position + 1 :]

@@ -10,10 +10,12 @@ from scipy import sparse
 
 from ..._core.types import Array, Matrix
 from .header import Attribute
+from .short_fields import ShortFields
 
 _PLAIN = bytes(set(range(0x21, 0x7F)) - set(b"'\"%{}"))
 # Stands in for "?": it parses as NaN, and is told from a written "nan" in nominal columns.
-_MISSING = b"+nAn"
+_MISSING = "+nAn"
+_BLANK_TO_NUMPY = "\0\x1c\x1d\x1e\x1f"
 _WIDEST_VALUE = 64
 
 
@@ -30,10 +32,11 @@ class PlainRowReader:
         self._table_of = np.array(
             [number_of[a.values] if a.kind == "nominal" else -1 for a in attributes]
         )
+        order = np.argsort(self._table_of, kind="stable")
+        firsts = np.searchsorted(self._table_of[order], np.arange(len(self._tables)))
+        self._columns_of = np.split(order, firsts)[1:]
         self._runs = [(table, len(list(run))) for table, run in groupby(self._table_of.tolist())]
-        self._usable = all(a.kind in ("numeric", "nominal") for a in attributes) and all(
-            table.usable for table in self._tables
-        )
+        self._usable = all(a.kind in ("numeric", "nominal") for a in attributes)
 
     def read(self, lines: list[str]) -> Matrix | None:
         """Return the cells of these stripped, non-empty lines, or ``None``."""
@@ -45,12 +48,40 @@ class PlainRowReader:
             return None
 
     def _dense(self, lines: list[str]) -> Array:
-        text = _plain_bytes("\n".join(lines), also=b"\n")
+        text = "\n".join(lines)
+        # Any other odd character fails below, as neither a number nor a plain nominal value.
+        _require(text.isascii() and not any(blank in text for blank in _BLANK_TO_NUMPY))
+        if (normal := _normalised(text)) is not text:
+            lines = normal.split("\n")
+        cells = self._short_fields(lines)
+        return self._any_fields(lines) if cells is None else cells
+
+    def _short_fields(self, lines: list[str]) -> Array | None:
+        sample = lines[0].replace("-", "").split(",")
+        if sum(len(field) > 8 for field in sample) > len(sample) / 20:
+            return None
+        shape = (len(lines), len(self._table_of))
+        fields = ShortFields(lines)
+        _require(len(fields.lengths) == shape[0] * shape[1] and fields.ends_lines(lines, shape[1]))
+        numbers, valid = fields.decimals()
+        for number, table in enumerate(self._tables):
+            chosen = np.arange(shape[0])[:, None] * shape[1] + self._columns_of[number]
+            if fields.lengths[chosen].max() > 8:
+                return None
+            numbers[chosen], valid[chosen] = table.positions(fields.texts(chosen)), True
+        others = np.flatnonzero(~valid)
+        if len(others) > len(valid) / 10:
+            return None
+        if len(others):
+            numbers[others] = self._convert(np.array([*map(fields.text, others.tolist())]), -1)
+        return numbers.reshape(shape)
+
+    def _any_fields(self, lines: list[str]) -> Array:
         fields = [
             (f"run{i}", "f8" if table < 0 else f"S{self._tables[table].width}", (length,))
             for i, (table, length) in enumerate(self._runs)
         ]
-        records = np.loadtxt(text.split(b"\n"), fields, delimiter=",", comments=None, ndmin=1)
+        records = np.loadtxt(lines, fields, delimiter=",", comments=None, ndmin=1)
         return np.hstack(
             [
                 _finite(records[name])
@@ -61,29 +92,38 @@ class PlainRowReader:
         )
 
     def _sparse(self, lines: list[str]) -> Matrix:
-        _require(all(line[0] == "{" and line[-1] == "}" for line in lines))
-        bodies = [line[1:-1].strip(" ") for line in lines]
-        counts = [body.count(",") + 1 if body else 0 for body in bodies]
-        text = _plain_bytes(",".join(filter(None, bodies)), also=b" ")
-        characters = np.frombuffer(text + b",", dtype=np.uint8)
+        bodies = [line[1:-1].strip(" ") for line in lines if line[0] == "{" and line[-1] == "}"]
+        _require(len(bodies) == len(lines))
+        joined = "\n".join([*filter(None, bodies), ""])
+        # Searching all the text for two characters is slow, so the first rows decide.
+        text = _normalised(joined, spaces=", " in joined[:4096]).encode("ascii")
+        characters = np.frombuffer(text, dtype=np.uint8)
 
         # Spaces and commas must alternate, with something between each two.
-        spaces, ends = np.flatnonzero(characters == 32), np.flatnonzero(characters == 44)
-        _require(len(spaces) == len(ends))
+        spaces, ends = (
+            np.flatnonzero(characters == 32),
+            np.flatnonzero((characters == 44) | (characters < 32)),
+        )
+        _require(len(spaces) == len(ends) > 0)
         starts = np.concatenate([[0], ends[:-1] + 1])
         _require((starts < spaces).all() and (spaces + 1 < ends).all())
 
         columns = _integers(characters, starts, spaces)
         _require(columns.max() < len(self._table_of))
-        values = self._values(_texts(characters, spaces + 1, ends), self._table_of[columns])
+        values = self._values(_texts(characters, spaces + 1, ends), columns)
         shape = (len(lines), len(self._table_of))
-        cells = sparse.csr_matrix((values, columns, np.cumsum([0, *counts])), shape)
+        terminators = characters[ends]
+        row_ends = np.flatnonzero(terminators == 10) + 1
+        _require(((terminators == 10) | (terminators == 44)).all())
+        filled_so_far = np.cumsum([False, *map(bool, bodies)])
+        cells = sparse.csr_matrix((values, columns, np.append(0, row_ends)[filled_so_far]), shape)
         _require(cells.has_canonical_format)
         return cells
 
-    def _values(self, texts: Array, tables: Array) -> Array:
+    def _values(self, texts: Array, columns: Array) -> Array:
         if len(self._runs) == 1:
             return self._convert(texts, self._runs[0][0])
+        tables = self._table_of[columns]
         values = np.empty(len(texts))
         for table in np.flatnonzero(np.bincount(tables + 1)) - 1:
             chosen = tables == table
@@ -96,7 +136,7 @@ class PlainRowReader:
         characters = texts.view(np.uint8)
         if texts.itemsize == 1 and (characters - 48 < 10).all():
             return characters - 48.0
-        _require(not (characters == ord("_")).any())
+        _require(not texts.tobytes().translate(None, b"0123456789+-.eEnNaA\0"))
         with np.errstate(over="ignore"):
             return _finite(texts.astype(float))
 
@@ -105,17 +145,20 @@ class _NominalTable:
     """Finds the declared positions of values by their exact text."""
 
     def __init__(self, values: tuple[str, ...]) -> None:
-        texts = [value.encode("utf-8", "replace") for value in values]
+        # Values that need quotes are left out, so that no bare text can match them.
+        plain = {
+            value: position
+            for position, value in enumerate(values)
+            if value.isascii()
+            and 0 < len(value) < _WIDEST_VALUE
+            and not value.encode().translate(None, _PLAIN)
+            and _MISSING not in value
+        }
         # One spare byte, so that a longer text cannot be cut down to a declared one.
-        self.width = max(8, max(map(len, texts), default=0) + 1)
-        self.usable = self.width <= _WIDEST_VALUE and not any(
-            _MISSING in text or b"\0" in text for text in texts
-        )
-        if self.usable:
-            keys = self._as_keys(np.array([*texts, _MISSING]))
-            order = np.argsort(keys)
-            self._keys = keys[order]
-            self._positions = np.append(np.arange(len(texts)), np.nan)[order]
+        self.width = max(8, max(map(len, plain), default=0) + 1)
+        keys = self._as_keys(np.array([*plain, _MISSING], dtype="S"))
+        order = np.argsort(keys)
+        self._keys, self._positions = keys[order], np.array([*plain.values(), np.nan])[order]
 
     def positions(self, texts: Array) -> Array:
         keys = self._as_keys(texts)
@@ -137,12 +180,12 @@ def _require(condition: object) -> None:
         raise _Declined
 
 
-def _plain_bytes(text: str, also: bytes) -> bytes:
-    data = text.encode("ascii")
-    if b" " in data:
-        data = data.replace(b", ", b",")
-    _require(data and not data.translate(None, _PLAIN + also) and _MISSING not in data)
-    return data.replace(b"?", _MISSING) if b"?" in data else data
+def _normalised(text: str, spaces: bool = True) -> str:
+    """Mark the missing values and drop spaces after commas; one-character searches are quick."""
+    _require("A" not in text or _MISSING not in text)
+    if spaces and " " in text:
+        text = text.replace(", ", ",")
+    return text.replace("?", _MISSING) if "?" in text else text
 
 
 def _finite(numbers: Array) -> Array:

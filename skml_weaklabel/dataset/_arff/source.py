@@ -100,7 +100,7 @@ class Source:
                     self.encoding, is_guess = declared or "utf-8", declared is None
                     decoder = codecs.getincrementaldecoder(self.encoding)()
                 text = decoder.decode(chunk)
-                line += text.count("\n")
+                line += 0 if is_guess else text.count("\n")
                 yield text
             if decoder is not None:
                 yield decoder.decode(b"", final=True)
@@ -115,13 +115,15 @@ class Source:
         unfinished: list[str] = []
         count = 0
         for position, text in enumerate(self.text_chunks()):
-            lines = newlines.decode(text if position else text.removeprefix("\ufeff")).split("\n")
+            text = text if position else text.removeprefix("\ufeff")
+            lines = _split_lines(newlines.decode(text))
             unfinished.append(lines[0])
             self.limits.enforce("line_length", sum(map(len, unfinished)), count + 1)
             if len(lines) > 1:
                 lines[0] = "".join(unfinished)
-                longest = max(lines, key=len)
-                self.limits.enforce("line_length", len(longest), count + 1 + lines.index(longest))
+                if len(text) > self.limits.line_length:
+                    for number, line in enumerate(lines, start=count + 1):
+                        self.limits.enforce("line_length", len(line), number)
                 unfinished = [lines.pop()]
                 count += len(lines)
                 yield lines
@@ -142,6 +144,15 @@ class Source:
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise ArffError(f"the file is damaged or cut short ({error})") from error
         self._content = b"".join(chunks)
+
+
+def _split_lines(text: str) -> list[str]:
+    """Do as ``text.split("\\n")``, which scans long lines several times more slowly than find."""
+    lines, start = [], 0
+    while (end := text.find("\n", start)) >= 0:
+        lines.append(text[start:end])
+        start = end + 1
+    return [*lines, text[start:]]
 
 
 def _evident_encoding(start: bytes) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 from scipy import sparse
@@ -48,9 +48,9 @@ def _parse(batches: Iterator[list[str]], limits: ArffLimits) -> Table:
     first = header.end + 1
     for batch in chain([rest], batches):
         if any(batch):
-            stripped = [line.strip(" \t") for line in batch]
-            kept = [i for i, line in enumerate(stripped) if line and line[0] != "%"]
-            lines, numbers = [stripped[i] for i in kept], np.array(kept, dtype=np.int64) + first
+            lines = [line.strip(" \t") for line in batch]
+            is_row = [line[:1] not in "%" for line in lines]
+            lines, numbers = list(compress(lines, is_row)), np.flatnonzero(is_row) + first
             cells = plain.read(lines) if lines else None
             parts.append(general.read(lines, numbers) if cells is None else Rows(cells, numbers))
         first += len(batch)

@@ -1,0 +1,55 @@
+"""Statistics of a data set."""
+
+from typing import Any
+
+import numpy as np
+
+from ._dataset import Dataset
+
+
+def describe(dataset: Dataset) -> dict[str, Any]:
+    """Return the usual statistics of a multi-label data set.
+
+    Only known positives count as labels, so with missing labels the figures are too low.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The data.
+
+    Returns
+    -------
+    dict
+        ``rows``; ``features`` (columns of ``X``, after one-hot encoding); ``labels``;
+        ``cardinality`` (mean labels per row); ``density`` (cardinality over labels);
+        ``distinct_label_sets``; ``mean_imbalance`` and ``max_imbalance`` (how many times rarer
+        than the commonest a label is, over those seen; ``None`` if none is);
+        ``unknown_cells`` (NaN in ``y``); ``empty_rows`` (with no known positive);
+        ``labels_never_seen`` (a list of names).
+
+    Examples
+    --------
+    >>> from skml_weaklabel.dataset import Dataset, describe
+    >>> describe(Dataset([[0], [1]], [[1, 1, 0], [1, 0, 0]]))["cardinality"]
+    1.5
+    """
+    if not isinstance(dataset, Dataset):
+        raise TypeError("describe takes a Dataset: use load_arff(path), or Dataset(X, y).")
+    relevant = dataset.y == 1
+    n_rows, n_labels = relevant.shape
+    counts = relevant.sum(axis=0)
+    imbalance = counts.max() / counts[counts > 0]
+    cardinality = float(counts.sum() / max(n_rows, 1))
+    return {
+        "rows": n_rows,
+        "features": dataset.X.shape[1],
+        "labels": n_labels,
+        "cardinality": cardinality,
+        "density": cardinality / n_labels,
+        "distinct_label_sets": len({row.tobytes() for row in np.packbits(relevant, axis=1)}),
+        "mean_imbalance": float(imbalance.mean()) if counts.any() else None,
+        "max_imbalance": float(imbalance.max()) if counts.any() else None,
+        "unknown_cells": int(np.isnan(dataset.y).sum()),
+        "empty_rows": int((~relevant.any(axis=1)).sum()),
+        "labels_never_seen": [dataset.label_names[i] for i in np.flatnonzero(counts == 0)],
+    }

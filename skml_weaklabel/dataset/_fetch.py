@@ -1,0 +1,95 @@
+"""Downloading Mulan's public data sets."""
+
+import os
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .._core.parameters import one_of
+from ._catalogue import CREDITS, MULAN_URL, SHA256
+from ._dataset import Dataset
+from ._load import load_arff
+
+
+def fetch_dataset(
+    name: str,
+    *,
+    subset: str = "all",
+    data_home: str | os.PathLike[str] | None = None,
+    mirror: str | None = None,
+    download_if_missing: bool = True,
+) -> Dataset:
+    """Load a public Mulan data set, downloading it the first time.
+
+    Files come from one fixed commit of Mulan's repository and are checked against their SHA-256
+    on every call. Once they are cached, no network is needed.
+
+    Parameters
+    ----------
+    name : str
+        bibtex, birds, cal500, corel5k, delicious, emotions, enron, flags, genbase, medical,
+        scene, tmc2007 or yeast.
+    subset : {"all", "train", "test"}, default="all"
+        Mulan's own split, for birds, emotions, flags and scene.
+    data_home : path, optional
+        The cache folder. By default ``$SKML_WEAKLABEL_CACHE``, or else the user's cache folder.
+    mirror : str, optional
+        A URL to use instead of Mulan's repository. It must serve ``MIRROR/yeast/yeast.arff``.
+    download_if_missing : bool, default=True
+        If false, a file that is absent from the cache, or damaged, is an error.
+
+    Returns
+    -------
+    Dataset
+        Its ``credit`` says whom to cite.
+    """
+    name = name.lower() if isinstance(name, str) else name
+    one_of(*CREDITS).check("name", name)
+    one_of("all", "train", "test").check("subset", subset)
+    xml, first, *others = (
+        _cached(file, data_home, mirror, download_if_missing) for file in _files(name, subset)
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*looks like an identifier")
+        data = load_arff(first, xml=xml)
+    for path in others:
+        more = load_arff(path, like=data)
+        data = replace(data, X=np.vstack([data.X, more.X]), y=np.vstack([data.y, more.y]))
+    return replace(data, name=name, credit=CREDITS[name])
+
+
+def _files(name: str, subset: str) -> list[str]:
+    """Return the set's XML file, then the ARFF files that make up ``subset``."""
+    own = [file for file in SHA256 if file.startswith(f"{name}/")]
+    xml = [file for file in own if file.endswith(".xml")]
+    parts = {part: [f for f in own if f.endswith(f"-{part}.arff")] for part in ("train", "test")}
+    both = parts["train"] + parts["test"]
+    whole = [file for file in own if file not in xml + both]
+    chosen = whole or both if subset == "all" else parts[subset]
+    if not chosen:
+        raise ValueError(f"{name} comes with no {subset} part here. Use subset='all' and split it.")
+    return xml + chosen
+
+
+def _cached(
+    file: str, data_home: str | os.PathLike[str] | None, mirror: str | None, download: bool
+) -> Path:
+    import pooch  # It loads an HTTP stack that nothing else needs.
+
+    home = data_home or os.environ.get("SKML_WEAKLABEL_CACHE") or pooch.os_cache("skml_weaklabel")
+    path = Path(home).expanduser() / file
+    if path.is_file() and pooch.file_hash(str(path)) == SHA256[file]:
+        return path
+    if not download:
+        raise FileNotFoundError(f"{path} is absent or damaged. Allow download_if_missing.")
+    url = f"{(mirror or MULAN_URL).rstrip('/')}/{file}"
+    try:
+        pooch.retrieve(url, SHA256[file], path.name, path.parent)
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"Could not fetch {url}, and nothing of it was kept. Try again, or pass another "
+            f"mirror. The cause: {error}"
+        ) from error
+    return path

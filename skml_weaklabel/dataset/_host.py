@@ -1,0 +1,140 @@
+"""A replacement for scikit-multilearn's ``load_from_arff``."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._core.types import Matrix
+from ._arff.errors import ArffError, ArffLimits, shown, shown_list
+from ._arff.header import Attribute
+from ._arff.source import PathOrFile, Source
+from ._arff.table import Table, read_table
+from ._label_cells import read_labels
+from ._label_choice import LabelRequest, choose_labels
+from ._meka import may_be_stale, meka_label_count
+from ._mulan import find_xml
+
+
+def load_from_arff(
+    filename: PathOrFile,
+    label_count: int,
+    label_location: str = "end",
+    input_feature_type: Any = "float",
+    encode_nominal: bool = True,
+    load_sparse: bool = False,
+    return_attribute_definitions: bool = False,
+) -> tuple[Any, ...]:
+    """Load an ARFF file as ``skmultilearn.dataset.load_from_arff`` does, but never wrongly.
+
+    Labels are read by their text, so ``{1,0}`` is not inverted, and a missing feature is NaN.
+    What these return types cannot hold (unknown labels, strings, values that do not fit
+    ``input_feature_type``) raises, as do arguments that contradict the file's XML or ``-C``.
+    New code should use :func:`load_arff`.
+
+    Parameters
+    ----------
+    filename : path or open file
+        The ARFF file.
+    label_count : int
+        Number of labels.
+    label_location : {"end", "start"}, default="end"
+        Where the labels stand.
+    input_feature_type : dtype, default="float"
+        The type of ``X``.
+    encode_nominal : bool, default=True
+        Whether a nominal feature becomes its declared position, or the number that it spells.
+    load_sparse : bool, default=False
+        Has no effect: each row shows whether it is sparse.
+    return_attribute_definitions : bool, default=False
+        Whether to return liac-arff's ``(name, type)`` pairs too.
+
+    Returns
+    -------
+    X, y : scipy.sparse.lil_matrix
+        A column per attribute.
+    feature_names, label_names : list of tuple
+        Only if ``return_attribute_definitions``.
+    """
+    request = LabelRequest(None, None, label_count, label_location)
+    source = Source(filename, ArffLimits())
+    table = read_table(source)
+    attributes = table.header.attributes
+    with source.blamed():
+        labels = choose_labels(table.header, source, request).positions
+        _check_against_file(table, source, labels)
+        y, _, _ = read_labels(table, labels, None)
+        if np.isnan(y).any():
+            raise ArffError(
+                "a label is unknown, which an integer matrix cannot hold; use load_arff",
+                table.line_of(int(np.isnan(y).any(axis=1).argmax())),
+            )
+        features = sorted(set(range(len(attributes))) - set(labels))
+        X = _features(table, features, encode_nominal)
+        result = _as_type(X, np.dtype(input_feature_type)).tolil(), sparse.lil_matrix(y, dtype=int)
+    if table.weights is not None:
+        warnings.warn(f"{source.name} has row weights, which only load_arff returns.", stacklevel=2)
+    if not return_attribute_definitions:
+        return result
+    return *result, *([_definition(attributes[i]) for i in part] for part in (features, labels))
+
+
+def _check_against_file(table: Table, source: Source, asked: list[int]) -> None:
+    header = table.header
+    has_xml = source.path is not None and find_xml(source.path) is not None
+    # A filter may have moved the labels and left -C behind; then the caller knows better.
+    if not has_xml and (may_be_stale(header.relation) or not meka_label_count(header.relation)):
+        return
+    own = choose_labels(header, source, LabelRequest(None, None, None, "end")).positions
+    if own != asked:
+        raise ArffError(
+            f"label_count and label_location contradict the file's {'XML' if has_xml else '-C'}, "
+            f"whose {len(own)} labels are {shown_list([header.attributes[i].name for i in own])}; "
+            "correct them, or use load_arff"
+        )
+
+
+def _features(table: Table, positions: list[int], encode_nominal: bool) -> Matrix:
+    X = sparse.csc_matrix(table.cells[:, positions])
+    spelled = {}
+    for column, position in enumerate(positions):
+        attribute = table.header.attributes[position]
+        if attribute.kind == "string":
+            raise ArffError(f"{shown(attribute.name)} is a string; use load_arff", attribute.line)
+        if attribute.kind == "nominal" and not encode_nominal and attribute.values != ("0", "1"):
+            try:
+                numbers = np.array([*map(float, attribute.values), np.nan])
+            except ValueError:
+                raise ArffError(
+                    f"the values of {shown(attribute.name)} are not numbers; pass "
+                    "encode_nominal=True",
+                    attribute.line,
+                ) from None
+            spelled[column] = numbers[np.nan_to_num(X[:, column].toarray(), nan=-1).astype(int)]
+    if spelled:
+        X = X.tolil()
+        X[:, list(spelled)] = np.hstack(list(spelled.values()))
+    return X.tocsr()
+
+
+def _as_type(X: Matrix, dtype: np.dtype[Any]) -> Matrix:
+    with np.errstate(invalid="ignore", over="ignore"):
+        converted = X.astype(dtype)
+    lost = (
+        np.isinf(converted.data) != np.isinf(X.data)
+        if dtype.kind == "f"
+        else converted.data != X.data
+    )
+    if lost.any():
+        raise ArffError(
+            f"the feature value {X.data[lost][0]:g} does not fit {dtype}; pass "
+            "input_feature_type='float'"
+        )
+    return converted
+
+
+def _definition(attribute: Attribute) -> tuple[str, str | list[str]]:
+    if attribute.kind == "nominal":
+        return attribute.name, list(attribute.values)
+    return attribute.name, (attribute.detail if attribute.kind == "numeric" else "date").upper()

@@ -1,0 +1,109 @@
+"""Saving Mulan and MEKA files."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import scipy.sparse
+
+from .._core.files import atomic_file, require_folder_of, write_text
+from .._core.parameters import BOOLEAN, NONE, one_of
+from ._arff.errors import ArffError, ArffLimits
+from ._arff.writer import format_table, write_lines
+from ._dataset import Dataset
+from ._hierarchy import ancestry
+from ._mulan import Parents, find_xml, format_xml, own_xml, read_xml
+from ._tabulate import tabulate
+
+
+def save_arff(
+    dataset: Dataset,
+    path: str | os.PathLike[str],
+    dialect: str = "mulan",
+    *,
+    sparse: bool | None = None,
+    overwrite: bool = True,
+) -> None:
+    """Write a data set as UTF-8 ARFF, atomically.
+
+    Labels are declared ``{0,1}``, the only form that both tools read, with ``?`` for unknown.
+    Names, nominal values, dates, identifiers, weights and header comments are kept. A feature
+    whose values no longer fit its declaration, after scaling say, is written as numeric.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        What to write.
+    path : path
+        The ARFF file; a ``.gz`` or ``.bz2`` suffix compresses it.
+    dialect : {"mulan", "meka"}, default="mulan"
+        Mulan names the labels in an XML file beside the ARFF. MEKA counts them in the relation
+        name, and cannot hold a hierarchy.
+    sparse : bool, optional
+        Whether to write sparse rows. By default, if ``dataset.X`` is sparse.
+    overwrite : bool, default=True
+        If false, an existing ARFF file, or an XML file with other labels, is an error.
+    """
+    one_of("mulan", "meka").check("dialect", dialect)
+    (NONE | BOOLEAN).check("sparse", sparse)
+    if not isinstance(dataset, Dataset):
+        raise TypeError("save_arff takes a Dataset, then a path. Make one with Dataset(X, y).")
+    # Checks fields that were assigned after the data set was made.
+    dataset = replace(dataset)
+    _warn_of_losses(dataset, dialect)
+    table = tabulate(
+        dataset, dialect, scipy.sparse.issparse(dataset.X) if sparse is None else sparse
+    )
+    Destination(Path(path).expanduser(), dataset, dialect, overwrite).write(format_table(table))
+
+
+class Destination:
+    """An ARFF path and its label file, checked before anything is computed or written."""
+
+    def __init__(self, path: Path, data: Dataset, dialect: str, overwrite: bool) -> None:
+        require_folder_of(path)
+        self.path = path
+        parents = {name: data.hierarchy.get(name) for name in data.label_names}
+        self.xml = None
+        if dialect == "meka":
+            found = find_xml(path)
+            if found and set(_labels_in(found)) != set(parents):
+                raise FileExistsError(
+                    f"{found} names other labels, and would override -C when {path.name} is "
+                    "loaded. Remove it, or save under another name."
+                )
+        elif _labels_in(own_xml(path)) != parents:
+            self.xml = format_xml(parents)
+        for target in [path, own_xml(path)] if self.xml else [path]:
+            if not overwrite and target.exists():
+                raise FileExistsError(
+                    f"{target} exists. Choose another name, or allow overwriting "
+                    "(--force, or overwrite=True)."
+                )
+
+    def write(self, lines: Iterable[str], encoding: str = "utf-8") -> None:
+        with atomic_file(self.path) as file:
+            write_lines(file, self.path, lines, encoding)
+            # Last, so that a fault in the rows leaves both old files as they were.
+            if self.xml:
+                write_text(own_xml(self.path), self.xml)
+
+
+def _labels_in(xml: Path) -> Parents:
+    try:
+        return read_xml(xml, ArffLimits())
+    except (ArffError, FileNotFoundError):
+        return {}
+
+
+def _warn_of_losses(data: Dataset, dialect: str) -> None:
+    if dialect == "meka":
+        message = "MEKA files cannot hold the label hierarchy." if data.hierarchy else None
+    elif any(((data.y[:, c] == 1) & (data.y[:, a] != 1)).any() for c, a in ancestry(data)):
+        message = "Some rows have a label without its parent, so Mulan will refuse this file."
+    else:
+        message = None
+    if message:
+        warnings.warn(message, stacklevel=3)

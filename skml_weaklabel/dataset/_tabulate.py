@@ -1,0 +1,158 @@
+"""Turning a data set back into the attributes and cells of a file."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._core.types import Array, Matrix
+from .._core.validation import stored_values, to_dense
+from ._arff.dates import format_date, parse_date
+from ._arff.header import Attribute, Header
+from ._arff.table import Table
+from ._dataset import Dataset
+from ._meka import meka_relation
+from ._schema import column_names, is_one_hot, is_reversed, nominal_codes
+
+
+@dataclass(frozen=True)
+class _Column:
+    attribute: Attribute
+    #: The cells, or the position of the column of X that holds them as they are.
+    cells: Array | int
+
+
+def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
+    """Lay out ``data`` as its file was, as far as its columns still allow."""
+    header = data._schema.header if data._schema else Header(data.name or "data", ())
+    declared = {attribute.name: attribute for attribute in header.attributes}
+    X = data.X.tocsc() if sparse.issparse(data.X) else data.X
+    strings: list[str] = []
+    others = [
+        *(
+            _identifier(n, values, declared.get(n), strings)
+            for n, values in data.identifiers.items()
+        ),
+        *_features(data, X),
+    ]
+    labels = [
+        _Column(Attribute(name, "nominal", ("0", "1")), cells)
+        for name, cells in zip(data.label_names, data.y.T, strict=True)
+    ]
+    columns = _in_file_order(others, labels, list(declared))
+    relation = header.relation
+    if dialect == "meka":
+        is_label = set(data.label_names).__contains__
+        was_meka = data._schema is not None and data._schema.dialect == "meka"
+        stay_last = was_meka and not is_label(columns[0].attribute.name)
+        columns.sort(key=lambda column: is_label(column.attribute.name) == stay_last)
+        name = relation if was_meka else relation.replace(":", "_").replace(" -", " _")
+        relation = meka_relation(name, -len(labels) if stay_last else len(labels))
+    attributes = tuple(column.attribute for column in columns)
+    cells = _cells(columns, X, as_sparse)
+    return Table(
+        Header(relation, attributes, header.comments), cells, None, data.sample_weight, strings
+    )
+
+
+def _in_file_order(others: list[_Column], labels: list[_Column], order: list[str]) -> list[_Column]:
+    names = [column.attribute.name for column in others + labels]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"Two columns are named {repeated[0]!r}, which ARFF forbids. Rename one.")
+    label_names = names[len(others) :]
+    wanted = set(label_names)
+    if set(names) != set(order) or label_names != [name for name in order if name in wanted]:
+        return others + labels
+    by_name = dict(zip(names, others + labels, strict=True))
+    return [by_name[name] for name in order]
+
+
+def _features(data: Dataset, X: Matrix) -> list[_Column]:
+    """Restore each attribute whose columns still fit it; the others become plain numbers."""
+    columns = [_Column(Attribute(name), i) for i, name in enumerate(data.feature_names)]
+    schema = data._schema
+    if schema is None:
+        return columns
+    starting_with = {
+        names[0]: attribute
+        for attribute in (schema.header.attributes[i] for i in schema.features)
+        if (names := column_names(attribute))
+    }
+    restored, start = [], 0
+    while start < len(columns):
+        column, width = columns[start], 1
+        if attribute := starting_with.get(data.feature_names[start]):
+            names = column_names(attribute)
+            span = slice(start, start + len(names))
+            if data.feature_names[span] == names and (
+                original := _restore(attribute, X[:, span], start)
+            ):
+                column, width = original, len(names)
+        restored.append(column)
+        start += width
+    return restored
+
+
+def _restore(attribute: Attribute, block: Matrix, start: int) -> _Column | None:
+    if is_one_hot(attribute) or is_reversed(attribute):
+        codes = nominal_codes(to_dense(block), attribute)
+        return None if codes is None else _Column(attribute, codes)
+    values = stored_values(block)
+    values = values[~np.isnan(values)]
+    if attribute.kind == "nominal":
+        fits = bool(np.isin(values, (0, 1)).all())
+    elif attribute.kind == "date":
+        fits = all(_is_date(seconds, attribute.detail) for seconds in np.unique(values).tolist())
+    else:
+        fits = attribute.detail != "integer" or np.array_equal(values, np.rint(values))
+    return _Column(attribute, start) if fits else None
+
+
+def _is_date(seconds: float, pattern: str) -> bool:
+    try:
+        return parse_date(format_date(seconds, pattern), pattern) == seconds
+    except (ValueError, OverflowError):
+        return False
+
+
+def _identifier(
+    name: str, values: list[Any], attribute: Attribute | None, strings: list[str]
+) -> _Column:
+    present = [value for value in values if value is not None]
+    if (
+        attribute
+        and attribute.kind in ("numeric", "date")
+        and all(isinstance(v, float) for v in present)
+    ):
+        return _Column(attribute, np.array(values, dtype=float))
+    texts = list(dict.fromkeys(map(str, present)))
+    if attribute and attribute.kind == "nominal":
+        attribute = replace(attribute, values=tuple(dict.fromkeys([*attribute.values, *texts])))
+        codes = {text: code for code, text in enumerate(attribute.values)}
+    else:
+        attribute = Attribute(name, "string")
+        codes = {text: code for code, text in enumerate(texts, len(strings) + 1)}
+        strings.extend(texts)
+    return _Column(attribute, np.array([np.nan if v is None else codes[str(v)] for v in values]))
+
+
+def _cells(columns: list[_Column], X: Matrix, as_sparse: bool) -> Matrix:
+    """Put the columns that are not in ``X`` beside it, then pick all of them in order."""
+    extra: list[Array] = []
+    picks = []
+    for column in columns:
+        if isinstance(column.cells, int):
+            picks.append(column.cells)
+        else:
+            picks.append(X.shape[1] + len(extra))
+            extra.append(column.cells.astype(float)[:, None])
+    if not as_sparse:
+        return np.hstack([to_dense(X), *extra])[:, picks]
+    cells = sparse.hstack([sparse.csc_matrix(block) for block in (X, *extra)], "csc")[
+        :, picks
+    ].tocsr()
+    cells.sum_duplicates()
+    cells.eliminate_zeros()
+    return cells
