@@ -19,6 +19,8 @@ from .seeding import seeded_clone, seeded_globals
 
 # The margin of a constant label: beyond any real one, yet finite for the measures.
 _CERTAIN = 1e9
+# Host classes advertise scoring methods that they do not have, and then raise one of these.
+_NOT_OFFERED = (AttributeError, NotImplementedError, TypeError)
 
 
 @dataclass
@@ -46,9 +48,7 @@ class Adapter:
         return np.where(self.constants < 0, predicted, self.constants).astype(np.int64)
 
     def probabilities(self, X: MatrixLike) -> Array:
-        output = self.model.predict_proba(self._features(X))
-        if isinstance(output, list):
-            output = np.column_stack([to_dense(pair)[:, -1] for pair in output])
+        output = _marginals(self.model, self._features(X))
         return np.where(self.constants < 0, self._by_label(output, X), self.constants)
 
     def decisions(self, X: MatrixLike) -> Array:
@@ -57,11 +57,7 @@ class Adapter:
             return np.where(self.constants < 0, self._margins(X), certain)
         if self.has_probabilities:
             return self.probabilities(X) - 0.5
-        warnings.warn(
-            f"{type(self.model).__name__} gives only hard predictions, so these scores hardly rank "
-            "the labels. For ranking, use a base with predict_proba or decision_function.",
-            stacklevel=3,
-        )
+        _warn_of_hard_predictions(self.model)
         return self.predict(X) - 0.5
 
     def _margins(self, X: MatrixLike) -> Array:
@@ -126,6 +122,34 @@ def fit_adapter(
     return adapter
 
 
+def label_scores(model: Any, X: MatrixLike) -> Array:
+    """Return the best (rows, labels) scores of any classifier that a user has fitted."""
+    if hasattr(model, "decision_function"):
+        return to_dense(model.decision_function(X))
+    try:
+        return _marginals(model, X)
+    except _NOT_OFFERED:
+        _warn_of_hard_predictions(model)
+        return to_dense(model.predict(X))
+
+
+def _marginals(model: Any, X: MatrixLike) -> Array:
+    output = model.predict_proba(X)
+    if not isinstance(output, list):
+        return to_dense(output)
+    # One array per label, with a column per class seen: a constant label has only one.
+    pairs = zip(output, model.classes_, strict=True)
+    return np.column_stack([to_dense(shares) @ (np.asarray(seen) == 1) for shares, seen in pairs])
+
+
+def _warn_of_hard_predictions(model: Any) -> None:
+    warnings.warn(
+        f"{type(model).__name__} gives only hard predictions, so these scores hardly rank the "
+        "labels. For ranking, use a classifier with predict_proba or decision_function.",
+        stacklevel=5,
+    )
+
+
 def _densities(model: Any, require_dense: Any) -> tuple[bool, bool]:
     if require_dense is None:
         require_dense = not isinstance(model, MLClassifierBase)
@@ -165,9 +189,8 @@ def _training_order(model: Any, n_labels: int) -> Array:
 
 
 def _answers(method: Any, X: MatrixLike) -> bool:
-    """Try a scoring method, since host classes advertise ones that they do not have."""
     try:
         method(X)
-    except (AttributeError, NotImplementedError, TypeError):
+    except _NOT_OFFERED:
         return False
     return True

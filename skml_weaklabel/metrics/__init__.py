@@ -1,6 +1,49 @@
 """Measures that leave unknown truth out."""
 
-from ._ranking import one_error
-from ._sets import f1_score, lee_liu_score
+from ._evaluate import evaluate
+from ._label_ranking import average_precision_score, roc_auc_score
+from ._ranking import (
+    coverage,
+    ndcg_score,
+    one_error,
+    precision_at_k,
+    ranking_average_precision,
+    ranking_loss,
+)
+from ._recovery import evaluate_recovery, recovery_accuracy
+from ._report import confusion_matrix, label_report, plot_confusion_matrix
+from ._sets import (
+    accuracy_score,
+    f1_score,
+    fbeta_score,
+    hamming_loss,
+    jaccard_score,
+    lee_liu_score,
+    precision_score,
+    recall_score,
+)
 
-__all__ = ["f1_score", "lee_liu_score", "one_error"]
+__all__ = [
+    "accuracy_score",
+    "average_precision_score",
+    "confusion_matrix",
+    "coverage",
+    "evaluate",
+    "evaluate_recovery",
+    "f1_score",
+    "fbeta_score",
+    "hamming_loss",
+    "jaccard_score",
+    "label_report",
+    "lee_liu_score",
+    "ndcg_score",
+    "one_error",
+    "plot_confusion_matrix",
+    "precision_at_k",
+    "precision_score",
+    "ranking_average_precision",
+    "ranking_loss",
+    "recall_score",
+    "recovery_accuracy",
+    "roc_auc_score",
+]

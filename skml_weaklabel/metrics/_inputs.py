@@ -2,27 +2,34 @@
 
 import numpy as np
 
-from .._core.labels import KnownLabels, first_cell, label_values, parse_labels
+from .._core.labels import KnownLabels, first_cell, label_values
 from .._core.parameters import one_of
 from .._core.types import Array, MatrixLike
 
 CONVENTIONS = one_of("sklearn", "mulan", "meka")
 
 
+class NotInConvention(ValueError):
+    """The tool has no such measure, or its rule for this case is not established."""
+
+
 def read_truth(y_true: MatrixLike, convention: str | None = None) -> KnownLabels:
     """Read 0/1 truth in which NaN is unknown."""
+    foreign = is_foreign(convention)
     values = label_values(y_true, "y_true")
-    wrong = (values != 0) & (values != 1) & ~np.isnan(values)
+    truth = KnownLabels(values == 1, values == 0)
+    unknown = truth.unknown
+    if not unknown.any():
+        return truth
+    wrong = unknown & ~np.isnan(values)
     if wrong.any():
         raise ValueError(
             f"y_true holds {first_cell(values, wrong)}. Pass 1 for relevant, 0 for irrelevant and "
             "NaN for unknown, with the truth first. label_report takes multi-class targets."
         )
-    truth = parse_labels(values, "nan")
-    unknown = truth.unknown
     if unknown.all():
         raise ValueError("Every cell of y_true is unknown, so there is nothing to score.")
-    if is_foreign(convention) and unknown.any():
+    if foreign:
         raise ValueError(
             f"convention={convention!r} is defined on complete truth only, but y_true has unknown "
             "cells. Use the default convention, which leaves them out."
@@ -37,8 +44,8 @@ def is_foreign(convention: str | None) -> bool:
     return convention in ("mulan", "meka")
 
 
-def undefined_in(convention: str | None, what: str) -> ValueError:
-    return ValueError(
+def undefined_in(convention: str | None, what: str) -> NotInConvention:
+    return NotInConvention(
         f"{what} is not established under convention={convention!r}. Use the default convention."
     )
 

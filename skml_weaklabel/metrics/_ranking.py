@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, one_of
 from .._core.types import Array, MatrixLike
 from ._inputs import is_foreign, read_scores, read_truth, undefined_in
@@ -30,7 +31,9 @@ class Ranking:
         self.scores = np.where(unknown, -np.inf, scores) if unknown.any() else scores
         self.relevant = truth.relevant
         self.n_relevant = truth.relevant.sum(axis=1)
-        self.n_irrelevant = truth.irrelevant.sum(axis=1)
+        self.n_irrelevant = scores.shape[1] - self.n_relevant
+        if unknown.any():
+            self.n_irrelevant -= unknown.sum(axis=1)
 
     def one_error(self) -> float:
         if is_foreign(self.convention):
@@ -45,24 +48,20 @@ class Ranking:
     def coverage(self) -> float:
         if self.convention == "meka":
             raise undefined_in(self.convention, "Coverage")
-        rows, _, ranks, _ = self._hits
         worst = np.zeros(len(self.scores))
-        np.maximum.at(worst, rows, ranks - float(self.convention == "mulan"))
+        np.maximum.at(worst, self._rows, self._ranks - float(self.convention == "mulan"))
         return self._mean(worst, "keep")
 
     def ranking_loss(self) -> float:
-        rows, ahead, ranks, hits = self._hits
         if self.convention == "meka":
-            tied_hits = hits - np.searchsorted(rows * 2**32 + ranks, rows * 2**32 + ranks)
-            tied_hits += np.searchsorted(rows, rows)
-            if (ranks - ahead > tied_hits).any():
+            ends = self._tie_ends()
+            if ((self._ranks - self._ahead)[ends - 1] > np.diff(ends, prepend=0)).any():
                 raise undefined_in(self.convention, "Ranking loss with tied scores")
         pairs = np.maximum(self.n_relevant * self.n_irrelevant, 1)
-        return self._mean(self._row_sums(ranks - hits) / pairs, "keep")
+        return self._mean(self._row_sums(self._ranks - self._hits) / pairs, "keep")
 
     def average_precision(self) -> float:
-        _, _, ranks, hits = self._hits
-        values = self._row_sums(hits / ranks) / np.maximum(self.n_relevant, 1)
+        values = self._row_sums(self._hits / self._ranks) / np.maximum(self.n_relevant, 1)
         values[self.n_relevant == 0] = 1
         return self._mean(values, "skip" if self.convention == "mulan" else "keep")
 
@@ -79,37 +78,52 @@ class Ranking:
         return self._mean(self._gains(discounts, "nDCG") / ideal, "keep")
 
     @cached_property
-    def _hits(self) -> tuple[Array, Array, Array, Array]:
-        """For each relevant cell: its row, the labels ahead of it, its rank, the hits up to it.
+    def _rows(self) -> Array:
+        """The row of each relevant cell."""
+        return np.repeat(np.arange(len(self.scores)), self.n_relevant)
 
-        Tied labels all take the worst rank of their group, unless Mulan orders them by index.
-        """
-        n_labels = self.scores.shape[1]
-        rows, labels = np.nonzero(self.relevant)
+    @cached_property
+    def _ranks(self) -> Array:
+        """Each relevant cell's rank. Tied labels all take their group's worst, but for Mulan."""
         if self.convention == "mulan":
-            order = np.argsort(self.scores, axis=1, kind="stable")
-            ranks = n_labels - np.argsort(order, axis=1)[rows, labels]
-            ahead = ranks - 1
-        else:
-            ascending, own = np.sort(self.scores, axis=1), self.scores[rows, labels]
-            ranks = n_labels - _count_where(np.less, ascending, rows, own)
-            ahead = n_labels - _count_where(np.less_equal, ascending, rows, own)
-        keys = rows * (n_labels + 1) + ranks
-        order = np.argsort(keys, kind="stable")
+            best_first = np.argsort(self.scores, axis=1, kind="stable")[:, ::-1]
+            return np.nonzero(np.take_along_axis(self.relevant, best_first, axis=1))[1] + 1
+        return self._count_rivals(np.less)
+
+    @cached_property
+    def _ahead(self) -> Array:
+        """How many labels score strictly above each relevant cell."""
+        return self._count_rivals(np.less_equal)
+
+    @cached_property
+    def _hits(self) -> Array:
+        """How many relevant labels rank no worse than each relevant cell."""
+        ends = self._tie_ends()
         row_starts = np.cumsum(self.n_relevant) - self.n_relevant
-        hits = np.searchsorted(keys[order], keys[order], side="right") - row_starts[rows]
-        return rows, ahead[order], ranks[order], hits
+        return np.repeat(ends, np.diff(ends, prepend=0)) - row_starts[self._rows]
+
+    def _tie_ends(self) -> Array:
+        """Where each run of tied relevant cells ends in the flat arrays."""
+        keys = self._rows * (self.scores.shape[1] + 1) + self._ranks
+        return np.flatnonzero(np.diff(keys, append=-1)) + 1
+
+    def _count_rivals(self, is_behind: np.ufunc) -> Array:
+        """Count the labels not behind each relevant cell, in blocks that fit the cache."""
+        blocks = row_blocks(len(self.scores), 2**17 // self.scores.shape[1])
+        return np.concatenate(
+            [_rivals(self.scores[rows], self.relevant[rows], is_behind) for rows in blocks]
+        )
 
     def _gains(self, worth_of_rank: Array, measure: str) -> Array:
         """Sum what each row's relevant labels earn; tied ones share their ranks evenly."""
         if is_foreign(self.convention):
             raise undefined_in(self.convention, measure)
-        _, ahead, ranks, _ = self._hits
+        ahead, ranks = self._ahead, self._ranks
         earned = np.concatenate([[0], np.cumsum(worth_of_rank)])
         return self._row_sums((earned[ranks] - earned[ahead]) / (ranks - ahead))
 
     def _row_sums(self, values: Array) -> Array:
-        return np.bincount(self._hits[0], values, minlength=len(self.scores)).astype(float)
+        return np.bincount(self._rows, values, minlength=len(self.scores)).astype(float)
 
     def _mean(self, values: Array, default_for_empty_rows: str) -> float:
         counted = self.n_relevant > 0
@@ -120,15 +134,19 @@ class Ranking:
         return float(values[counted].mean())
 
 
-def _count_where(compare: np.ufunc, ascending: Array, rows: Array, values: Array) -> Array:
-    """Bisect all the sorted rows at once, to count the entries that compare true to a value."""
-    width = ascending.shape[1]
-    flat, before = ascending.ravel(), rows * width - 1
-    counts = np.zeros(len(rows), dtype=np.intp)
-    for power in reversed(range(width.bit_length())):
-        further = np.minimum(counts + 2**power, width)
-        counts = np.where(compare(flat.take(before + further), values), further, counts)
-    return counts
+def _rivals(scores: Array, relevant: Array, is_behind: np.ufunc) -> Array:
+    """Bisect all the sorted rows at once; the counts come back ascending within each row."""
+    width, cells = scores.shape[1], np.flatnonzero(relevant)
+    ascending, own = np.sort(scores, axis=1).ravel(), scores.take(cells)
+    rows = cells // width
+    position, remaining = rows * width, width
+    while remaining > 1:
+        half = remaining // 2
+        position += half * is_behind(ascending.take(position + half), own)
+        remaining -= half
+    counts = (rows + 1) * width - position - is_behind(ascending.take(position), own)
+    offsets = rows * (width + 1)
+    return np.sort(counts + offsets) - offsets
 
 
 def one_error(

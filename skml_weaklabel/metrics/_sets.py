@@ -197,14 +197,14 @@ def hamming_loss(
     return Outcomes(y_true, y_pred, convention, sample_weight).hamming_loss()
 
 
-def subset_accuracy(
+def accuracy_score(
     y_true: MatrixLike,
     y_pred: MatrixLike,
     *,
     convention: str | None = None,
     sample_weight: MatrixLike = None,
 ) -> float:
-    """Return the share of rows whose known cells are all right; see :func:`f1_score`."""
+    """Return subset accuracy, the share of rows with no wrong known cell; see :func:`f1_score`."""
     return Outcomes(y_true, y_pred, convention, sample_weight).subset_accuracy()
 
 

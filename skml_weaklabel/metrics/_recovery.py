@@ -1,0 +1,68 @@
+"""Measures of how well missing labels were recovered."""
+
+import numpy as np
+
+from .._core.labels import parse_labels
+from .._core.types import MatrixLike
+from ._inputs import read_truth
+from ._label_ranking import average_precision_score
+from ._sets import Outcomes
+
+
+def recovery_accuracy(y_true: MatrixLike, y_recovered: MatrixLike) -> float:
+    """Return the MCWD paper's share of cells that equal the truth.
+
+    The many easy negatives flatter it: recovering nothing often scores above 0.9.
+    """
+    return 1 - Outcomes(y_true, y_recovered).hamming_loss()
+
+
+def evaluate_recovery(
+    y_true: MatrixLike,
+    y_weak: MatrixLike,
+    y_recovered: MatrixLike,
+    y_score: MatrixLike = None,
+    *,
+    label_encoding: str | None = None,
+) -> dict[str, float]:
+    """Measure a recovery against the labels as they were before some were hidden.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        The 0/1 truth. NaN is left out.
+    y_weak : array-like or sparse matrix of shape (n_rows, n_labels)
+        The labels that the recoverer saw.
+    y_recovered : array-like or sparse matrix of shape (n_rows, n_labels)
+        Its ``labels_``.
+    y_score : array-like of shape (n_rows, n_labels), optional
+        Its ``scores_``.
+    label_encoding : str, optional
+        The encoding of ``y_weak``.
+
+    Returns
+    -------
+    dict
+        ``recovery_accuracy`` and ``recovery_micro_f1`` on all cells; ``recovery_precision``,
+        ``recovery_recall`` and, given scores, ``recovery_average_precision`` on the cells that
+        ``y_weak`` leaves unknown.
+    """
+    truth, weak = read_truth(y_true), parse_labels(y_weak, label_encoding)
+    if weak.shape != truth.shape:
+        raise ValueError(f"y_true has shape {truth.shape} but y_weak has shape {weak.shape}.")
+    hidden_truth = np.where(weak.unknown, truth.with_nan(), np.nan)
+    if not (hidden_truth == 1).any():
+        raise ValueError(
+            "y_weak hides no relevant label of y_true, so there is nothing to recover."
+        )
+    overall, hidden = Outcomes(y_true, y_recovered), Outcomes(hidden_truth, y_recovered)
+    results = {
+        "recovery_accuracy": 1 - overall.hamming_loss(),
+        "recovery_micro_f1": overall.f_beta(1, "micro"),
+        "recovery_precision": hidden.precision("micro"),
+        "recovery_recall": hidden.recall("micro"),
+    }
+    if y_score is not None:
+        precision = average_precision_score(hidden_truth, y_score, average="micro")
+        results["recovery_average_precision"] = precision
+    return results

@@ -1,0 +1,154 @@
+"""Per-label reports and confusion matrices, for label matrices and for class vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.extras import import_extra
+from .._core.types import Array, MatrixLike
+from ._inputs import is_foreign
+from ._sets import Outcomes
+
+
+@dataclass(frozen=True)
+class _Targets:
+    """Truth and prediction as label matrices; a vector of classes becomes one label per class."""
+
+    y_true: MatrixLike
+    y_pred: MatrixLike
+    names: list[Any] | None
+    are_classes: bool
+
+    def named(self, label_names: Sequence[Any] | None, count: int) -> list[Any]:
+        names = list(self.names or range(count)) if label_names is None else list(label_names)
+        if len(names) != count:
+            raise ValueError(f"label_names has {len(names)} names for {count} labels.")
+        return names
+
+
+def label_report(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    label_names: Sequence[Any] | None = None,
+    beta: float = 1,
+    *,
+    convention: str | None = None,
+) -> pd.DataFrame:
+    """Return precision, recall, F-score and the confusion counts of each label.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like or sparse matrix
+        0/1 label matrices, or vectors of classes. NaN in ``y_true`` is left out.
+    label_names : list, optional
+        Names of the columns, or of the classes in sorted order.
+    beta : float, default=1
+        The weight of recall in ``f_score``.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rule for 0/0 to follow. Mulan and MEKA have no weighted average.
+
+    Returns
+    -------
+    DataFrame
+        Columns ``precision``, ``recall``, ``f_score``, ``support``, ``tp``, ``fp``, ``fn`` and
+        ``tn``. A row per label, then ``micro avg``, ``macro avg`` and ``weighted avg``, whose
+        counts are totals. Class vectors add a row ``accuracy``, which equals the micro average.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.metrics import label_report
+    >>> report = label_report(["cat", "cat", "dog"], ["cat", "dog", "dog"])
+    >>> report.loc["cat", ["precision", "recall"]].tolist()
+    [1.0, 0.5]
+    """
+    targets = _targets(y_true, y_pred)
+    outcomes = Outcomes(targets.y_true, targets.y_pred, convention)
+
+    def rows(average: str | None, index: list[Any]) -> pd.DataFrame:
+        counts = outcomes.by_label if average is None else outcomes.pooled
+        columns = {
+            "precision": outcomes.precision(average),
+            "recall": outcomes.recall(average),
+            "f_score": outcomes.f_beta(beta, average),
+            "support": counts.tp + counts.fn,
+        }
+        return pd.DataFrame(columns | counts._asdict(), index=index)
+
+    parts = [rows(None, targets.named(label_names, len(outcomes.by_label.tp)))]
+    averages = ["micro", "macro"] + ["weighted"] * (not is_foreign(convention))
+    parts += [rows(average, [f"{average} avg"]) for average in averages]
+    if targets.are_classes:
+        parts.append(rows("micro", ["accuracy"]))
+    return pd.concat(parts)
+
+
+def confusion_matrix(y_true: MatrixLike, y_pred: MatrixLike) -> Array:
+    """Count the known cells by truth (rows) and prediction (columns).
+
+    Class vectors give one (n_classes, n_classes) matrix, in sorted order. Label matrices give
+    ``[[tn, fp], [fn, tp]]`` for each label, like scikit-learn's ``multilabel_confusion_matrix``.
+    """
+    targets = _targets(y_true, y_pred)
+    tp, fp, fn, tn = Outcomes(targets.y_true, targets.y_pred).by_label
+    if targets.are_classes:
+        return (targets.y_true.T @ targets.y_pred).toarray()
+    return np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2)
+
+
+def plot_confusion_matrix(
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    label_names: Sequence[Any] | None = None,
+    *,
+    ax: Any = None,
+) -> Any:
+    """Draw :func:`confusion_matrix` and return the matplotlib axes; needs the ``plot`` extra.
+
+    Label matrices get a row per label. Colour shows each count's share of its true class.
+    """
+    targets, counts = _targets(y_true, y_pred), confusion_matrix(y_true, y_pred)
+    names = columns = list(map(str, targets.named(label_names, len(counts))))
+    shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    if not targets.are_classes:
+        counts, shares = counts.reshape(-1, 4), shares.reshape(-1, 4)
+        columns = ["true negative", "false positive", "false negative", "true positive"]
+    if ax is None:
+        size = (3 + 0.7 * len(columns), 2 + 0.35 * len(names))
+        _, ax = import_extra("matplotlib.pyplot", "plot").subplots(
+            figsize=size, layout="constrained"
+        )
+    image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for (row, column), count in np.ndenumerate(counts):
+        colour = "white" if shares[row, column] > 0.5 else "black"
+        ax.text(column, row, str(count), ha="center", va="center", color=colour)
+    ax.set_xticks(range(len(columns)), columns, rotation=30, ha="right", parse_math=False)
+    ax.set_yticks(range(len(names)), names, parse_math=False)
+    if targets.are_classes:
+        ax.set(xlabel="predicted", ylabel="true")
+    ax.figure.colorbar(image, ax=ax, label="share of the true class")
+    return ax
+
+
+def _targets(y_true: MatrixLike, y_pred: MatrixLike) -> _Targets:
+    if np.ndim(y_true) != 1 or np.ndim(y_pred) != 1:
+        names = list(y_true.columns) if hasattr(y_true, "columns") else None
+        return _Targets(y_true, y_pred, names, False)
+    truth, predicted = np.asarray(y_true, dtype=object), np.asarray(y_pred, dtype=object)
+    if len(truth) != len(predicted):
+        raise ValueError(f"y_true has {len(truth)} rows but y_pred has {len(predicted)}.")
+    known = ~pd.isna(truth)
+    if not known.any():
+        raise ValueError("No value of y_true is known, so there is nothing to score.")
+    values = np.concatenate([predicted[known], truth[known]])
+    if pd.isna(predicted).any() or any(isinstance(v, float) and not v.is_integer() for v in values):
+        raise ValueError("Classes must be whole numbers or names, not scores or NaN. Use predict.")
+    try:
+        classes, codes = np.unique(values, return_inverse=True)
+    except TypeError:
+        raise ValueError("y_true and y_pred mix numbers and names. Use one kind.") from None
+    indicators = sparse.identity(len(classes), dtype=np.int64, format="csr")[codes]
+    return _Targets(indicators[known.sum() :], indicators[: known.sum()], classes.tolist(), True)

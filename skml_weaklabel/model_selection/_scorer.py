@@ -1,0 +1,94 @@
+"""Scorers for validation labels that are themselves incomplete."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._core.labels import check_encoding, parse_labels
+from .._core.types import MatrixLike
+from .._estimators.adapter import label_scores
+from .._estimators.base import BaseClassifier
+from .._estimators.capabilities import final_step
+from ..metrics import lee_liu_score
+from ..metrics._evaluate import LOWER_IS_BETTER, MEASURES, Evaluation
+
+_SKLEARN_NAMES = {
+    **{
+        f"{name}_{average}": f"{average}_{name}"
+        for name in ("f1", "precision", "recall")
+        for average in ("micro", "macro", "weighted", "samples")
+    },
+    **{f"neg_{name}": name for name in LOWER_IS_BETTER},
+    "accuracy": "subset_accuracy",
+    "average_precision": "mean_average_precision",
+    "jaccard_samples": "jaccard",
+    "roc_auc": "macro_auc",
+}
+
+
+def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakLabelScorer":
+    """Return a scorer for ``GridSearchCV`` and ``cross_val_score``; greater is better.
+
+    With known negatives, any measure is taken on the known cells. With positives only, that
+    would reward predicting everything, so only ``"lee_liu"`` is allowed. scikit-learn turns a
+    refusal during a search into a warning and NaN, unless ``error_score="raise"``.
+
+    Parameters
+    ----------
+    name : str
+        ``"lee_liu"``, a key of :func:`~skml_weaklabel.metrics.evaluate`, or scikit-learn's name
+        for one, such as ``"f1_micro"``. Losses are negated.
+    label_encoding : str, optional
+        How to read the validation labels. By default, as the estimator does.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from skml_weaklabel import MCWD
+    >>> from skml_weaklabel.model_selection import WeakLabelKFold, weak_label_scorer
+    >>> search = GridSearchCV(
+    ...     MCWD(), {"k": [5, 10]}, cv=WeakLabelKFold(3), scoring=weak_label_scorer("lee_liu")
+    ... )
+    """
+    check_encoding(label_encoding)
+    measure = _SKLEARN_NAMES.get(name, name)
+    if measure != "lee_liu" and measure not in MEASURES:
+        raise ValueError(f"There is no scorer {name!r}. Choose lee_liu, {', '.join(MEASURES)}.")
+    if measure != "lee_liu" and label_encoding == "positive_only":
+        raise _needs_negatives(measure)
+    return WeakLabelScorer(measure, label_encoding)
+
+
+@dataclass(frozen=True)
+class WeakLabelScorer:
+    name: str
+    label_encoding: str | None
+
+    def __call__(self, estimator: Any, X: MatrixLike, y: MatrixLike) -> float:
+        known = parse_labels(y, self.label_encoding or _encoding_of(estimator))
+        if self.name == "lee_liu":
+            return lee_liu_score(known.relevant, estimator.predict(X))
+        if not known.irrelevant.any():
+            raise _needs_negatives(self.name)
+        measure = MEASURES[self.name]
+        if measure.needs_scores:
+            run = Evaluation(known.with_nan(), None, label_scores(estimator, X))
+        else:
+            run = Evaluation(known.with_nan(), estimator.predict(X), None)
+        return -measure.compute(run) if self.name in LOWER_IS_BETTER else measure.compute(run)
+
+
+def _encoding_of(estimator: Any) -> str | None:
+    estimator = final_step(estimator)
+    if hasattr(estimator, "best_estimator_"):
+        return _encoding_of(estimator.best_estimator_)
+    if isinstance(estimator, BaseClassifier):
+        return estimator._scoring_encoding()
+    return getattr(estimator, "label_encoding", None)
+
+
+def _needs_negatives(name: str) -> ValueError:
+    return ValueError(
+        f"{name} needs known negatives: on positives alone, predicting every label is perfect. "
+        "Use weak_label_scorer('lee_liu'), or pass label_encoding='nan' if the zeros are true "
+        "negatives."
+    )

@@ -1,0 +1,46 @@
+"""The true micro-F1 of a threshold that was chosen on incomplete validation labels."""
+
+import numpy as np
+import pandas as pd
+
+from skml_weaklabel.adapt import MLkNN
+from skml_weaklabel.experiment._protocol import make_split
+from skml_weaklabel.metrics import f1_score, lee_liu_score
+from skml_weaklabel.model_selection import WeakLabelKFold
+
+from ..real_data import NINE, load
+from .measuring import REPORT_SEED, show
+
+THRESHOLDS = np.arange(1, 100) / 100
+
+
+def true_f1_by_criterion(split):
+    model, held_out = MLkNN(sparse_output=False), np.empty(split.y_weak.shape)
+    for train, test in WeakLabelKFold(5).split(split.X_train, split.y_weak):
+        model.fit(split.X_train[train], split.y_weak[train])
+        held_out[test] = model.predict_proba(split.X_train[test])
+    scores = model.fit(split.X_train, split.y_weak).predict_proba(split.X_test)
+
+    def best(measure, labels):
+        return max(THRESHOLDS, key=lambda threshold: measure(labels, held_out > threshold))
+
+    chosen = {
+        "0.5": 0.5,
+        "observed F1": best(f1_score, split.y_weak),
+        "lee_liu": best(lee_liu_score, split.y_weak),
+        "complete F1": best(f1_score, split.y_train),
+    }
+    return {name: f1_score(split.y_test, scores > value) for name, value in chosen.items()}
+
+
+def main():
+    for scheme in ("positives", "cap"):
+        table = {}
+        for name in NINE:
+            splits = (make_split(load(name), REPORT_SEED, repeat, scheme) for repeat in range(5))
+            table[name] = pd.DataFrame(map(true_f1_by_criterion, splits)).mean()
+        show(f"scheme={scheme}", pd.DataFrame(table).assign(mean=lambda t: t.mean(axis=1)).T)
+
+
+if __name__ == "__main__":
+    main()
