@@ -2,7 +2,15 @@
 
 from ._register import register
 from ._version import __version__
+from .adapt import PropensityClassifier
 from .dataset import load_arff
 from .problem_transform import MCWD, WeakLabelClassifier
 
-__all__ = ["MCWD", "WeakLabelClassifier", "__version__", "load_arff", "register"]
+__all__ = [
+    "MCWD",
+    "PropensityClassifier",
+    "WeakLabelClassifier",
+    "__version__",
+    "load_arff",
+    "register",
+]

@@ -12,6 +12,8 @@ def test_the_demo_shows_recovery_on_mosaics(capsys):
     printed = capsys.readouterr().out
     ignored = micro_f1(printed, "missing labels ignored")
     assert ignored + 0.2 < micro_f1(printed, "MCWD") < micro_f1(printed, "complete labels")
+    assert micro_f1(printed, "MCWD") < micro_f1(printed, "propensity recovery")
+    assert micro_f1(printed, "propensity recovery") < micro_f1(printed, "propensity classifier")
 
 
 def test_the_demo_takes_a_mulan_file(capsys):

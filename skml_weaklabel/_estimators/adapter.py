@@ -11,16 +11,20 @@ from skmultilearn.base import MLClassifierBase
 from skmultilearn.ensemble import RakelD
 from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain
 
+from .._core.capabilities import (
+    NOT_OFFERED,
+    final_step,
+    fit_with_weights,
+    marginals,
+    takes_label_matrix,
+)
+from .._core.seeding import seeded_clone, seeded_globals
 from .._core.types import Array, Matrix, MatrixLike
 from .._core.validation import to_dense
 from .base import BaseClassifier
-from .capabilities import final_step, fit_with_weights, takes_label_matrix
-from .seeding import seeded_clone, seeded_globals
 
 # The margin of a constant label: beyond any real one, yet finite for the measures.
 _CERTAIN = 1e9
-# Host classes advertise scoring methods that they do not have, and then raise one of these.
-_NOT_OFFERED = (AttributeError, NotImplementedError, TypeError)
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Adapter:
         return np.where(self.constants < 0, predicted, self.constants).astype(np.int64)
 
     def probabilities(self, X: MatrixLike) -> Array:
-        output = _marginals(self.model, self._features(X))
+        output = marginals(self.model, self._features(X))
         return np.where(self.constants < 0, self._by_label(output, X), self.constants)
 
     def decisions(self, X: MatrixLike) -> Array:
@@ -124,22 +128,13 @@ def fit_adapter(
 
 def label_scores(model: Any, X: MatrixLike) -> Array:
     """Return the best (rows, labels) scores of any classifier that a user has fitted."""
-    if hasattr(model, "decision_function"):
+    if hasattr(model, "decision_function") and not getattr(model, "_ranks_by_probability", False):
         return to_dense(model.decision_function(X))
     try:
-        return _marginals(model, X)
-    except _NOT_OFFERED:
+        return marginals(model, X)
+    except NOT_OFFERED:
         _warn_of_hard_predictions(model)
         return to_dense(model.predict(X))
-
-
-def _marginals(model: Any, X: MatrixLike) -> Array:
-    output = model.predict_proba(X)
-    if not isinstance(output, list):
-        return to_dense(output)
-    # One array per label, with a column per class seen: a constant label has only one.
-    pairs = zip(output, model.classes_, strict=True)
-    return np.column_stack([to_dense(shares) @ (np.asarray(seen) == 1) for shares, seen in pairs])
 
 
 def _warn_of_hard_predictions(model: Any) -> None:
@@ -191,6 +186,6 @@ def _training_order(model: Any, n_labels: int) -> Array:
 def _answers(method: Any, X: MatrixLike) -> bool:
     try:
         method(X)
-    except _NOT_OFFERED:
+    except NOT_OFFERED:
         return False
     return True

@@ -1,5 +1,6 @@
-"""Classifiers that need no base classifier."""
+"""Classifiers that need no base."""
 
 from ._mlknn import MLkNN
+from ._propensity import PropensityClassifier
 
-__all__ = ["MLkNN"]
+__all__ = ["MLkNN", "PropensityClassifier"]

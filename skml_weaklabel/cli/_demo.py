@@ -25,4 +25,5 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"The labels are taken as complete; {demo.n_train} rows train and {demo.n_test} test.")
     print(f"Hidden: {demo.hiding}.\n")
     print(demo.table.to_string(float_format="{:.3f}".format))
-    print("\nOne split, ML-kNN on unscaled features. Higher F1 and lower one-error are better.")
+    print("\nOne split. Higher F1 and lower one-error are better.")
+    print("The last row has its own learner; the others use ML-kNN on unscaled features.")

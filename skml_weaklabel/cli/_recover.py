@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 from ..experiment._recover import recover_file
-from ..recovery import MCWDRecoverer
+from ..recovery import MCWDRecoverer, PropensityRecoverer
 from ._files import add_file_options, add_seed_option, encoding_line, limits, load, printable
+from ._missing import add_missing_options, missing_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,19 +16,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force", "--overwrite", action="store_true", help="replace existing files"
     )
+    parser.add_argument(
+        "--method",
+        choices=["mcwd", "propensity"],
+        default="mcwd",
+        help="propensity adds far fewer false labels; mcwd is faster (default: %(default)s)",
+    )
+    add_missing_options(parser)
     parser.add_argument("-k", type=int, help="MCWD's neighbours in the first round (default: 10)")
     add_seed_option(parser)
     add_file_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
+    recoverer = _recoverer(arguments)
     data = load(arguments.file, arguments)
-    recoverer = MCWDRecoverer(random_state=arguments.seed, verbose=sys.stderr.isatty())
-    if arguments.k is not None:
-        recoverer.set_params(k=arguments.k)
     counts = recover_file(
         data, arguments.file, arguments.output, recoverer, arguments.force, limits(arguments)
     )
     print(encoding_line(data))
+    if arguments.method == "propensity":
+        print(missing_line(recoverer))
     print(counts.rename(index=printable).to_string())
     print(f"Added {counts['added'].sum()} labels in all, and wrote {arguments.output}")
+
+
+def _recoverer(arguments: argparse.Namespace) -> MCWDRecoverer | PropensityRecoverer:
+    kind = MCWDRecoverer if arguments.method == "mcwd" else PropensityRecoverer
+    recoverer = kind(random_state=arguments.seed, verbose=sys.stderr.isatty())
+    for name, flag in [
+        ("k", "-k"),
+        ("missing_rate", "--missing-rate"),
+        ("cardinality", "--cardinality"),
+    ]:
+        if getattr(arguments, name) is not None:
+            if not hasattr(recoverer, name):
+                raise ValueError(f"--method {arguments.method} takes no {flag}. Change either.")
+            recoverer.set_params(**{name: getattr(arguments, name)})
+    return recoverer

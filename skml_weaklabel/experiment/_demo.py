@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..adapt import MLkNN
+from ..adapt import MLkNN, PropensityClassifier
 from ..dataset import Dataset
 from ..dataset._hide import default_cap
 from ..metrics import f1_score, one_error
-from ..problem_transform import MCWD
+from ..problem_transform import MCWD, WeakLabelClassifier
+from ..recovery import PropensityRecoverer
+from ..recovery._propensity_model.analysis import shared_learner
 from ._protocol import make_split
 
 # Keeps the demo to seconds on any file.
-_MOST_ROWS = 3000
+_MOST_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,20 @@ def run_demo(data: Dataset, seed: int) -> Demo:
     if split.y_weak.sum() == split.y_train.sum():
         split, hiding = make_split(data, seed, scheme="positives"), "at random"
 
+    recoverer = PropensityRecoverer(random_state=split.seed)
     runs = {
         "complete labels": (MLkNN(), split.y_train),
         "missing labels ignored": (MLkNN(), split.y_weak),
         "MCWD": (MCWD(random_state=split.seed), split.y_weak),
+        "propensity recovery": (WeakLabelClassifier(recoverer=recoverer), split.y_weak),
+        "propensity classifier": (PropensityClassifier(random_state=split.seed), split.y_weak),
     }
     table = {}
-    for name, (model, labels) in runs.items():
-        scores = model.fit(split.X_train, labels).decision_function(split.X_test)
+    with shared_learner():
+        for model, labels in runs.values():
+            model.fit(split.X_train, labels)
+    for name, (model, _) in runs.items():
+        scores = model.decision_function(split.X_test)
         table[name] = {
             "micro-F1": f1_score(split.y_test, scores > 0),
             "macro-F1": f1_score(split.y_test, scores > 0, average="macro"),

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from sklearn.base import clone
 
 from .._core.labels import parse_labels
 from ..dataset import ArffLimits, Dataset
@@ -17,13 +16,16 @@ from ..dataset._save import Destination
 def recover_file(
     data: Dataset, origin: Path, output: Path, recoverer: Any, overwrite: bool, limits: ArffLimits
 ) -> pd.DataFrame:
-    """Copy ``origin``, which ``data`` was loaded from, with completed labels; count the changes."""
+    """Copy ``origin``, which ``data`` was loaded from, with completed labels; count the changes.
+
+    ``recoverer`` is fitted in place.
+    """
     if not origin.is_file():
         raise ValueError(f"{origin} is read twice, so it must be a regular file, not a pipe.")
     dialect = data._schema.dialect if data._schema else None
     destination = Destination(output, data, dialect or "mulan", overwrite)
     known = parse_labels(data.y, data.label_encoding)
-    recoverer = clone(recoverer).set_params(label_encoding=data.label_encoding)
+    recoverer.set_params(label_encoding=data.label_encoding)
     labels = with_parents(data, recoverer.fit_recover(data.X, data.y), known.irrelevant)
 
     source = Source(origin, limits)

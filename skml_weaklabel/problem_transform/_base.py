@@ -10,11 +10,11 @@ from skmultilearn.base import ProblemTransformationBase
 from .._core.labels import parse_complete_labels
 from .._core.neighbors import shared_search
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
+from .._core.seeding import draw_seed
 from .._core.types import Array, Matrix, MatrixLike, Seed
 from .._core.validation import check_sample_weight
 from .._estimators.adapter import Adapter, fit_adapter
 from .._estimators.base import BaseClassifier
-from .._estimators.seeding import draw_seed
 from ..adapt import MLkNN
 
 _TWO_BOOLEANS = Rule(

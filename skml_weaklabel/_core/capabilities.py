@@ -1,7 +1,8 @@
-"""What a foreign classifier can take: a label matrix, and sample weights."""
+"""What a foreign model can take and give: a label matrix, sample weights, probabilities."""
 
 from typing import Any
 
+import numpy as np
 from sklearn import config_context
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
@@ -10,7 +11,11 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import MLClassifierBase
 
-from .._core.types import Array, Matrix
+from .types import Array, Matrix, MatrixLike
+from .validation import to_dense
+
+# Host classes advertise scoring methods that they do not have, and then raise one of these.
+NOT_OFFERED = (AttributeError, NotImplementedError, TypeError)
 
 
 def final_step(model: Any) -> Any:
@@ -30,6 +35,15 @@ def takes_label_matrix(model: Any, n_labels: int) -> bool:
     declared = tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
     # scikit-learn reads a single column as a binary target, and answers in other shapes.
     return n_labels > 1 and (declared or isinstance(model, OneVsRestClassifier))
+
+
+def marginals(model: Any, X: MatrixLike) -> Array:
+    output = model.predict_proba(X)
+    if not isinstance(output, list):
+        return to_dense(output)
+    # One array per label, with a column per class seen: a constant label has only one.
+    pairs = zip(output, model.classes_, strict=True)
+    return np.column_stack([to_dense(shares) @ (np.asarray(seen) == 1) for shares, seen in pairs])
 
 
 def fit_with_weights(model: Any, X: Matrix, y: Matrix, sample_weight: Array | None) -> None:

@@ -1,0 +1,97 @@
+"""Label recovery by propensity-corrected learning."""
+
+from typing import Any, ClassVar
+
+from .._core.labels import KnownLabels
+from .._core.parameters import Rule, number
+from .._core.types import Array, Matrix, Seed
+from ._base import BaseRecoverer
+from ._propensity_model.analysis import PROPENSITY_RULES, analyse
+
+
+class PropensityRecoverer(BaseRecoverer):
+    """Complete a label matrix from calibrated probabilities that each unknown cell is relevant.
+
+    A learner predicts which cells are recorded, always for rows whose labels it has not seen.
+    An estimate of how much is missing then turns "recorded" into "relevant". Features need no
+    scaling. Past 2,000 rows, time and memory grow linearly with them.
+
+    With positives only, the missing rate is overestimated where the features say little about
+    the labels; state it if you can. With known negatives, the unknown cells are assumed to be
+    like the known ones.
+
+    Parameters
+    ----------
+    estimator : estimator, optional
+        Any scikit-learn classifier or regressor, which is cross-validated in five folds on the
+        unscaled features. By default a blend of kernel ridge, extra trees and one-feature rules.
+    missing_rate : float, optional
+        The share of the true positives that is missing, in [0, 1). By default it is estimated.
+    cardinality : float, optional
+        The true mean number of labels per row, as another way to state ``missing_rate``.
+    threshold : float, default=1/3
+        A cell with a higher probability is recovered. The default suits training a classifier,
+        for which a missing label costs more than a false one; 0.5 makes the fewest wrong cells.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    n_jobs : int, optional
+        Threads for the default learner. By default, as many as BLAS may use.
+    random_state : int or RandomState, optional
+        Seeds the trees, the folds and the samples.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_rows, n_labels)
+        The completed 0/1 labels. A label with no known positive is never added.
+    scores_ : ndarray of shape (n_rows, n_labels)
+        The probability that each cell is relevant; 1 or 0 in known cells.
+    missing_rate_ : float
+        The share of the true positives that is missing, as estimated or stated.
+    cardinality_ : float
+        The true mean number of labels per row that this implies.
+    cap_ : int or None
+        The most labels per row, if the counts pile up against a limit. Rows with fewer are
+        taken as complete.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
+    >>> from skml_weaklabel.recovery import PropensityRecoverer
+    >>> data = make_digit_mosaics(400, random_state=0)
+    >>> weak = hide_labels(data.y, "positives", rate=0.4, random_state=0)
+    >>> recoverer = PropensityRecoverer(random_state=0).fit(data.X, weak)
+    >>> 0.3 < recoverer.missing_rate_ < 0.5
+    True
+    """
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {**PROPENSITY_RULES, "threshold": number(0, 1)}
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        missing_rate: float | None = None,
+        cardinality: float | None = None,
+        threshold: float = 1 / 3,
+        label_encoding: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.estimator = estimator
+        self.missing_rate = missing_rate
+        self.cardinality = cardinality
+        self.threshold = threshold
+        self.label_encoding = label_encoding
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+        analysis = analyse(self, X, known)
+        analysis.describe_on(self)
+        scores = analysis.posterior()
+        is_possible = known.relevant.any(axis=0) & (analysis.n_missing > 0)
+        return (scores > self.threshold) & is_possible, scores

@@ -1,0 +1,156 @@
+"""One fit of the whole method, from which the recoverer and the classifier take their parts."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+from sklearn.utils import check_random_state
+
+from ..._core.labels import KnownLabels
+from ..._core.parallel import one_blas_thread
+from ..._core.parameters import NONE, POSITIVE, instance_with, number
+from ..._core.types import Array, Matrix
+from .context import with_context
+from .correction import if_unknown, if_unseen, solve_shift
+from .learner import fit_learner
+from .missingness import detect_cap, recorded_share
+from .task import State
+
+PROPENSITY_RULES = {
+    "estimator": NONE | instance_with("fit", "predict"),
+    "missing_rate": NONE | number(0, 1, "[)"),
+    "cardinality": NONE | POSITIVE,
+}
+# Rows under a cap are complete; this trace of a score keeps their cells in order.
+_UNDER_THE_CAP = 1e-3
+_shared_fits: ContextVar[State | None] = ContextVar("fits", default=None)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    known: KnownLabels
+    learner: State
+    #: Out-of-sample probabilities of a recorded positive, from the features alone.
+    by_features: Array
+    #: The same, given the row's other cells too.
+    by_context: Array
+    cap: int | None
+    #: The expected number of relevant cells among the unknown ones.
+    n_missing: float
+
+    @property
+    def positives_only(self) -> bool:
+        return not self.known.irrelevant.any()
+
+    @property
+    def n_relevant(self) -> float:
+        return int(self.known.relevant.sum()) + self.n_missing
+
+    def describe_on(self, estimator: Any) -> None:
+        estimator.missing_rate_ = self.n_missing / self.n_relevant
+        estimator.cardinality_ = self.n_relevant / self.known.shape[0]
+        estimator.cap_ = self.cap
+
+    def posterior(self) -> Array:
+        """Return each training cell's probability of being relevant, given all that is known."""
+        open_cells = _open_cells(self.known, self.cap)
+        cells = self.by_context[open_cells]
+        shift = solve_shift(if_unknown, cells, self.n_missing, self.positives_only)
+        posterior = if_unknown(self.by_context, shift, self.positives_only)
+        posterior[~open_cells] *= _UNDER_THE_CAP
+        return np.where(self.known.unknown, posterior, self.known.relevant)
+
+    def shift_for_new_rows(self) -> float:
+        return solve_shift(if_unseen, self.by_features, self.n_relevant, self.positives_only)
+
+
+@contextmanager
+def shared_learner() -> Iterator[None]:
+    """Let successive fits in this block, on the same data and seed, train the learner once."""
+    token = _shared_fits.set({})
+    try:
+        yield
+    finally:
+        _shared_fits.reset(token)
+
+
+def analyse(settings: Any, X: Matrix, known: KnownLabels) -> Analysis:
+    """Fit with the parameters of ``settings``, which is either public estimator."""
+    n_missing = _stated_missing(settings.missing_rate, settings.cardinality, known)
+    seed = check_random_state(settings.random_state).randint(2**31)
+    rng = np.random.default_rng(seed + 1)
+    positives_only = not known.irrelevant.any()
+    with one_blas_thread():
+        learner, by_features, by_row = _learn(settings, X, known, seed)
+        cap = detect_cap(known.relevant, by_row) if positives_only else None
+        if n_missing is not None and n_missing > _open_cells(known, cap).sum():
+            cap = None
+        by_context = by_features if cap == 1 else with_context(by_features, known, bool(cap), rng)
+    if n_missing is None and positives_only:
+        share = recorded_share(known.relevant, by_features if cap else by_context, cap)
+        n_missing = min(known.relevant.sum() * (1 / share - 1), _open_cells(known, cap).sum())
+    elif n_missing is None:
+        _warn_if_negatives_are_scarce(known)
+        n_missing = by_context[known.unknown].sum()
+    return Analysis(known, learner, by_features, by_context, cap, float(n_missing))
+
+
+def _learn(settings: Any, X: Matrix, known: KnownLabels, seed: int) -> tuple[State, Array, Array]:
+    shared = _shared_fits.get()
+    fits = {} if shared is None else shared
+    key = "" if shared is None else joblib.hash((X, known, settings.estimator, seed))
+    if key not in fits:
+        fits.clear()
+        rng, verbose = np.random.default_rng(seed), bool(settings.verbose)
+        fits[key] = fit_learner(X, known, settings.estimator, rng, settings.n_jobs, verbose)
+    return fits[key]
+
+
+def _open_cells(known: KnownLabels, cap: int | None) -> Array:
+    if cap is None:
+        return known.unknown
+    return known.unknown & (known.relevant.sum(axis=1, keepdims=True) == cap)
+
+
+def _stated_missing(
+    missing_rate: float | None, cardinality: float | None, known: KnownLabels
+) -> float | None:
+    n_rows, observed, unknown = known.shape[0], known.relevant.sum(), known.unknown.sum()
+    if missing_rate is not None and cardinality is not None:
+        raise ValueError(
+            "missing_rate and cardinality each say how much is missing. Give one of them, not both."
+        )
+    if missing_rate is not None:
+        most = unknown / (observed + unknown)
+        if missing_rate > most + 1e-9:
+            raise ValueError(
+                f"missing_rate={missing_rate} is impossible: even if every unknown cell were "
+                f"relevant, the share of positives missing would be {most:.4g}. Give at most "
+                "that, or leave it to be estimated."
+            )
+        return observed * missing_rate / (1 - missing_rate)
+    if cardinality is not None:
+        least, most = observed / n_rows, (observed + unknown) / n_rows
+        if not least - 1e-9 <= cardinality <= most + 1e-9:
+            raise ValueError(
+                f"cardinality={cardinality} is impossible: the rows already show {least:.4g} "
+                f"labels on average, and have room for {most:.4g}. Give a number between these, "
+                "or leave it to be estimated."
+            )
+        return max(cardinality * n_rows - observed, 0)
+    return None
+
+
+def _warn_if_negatives_are_scarce(known: KnownLabels) -> None:
+    if known.unknown.any() and known.relevant.sum() > 2 * known.irrelevant.sum():
+        warnings.warn(
+            "Most known cells are positive, and the unknown cells are assumed to be like them. If "
+            "positives were more likely to be recorded than negatives, this adds far too many "
+            "labels: state cardinality or missing_rate.",
+            stacklevel=5,
+        )

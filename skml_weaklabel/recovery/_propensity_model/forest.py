@@ -1,0 +1,108 @@
+"""Extremely randomised trees, with out-of-bag scores.
+
+scikit-learn's forests hold a dense value per node and label, which is gigabytes at a thousand
+labels. Here its trees are grown on a projection of the labels, and only their splits are kept.
+"""
+
+import numpy as np
+from scipy import sparse
+from sklearn.tree import ExtraTreeRegressor
+
+from ..._core.parallel import map_blocks, row_blocks
+from ..._core.types import Array, Matrix
+from ..._core.validation import to_dense
+from .task import State, Task, Views
+
+_BAG_SHARE = 0.7
+_MOST_BAG_ROWS = 8000
+_MOST_OUTPUTS = 24
+_MOST_CELLS_PER_SPLIT = 600_000
+_MOST_DENSE_CELLS = 2**27
+
+
+def fit(task: Task, n_trees: int, max_features: float | str, leaf_size: int) -> tuple[State, Array]:
+    X = task.views["trees"].astype(np.float32)
+    if sparse.issparse(X) and X.shape[0] * X.shape[1] <= _MOST_DENSE_CELLS:
+        X = X.toarray()
+    targets = task.centred / (task.prior * (1 - task.prior)) ** 0.25
+    bag_size = min(max(round(_BAG_SHARE * len(task.rows)), 1), _MOST_BAG_ROWS)
+    if not isinstance(max_features, str):
+        max_features = max(
+            1, min(int(max_features * X.shape[1]), _MOST_CELLS_PER_SPLIT // bag_size)
+        )
+    settings = {"max_features": max_features, "min_samples_leaf": leaf_size + bag_size // 3000}
+    shared = (X, task.rows, targets, bag_size, settings)
+    seeds = task.rng.integers(2**31, size=n_trees).tolist()
+    trees, leaves = map(list, zip(*map_blocks(_grow, shared, seeds, task.n_jobs), strict=True))
+
+    starts = np.cumsum([0] + [len(tree["feature"]) for tree in trees])
+    reached = np.column_stack(leaves) + starts[:-1].astype(np.int32)
+    bags = np.column_stack([tree["bag"] for tree in trees])
+    each_tree = np.arange(n_trees)
+    state = {name: np.concatenate([tree[name] for tree in trees]) for name in _SPLIT_FIELDS}
+    state |= {
+        "roots": starts[:-1],
+        "bags": bags,
+        "bag_leaves": reached[task.rows[bags], each_tree],
+        "labels": sparse.csr_matrix(task.positive) @ sparse.diags(1 / task.usable_share),
+        "prior": task.prior,
+    }
+    votes = (task.rng.random(reached.shape) >= bag_size / len(task.rows)).astype(np.float32)
+    votes[task.rows] = 1
+    votes[task.rows[bags], each_tree] = 0
+    return state, _mean_vote(state, reached, votes)
+
+
+def predict(state: State, views: Views, n_jobs: int | None) -> Array:
+    X = views["trees"].astype(np.float32)
+    blocks = [X[rows] for rows in row_blocks(X.shape[0], min(500, 2**23 // X.shape[1]))]
+    reached = np.vstack(list(map_blocks(_descend, state, blocks, n_jobs)))
+    return _mean_vote(state, reached, np.ones(reached.shape, dtype=np.float32))
+
+
+_SPLIT_FIELDS = ("feature", "threshold", "to_right")
+
+
+def _grow(shared: tuple[Matrix, Array, Array, int, State], seed: int) -> tuple[State, Array]:
+    X, rows, targets, bag_size, settings = shared
+    rng = np.random.default_rng(seed)
+    bag = np.sort(rng.choice(len(rows), bag_size, replace=False)).astype(np.int32)
+    outputs = targets[bag]
+    if outputs.shape[1] > _MOST_OUTPUTS:
+        outputs = outputs @ rng.normal(size=(outputs.shape[1], _MOST_OUTPUTS))
+    model = ExtraTreeRegressor(**settings, random_state=seed).fit(X[rows[bag]], outputs)
+    nodes = model.tree_
+    tree = {
+        "bag": bag,
+        "feature": nodes.feature.astype(np.int32),
+        "threshold": nodes.threshold.copy(),
+        # Trees are stored depth first, so a left child is always the next node.
+        "to_right": (nodes.children_right - np.arange(nodes.node_count)).astype(np.int32),
+    }
+    return tree, model.apply(X, check_input=False).astype(np.int32)
+
+
+def _descend(state: State, X: Matrix) -> Array:
+    """Return the leaf that each row reaches in each tree."""
+    X, n_trees = to_dense(X), len(state["roots"])
+    nodes = np.tile(state["roots"], len(X))
+    moving = np.arange(len(nodes))
+    while len(moving := moving[state["feature"][nodes[moving]] >= 0]):
+        at = nodes[moving]
+        goes_left = X[moving // n_trees, state["feature"][at]] <= state["threshold"][at]
+        nodes[moving] += np.where(goes_left, 1, state["to_right"][at])
+    return nodes.reshape(len(X), n_trees)
+
+
+def _mean_vote(state: State, reached: Array, votes: Array) -> Array:
+    n_nodes, leaves = len(state["feature"]), state["bag_leaves"].ravel()
+    members = sparse.csr_matrix(
+        (1 / np.bincount(leaves)[leaves], (leaves, state["bags"].ravel())),
+        shape=(n_nodes, state["labels"].shape[0]),
+    )
+    leaf_means = members.astype(np.float32) @ state["labels"].astype(np.float32)
+    pointers = np.arange(len(reached) + 1) * reached.shape[1]
+    ballots = sparse.csr_matrix((votes.ravel(), reached.ravel(), pointers), (len(votes), n_nodes))
+    counts = votes.sum(axis=1, keepdims=True)
+    means = (ballots @ leaf_means).toarray() / np.maximum(counts, 1)
+    return np.where(counts > 0, means, state["prior"].astype(np.float32))

@@ -1,0 +1,85 @@
+"""Estimating, from positives alone, how labels went missing and what share was recorded."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
+from scipy.stats import binom
+
+from ..._core.types import Array
+from .logistic import safe_logit
+
+# Standard errors in the confidence bound. It is the best of many, and at 3 small sets overshoot.
+_CAUTION = 4
+# In log odds. Among equal rows, leaving one out marks its label faintly; a sharp edge sees that.
+_EDGE_WIDTH = 0.1
+
+
+def detect_cap(positive: Array, row_probability: Array) -> int | None:
+    """Return the most labels that a row may show, if the label counts pile up against a limit."""
+    counts = positive.sum(axis=1)
+    cap = int(counts.max())
+    if cap == positive.shape[1]:
+        return None
+    if cap == 1:
+        # A cap never empties a row, so the rows that look surest to have a label all have one.
+        return 1 if counts.all() or top_bin_rate(row_probability, counts > 0) > 0.9 else None
+    at_cap = np.count_nonzero(counts == cap)
+    piles_up = at_cap > max(np.count_nonzero(counts == cap - 1), 0.3 * np.count_nonzero(counts))
+    return cap if piles_up else None
+
+
+def recorded_share(positive: Array, probability: Array, cap: int | None) -> float:
+    """Return the estimated share of the true positives that was recorded."""
+    counts = positive.sum(axis=1)
+    if cap is None:
+        # Hiding at random adds variance to the row counts, so a small variance bounds the rate.
+        share = max(top_bin_rate(probability, positive), 1 - counts.var() / counts.mean())
+    else:
+        share = _top_label_precision(positive[counts == cap], probability[counts == cap])
+        if cap > 1:
+            share = max(share, _share_by_counts(counts[counts > 0], cap, positive.shape[1]))
+    return max(share, float(positive.mean()))
+
+
+def top_bin_rate(probability: Array, positive: Array) -> float:
+    """Return the recorded rate in the set of top-scored cells with the best Wilson lower bound.
+
+    Cells that are surely relevant are recorded at the rate we seek (Elkan and Noto, 2008).
+    """
+    order = np.argsort(-probability.ravel(), kind="stable")[: 4 * np.count_nonzero(positive)]
+    margins, recorded = safe_logit(probability.ravel()[order]), positive.ravel()[order]
+    bins = []
+    for edge in margins[np.geomspace(1, len(order), 100).astype(int) - 1]:
+        weights = expit((margins - edge) / _EDGE_WIDTH)
+        bins.append((weights @ recorded / weights.sum(), weights.sum()))
+    rates, sizes = np.transpose(bins)
+    slack = _CAUTION**2 / sizes
+    bounds = (rates + slack / 2 - np.sqrt(slack * rates * (1 - rates) + slack**2 / 4)) / (1 + slack)
+    return float(rates[bounds.argmax()])
+
+
+def _top_label_precision(positive: Array, probability: Array) -> float:
+    """A row's best label is nearly always relevant; how often is it the recorded one?
+
+    Mistakes of the model pull this down, and keeping only the surest rows favours those with
+    few labels and pulls it up, so the surer half counts twice.
+    """
+    hits = positive[np.arange(len(positive)), probability.argmax(axis=1)]
+    best = probability.max(axis=1)
+    return float(np.average(hits, weights=1 + (best >= np.median(best))))
+
+
+def _share_by_counts(counts: Array, cap: int, n_labels: int) -> float:
+    """Extrapolate a binomial count of further labels from the rows that are under the cap."""
+    tallies = np.bincount(counts - 1, minlength=cap).astype(float)
+    # Half a row under the cap keeps the fit finite when every row is full.
+    tallies[-2] += 0.5
+
+    def surprise(rate: float) -> float:
+        model = binom(n_labels - 1, rate)
+        chances = np.append(model.pmf(np.arange(cap - 1)), model.sf(cap - 2))
+        return -tallies @ np.log(chances + 1e-300)
+
+    highest = min(1.0, 4 * (cap + 2) / n_labels)
+    rate = minimize_scalar(surprise, bounds=(0, highest), options={"xatol": 1e-8}).x
+    return min(1.0, counts.mean() / (1 + rate * (n_labels - 1)))

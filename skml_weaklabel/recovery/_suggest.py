@@ -1,0 +1,73 @@
+"""The missing labels that are most worth a person's review."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._core.labels import parse_labels
+from .._core.parameters import NONE, integer, number
+from .._core.types import MatrixLike
+from ._propensity import PropensityRecoverer
+
+
+def suggest_labels(
+    X: MatrixLike,
+    y: MatrixLike,
+    top: int | None = 100,
+    *,
+    label_names: Sequence[str] | None = None,
+    min_probability: float = 0.0,
+    label_encoding: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Rank the unknown cells by their probability of being relevant.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_rows, n_features)
+        Features.
+    y : array-like or sparse matrix of shape (n_rows, n_labels)
+        Incomplete labels.
+    top : int or None, default=100
+        The most suggestions to return; ``None`` for all.
+    label_names : sequence of str, optional
+        By default the columns of a DataFrame ``y``, or else their numbers.
+    min_probability : float, default=0
+        Less likely cells are left out.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    **settings
+        For :class:`PropensityRecoverer`, such as ``missing_rate`` or ``random_state``.
+
+    Returns
+    -------
+    DataFrame
+        ``row`` (a position, from 0), ``label`` and ``probability``, most likely first.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
+    >>> from skml_weaklabel.recovery import suggest_labels
+    >>> data = make_digit_mosaics(400, random_state=0)
+    >>> weak = hide_labels(data.y, "positives", random_state=0)
+    >>> table = suggest_labels(data.X, weak, top=20, random_state=0)
+    >>> bool(data.y[table["row"], table["label"]].mean() > 0.8)
+    True
+    """
+    (NONE | integer(1)).check("top", top)
+    number(0, 1).check("min_probability", min_probability)
+    known = parse_labels(y, label_encoding)
+    n_labels = known.shape[1]
+    names = pd.Index(getattr(y, "columns", range(n_labels)) if label_names is None else label_names)
+    if len(names) != n_labels:
+        raise ValueError(
+            f"label_names has {len(names)} names. Pass one for each of {n_labels} labels."
+        )
+
+    scores = PropensityRecoverer(label_encoding=label_encoding, **settings).fit(X, y).scores_
+    cells = np.flatnonzero(known.unknown & (scores >= min_probability))
+    cells = cells[np.argsort(-scores.ravel()[cells], kind="stable")[:top]]
+    rows, labels = np.divmod(cells, n_labels)
+    return pd.DataFrame({"row": rows, "label": names[labels], "probability": scores[rows, labels]})
