@@ -24,5 +24,5 @@ WEAK = [cls for cls in ESTIMATORS if not getattr(cls, "_needs_complete_labels", 
 def make(cls, **wanted):
     """Build a seeded estimator with those of the wanted parameters that it has."""
     estimator = cls()
-    wanted = {"random_state": 0, **wanted}
+    wanted = {"random_state": 0, "n_chains": 4, **wanted}
     return estimator.set_params(**{k: v for k, v in wanted.items() if k in estimator.get_params()})

@@ -48,26 +48,35 @@ CLASSIFIER_FAILURES = {
     "check_mixin_order": "the host's base class puts ClassifierMixin after BaseEstimator",
     "check_classifiers_train": FLAT_OUTPUT,
     "check_classifiers_one_label": FLAT_OUTPUT,
-    "check_estimator_sparse_array": f"after fitting on sparse input, {FLAT_OUTPUT}",
-    "check_estimator_sparse_matrix": f"after fitting on sparse input, {FLAT_OUTPUT}",
-    "check_decision_proba_consistency": "it expects two probability columns for one label",
     "check_classifiers_classes": "it fits on class names, which are not label values",
     "check_classifiers_regression_target": "we refuse the target, but in words of our own",
     "check_classifier_not_supporting_multiclass": "we refuse the target, but in words of our own",
 }
-
-
+PROBABILITY_FAILURES = dict.fromkeys(
+    [
+        "check_estimator_sparse_array",
+        "check_estimator_sparse_matrix",
+        "check_decision_proba_consistency",
+    ],
+    "it expects two probability columns for one label",
+)
+VOTE_FAILURES = {"check_classifier_multioutput": "it rounds a tied vote down, and ECC rounds it up"}
 WRAPPER_FAILURES = {
     "check_classifiers_multilabel_output_format_predict_proba": (
-        "it refuses a probability of exactly 1, which a label recovered in every row gets"
+        "it refuses a probability of exactly 1, which a constant label or a unanimous vote gets"
     ),
 }
 
 
 def expected_failures(estimator):
-    if hasattr(estimator, "classifier"):
-        return CLASSIFIER_FAILURES | WRAPPER_FAILURES
-    return CLASSIFIER_FAILURES if is_classifier(estimator) else {}
+    failures = dict(CLASSIFIER_FAILURES) if is_classifier(estimator) else {}
+    for attribute, more in [
+        ("predict_proba", PROBABILITY_FAILURES),
+        ("classifier", WRAPPER_FAILURES),
+        ("n_chains", VOTE_FAILURES),
+    ]:
+        failures |= more if hasattr(estimator, attribute) else {}
+    return failures
 
 
 @pytest.mark.filterwarnings("ignore")

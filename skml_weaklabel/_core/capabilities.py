@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from sklearn import config_context
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
@@ -44,6 +45,23 @@ def marginals(model: Any, X: MatrixLike) -> Array:
     # One array per label, with a column per class seen: a constant label has only one.
     pairs = zip(output, model.classes_, strict=True)
     return np.column_stack([to_dense(shares) @ (np.asarray(seen) == 1) for shares, seen in pairs])
+
+
+def confidences(model: Any, X: Matrix, n_labels: int) -> Array:
+    """Return (rows, labels) probabilities, else squashed margins, else predictions."""
+    try:
+        output = marginals(model, X)
+    except NOT_OFFERED:
+        has_margins = hasattr(model, "decision_function")
+        output = expit(model.decision_function(X)) if has_margins else to_dense(model.predict(X))
+    # A binary classifier answers with a column per class, the positive one last.
+    return output.reshape(X.shape[0], -1)[:, -n_labels:]
+
+
+def accepted_by(model: Any, X: Matrix) -> Matrix:
+    """Return ``X`` dense unless the model takes sparse input, as a copy that it may overwrite."""
+    takes_sparse = hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse
+    return (X if takes_sparse else to_dense(X)).copy()
 
 
 def fit_with_weights(model: Any, X: Matrix, y: Matrix, sample_weight: Array | None) -> None:

@@ -34,6 +34,13 @@ class KnownLabels:
     def unknown(self) -> Array:
         return ~(self.relevant | self.irrelevant)
 
+    def __getitem__(self, index: Any) -> "KnownLabels":
+        return KnownLabels(self.relevant[index], self.irrelevant[index])
+
+    def completed(self, recovered: Array) -> Array:
+        """Return 0/1 labels with the unknown cells taken from a mask."""
+        return ((recovered | self.relevant) & ~self.irrelevant).astype(np.int64)
+
     def with_nan(self) -> Array:
         """Return the labels in the ``"nan"`` encoding, as integers if none is unknown."""
         unknown = self.unknown

@@ -9,13 +9,17 @@ import joblib
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.metrics import pairwise_distances
 from tqdm.auto import tqdm
 
+from .distance_bounds import exact_squared_distances
 from .features import new_features, same_matrix, training_features
 from .parallel import map_blocks, row_blocks
 from .search import BlockSearch, EuclideanSearch, MetricSearch
 from .types import Array, Matrix
+from .validation import stored_values, to_dense
 
+_EUCLIDEAN = ("euclidean", "l2", "sqeuclidean")
 _shared_graphs: ContextVar[list["NeighborGraph"] | None] = ContextVar("graphs", default=None)
 
 
@@ -60,6 +64,17 @@ class NeighborGraph:
         if self._held is None or self._held.shape[1] < min(k, most):
             self._held = self._search(min(max(k, reserve), most))
         return self._held[:, :k]
+
+    def distances(self, k: int) -> Array:
+        """Return the distances to ``nearest(k)``, up to one common factor."""
+        nearest, X = self.nearest(k), self.features
+        if nearest.size and self.index is None and self.metric not in _EUCLIDEAN:
+            pairs = ((to_dense(X[[row]]), to_dense(X[near])) for row, near in enumerate(nearest))
+            return np.vstack([pairwise_distances(*pair, metric=self.metric) for pair in pairs])
+        rows = np.repeat(np.arange(len(nearest)), nearest.shape[1])
+        scale = 1 / max(np.abs(stored_values(X)).max(initial=0), 1e-300)
+        squared = exact_squared_distances(X, rows, X, nearest.ravel(), scale)
+        return np.sqrt(squared).reshape(nearest.shape)
 
     def same_search_as(self, other: "NeighborGraph") -> bool:
         return (
@@ -118,7 +133,7 @@ def exact_neighbors(
         return found
     search: BlockSearch = (
         EuclideanSearch(reference, queries, k)
-        if metric in ("euclidean", "l2", "sqeuclidean")
+        if metric in _EUCLIDEAN
         else MetricSearch(reference, queries, k, metric)
     )
     blocks = row_blocks(n_queries, search.block_size)

@@ -71,6 +71,7 @@ NONE = Rule("None", lambda value: value is None)
 BOOLEAN = Rule("True or False", lambda value: isinstance(value, bool | np.bool_))
 CALLABLE = Rule("a callable", callable)
 POSITIVE = number(0, ends="()")
+NON_NEGATIVE = number(0)
 N_JOBS = NONE | Rule("a non-zero integer", lambda value: _is_a(value, Integral) and value != 0)
 SEED = NONE | integer(0) | Rule("a RandomState", lambda v: isinstance(v, np.random.RandomState))
 

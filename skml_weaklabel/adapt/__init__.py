@@ -1,6 +1,8 @@
 """Classifiers that need no base."""
 
+from ._fasttag import FastTag
 from ._mlknn import MLkNN
 from ._propensity import PropensityClassifier
+from ._smile import SMILE
 
-__all__ = ["MLkNN", "PropensityClassifier"]
+__all__ = ["SMILE", "FastTag", "MLkNN", "PropensityClassifier"]

@@ -1,7 +1,17 @@
 """Complete a label matrix."""
 
+from ._chung import ChungRecoverer
 from ._mcwd import MCWDRecoverer
+from ._mlml import MLMLRecoverer
 from ._propensity import PropensityRecoverer
 from ._suggest import suggest_labels
+from ._well import WELLRecoverer
 
-__all__ = ["MCWDRecoverer", "PropensityRecoverer", "suggest_labels"]
+__all__ = [
+    "ChungRecoverer",
+    "MCWDRecoverer",
+    "MLMLRecoverer",
+    "PropensityRecoverer",
+    "WELLRecoverer",
+    "suggest_labels",
+]

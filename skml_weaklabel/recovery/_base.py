@@ -2,7 +2,6 @@
 
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._core.labels import KnownLabels, parse_labels, require_a_positive
@@ -32,7 +31,7 @@ class BaseRecoverer(BaseEstimator):
         check_same_rows(features, known.relevant)
         require_a_positive(known.relevant)
         recovered, self.scores_ = self._recover(features, known)
-        self.labels_ = ((recovered | known.relevant) & ~known.irrelevant).astype(np.int64)
+        self.labels_ = known.completed(recovered)
         return self
 
     def fit_recover(self, X: MatrixLike, y: MatrixLike) -> Array:

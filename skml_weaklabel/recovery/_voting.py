@@ -1,4 +1,4 @@
-"""The seeding and the weighted neighbour vote of MCWD."""
+"""The seeding and the weighted neighbour vote, which MCWD and Chung and Dai's method share."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -1,17 +1,13 @@
 """Cross-validated scores from a model that the user chose."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
-from sklearn.utils import get_tags
 
-from ..._core.capabilities import NOT_OFFERED, marginals, takes_label_matrix
+from ..._core.capabilities import accepted_by, confidences, takes_label_matrix
 from ..._core.parallel import map_blocks
 from ..._core.seeding import seeded_clone, seeded_globals
-from ..._core.types import Array, Matrix
-from ..._core.validation import to_dense
+from ..._core.types import Array
 from .task import State, Task, Views
 
 _FOLDS = 5
@@ -39,9 +35,7 @@ def fit(task: Task, estimator: Any) -> tuple[State, Array]:
 def predict(state: State, views: Views, n_jobs: int | None) -> Array:
     scores = np.tile(state["prior"], (views["given"].shape[0], 1))
     for labels, model in state["models"]:
-        output = _scores(model, _accepted(model, views["given"])).reshape(len(scores), -1)
-        # A binary classifier answers with a column per class, the positive one last.
-        scores[:, labels] = output[:, -len(labels) :]
+        scores[:, labels] = confidences(model, accepted_by(model, views["given"]), len(labels))
     return scores
 
 
@@ -58,20 +52,6 @@ def _fit_part(shared: tuple[Task, Any, int], part: Array) -> State:
             targets = targets[:, 0]
         model = seeded_clone(estimator, None)
         with seeded_globals(seed):
-            model.fit(_accepted(model, X[rows]), targets)
+            model.fit(accepted_by(model, X[rows]), targets)
         models.append((labels, model))
     return {"models": models, "prior": task.prior}
-
-
-def _accepted(model: Any, X: Matrix) -> Matrix:
-    takes_sparse = hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse
-    # A copy, since a model may scale its input in place.
-    return (X if takes_sparse else to_dense(X)).copy()
-
-
-def _scores(model: Any, X: Matrix) -> Array:
-    with suppress(*NOT_OFFERED):
-        return marginals(model, X)
-    if hasattr(model, "decision_function"):
-        return expit(to_dense(model.decision_function(X)))
-    return to_dense(model.predict(X))

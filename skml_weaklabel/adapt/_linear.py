@@ -1,0 +1,62 @@
+"""What the two linear methods share: the learned cut, and the completed training labels."""
+
+from collections.abc import Callable
+from typing import Self, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from .._core.cuts import learned_threshold
+from .._core.features import new_features, training_features
+from .._core.labels import KnownLabels
+from .._core.parallel import one_blas_thread
+from .._core.types import Array, Matrix, MatrixLike, Seed
+from .._estimators.base import BaseClassifier
+
+#: Maps labels to the (features, labels) coefficients and the intercepts that they lead to.
+Solver: TypeAlias = Callable[[KnownLabels], tuple[Array, Array]]
+_FOLDS = 5
+
+
+class LinearWeakClassifier(BaseClassifier):
+    """A subclass supplies ``_solver``, whose fit must give no weight to unlabelled rows."""
+
+    threshold: float | None
+    random_state: Seed
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit on features ``X`` and incomplete labels ``y``, read under ``label_encoding``."""
+        given, known = self._start_fit(X, y)
+        features, self._means = training_features(given)
+        self._is_sparse = sparse.issparse(features)
+        solve = self._solver(given, features)
+        with one_blas_thread():
+            self.threshold_ = self._threshold(solve, features, known)
+            coefficients, self.intercept_ = solve(known)
+        self.coef_ = coefficients.T
+        self.recovery_scores_ = self._decide(given)
+        self.recovered_labels_ = known.completed(self.recovery_scores_ > 0)
+        return self
+
+    def _solver(self, given: Matrix, features: Matrix) -> Solver:
+        raise NotImplementedError
+
+    def _threshold(self, solve: Solver, features: Matrix, known: KnownLabels) -> float:
+        if self.threshold is not None:
+            return self.threshold
+        folds = check_random_state(self.random_state).permutation(known.shape[0]) % _FOLDS
+        held_out = np.zeros(known.shape)
+        for is_held in folds == np.arange(_FOLDS)[:, None]:
+            kept = ~is_held[:, None]
+            fewer = KnownLabels(known.relevant & kept, known.irrelevant & kept)
+            if fewer.relevant.any():
+                coefficients, intercepts = solve(fewer)
+                held_out[is_held] = features[is_held] @ coefficients + intercepts
+        return learned_threshold(held_out, known)
+
+    def _scores(self, X: Matrix) -> Array:
+        return new_features(X, self._means, self._is_sparse) @ self.coef_.T + self.intercept_
+
+    def _decide(self, X: Matrix) -> Array:
+        return self._scores(X) - self.threshold_

@@ -1,0 +1,111 @@
+"""SMILE."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+
+from .._core.label_statistics import label_correlation
+from .._core.labels import KnownLabels
+from .._core.linear import ridge_regression
+from .._core.neighbors import adjacency, neighbor_graph
+from .._core.parameters import NON_NEGATIVE, NONE, Rule
+from .._core.types import Array, Matrix, Seed
+from ._linear import LinearWeakClassifier, Solver
+
+
+class SMILE(LinearWeakClassifier):
+    """Semi-supervised learning from incomplete labels (Tan, Yu, Yu and Wang, 2017).
+
+    Label correlations give soft targets in the unknown cells. A linear model is fitted to them on
+    the rows that have a label, and kept smooth over the neighbour graph of all rows.
+
+    The objective, the graph and the targets' normalisation are reconstructed from the abstract and
+    a third party's port. A ridge is added, the cut is changed to a learned one, and known
+    negatives, which the paper does not have, keep a target of 0.
+
+    Parameters
+    ----------
+    k : int, default=5
+        Neighbours of each row in the graph.
+    alpha : float, default=0.35
+        Weight of smoothness over the graph.
+    smoothing : float, default=0.5
+        Laplace smoothing of the label correlations.
+    ridge : float, default=5
+        Penalty on the squared coefficients, as if each feature had a range of 1.
+    threshold : float, optional
+        By default it is learned by cross-validation. The published 0.5 predicts almost nothing.
+    metric, neighbors, label_encoding, n_jobs, verbose
+        As in :class:`~skml_weaklabel.recovery.MCWDRecoverer`.
+    sparse_output : bool, default=True
+        Whether ``predict`` returns a sparse matrix.
+    random_state : int or RandomState, optional
+        Seeds the folds.
+
+    Attributes
+    ----------
+    coef_, intercept_ : ndarray of shape (n_labels, n_features) and (n_labels,)
+        The linear model.
+    threshold_ : float
+        A label is predicted above this score.
+    recovered_labels_ : ndarray of shape (n_rows, n_labels)
+        The training labels, with the model's predictions in the unknown cells.
+    recovery_scores_ : ndarray of shape (n_rows, n_labels)
+        ``decision_function`` of the training rows.
+    """
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "alpha": NON_NEGATIVE,
+        "ridge": NON_NEGATIVE,
+        "threshold": NONE | NON_NEGATIVE,
+    }
+
+    def __init__(
+        self,
+        k: int = 5,
+        *,
+        alpha: float = 0.35,
+        smoothing: float = 0.5,
+        ridge: float = 5.0,
+        threshold: float | None = None,
+        metric: Any = "euclidean",
+        neighbors: Any = None,
+        label_encoding: str | None = None,
+        sparse_output: bool = True,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.k = k
+        self.alpha = alpha
+        self.smoothing = smoothing
+        self.ridge = ridge
+        self.threshold = threshold
+        self.metric = metric
+        self.neighbors = neighbors
+        self.label_encoding = label_encoding
+        self.sparse_output = sparse_output
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _solver(self, given: Matrix, features: Matrix) -> Solver:
+        directed = adjacency(neighbor_graph(self, given).nearest(self.k), given.shape[0])
+        joined = directed.maximum(directed.T)
+        roughness = self.alpha * (sparse.diags(joined.sum(axis=1).A1) - joined)
+
+        def solve(known: KnownLabels) -> tuple[Array, Array]:
+            is_labelled = np.where(known.unknown.all(axis=1), 0.0, 1.0)
+            return ridge_regression(
+                features, self._targets(known), is_labelled, self.ridge, roughness
+            )
+
+        return solve
+
+    def _targets(self, known: KnownLabels) -> Array:
+        correlation = label_correlation(known.relevant, self.smoothing)
+        support = sparse.csr_matrix(known.relevant, dtype=float) @ correlation
+        support = np.where(known.unknown, support, known.relevant)
+        shares = support / np.maximum(support.sum(axis=1, keepdims=True), 1)
+        return np.where(known.relevant, 1, shares)

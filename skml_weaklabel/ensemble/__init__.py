@@ -1,0 +1,5 @@
+"""Ensembles of any base classifier."""
+
+from ._ecc import ECC
+
+__all__ = ["ECC"]

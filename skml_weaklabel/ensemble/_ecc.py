@@ -1,0 +1,190 @@
+"""Ensembles of classifier chains."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import check_random_state
+
+from .._core.capabilities import accepted_by, confidences, takes_label_matrix
+from .._core.features import new_features, training_features
+from .._core.parallel import one_blas_thread
+from .._core.parameters import NONE, Rule, instance_with, integer, number, one_of
+from .._core.seeding import seeded_clone
+from .._core.types import Array, Matrix, MatrixLike, Seed
+from .._core.validation import to_dense
+from .._estimators.base import BaseClassifier
+
+
+class ECC(BaseClassifier):
+    """An ensemble of classifier chains (Read, Pfahringer, Holmes and Frank), for complete labels.
+
+    Each chain takes the labels in a random order, on a resample of the rows. A link learns its
+    label from the features and the true earlier labels, and predicts from the predicted ones.
+
+    Changed from the papers: the base is logistic regression, not an SVM, and the threshold is
+    fixed, since one that matches the observed cardinality is too high when labels are missing.
+
+    Parameters
+    ----------
+    classifier : estimator, optional
+        Any binary classifier; by default ``LogisticRegression(max_iter=1000)``. It receives the
+        features unscaled, with missing values set to their column's mean.
+    n_chains : int, default=10
+        Number of chains.
+    resample : "bootstrap", float or None, default="bootstrap"
+        Each chain's rows: a bootstrap, this share without replacement, or all of them.
+    order : sequence of int, optional
+        One label order for all chains, in place of random ones.
+    voting : {"hard", "soft"}, default="hard"
+        ``predict_proba`` is the share of chains that predict a label, as in MEKA, or their mean
+        confidence, as in Mulan. ``decision_function`` breaks tied votes by that confidence.
+    threshold : float, default=0.5
+        A label is predicted from this share on.
+    label_encoding : str, optional
+        By default 0 is irrelevant. Under any encoding, an unknown cell is refused.
+    sparse_output : bool, default=True
+        Whether ``predict`` and ``predict_proba`` return sparse matrices.
+    n_jobs : int, optional
+        Chains to fit at once, through joblib. By default one.
+    random_state : int or RandomState, optional
+        Seeds the orders, the rows, and a base that has no seed of its own.
+
+    Attributes
+    ----------
+    orders_ : ndarray of shape (n_chains, n_labels)
+        Each chain's labels, first to last.
+    chains_ : list of lists
+        The fitted links in that order; 0 or 1 stands for a label that was constant in its rows.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.ensemble import ECC
+    >>> X = [[0.0], [0.1], [0.2], [5.0], [5.1], [5.2]]
+    >>> y = [[1, 0], [1, 0], [1, 0], [0, 1], [0, 1], [0, 1]]
+    >>> ECC(random_state=0).fit(X, y).predict([[4.8]]).toarray()
+    array([[0, 1]])
+    """
+
+    _needs_complete_labels = True
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "classifier": NONE | instance_with("fit", "predict"),
+        "n_chains": integer(1),
+        "resample": NONE | one_of("bootstrap") | number(0, 1, "(]"),
+        "order": NONE | Rule("a sequence of label numbers", lambda value: np.ndim(value) == 1),
+        "voting": one_of("hard", "soft"),
+        "threshold": number(0, 1, "(]"),
+    }
+
+    def __init__(
+        self,
+        classifier: Any = None,
+        *,
+        n_chains: int = 10,
+        resample: str | float | None = "bootstrap",
+        order: Any = None,
+        voting: str = "hard",
+        threshold: float = 0.5,
+        label_encoding: str | None = None,
+        sparse_output: bool = True,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.classifier = classifier
+        self.n_chains = n_chains
+        self.resample = resample
+        self.order = order
+        self.voting = voting
+        self.threshold = threshold
+        self.label_encoding = label_encoding
+        self.sparse_output = sparse_output
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit on features ``X`` and complete 0/1 labels ``y``."""
+        given, known = self._start_fit(X, y)
+        features, self._means = training_features(given)
+        self._is_sparse = sparse.issparse(features)
+        n_rows, n_labels = known.shape
+        if self.order is not None and sorted(self.order) != list(range(n_labels)):
+            raise ValueError(f"order must list each of the {n_labels} label numbers once.")
+        rng = check_random_state(self.random_state)
+        self.orders_ = np.array(
+            [
+                rng.permutation(n_labels) if self.order is None else self.order
+                for _ in range(self.n_chains)
+            ],
+            dtype=int,
+        )
+        base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
+        plans = [(self._rows(n_rows, rng), order, rng.randint(2**31)) for order in self.orders_]
+        with one_blas_thread():
+            self.chains_ = Parallel(self.n_jobs)(
+                delayed(_fit_chain)(
+                    seeded_clone(base, seed), features[rows], known.relevant[rows][:, order]
+                )
+                for rows, order, seed in plans
+            )
+        return self
+
+    def predict_proba(self, X: MatrixLike) -> Matrix:
+        """Return the (n_rows, n_labels) vote shares, sparse unless ``sparse_output=False``."""
+        votes, confidence = self._poll(self._check_new(X))
+        return self._output(votes / len(self.chains_) if self.voting == "hard" else confidence)
+
+    def _decide(self, X: Matrix) -> Array:
+        votes, confidence = self._poll(X)
+        if self.voting == "soft":
+            return confidence - self.threshold + 1e-12
+        needed = np.ceil(self.threshold * len(self.chains_) - 1e-9)
+        # The confidence adds between 0.05 and 0.95 of a vote, so it decides only ties.
+        return (votes - needed + 0.05 + 0.9 * confidence) / len(self.chains_)
+
+    def _rows(self, n_rows: int, rng: np.random.RandomState) -> Array:
+        if isinstance(self.resample, str):
+            return rng.randint(n_rows, size=n_rows)
+        return np.sort(rng.permutation(n_rows)[: max(1, round((self.resample or 1) * n_rows))])
+
+    def _poll(self, X: Matrix) -> Array:
+        """Return the number of votes for each cell, and its mean confidence."""
+        features = new_features(X, self._means, self._is_sparse)
+        totals = np.zeros((2, X.shape[0], self._label_count))
+        for chain, order in zip(self.chains_, self.orders_, strict=True):
+            totals[:, :, order] += _ask_chain(chain, features)
+        totals[1] /= len(self.chains_)
+        return totals
+
+
+def _fit_chain(base: Any, X: Matrix, labels: Array) -> list[Any]:
+    links: list[Any] = []
+    stacked, wants_column = _beside(X, labels), takes_label_matrix(base, 1)
+    with one_blas_thread():
+        for position, target in enumerate(labels.T.astype(np.int64)):
+            if target.min() == target.max():
+                links.append(int(target[0]))
+                continue
+            links.append(link := seeded_clone(base, None))
+            inputs = accepted_by(link, stacked[:, : X.shape[1] + position])
+            link.fit(inputs, target[:, None] if wants_column else target)
+    return links
+
+
+def _ask_chain(links: list[Any], X: Matrix) -> Array:
+    votes, confidence = answers = np.empty((2, X.shape[0], len(links)))
+    for position, link in enumerate(links):
+        if isinstance(link, int):
+            answers[:, :, position] = link
+            continue
+        inputs = _beside(X, votes[:, :position])
+        votes[:, position] = to_dense(link.predict(accepted_by(link, inputs))).ravel()
+        confidence[:, position] = confidences(link, accepted_by(link, inputs), 1).ravel()
+    return answers
+
+
+def _beside(X: Matrix, labels: Array) -> Matrix:
+    if sparse.issparse(X):
+        return sparse.hstack([X, sparse.csr_matrix(labels, dtype=float)], format="csr")
+    return np.hstack([X, labels])

@@ -1,0 +1,29 @@
+"""A learned cut for methods that score only the rows they were given."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .._core.cuts import learned_threshold
+from .._core.labels import KnownLabels
+from .._core.types import Array, Seed
+
+_HELD_OUT_SHARE = 0.2
+
+
+def above_learned_cut(
+    scores: Array, solve: Callable[[KnownLabels], Array], known: KnownLabels, random_state: Seed
+) -> Array:
+    """Return the cells to recover, after a trial of ``solve`` with a fifth of the cells hidden.
+
+    Fewer labels mean lower scores, so what carries over is the share of cells above the cut.
+    """
+    is_held = check_random_state(random_state).random_sample(known.shape) < _HELD_OUT_SHARE
+    trial = solve(KnownLabels(known.relevant & ~is_held, known.irrelevant & ~is_held))[is_held]
+    held = known[is_held]
+    like_the_unknown = ~held.unknown if known.irrelevant.any() else held.unknown
+    if not (held.relevant.any() and like_the_unknown.any() and known.unknown.any()):
+        return known.relevant
+    share = np.mean(trial[like_the_unknown] > learned_threshold(trial, held))
+    return (scores > np.quantile(scores[known.unknown], 1 - share)) & known.relevant.any(axis=0)

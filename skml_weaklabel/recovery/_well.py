@@ -1,0 +1,153 @@
+"""WELL with one shared similarity."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from .._core.labels import KnownLabels
+from .._core.neighbors import adjacency, neighbor_graph
+from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from .._core.types import Array, Matrix, Seed
+from ._base import BaseRecoverer
+from ._holdout import above_learned_cut
+from ._well_cuts import best_level_set, minimum_cut
+
+# On the projected gradient, whose unit is the cost of one positive.
+_TOLERANCE = 1e-3
+
+
+class WELLRecoverer(BaseRecoverer):
+    """Complete a label matrix with WELL (Sun, Zhang and Zhou, 2010), with one shared similarity.
+
+    For each label it finds the scores ``f`` in [0, 1] that minimise
+    ``sum(f) + alpha * f'Gf + beta * sum((f - 1)**2 over the known positives)``, where ``G`` is
+    the Laplacian of an RBF similarity between rows.
+
+    The objective is reconstructed from a third party's code. The paper's per-label similarities
+    with a low-rank basis are left out. The similarity is changed to a sparse neighbour graph with
+    a mean degree of 1, ``alpha`` is lowered from 100 to suit it, and the cut is learned. Known
+    negatives, which the paper does not have, are held at 0.
+
+    Parameters
+    ----------
+    k : int, default=10
+        Neighbours of each row in the graph.
+    alpha : float, default=10
+        Weight of smoothness. Large values give all rows the same score.
+    beta : float, default=10
+        Weight of the known positives.
+    threshold : float or {"objective", "min_cut"}, optional
+        By default the cut is learned on held-out cells. A number is a fixed cut. ``"objective"``
+        is the original rounding: the cut of each label's scores with the lowest objective.
+        ``"min_cut"`` minimises the objective over all 0/1 vectors.
+    max_iter : int, default=2000
+        Most steps of the solver.
+    metric, neighbors, label_encoding, n_jobs, verbose
+        As in :class:`MCWDRecoverer`.
+    random_state : int or RandomState, optional
+        Seeds the choice of the held-out cells.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_rows, n_labels)
+        The completed 0/1 labels.
+    scores_ : ndarray of shape (n_rows, n_labels)
+        The minimiser ``f``.
+    n_iter_ : int
+        Steps taken for the slowest label.
+    """
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "alpha": NON_NEGATIVE,
+        "beta": POSITIVE,
+        "threshold": NONE | NON_NEGATIVE | one_of("objective", "min_cut"),
+    }
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        alpha: float = 10.0,
+        beta: float = 10.0,
+        threshold: float | str | None = None,
+        max_iter: int = 2000,
+        metric: Any = "euclidean",
+        neighbors: Any = None,
+        label_encoding: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.k = k
+        self.alpha = alpha
+        self.beta = beta
+        self.threshold = threshold
+        self.max_iter = max_iter
+        self.metric = metric
+        self.neighbors = neighbors
+        self.label_encoding = label_encoding
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+        edges = self.alpha * self._similarity(X)
+        scores, self.n_iter_ = self._minimise(edges, known)
+        if self.threshold is None:
+            return above_learned_cut(
+                scores, lambda fewer: self._minimise(edges, fewer)[0], known, self.random_state
+            ), scores
+        if not isinstance(self.threshold, str):
+            return scores > self.threshold, scores
+        # What a row saves by being 1, edges aside; a known negative can never afford it.
+        gains = self.beta * known.relevant - 1.0 - known.irrelevant * (1 + edges.sum(axis=1).A)
+        if self.threshold == "min_cut":
+            return np.column_stack([minimum_cut(edges, gain) for gain in gains.T]), scores
+        columns = zip(gains.T, scores.T, strict=True)
+        return np.column_stack([best_level_set(edges, *column) for column in columns]), scores
+
+    def _similarity(self, X: Matrix) -> Matrix:
+        graph = neighbor_graph(self, X)
+        distances = graph.distances(self.k)
+        width = distances.mean() if distances.any() else 1
+        directed = adjacency(
+            graph.nearest(self.k), len(distances), np.exp(-((distances / width) ** 2) / 2)
+        )
+        similarity = directed.maximum(directed.T)
+        return similarity * (len(distances) / max(similarity.sum(), 1e-300))
+
+    def _minimise(self, edges: Matrix, known: KnownLabels) -> tuple[Array, int]:
+        scores, most_steps = np.zeros(known.shape), 1
+        laplacian = (2 * (sparse.diags(edges.sum(axis=1).A1) - edges)).tocsr()
+        # A few labels at a time stay in the cache, and wait less for the slowest.
+        for start in range(0, known.shape[1], 16):
+            labels = np.s_[:, start : start + 16]
+            scores[labels], steps = self._descend(laplacian, known[labels])
+            most_steps = max(most_steps, steps)
+        return scores, most_steps
+
+    def _descend(self, laplacian: Matrix, known: KnownLabels) -> tuple[Array, int]:
+        """Accelerated projected gradients, which restart when they overshoot."""
+        pull = 2.0 * self.beta * known.relevant
+        # A diagonal bound on the curvature gives each cell its own safe step.
+        curvature = np.maximum(2 * laplacian.diagonal()[:, None] + pull, 1)
+        ceiling, constant = 1.0 - known.irrelevant, 1 - pull
+        scores = ahead = np.zeros(known.shape)
+        age = np.zeros(known.shape[1])
+        for step in range(1, self.max_iter + 1):
+            gradient = laplacian @ ahead + pull * ahead + constant
+            moved = np.clip(ahead - gradient / curvature, 0, ceiling)
+            projected, change = (ahead - moved) * curvature, moved - scores
+            if np.abs(projected).max() < _TOLERANCE:
+                return moved, step
+            age = np.where(np.einsum("ij,ij->j", projected, change) > 0, 0, age + 1)
+            scores, ahead = moved, moved + age / (age + 3) * change
+        warnings.warn(
+            f"WELL did not converge in max_iter={self.max_iter} steps. Raise it, or lower alpha.",
+            ConvergenceWarning,
+            stacklevel=5,
+        )
+        return scores, self.max_iter
