@@ -25,3 +25,19 @@ def complete():
 def weak(complete):
     X, y = complete
     return X, hide_labels(y, "positives", rate=0.4, random_state=0)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A client of two worker processes on loopback."""
+    distributed = pytest.importorskip("distributed")
+    settings = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as workers,
+        distributed.Client(workers, set_as_default=False) as client,
+    ):
+        yield client

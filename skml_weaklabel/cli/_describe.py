@@ -2,8 +2,9 @@
 
 import argparse
 
+from .._core.printable import printable
 from ..dataset import describe
-from ._files import add_file_options, encoding_line, load, printable
+from ._files import add_file_options, encoding_line, load
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -39,7 +39,7 @@ def add_seed_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="random seed (default: %(default)s)")
 
 
-def load(path: str, arguments: argparse.Namespace) -> Dataset:
+def load(path: str, arguments: argparse.Namespace, like: Dataset | None = None) -> Dataset:
     return load_arff(
         path,
         xml=arguments.xml,
@@ -48,6 +48,7 @@ def load(path: str, arguments: argparse.Namespace) -> Dataset:
         id_columns=arguments.id_columns,
         label_encoding=arguments.label_encoding,
         limits=limits(arguments),
+        like=like,
     )
 
 
@@ -72,8 +73,3 @@ def _limit(text: str) -> tuple[str, int]:
     if name not in [field.name for field in fields(ArffLimits)] or not value.isdecimal():
         raise argparse.ArgumentTypeError("expected a limit and a number, as in xml_depth=200")
     return name, int(value)
-
-
-def printable(name: str) -> str:
-    """Keep control characters in a name from acting on the terminal."""
-    return name if name.isprintable() else repr(name)

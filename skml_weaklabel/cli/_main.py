@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._version import __version__
-from . import _demo, _describe, _recover, _suggest
+from . import _compare, _demo, _describe, _recover, _suggest
 
 _PROGRAM = "skml-weaklabel"
 
@@ -20,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"{_PROGRAM} {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (_demo, _describe, _recover, _suggest):
+    for module in (_demo, _describe, _recover, _suggest, _compare):
         name = module.__name__.rpartition("._")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from .._core.printable import printable
 from ..experiment._recover import recover_file
 from ..recovery import MCWDRecoverer, PropensityRecoverer
-from ._files import add_file_options, add_seed_option, encoding_line, limits, load, printable
+from ._files import add_file_options, add_seed_option, encoding_line, limits, load
 from ._missing import add_missing_options, missing_line
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from .._core.csv_text import csv_text
 from .._core.files import require_folder_of, write_text
+from .._core.printable import printable
 from ..experiment._suggest import suggestions_for
-from ._files import add_file_options, add_seed_option, encoding_line, load, printable
+from ._files import add_file_options, add_seed_option, encoding_line, load
 from ._missing import add_missing_options
 
 

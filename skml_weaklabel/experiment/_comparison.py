@@ -1,0 +1,188 @@
+"""The results of a comparison, and the questions that they answer."""
+
+import os
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from .._core.parameters import NONE, one_of
+from ..metrics._evaluate import LOWER_IS_BETTER, MEASURES
+from . import _statistics as statistics
+from ._folder import Folder
+from ._markup import FORMATS
+from ._methods import NO_BASE, ORACLES
+from ._scores import Scores
+from ._settings import bases_of, protocol_line, run_keys
+
+_KEY = ["dataset", "scheme", "rate", "repeat", "method"]
+_RECOVERY_MEASURES = [
+    f"recovery_{name}"
+    for name in ("accuracy", "micro_f1", "precision", "recall", "average_precision")
+]
+
+
+class Comparison:
+    """What :func:`compare` returns, and what :meth:`load` reads back.
+
+    The methods share these arguments. ``measure`` is a key of
+    :func:`~skml_weaklabel.metrics.evaluate` or :func:`~skml_weaklabel.metrics.evaluate_recovery`,
+    or ``"fit_seconds"``. ``classifier`` keeps one base, beside the methods that need none; by
+    default every pair of method and base is an entry. ``rate`` keeps one of several rates; by
+    default ranks and tests average them, so that each data set counts once.
+
+    The two oracles stay out of ranks, wins and tests, and so does an entry that failed anywhere.
+
+    Attributes
+    ----------
+    results : DataFrame
+        Columns ``dataset``, ``scheme``, ``rate``, ``repeat``, ``method``, ``classifier``,
+        ``measure`` and ``value``. Under the cap, ``rate`` is the share of the set's positives
+        that it hides.
+    recovery : DataFrame
+        The recovery measures in the same form, without ``classifier``.
+    times : DataFrame
+        ``fit_seconds`` on one core for each run and classifier, recovery included.
+    failures, warnings : DataFrame
+        The ``error`` of each fit that failed, and each ``warning`` that a fit gave.
+    datasets : DataFrame
+        Each set's statistics, cap and checksum.
+    settings : dict
+        All that defines the comparison, with the versions that ran it.
+    """
+
+    def __init__(self, settings: dict[str, Any], runs: list[dict[str, Any]]) -> None:
+        self.settings = settings
+        place = {tuple(key.values()): index for index, key in enumerate(run_keys(settings))}
+        results, recovery, times, failures, warnings = [], [], [], [], []
+        for run in sorted(runs, key=lambda run: place[tuple(run["key"].values())]):
+            key = [run["key"][name] for name in _KEY]
+            recovery += [(*key, *pair) for pair in run["recovery"].items()]
+            for classifier, outcome in run["outcomes"].items():
+                results += [(*key, classifier, *pair) for pair in outcome["measures"].items()]
+                warnings += [(*key, classifier, text) for text in outcome["warnings"]]
+                if outcome["error"]:
+                    failures.append((*key, classifier, outcome["error"]))
+                else:
+                    times.append((*key, classifier, outcome["fit_seconds"]))
+        fit = [*_KEY, "classifier"]
+        self.results = pd.DataFrame(results, columns=[*fit, "measure", "value"]).astype(
+            {"value": float}
+        )
+        self.recovery = pd.DataFrame(recovery, columns=[*_KEY, "measure", "value"])
+        self.times = pd.DataFrame(times, columns=[*fit, "fit_seconds"])
+        self.failures = pd.DataFrame(failures, columns=[*fit, "error"])
+        self.warnings = pd.DataFrame(warnings, columns=[*fit, "warning"])
+        self.datasets = pd.DataFrame.from_dict(settings["datasets"], orient="index")
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> Self:
+        """Read a folder that ``compare(out=...)`` wrote, finished or not."""
+        stored = Folder(Path(folder))
+        settings = stored.settings()
+        return cls(settings, [run for run in map(stored.run, run_keys(settings)) if run])
+
+    def table(
+        self,
+        measure: str = "micro_f1",
+        *,
+        classifier: str | None = None,
+        rate: float | None = None,
+        format: str = "text",
+    ) -> str:
+        """Return mean ± deviation with the best marked.
+
+        ``format`` is ``"text"``, ``"markdown"``, ``"latex"`` or ``"html"``.
+        """
+        one_of(*FORMATS).check("format", format)
+        return self._scores(measure, classifier, rate).table().render(format)
+
+    def summary(
+        self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
+    ) -> pd.DataFrame:
+        """Return that table's numbers, under the column groups ``mean`` and ``std``."""
+        scores = self._scores(measure, classifier, rate)
+        return pd.concat({"mean": scores.mean, "std": scores.deviation}, axis=1)
+
+    def ranks(
+        self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
+    ) -> pd.Series:
+        """Return each entry's rank, averaged over the data sets; 1 is best."""
+        return statistics.average_ranks(self._scores(measure, classifier, rate).merits())
+
+    def wins(
+        self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
+    ) -> pd.Series:
+        """Return the number of data sets on which each entry is best, alone or tied."""
+        return statistics.wins(self._scores(measure, classifier, rate).merits())
+
+    def friedman(
+        self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
+    ) -> statistics.Friedman:
+        """Return ``statistic`` and ``pvalue``, which are NaN below two sets or three entries."""
+        return statistics.friedman(self._scores(measure, classifier, rate).merits())
+
+    def wilcoxon(
+        self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
+    ) -> pd.DataFrame:
+        """Return a two-sided signed-rank test per pair, with Holm's correction over all pairs."""
+        return statistics.pairwise_wilcoxon(self._scores(measure, classifier, rate).merits())
+
+    def __repr__(self) -> str:
+        return "\n\n".join(self.table(measure) for measure in self.settings["measures"])
+
+    def _scores(
+        self, measure: str, classifier: str | None = None, rate: float | None = None
+    ) -> Scores:
+        settings = self.settings
+        one_of(*MEASURES, *_RECOVERY_MEASURES, "fit_seconds").check("measure", measure)
+        (NONE | one_of(*settings["classifiers"], NO_BASE)).check("classifier", classifier)
+        if rate is not None and rate not in (settings["rates"] or []):
+            raise ValueError(
+                f"rate must be None or among the rates {settings['rates']}; got {rate}."
+            )
+        values, entries = self._values_and_entries(measure, classifier)
+        conditions = dict.fromkeys((key["dataset"], key["rate"]) for key in run_keys(settings))
+        kept = [condition for condition in conditions if rate in (None, condition[1])]
+        index = pd.MultiIndex.from_tuples(kept, names=["dataset", "rate"])
+
+        cell = ["dataset", "rate", "method", "classifier"]
+        found = values.astype({"value": float}).groupby(cell)["value"].agg(["mean", "std", "count"])
+        found = found[found["count"] == settings["repeats"]]
+        failed = set(self.failures[cell].itertuples(index=False, name=None))
+
+        def frame(lookup: Any) -> pd.DataFrame:
+            rows = [
+                [lookup((*condition, *entry)) for entry in entries.values()] for condition in kept
+            ]
+            return pd.DataFrame(rows, index, list(entries))
+
+        means, deviations = found["mean"].to_dict(), found["std"].to_dict()
+        has_base = classifier not in (None, NO_BASE) and measure not in _RECOVERY_MEASURES
+        return Scores(
+            f"{measure} with {classifier}" if has_base else measure,
+            protocol_line(settings) + ("" if rate is None else f"; rate {rate}"),
+            frame(means.get).astype(float),
+            frame(deviations.get).astype(float),
+            frame(failed.__contains__),
+            [name for name, (method, _) in entries.items() if method in ORACLES],
+            measure in LOWER_IS_BETTER or measure == "fit_seconds",
+        )
+
+    def _values_and_entries(
+        self, measure: str, classifier: str | None
+    ) -> tuple[pd.DataFrame, dict[str, tuple[str, str]]]:
+        """Return the measure's rows, and the method and base behind each column's name."""
+        methods = sorted(self.settings["methods"], key=ORACLES.__contains__)
+        if measure in _RECOVERY_MEASURES:
+            values = self.recovery[self.recovery["measure"] == measure].assign(classifier=NO_BASE)
+            return values, {m: (m, NO_BASE) for m in methods if m in set(values["method"])}
+        entries = {
+            method if classifier or base == NO_BASE else f"{method} + {base}": (method, base)
+            for method in methods
+            for base in bases_of(self.settings, method)
+            if classifier is None or base in (classifier, NO_BASE)
+        }
+        if measure == "fit_seconds":
+            return self.times.rename(columns={measure: "value"}), entries
+        return self.results[self.results["measure"] == measure], entries

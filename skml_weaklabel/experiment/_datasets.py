@@ -1,0 +1,105 @@
+"""The data sets of a comparison: gathering, pooling and describing them."""
+
+import hashlib
+import os
+import re
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._core.validation import check_features
+from ..dataset import Dataset, load_arff
+from ..dataset._hide import default_cap
+
+
+def gather(given: Any) -> dict[str, Dataset]:
+    """Return a data set per name, from paths, Datasets, or a mapping that may hold (X, y) too."""
+    if isinstance(given, Dataset | str | os.PathLike):
+        given = [given]
+    if isinstance(given, Mapping):
+        pairs = [(str(name), _loaded(item)) for name, item in given.items()]
+    else:
+        pairs = [(data.name, data) for data in map(_loaded, given)]
+    if not pairs:
+        raise ValueError("Give at least one data set.")
+    names = [name for name, _ in pairs]
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(
+                f"Two data sets are named {name!r}. Rename a file, or name the sets in a dict."
+            )
+    return dict(pairs)
+
+
+def pool_name(name: str) -> str:
+    """Return what the training and test files of one set have in common."""
+    return re.sub(r"[-_](train|test)(?![a-z])", "", name, flags=re.IGNORECASE)
+
+
+def pooled(first: Dataset, second: Dataset) -> Dataset:
+    """Return the rows of both; ``second`` was loaded ``like=first``."""
+    is_sparse = sparse.issparse(first.X) or sparse.issparse(second.X)
+    parts = (first, second)
+    X = (
+        sparse.vstack([sparse.csr_matrix(p.X) for p in parts])
+        if is_sparse
+        else np.vstack([p.X for p in parts])
+    )
+    has_negatives = "nan" in (first.label_encoding, second.label_encoding)
+    weights = [np.ones(len(p.y)) if p.sample_weight is None else p.sample_weight for p in parts]
+    return Dataset(
+        X,
+        np.vstack([first.y, second.y]),
+        label_names=first.label_names,
+        sample_weight=None if all(p.sample_weight is None for p in parts) else np.hstack(weights),
+        label_encoding="nan" if has_negatives else "positive_only",
+        name=pool_name(first.name),
+    )
+
+
+def record(name: str, data: Dataset, scheme: str, max_labels: int | None) -> dict[str, Any]:
+    """Check that the set can be compared, and return what is stored about it."""
+    n_unknown, counts = int(np.isnan(data.y).sum()), np.nansum(data.y, axis=1)
+    if n_unknown and scheme != "none":
+        raise ValueError(
+            f"{name} already has unknown labels, so there is no truth to hide from. Compare it "
+            "with the scheme 'none', which scores the known test cells."
+        )
+    if len(counts) < 4 or not counts.any():
+        raise ValueError(f"{name} needs at least four rows and a known positive label.")
+    if data.sample_weight is not None:
+        warnings.warn(f"The comparison ignores the row weights of {name}.", stacklevel=4)
+    cap = (max_labels or default_cap(data.y)) if scheme == "cap" else None
+    return {
+        "rows": len(counts),
+        "features": data.X.shape[1],
+        "labels": data.y.shape[1],
+        "cardinality": float(counts.mean()),
+        "unknown_cells": n_unknown,
+        "cap": None if cap is None else int(cap),
+        "hidden_by_cap": cap and round(float(1 - counts.clip(max=cap).sum() / counts.sum()), 4),
+        "label_encoding": data.label_encoding,
+        "sha256": _digest(data),
+    }
+
+
+def _loaded(item: Any) -> Dataset:
+    if isinstance(item, str | os.PathLike):
+        return load_arff(item)
+    if isinstance(item, tuple) and len(item) == 2:
+        return Dataset(*item)
+    if not isinstance(item, Dataset):
+        raise ValueError(
+            f"A data set must be a path, a Dataset or a pair (X, y); got {type(item).__name__}."
+        )
+    return item
+
+
+def _digest(data: Dataset) -> str:
+    X, digest = check_features(data.X), hashlib.sha256()
+    for part in (*((X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)), data.y):
+        digest.update(np.ascontiguousarray(part, dtype="<f8").tobytes())
+    return digest.hexdigest()

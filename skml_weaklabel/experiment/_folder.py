@@ -1,0 +1,97 @@
+"""The folder in which a comparison is kept, and from which it resumes."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from .._core.files import write_text
+
+FORMAT_VERSION = 1
+# Runs made under other versions of these may differ, so they are never mixed.
+_MUST_MATCH = ("skml-weaklabel", "scikit-learn")
+# These change what is shown, not what is computed.
+_NOT_COMPARED = ("format_version", "versions", "measures")
+
+
+class Folder:
+    """Holds ``settings.json``, and a file in ``runs`` for each finished run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def settings(self) -> dict[str, Any]:
+        file = self.path / "settings.json"
+        if not file.is_file():
+            raise FileNotFoundError(f"{self.path} holds no comparison: it has no settings.json.")
+        settings = _read(file)
+        if settings is None or not isinstance(settings.get("format_version"), int):
+            raise ValueError(f"{file} is damaged, or is not a comparison's. Use another folder.")
+        if settings["format_version"] > FORMAT_VERSION:
+            raise ValueError(
+                f"{self.path} has format version {settings['format_version']}, and this release "
+                f"reads up to {FORMAT_VERSION}. Upgrade skml_weaklabel."
+            )
+        return settings
+
+    def claim(self, settings: dict[str, Any], keys: list[dict[str, Any]]) -> dict[str, Any]:
+        """Start or resume the comparison with these runs, and return the settings it is under."""
+        if not (self.path / "settings.json").exists():
+            # Hidden files include what a kill leaves of a half-written one.
+            if self.path.exists() and any(not f.name.startswith(".") for f in self.path.iterdir()):
+                raise FileExistsError(
+                    f"{self.path} holds other files. Give the comparison an empty or new folder."
+                )
+        else:
+            stored = self.settings()
+            self._refuse_other(stored, settings)
+            if not all(is_finished(self.run(key)) for key in keys):
+                self._refuse_other_versions(stored["versions"], settings["versions"])
+            settings = {**settings, "versions": stored["versions"]}
+        self.path.mkdir(parents=True, exist_ok=True)
+        write_text(self.path / "settings.json", json.dumps(settings, indent=2) + "\n")
+        (self.path / "runs").mkdir(exist_ok=True)
+        return settings
+
+    def run(self, key: dict[str, Any]) -> dict[str, Any] | None:
+        """Return a stored run, unless it is absent or damaged."""
+        run = _read(self._file(key))
+        return run if run is not None and run.get("key") == key else None
+
+    def store(self, run: dict[str, Any]) -> None:
+        write_text(self._file(run["key"]), json.dumps(run))
+
+    def _file(self, key: dict[str, Any]) -> Path:
+        # Hashed, since a name may hold anything.
+        name = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:20]
+        return self.path / "runs" / f"{name}.json"
+
+    def _refuse_other(self, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+        changed = [n for n in wanted if n not in _NOT_COMPARED and stored.get(n) != wanted[n]]
+        if changed:
+            raise ValueError(
+                f"{self.path} was made with other settings or data (these differ: "
+                f"{', '.join(changed)}). Repeat those in its settings.json, or use another folder."
+            )
+
+    def _refuse_other_versions(self, stored: dict[str, str], present: dict[str, str]) -> None:
+        for name in _MUST_MATCH:
+            if stored[name] != present[name]:
+                raise ValueError(
+                    f"{self.path} was begun with {name} {stored[name]}, and this is "
+                    f"{present[name]}. Finish it with that version, or use another folder; "
+                    "Comparison.load reads what it holds."
+                )
+
+
+def is_finished(run: dict[str, Any] | None) -> bool:
+    """A run that failed is tried again, since the cause may have passed."""
+    return run is not None and not any(outcome["error"] for outcome in run["outcomes"].values())
+
+
+def _read(file: Path) -> dict[str, Any] | None:
+    try:
+        content = json.loads(file.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    return content if isinstance(content, dict) else None

@@ -1,0 +1,98 @@
+"""The methods and base classifiers that a comparison knows by name."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from sklearn.linear_model import LogisticRegression
+from skmultilearn.ensemble import RakelD
+from skmultilearn.problem_transform import BinaryRelevance, LabelPowerset
+
+from ..adapt import SMILE, FastTag, MLkNN, PropensityClassifier
+from ..ensemble import ECC
+from ..recovery import (
+    ChungRecoverer,
+    MCWDRecoverer,
+    MLMLRecoverer,
+    PropensityRecoverer,
+    WELLRecoverer,
+)
+
+#: These see the true training labels, or their number, so they take no part in any contest.
+ORACLES = ("complete", "oracle_threshold")
+#: The classifier column of a method that needs no base.
+NO_BASE = "none"
+
+# The three that only choose the labels for a base are represented by their names.
+METHODS: dict[str, Callable[[], Any]] = {
+    "complete": lambda: "complete",
+    "ignore": lambda: "ignore",
+    "oracle_threshold": lambda: "oracle_threshold",
+    "mcwd": MCWDRecoverer,
+    "chung": ChungRecoverer,
+    "well": WELLRecoverer,
+    "mlml": MLMLRecoverer,
+    "smile": SMILE,
+    "fasttag": FastTag,
+    "propensity": PropensityRecoverer,
+    "propensity_classifier": PropensityClassifier,
+}
+CLASSIFIERS: dict[str, Callable[[], Any]] = {
+    "mlknn": MLkNN,
+    "ecc": ECC,
+    "br": lambda: BinaryRelevance(_logistic(), [False, True]),
+    "lp": lambda: LabelPowerset(_logistic(), [False, True]),
+    "rakel": lambda: RakelD(_logistic(), 3, [False, True]),
+}
+
+
+def needs_base(method: Any) -> bool:
+    return isinstance(method, str) or hasattr(method, "fit_recover")
+
+
+def resolve(given: Any, kind: str) -> dict[str, Any]:
+    """Return a method or classifier per name, from names, objects, pairs or a mapping."""
+    known = METHODS if kind == "method" else CLASSIFIERS
+    if isinstance(given, str):
+        given = given.split(",")
+    elif isinstance(given, Mapping):
+        given = given.items()
+    elif hasattr(given, "fit") or not isinstance(given, Iterable):
+        given = [given]
+    resolved: dict[str, Any] = {}
+    for item in given:
+        name, value = item if isinstance(item, tuple) else (_name_of(item), item)
+        if isinstance(value, str) and value not in known:
+            raise ValueError(f"There is no {kind} {value!r}. Choose from {', '.join(known)}.")
+        if not isinstance(value, str):
+            _check_object(value, kind)
+        if not isinstance(name, str) or not name or name in resolved:
+            raise ValueError(
+                f"Each {kind} needs a name of its own, which {name!r} is not. Pass a dict from "
+                f"names to {kind}s."
+            )
+        is_oracle = isinstance(value, str) and value in ORACLES
+        if name == NO_BASE or ((name in ORACLES or is_oracle) and name != value):
+            raise ValueError(
+                f"The names {', '.join([*ORACLES, NO_BASE])} are reserved, and the oracles keep "
+                f"theirs. Change {name!r}."
+            )
+        resolved[name] = known[value]() if isinstance(value, str) else value
+    if not resolved:
+        raise ValueError(f"Give at least one {kind}, such as {next(iter(known))!r}.")
+    return resolved
+
+
+def _name_of(item: Any) -> str:
+    return item if isinstance(item, str) else type(item).__name__
+
+
+def _check_object(value: Any, kind: str) -> None:
+    classifies = hasattr(value, "fit") and hasattr(value, "predict")
+    recovers = kind == "method" and hasattr(value, "fit_recover")
+    if isinstance(value, type) or not (classifies or recovers):
+        wanted = "fit_recover, or fit and predict" if kind == "method" else "fit and predict"
+        raise ValueError(f"A {kind} must be a name or an instance with {wanted}; got {value!r}.")
+
+
+def _logistic() -> LogisticRegression:
+    return LogisticRegression(max_iter=1000)

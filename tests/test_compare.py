@@ -1,0 +1,193 @@
+"""What a comparison runs, and what each method may see."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import MinMaxScaler
+
+from skml_weaklabel import MCWD
+from skml_weaklabel.adapt import MLkNN
+from skml_weaklabel.cli import main
+from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
+from skml_weaklabel.experiment import _learning as learning
+from skml_weaklabel.experiment import compare
+from skml_weaklabel.experiment._methods import METHODS, ORACLES, needs_base
+from skml_weaklabel.experiment._protocol import make_split
+from skml_weaklabel.experiment._scaling import scaled
+from skml_weaklabel.metrics import evaluate
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+
+
+class Spy(BaseEstimator):
+    calls: ClassVar[list] = []
+
+    def fit_recover(self, X, y):
+        self.calls.append((X.copy(), y.copy()))
+        labels = y.copy()
+        X[:], y[:] = 0, 0
+        return labels
+
+
+class Broken(BaseEstimator):
+    def fit(self, X, y):
+        raise RuntimeError("out of order")
+
+    fit_recover = predict = fit
+
+
+@pytest.fixture
+def data(complete):
+    return Dataset(*complete, name="toy")
+
+
+def values(comparison, **where):
+    table = comparison.results
+    return table[(table[list(where)] == pd.Series(where)).all(axis=1)].set_index("measure")["value"]
+
+
+def test_a_result_equals_the_protocol_done_by_hand(data):
+    comparison = compare(data, ["ignore", "mcwd"], repeats=2, random_state=5)
+    split = make_split(data, 5, repeat=1)
+    scaler = MinMaxScaler().fit(split.X_train)
+    for name, model in {"ignore": MLkNN(), "mcwd": MCWD(random_state=split.seed)}.items():
+        model.fit(scaler.transform(split.X_train), split.y_weak)
+        scores = model.decision_function(scaler.transform(split.X_test))
+        expected = evaluate(split.y_test, scores > 0, scores)
+        assert values(comparison, method=name, repeat=1).to_dict() == pytest.approx(expected)
+    assert (
+        " ".join(comparison.results) == "dataset scheme rate repeat method classifier measure value"
+    )
+    assert comparison.datasets.loc["toy", "cap"] == 2 and len(split.y_test) == 27
+
+
+def test_every_name_runs(data):
+    comparison = compare(data, classifiers="mlknn,ecc,br,lp,rakel", repeats=1)
+    assert comparison.failures.empty
+    bases = comparison.results.groupby("method")["classifier"].agg(set)
+    assert len(bases) == 11 and bases["smile"] == {"none"} and len(bases["well"]) == 5
+    assert set(comparison.recovery["method"]) == set(METHODS) - {*ORACLES, "propensity_classifier"}
+
+
+def test_methods_see_the_same_data_and_recover_once_per_split(data):
+    Spy.calls.clear()
+    compare(data, {"a": Spy(), "b": Spy()}, ["mlknn", "br"], repeats=2)
+    first, second, third, _ = Spy.calls
+    np.testing.assert_equal(first, second)
+    assert first[1].any() and not np.array_equal(first[0], third[0])
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_only_the_oracles_learn_from_hidden_or_test_labels(data, name):
+    def answer(split):
+        method = METHODS[name]()
+        if not needs_base(method):
+            return learning.weak_answer(learning.fit_weak(method, split)[0], split)
+        adapter = learning.fit_base(MLkNN(), learning.recover(method, split).labels, split)
+        return learning.base_answer(adapter, method, split)
+
+    split = make_split(data, 0, cap=2)
+    is_full = split.y_weak.sum(axis=1, keepdims=True) == 2
+    other = replace(split, y_train=split.y_weak | is_full, y_test=1 - split.y_test)
+    assert np.array_equal(answer(split), answer(other)) == (name not in ORACLES)
+
+
+def test_test_rows_change_nothing_that_a_method_is_given(data):
+    is_test = np.isin(data.X[:, 0], make_split(data, 0).X_test[:, 0])[:, None]
+    other = Dataset(np.where(is_test, 1e6, data.X), np.where(is_test, 1, data.y))
+    Spy.calls.clear()
+    compare([data, other], [Spy()], repeats=1, max_labels=2)
+    np.testing.assert_equal(*Spy.calls)
+
+
+@pytest.mark.parametrize("scaling, spread", [("minmax", np.ptp), ("standard", np.std)])
+def test_sparse_features_are_scaled_and_stay_sparse(data, scaling, spread):
+    split = scaled(make_split(Dataset(sparse.csr_matrix(data.X), data.y), 0), scaling)
+    np.testing.assert_allclose(spread(split.X_train.toarray(), axis=0), 1)
+
+
+def test_the_oracle_threshold_predicts_the_true_cardinality(data):
+    split = make_split(data, 0, scheme="positives")
+    adapter = learning.fit_base(LogisticRegression(max_iter=500), split.observed, split)
+    plain, lowered = (
+        learning.base_answer(adapter, m, split) for m in ("ignore", "oracle_threshold")
+    )
+    assert lowered.predicted.sum() == round(27 * split.y_train.sum() / 63) > plain.predicted.sum()
+    np.testing.assert_array_equal(plain.scores, lowered.scores)
+
+
+def test_objects_stand_alone_or_serve_as_bases(data):
+    base = LogisticRegression(max_iter=500)
+    methods = ["ignore", "mcwd", MCWD(base), base]
+    comparison = compare(data, methods, {"lr": base}, scheme="cells", rates=[0.2, 0.6], repeats=1)
+    for alone, crossed in [("MCWD", "mcwd"), ("LogisticRegression", "ignore")]:
+        pd.testing.assert_series_equal(
+            values(comparison, method=alone, classifier="none"),
+            values(comparison, method=crossed, classifier="lr"),
+        )
+    assert set(comparison.results["rate"]) == {0.2, 0.6}
+
+
+def test_failures_are_recorded_and_the_rest_go_on(data):
+    with pytest.warns(UserWarning, match="6 fit.s. failed.*out of order"):
+        comparison = compare(data, ["ignore", Broken()], ["mlknn", Broken()], repeats=2)
+    assert set(comparison.failures["error"]) == {"RuntimeError: out of order"}
+    assert comparison.table().count("failed") == 3
+    assert comparison.ranks().to_dict() == {"ignore + mlknn": 1}
+
+
+def test_data_with_unknown_labels_needs_no_hiding(data):
+    partly = Dataset(data.X, hide_labels(data.y, "cells", random_state=0))
+    with pytest.raises(ValueError, match="scheme 'none'"):
+        compare(partly)
+    with pytest.raises(ValueError, match="need the true labels"):
+        compare(partly, ["complete"], scheme="none")
+    comparison = compare(partly, scheme="none", repeats=1)
+    assert comparison.failures.empty and comparison.recovery.empty
+    assert set(comparison.results["method"]) == set(METHODS) - set(ORACLES)
+    assert (
+        values(comparison, method="mcwd")["micro_f1"]
+        > values(comparison, method="ignore")["micro_f1"]
+    )
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"methods": ["mwcd"]}, "no method 'mwcd'. Choose from complete"),
+        ({"methods": [MCWD(), MCWD(k=3)]}, "a name of its own"),
+        ({"methods": {"best": "complete"}}, "reserved"),
+        ({"methods": [MCWD]}, "a name or an instance"),
+        ({"classifiers": []}, "at least one classifier"),
+        ({"rates": [0.5]}, "takes no rates"),
+        ({"scheme": "rows", "rates": [50]}, "Each rate must be"),
+        ({"scheme": "rows", "max_labels": 2}, "belongs to the scheme 'cap'"),
+        ({"measures": ["f1"]}, "Each measure must be"),
+        ({"repeats": 0}, "repeats must be"),
+    ],
+)
+def test_bad_options_are_refused_before_anything_runs(data, options, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        compare(data, out=tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_command_pools_training_and_test_files(data, tmp_path, capsys):
+    parts = {"toy-train": slice(60), "toy-test": slice(60, None), "toy": slice(None)}
+    for name, rows in parts.items():
+        save_arff(Dataset(data.X[rows], data.y[rows]), tmp_path / f"{name}.arff", dialect="meka")
+    train, test, whole = (str(tmp_path / f"{name}.arff") for name in parts)
+    options = ["--pool", "--methods", "ignore,mcwd", "--repeats", "2"]
+    assert main(["compare", train, test, *options]) == 0
+    pooled = capsys.readouterr()
+    assert main(["compare", whole, *options]) == 0
+    assert capsys.readouterr().out == pooled.out
+    assert "min-max scaled features" in pooled.out and "4/4" in pooled.err
+    assert main(["compare", whole, whole, *options]) == 1
+    assert "Two data sets are named 'toy'" in capsys.readouterr().err

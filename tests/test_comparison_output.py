@@ -1,0 +1,116 @@
+"""A comparison's statistics, tables and report."""
+
+import base64
+import csv
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from defusedxml import ElementTree
+from scipy import stats
+
+from skml_weaklabel.dataset import Dataset
+from skml_weaklabel.experiment import Comparison, _report, compare
+from skml_weaklabel.experiment._settings import run_keys
+from skml_weaklabel.experiment._statistics import critical_difference, holm
+
+MEANS = {
+    "complete": [0.9] * 6,
+    "a": [0.61, 0.72, 0.83, 0.54, 0.65, 0.56],
+    "b": [0.5, 0.6, 0.7, 0.4, 0.5, 0.4],
+    "c": [0.61, 0.3, 0.8, 0.2, 0.7, 0.1],
+}
+
+
+@pytest.fixture
+def invented():
+    settings = {
+        "scheme": "positives", "rates": [0.5], "repeats": 2, "test_share": 0.3, "seed": 0,
+        "scaling": "none", "measures": ["micro_f1"], "classifiers": {"mlknn": ""},
+        "datasets": {str(index): {"rows": 9} for index in range(6)},
+        "methods": {name: {"needs_base": True} for name in MEANS},
+    }  # fmt: skip
+    runs = []
+    for key in run_keys(settings):
+        value = MEANS[key["method"]][int(key["dataset"])] + (0.01, -0.01)[key["repeat"]]
+        outcome = {"fit_seconds": 1, "error": None, "warnings": []}
+        outcome["measures"] = {"micro_f1": value, "one_error": value}
+        runs.append({"key": key, "recovery": {}, "outcomes": {"mlknn": outcome}})
+    return Comparison(settings, runs)
+
+
+def test_ranks_and_wins_by_hand_leave_the_oracle_out(invented):
+    ranks = invented.ranks(classifier="mlknn").to_dict()
+    assert ranks == pytest.approx({"a": 7.5 / 6, "b": 15 / 6, "c": 13.5 / 6})
+    assert invented.wins(classifier="mlknn").to_dict() == {"a": 5, "b": 0, "c": 2}
+    assert invented.wins("one_error", classifier="mlknn").to_dict() == {"a": 0, "b": 3, "c": 3}
+    np.testing.assert_allclose(invented.summary()["std"], 0.01 * np.sqrt(2))
+
+
+def test_the_tests_equal_scipys_and_cases_by_hand(invented):
+    expected = stats.friedmanchisquare(MEANS["a"], MEANS["b"], MEANS["c"])
+    assert invented.friedman() == pytest.approx(tuple(expected))
+    pairs = invented.wilcoxon(classifier="mlknn").set_index(["first", "second"])
+    assert pairs.loc["a", "b"].tolist() == pytest.approx([6, 0, 2 / 64, 6 / 64])
+    assert holm(np.array([0.04, 0.01, 0.03, 0.9])) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+    # Two methods: the normal quantile over the root of the number of sets.
+    assert critical_difference(9, 2) == pytest.approx(1.96 / 3, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "format, row",
+    [
+        ("text", "1 *0.720 ± 0.014 0.600 ± 0.014 0.300 ± 0.014 | 0.900 ± 0.014"),
+        ("markdown", "| 1 | **0.720 ± 0.014** | 0.600 ± 0.014 |"),
+        ("latex", r"1 & \textbf{0.720 $\pm$ 0.014} & 0.600 $\pm$ 0.014 &"),
+    ],
+)
+def test_tables_mark_the_best_and_name_the_scaling(invented, format, row):
+    table = re.sub(" +", " ", invented.table(classifier="mlknn", format=format))
+    assert row in table and "unscaled features" in table and "complete (oracle)" in table
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text, self.sources = set(), "", []
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.sources += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_names_stay_text_in_every_output(complete, tmp_path):
+    formula, markup, specials = "=1+1", "<script>x</script>|*a*", r"_50% & $\bad{x}$ #^~"
+    data = Dataset(*complete, label_names=[formula, markup, specials, "d", "e", "f"])
+    methods = {formula: "ignore", markup: "mcwd", specials: "chung"}
+    sets = dict.fromkeys([formula, markup, specials, "two\nlines\x1b"], data)
+    comparison = compare(sets, methods, repeats=1, measures="micro_f1", out=tmp_path)
+
+    with open(tmp_path / "results.csv", newline="", encoding="utf-8") as file:
+        assert {row["dataset"] for row in csv.DictReader(file)} == set(sets) - {formula} | {"'=1+1"}
+    assert list(Comparison.load(tmp_path).results["dataset"].unique()) == list(sets)
+    assert "\x1b" not in comparison.table()
+    assert r"| &lt;script&gt;x&lt;/script&gt;\|\*a\* |" in comparison.table(format="markdown")
+    latex = r"\_50\% \& \$\textbackslash{}bad\{x\}\$ \#\textasciicircum{}\textasciitilde{} &"
+    assert latex in comparison.table(format="latex")
+
+    page = Page(tmp_path / "report.html")
+    assert "script" not in page.tags and markup in page.text and len(page.sources) == 3
+    for source in page.sources:
+        image = base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))
+        drawn = "".join(ElementTree.fromstring(image).itertext())
+        assert markup in drawn and specials in drawn
+
+
+def test_without_matplotlib_the_report_keeps_its_tables(complete, tmp_path, monkeypatch):
+    monkeypatch.setattr(_report, "find_spec", lambda name: None)
+    with pytest.warns(UserWarning, match="tables only"):
+        compare({"toy": complete}, ["ignore"], repeats=1, out=tmp_path)
+    page = Page(tmp_path / "report.html")
+    assert "table" in page.tags and not page.sources
