@@ -41,3 +41,7 @@ def cluster():
         distributed.Client(workers, set_as_default=False) as client,
     ):
         yield client
+
+
+def tasks_run(client):
+    return client.run(lambda dask_worker: dask_worker.state.executed_count)

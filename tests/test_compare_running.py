@@ -16,6 +16,8 @@ from skml_weaklabel.dataset import Dataset, make_digit_mosaics, save_arff
 from skml_weaklabel.experiment import Comparison, compare
 from skml_weaklabel.experiment._fingerprint import fingerprint
 
+from .conftest import tasks_run
+
 OPTIONS = ["--methods", "complete,mcwd,well,fasttag,propensity", "--classifiers", "mlknn,rakel"]
 OPTIONS += ["--repeats", "2", "--measures", "micro_f1", "--quiet"]
 
@@ -62,10 +64,6 @@ def test_a_dask_cluster_gives_the_same_scores(folder, cluster):
     assert main([*command(folder, "dask"), "--scheduler", cluster.scheduler.address]) == 0
     assert scores(folder / "dask") == scores(folder / "serial")
     assert all(count > before[worker] for worker, count in tasks_run(cluster).items())
-
-
-def tasks_run(client):
-    return client.run(lambda dask_worker: dask_worker.state.executed_count)
 
 
 def test_other_settings_data_or_files_are_refused(complete, tmp_path):
