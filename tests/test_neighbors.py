@@ -9,6 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from skml_weaklabel._core.neighbors import NeighborGraph, exact_neighbors
 
 from . import plain_loops
+from .benchmarks.synthetic import wide_sparse
 
 KINDS = {
     "normal": lambda rng, shape: rng.normal(size=shape),
@@ -46,11 +47,20 @@ def test_search_equals_brute_force(kind, seed, n_rows, n_features, k):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_many_blocks_on_threads_equal_brute_force(kind):
-    X = KINDS[kind](np.random.default_rng(0), (900, 20))
+    X = KINDS[kind](np.random.default_rng(0), (1300, 20))
     distances = sum((column[:, None] - column) ** 2 for column in X.T)
     np.fill_diagonal(distances, np.inf)
     expected = np.argsort(distances, axis=1, kind="stable")[:, :7]
     np.testing.assert_array_equal(NeighborGraph(X, n_jobs=2).nearest(7), expected)
+
+
+def test_a_wide_vocabulary_equals_brute_force():
+    X = wide_sparse(1300, 6000)[0]
+    X.data = np.ceil(3 * X.data)
+    products = (X @ X.T).toarray()
+    distances = products.diagonal() - 2 * products + np.diag(np.full(1300, np.inf))
+    expected = np.argsort(distances, axis=1, kind="stable")[:, :7]
+    np.testing.assert_array_equal(NeighborGraph(X).nearest(7), expected)
 
 
 @pytest.mark.parametrize("metric", ["cosine", "manhattan", "chebyshev"])

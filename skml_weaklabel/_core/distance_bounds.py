@@ -7,8 +7,11 @@ from .parallel import row_blocks
 from .types import Array, Matrix
 from .validation import stored_values, to_dense
 
+# Up to this width a block of sparse queries fits the cache as a dense array, which is faster.
+_NARROW = 4096
 # A column that is non-zero in this share of rows is cheaper in BLAS than in a sparse product.
-_DENSE_COLUMN_SHARE = 0.04
+_DENSE_COLUMN_SHARE = {"narrow": 0.08, "wide": 0.04}
+_TILE_ROWS = 1024
 
 
 def exact_squared_distances(
@@ -39,8 +42,10 @@ class DistanceBounds:
     turns a lower bound into an upper one. Small integers incur no error at all.
     """
 
-    def __init__(self, reference: Matrix, queries: Matrix, dtype: type, n_padded: int) -> None:
-        self.dtype = dtype
+    def __init__(self, reference: Matrix, queries: Matrix, dtype: type, group_size: int) -> None:
+        self.dtype, self.group_size = dtype, group_size
+        n_padded = -(-reference.shape[0] // group_size) * group_size
+        self._tiles = row_blocks(n_padded, max(_TILE_ROWS // group_size, 1) * group_size)
         self._choose_columns(reference)
         sides = [reference] if queries is reference else [reference, queries]
         values = [stored_values(side) for side in sides]
@@ -57,24 +62,34 @@ class DistanceBounds:
         self.dense_part[: len(norms), -1] = norms * (1 - self.error)
         self._n_reference = len(norms)
 
-        self.sparse_part = None
+        self._sparse_tiles = []
         if sparse.issparse(reference) and len(self._sparse_columns):
-            self.sparse_part = (reference[:, self._sparse_columns] * self.scale).astype(dtype)
-            self.sparse_part.resize(n_padded, len(self._sparse_columns))
+            sparse_part = (reference[:, self._sparse_columns] * self.scale).astype(dtype)
+            sparse_part.resize(n_padded, len(self._sparse_columns))
+            self._sparse_tiles = [sparse_part[rows] for rows in self._tiles]
 
-    def scores(self, queries: Matrix) -> tuple[Array, Array]:
-        """Return (references, queries) scores and the queries' squared norms.
+    def scores(self, queries: Matrix) -> tuple[Array, Array, Array]:
+        """Return (references, queries) scores, their minima by group, and the queries' norms.
 
-        A score is the lower bound less a constant of its query; padding scores infinity.
+        A score is the lower bound less a constant of its query; padding scores infinity. Each
+        tile of references is finished while it is in the cache.
         """
         dense, rest, norms = self._split(queries)
         operand = np.ones((len(norms), dense.shape[1] + 1), dtype=self.dtype)
         operand[:, :-1] = -2 * dense
-        scores = self.dense_part @ operand.T
-        if self.sparse_part is not None:
-            scores += (self.sparse_part @ (-2 * rest).astype(self.dtype).T).toarray()
-        scores[self._n_reference :] = np.inf
-        return scores, norms
+        if self._sparse_tiles:
+            rest = (-2 * rest).astype(self.dtype).T.tocsr()
+            rest = rest.toarray() if queries.shape[1] <= _NARROW else rest
+        scores = np.empty((len(self.dense_part), len(norms)), dtype=self.dtype)
+        minima = np.empty((len(norms), len(scores) // self.group_size), dtype=self.dtype)
+        for place, rows in enumerate(self._tiles):
+            tile = np.matmul(self.dense_part[rows], operand.T, out=scores[rows])
+            if self._sparse_tiles:
+                tile += to_dense(self._sparse_tiles[place] @ rest)
+            tile[self._n_reference - rows.start :] = np.inf
+            groups = slice(rows.start // self.group_size, rows.stop // self.group_size)
+            minima[:, groups] = tile.reshape(-1, self.group_size, len(norms)).min(axis=1).T
+        return scores, minima, norms
 
     def offset(self, norms: Array) -> Array:
         """Return what turns a score into a lower bound."""
@@ -87,7 +102,8 @@ class DistanceBounds:
         sample = reference[:: max(1, reference.shape[0] // 256)]
         if sparse.issparse(reference):
             counts = np.bincount(reference.indices, minlength=reference.shape[1])
-            is_dense = counts >= max(_DENSE_COLUMN_SHARE * reference.shape[0], 4)
+            share = _DENSE_COLUMN_SHARE["narrow" if reference.shape[1] <= _NARROW else "wide"]
+            is_dense = counts >= max(share * reference.shape[0], 4)
             self._dense_columns = np.flatnonzero(is_dense)
             self._sparse_columns = np.flatnonzero(~is_dense)
             sample = sample[:, self._dense_columns].toarray()

@@ -26,7 +26,7 @@ class BlockSearch:
         self.queries = reference if queries is None else queries
         self.excludes_self = queries is None
         self.k = k
-        self.block_size = min(max(_BLOCK_CELLS // reference.shape[0], 16), 256)
+        self.block_size = min(max(_BLOCK_CELLS // reference.shape[0], 32), 256)
 
     def __sizeof__(self) -> int:
         # joblib's Dask backend sends an argument once, not per task, if it reports a large size.
@@ -71,12 +71,11 @@ class EuclideanSearch(BlockSearch):
     def __init__(self, reference: Matrix, queries: Matrix | None, k: int) -> None:
         super().__init__(reference, queries, k)
         self.group_size = max(1, int(math.sqrt(reference.shape[0] / k) / 2))
-        self.n_padded = -(-reference.shape[0] // self.group_size) * self.group_size
-        self.coarse = DistanceBounds(reference, self.queries, np.float32, self.n_padded)
+        self.coarse = DistanceBounds(reference, self.queries, np.float32, self.group_size)
 
     @cached_property
     def fine(self) -> DistanceBounds:
-        return DistanceBounds(self.reference, self.queries, np.float64, self.n_padded)
+        return DistanceBounds(self.reference, self.queries, np.float64, self.group_size)
 
     def search(self, rows: slice) -> Array:
         bounds = self.coarse if self.coarse.error < 0.01 else self.fine
@@ -94,11 +93,12 @@ class EuclideanSearch(BlockSearch):
 
     def _candidates(self, bounds: DistanceBounds, rows: slice) -> tuple[Array, Array, Array]:
         """Return each query's possible neighbours, their lower bounds, and the queries' norms."""
-        scores, norms = bounds.scores(self.queries[rows])
+        scores, minima, norms = bounds.scores(self.queries[rows])
+        grouped = scores.reshape(-1, self.group_size, len(norms))
         if self.excludes_self:
             np.fill_diagonal(scores[rows], np.inf)
-        grouped = scores.reshape(-1, self.group_size, len(norms))
-        minima = np.ascontiguousarray(grouped.min(axis=1).T)
+            own, each = np.arange(rows.start, rows.stop) // self.group_size, np.arange(len(norms))
+            minima[each, own] = grouped[own, :, each].min(axis=1)
         offset = bounds.offset(norms)
         kth = np.partition(minima, self.k - 1, axis=1)[:, self.k - 1]
         limit = (bounds.upper(kth + offset, norms) - offset).astype(scores.dtype)[:, None]
