@@ -80,8 +80,8 @@ class DistanceBounds:
         if self._sparse_tiles:
             rest = (-2 * rest).astype(self.dtype).T.tocsr()
             rest = rest.toarray() if queries.shape[1] <= _NARROW else rest
-        scores = np.empty((len(self.dense_part), len(norms)), dtype=self.dtype)
-        minima = np.empty((len(norms), len(scores) // self.group_size), dtype=self.dtype)
+        scores: Array = np.empty((len(self.dense_part), len(norms)), dtype=self.dtype)
+        minima: Array = np.empty((len(norms), len(scores) // self.group_size), dtype=self.dtype)
         for place, rows in enumerate(self._tiles):
             tile = np.matmul(self.dense_part[rows], operand.T, out=scores[rows])
             if self._sparse_tiles:

@@ -57,7 +57,7 @@ class FastTag(LinearWeakClassifier):
         As in :class:`SMILE`. With ``top_k`` the threshold is NaN.
     enrichment_ : ndarray of shape (n_labels, n_labels + 1)
         The map from a row's labels, followed by a 1, to its enriched labels.
-    objective_ : ndarray of shape (n_iter_,)
+    objective_ : ndarray of shape (n_rounds,)
         The objective at the start of each round.
     n_iter_ : int
         Rounds taken.

@@ -159,9 +159,13 @@ class Comparison:
 
         means, deviations = found["mean"].to_dict(), found["std"].to_dict()
         has_base = classifier not in (None, NO_BASE) and measure not in _RECOVERY_MEASURES
+        notes = [protocol_line(settings)] + ([] if rate is None else [f"rate {rate}"])
+        alone = [name for name, (_, base) in entries.items() if base == NO_BASE]
+        if has_base and alone:
+            notes.append(f"no base under {', '.join(alone)}")
         return Scores(
             f"{measure} with {classifier}" if has_base else measure,
-            protocol_line(settings) + ("" if rate is None else f"; rate {rate}"),
+            "; ".join(notes),
             frame(means.get).astype(float),
             frame(deviations.get).astype(float),
             frame(failed.__contains__),

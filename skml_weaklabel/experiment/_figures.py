@@ -50,7 +50,7 @@ def critical_difference(axes: Any, scores: Scores) -> None:
         is_left = place < count / 2
         depth, edge = top + min(place, count - 1 - place), 0.9 if is_left else count + 0.1
         axes.plot([rank, rank, edge], [0, depth, depth], color="0.45", linewidth=1)
-        label = f" {printable(name)} ({rank:.2f}) "
+        label = f"\N{NO-BREAK SPACE}{printable(name)} ({rank:.2f})\N{NO-BREAK SPACE}"
         axes.text(edge, depth, label, ha="right" if is_left else "left", va="center")
     height = top + count / 2
     axes.set(xlim=(0.9, count + 0.1), ylim=(height, 0), yticks=[], xticks=range(1, count + 1))

@@ -52,6 +52,8 @@ class Scores:
         header = [*names, *(f"{e} (oracle)" if e in self.oracles else e for e in self.mean)]
         direction = "lower" if self.lower_is_better else "higher"
         caption = f"{self.title}, {direction} is better; mean ± deviation over {self.protocol}"
+        if with_ranks and "rate" in names:
+            caption += "; ranks and wins average each set's rates"
         apart = len(header) - len(self.oracles) if self.oracles else None
         return Table(caption, header, rows, best, apart, names.shape[1])
 

@@ -94,7 +94,8 @@ def protocol_line(settings: dict[str, Any]) -> str:
     hiding = {"cap": "labels capped", "none": "nothing hidden, test labels as given"}.get(
         settings["scheme"], f"hiding scheme {settings['scheme']}"
     )
+    splits = "split" if settings["repeats"] == 1 else "splits"
     return (
-        f"{settings['repeats']} random {100 - test}/{test} split(s), seed {settings['seed']}; "
+        f"{settings['repeats']} random {100 - test}/{test} {splits}, seed {settings['seed']}; "
         f"{hiding}; {SCALINGS[settings['scaling']]} features"
     )

@@ -1,0 +1,43 @@
+"""Draw the manual's figures. Given the folder of the paper's comparison, draw its ranks too."""
+
+import sys
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from skml_weaklabel.dataset import hide_labels
+from skml_weaklabel.experiment import Comparison, _figures
+
+FOLDER = Path(__file__).parent
+COLOURS = {"0": "#f4f4f4", "1": "#1f5f99", "0, truly 1": "#f0a030", "NaN": "#999999"}
+
+
+def draw_schemes():
+    y = (np.random.default_rng(1).random((8, 6)) < np.linspace(0.9, 0.25, 6)).astype(int)
+    figure = Figure(figsize=(7.5, 1.8))
+    names = ["complete", "cap", "positives", "long_tail", "cells", "rows"]
+    for axes, name in zip(figure.subplots(1, len(names)), names, strict=True):
+        weak = y if name == "complete" else hide_labels(y, name, random_state=0)
+        kinds = np.where(np.isnan(weak), 3, np.where(weak < y, 2, weak))
+        axes.pcolormesh(
+            kinds, cmap=ListedColormap(list(COLOURS.values())), vmin=0, vmax=3, ec="white"
+        )
+        axes.set_title(name, fontsize=10)
+        axes.set_axis_off()
+    patches = [Patch(color=colour, label=label) for label, colour in COLOURS.items()]
+    figure.legend(
+        handles=patches, loc="upper center", bbox_to_anchor=(0.5, 0.1), ncols=4, frameon=False
+    )
+    with matplotlib.rc_context(_figures._STYLE):
+        figure.savefig(FOLDER / "schemes.svg", bbox_inches="tight", metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    draw_schemes()
+    for folder in sys.argv[1:]:
+        scores = Comparison.load(folder)._scores("micro_f1", "mlknn")
+        (FOLDER / "ranks.svg").write_bytes(_figures.svg(_figures.critical_difference, scores))
