@@ -13,6 +13,8 @@ autodoc_default_options = {
     "imported-members": True,
     # Our own base classes' methods, and none of scikit-learn's.
     "inherited-members": "BaseEstimator,MLClassifierBase,BaseCrossValidator,BaseException,object",
-    "exclude-members": "set_fit_request,set_score_request,get_params,set_params,get_metadata_routing",
+    "exclude-members": (
+        "set_fit_request,set_score_request,get_params,set_params,get_metadata_routing"
+    ),
 }
 numpydoc_show_class_members = False

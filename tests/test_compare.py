@@ -9,10 +9,11 @@ import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import MinMaxScaler
 
 from skml_weaklabel import MCWD
-from skml_weaklabel.adapt import MLkNN
+from skml_weaklabel.adapt import SMILE, MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
 from skml_weaklabel.experiment import _learning as learning
@@ -21,6 +22,7 @@ from skml_weaklabel.experiment._methods import METHODS, ORACLES, needs_base
 from skml_weaklabel.experiment._protocol import make_split
 from skml_weaklabel.experiment._scaling import scaled
 from skml_weaklabel.metrics import evaluate
+from skml_weaklabel.model_selection import WeakLabelKFold
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
 
@@ -164,6 +166,7 @@ def test_data_with_unknown_labels_needs_no_hiding(data):
         ({"methods": [MCWD(), MCWD(k=3)]}, "a name of its own"),
         ({"methods": {"best": "complete"}}, "reserved"),
         ({"methods": [MCWD]}, "a name or an instance"),
+        ({"methods": {"mcwd + mlknn": SMILE(), "mcwd": "mcwd"}}, "Rename one"),
         ({"classifiers": []}, "at least one classifier"),
         ({"rates": [0.5]}, "takes no rates"),
         ({"scheme": "rows", "rates": [50]}, "Each rate must be"),
@@ -191,3 +194,27 @@ def test_the_command_pools_training_and_test_files(data, tmp_path, capsys):
     assert "min-max scaled features" in pooled.out and "4/4" in pooled.err
     assert main(["compare", whole, whole, *options]) == 1
     assert "Two data sets are named 'toy'" in capsys.readouterr().err
+
+
+def test_a_method_inside_a_search_sees_the_same_labels(data):
+    search = GridSearchCV(SMILE(), {"k": [5]}, cv=WeakLabelKFold(2))
+    comparison = compare(data, [SMILE(), search], scheme="cells", repeats=1)
+    pd.testing.assert_series_equal(
+        *(values(comparison, method=m) for m in ("SMILE", "GridSearchCV"))
+    )
+
+
+def test_named_bases_take_missing_features(data):
+    X = np.where(np.eye(*data.X.shape), np.nan, data.X)
+    assert compare((X, data.y), "ignore", "br, lp, rakel", repeats=1).failures.empty
+
+
+def test_what_would_mislead_is_warned_of(data):
+    with pytest.warns(UserWarning, match="look like parts of toy"):
+        compare({"toy-train": data, "toy-test": data}, "ignore", repeats=1)
+    with pytest.warns(UserWarning, match="test zeros are scored as negatives"):
+        compare(data, "ignore", scheme="none", repeats=1)
+    spy = type("BadScores", (Spy,), {"scores_": np.zeros(3)})()
+    comparison = compare(data, spy, repeats=1)
+    assert "recovery measure is left out" in comparison.warnings["warning"].item()
+    assert len(comparison.recovery) == 4

@@ -106,6 +106,8 @@ def test_fingerprints_tell_functions_apart_by_what_they_do():
         return MCWD(update_rule=lambda votes: factor * votes)
 
     assert fingerprint(scaling(1)) == fingerprint(scaling(1)) != fingerprint(scaling(0.5))
+    assert fingerprint(lambda *, n=1: n) != fingerprint(lambda *, n=2: n)
+    assert len({fingerprint(eval("lambda: n", {"n": n})) for n in (1, 2)}) == 2
     assert fingerprint(lambda votes: votes) != fingerprint(lambda votes: -votes)
 
 

@@ -134,3 +134,11 @@ def test_the_learned_threshold_is_the_best_one(seed, encoding):
         for cut in np.unique(scores[known.relevant | known.irrelevant | (encoding != "nan")])[:-1]
     )
     assert measure(truth, scores > learned_threshold(scores, known)) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("cls", [WELLRecoverer, MLMLRecoverer])
+def test_the_seed_that_hid_the_labels_may_also_recover_them(cls, weak):
+    X, y = weak
+    assert cls(random_state=0).fit_recover(X, y).sum() > 1.1 * y.sum()
+    with pytest.warns(UserWarning, match="too few labels"):
+        cls(random_state=0).fit(X[:1], [[1, 0]])

@@ -106,3 +106,14 @@ def test_the_learned_cut_works_where_a_half_does_not(cls):
     np.testing.assert_array_equal(
         learned.recovered_labels_, weak | learned.predict(data.X[:700]).toarray()
     )
+
+
+@pytest.mark.parametrize("cls", [SMILE, FastTag])
+def test_a_stray_negative_does_not_flood_and_a_lone_label_warns(cls, weak):
+    X, y = weak
+    signed = y.copy()
+    signed.flat[y.argmin()] = -1
+    plain, stray = (cls(label_encoding="signed", random_state=0).fit(X, s) for s in (y, signed))
+    assert stray.threshold_ == pytest.approx(plain.threshold_, abs=0.02)
+    with pytest.warns(UserWarning, match="few negative examples"):
+        cls().fit(X, y[:, :1])

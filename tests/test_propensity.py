@@ -107,6 +107,7 @@ def test_a_stated_amount_is_met(scheme):
         ({"missing_rate": 0.5, "cardinality": 2}, "one of them, not both"),
         ({"missing_rate": 0.9}, "impossible.*would be 0.6667"),
         ({"missing_rate": 1}, r"must be None or a number in \[0, 1\)"),
+        ({"max_labels": 2}, "max_labels=2 is impossible"),
         ({"cardinality": 0.5}, "impossible.*already show 1 labels"),
         ({"cardinality": 3.5}, "impossible.*room for 3"),
     ],
@@ -174,3 +175,24 @@ def test_suggestions_are_the_likeliest_unknown_cells():
     assert not weak.to_numpy()[cells].any() and y[cells].mean() > 0.85
     with pytest.raises(ValueError, match="one for each of 8"):
         suggest_labels(X, weak, label_names=["a"])
+
+
+def test_rows_that_were_completed_do_not_hide_a_cap():
+    X, y = learnable(400)
+    weak = hide_labels(y, max_labels=1, random_state=0)
+    weak[:5] = y[:5]
+    few = PropensityRecoverer(random_state=0).fit(X, weak)
+    assert few.cap_ == 1 and few.missing_rate_ > 0.4
+    np.testing.assert_array_equal(few.labels_[weak.sum(axis=1) > 1], weak[weak.sum(axis=1) > 1])
+
+    weak[:20] = y[:20]
+    with shared_learner():
+        with pytest.warns(UserWarning, match="state it as max_labels"):
+            PropensityRecoverer(random_state=0).fit(X, weak)
+        assert PropensityRecoverer(max_labels=1, random_state=0).fit(X, weak).missing_rate_ > 0.4
+
+
+def test_suggestions_carry_a_frames_own_index(weak):
+    frame = pd.DataFrame(weak[1], index=np.arange(90)[::-1])
+    table = suggest_labels(weak[0], frame, estimator=Ridge())
+    assert list(table["index"]) == list(89 - table["row"])

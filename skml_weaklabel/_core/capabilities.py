@@ -23,11 +23,17 @@ def final_step(model: Any) -> Any:
     return final_step(model[-1]) if isinstance(model, Pipeline) else model
 
 
-def takes_label_matrix(model: Any, n_labels: int) -> bool:
-    """Tell a multi-label classifier from one that must be applied per label."""
+def innermost(model: Any) -> Any:
+    """Look through pipelines and parameter searches; a fitted search shows its best estimator."""
     model = final_step(model)
     if hasattr(model, "param_grid") or hasattr(model, "param_distributions"):
-        return takes_label_matrix(model.estimator, n_labels)
+        return innermost(getattr(model, "best_estimator_", model.estimator))
+    return model
+
+
+def takes_label_matrix(model: Any, n_labels: int) -> bool:
+    """Tell a multi-label classifier from one that must be applied per label."""
+    model = innermost(model)
     if isinstance(model, MLClassifierBase) or not hasattr(model, "__sklearn_tags__"):
         return True
     tags = get_tags(model)

@@ -9,9 +9,9 @@ from .types import Array
 def learned_threshold(held_out: Array, known: KnownLabels) -> float:
     """Return the threshold at which held-out scores do best, for any shape of cells.
 
-    Best is by micro-F1 on the known cells, or by the Lee-Liu criterion if no negative is known.
+    Best is by micro-F1 on the known cells, or by the Lee-Liu criterion if negatives are scarce.
     """
-    has_negatives = known.irrelevant.any()
+    has_negatives = not known.has_scarce_negatives
     counted = ~known.unknown if has_negatives else np.ones(known.shape, dtype=bool)
     scores, relevant = held_out[counted], known.relevant[counted]
     order = np.argsort(-scores)

@@ -34,6 +34,15 @@ class KnownLabels:
     def unknown(self) -> Array:
         return ~(self.relevant | self.irrelevant)
 
+    @property
+    def positives_only(self) -> bool:
+        return not self.irrelevant.any()
+
+    @property
+    def has_scarce_negatives(self) -> bool:
+        """Whether the known cells are too positive to pass for a sample of all cells."""
+        return bool(self.relevant.sum() > 2 * self.irrelevant.sum())
+
     def __getitem__(self, index: Any) -> "KnownLabels":
         return KnownLabels(self.relevant[index], self.irrelevant[index])
 

@@ -15,6 +15,7 @@ from .._core.capabilities import (
     NOT_OFFERED,
     final_step,
     fit_with_weights,
+    innermost,
     marginals,
     takes_label_matrix,
 )
@@ -128,7 +129,8 @@ def fit_adapter(
 
 def label_scores(model: Any, X: MatrixLike) -> Array:
     """Return the best (rows, labels) scores of any classifier that a user has fitted."""
-    if hasattr(model, "decision_function") and not getattr(model, "_ranks_by_probability", False):
+    ranks_by_probability = getattr(innermost(model), "_ranks_by_probability", False)
+    if hasattr(model, "decision_function") and not ranks_by_probability:
         return to_dense(model.decision_function(X))
     try:
         return marginals(model, X)

@@ -48,7 +48,7 @@ class BaseClassifier(MLClassifierBase):
         """Return micro-F1 on the known cells, or the Lee-Liu criterion if no negative is known."""
         predicted = self.predict(X)
         known = parse_labels(y, self._scoring_encoding())
-        measure = f1_score if known.irrelevant.any() else lee_liu_score
+        measure = lee_liu_score if known.positives_only else f1_score
         return float(measure(known.with_nan(), predicted, sample_weight=sample_weight))
 
     def _decide(self, X: Matrix) -> Array:

@@ -1,5 +1,6 @@
 """What the two linear methods share: the learned cut, and the completed training labels."""
 
+import warnings
 from collections.abc import Callable
 from typing import Self, TypeAlias
 
@@ -28,6 +29,7 @@ class LinearWeakClassifier(BaseClassifier):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit on features ``X`` and incomplete labels ``y``, read under ``label_encoding``."""
         given, known = self._start_fit(X, y)
+        self._warn_if_no_contrast(known)
         features, self._means = training_features(given)
         self._is_sparse = sparse.issparse(features)
         solve = self._solver(given, features)
@@ -38,6 +40,16 @@ class LinearWeakClassifier(BaseClassifier):
         self.recovery_scores_ = self._decide(given)
         self.recovered_labels_ = known.completed(self.recovery_scores_ > 0)
         return self
+
+    def _warn_if_no_contrast(self, known: KnownLabels) -> None:
+        is_empty = known.unknown.all(axis=1)
+        if known.positives_only and is_empty.any() and known.relevant[~is_empty].mean() >= 0.5:
+            warnings.warn(
+                f"{type(self).__name__} leaves out rows with no label, and the others show at "
+                "least half of the labels. With so few negative examples it predicts far too "
+                "much; PropensityClassifier suits such data.",
+                stacklevel=3,
+            )
 
     def _solver(self, given: Matrix, features: Matrix) -> Solver:
         raise NotImplementedError

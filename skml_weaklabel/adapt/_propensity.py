@@ -27,7 +27,7 @@ class PropensityClassifier(BaseClassifier):
 
     Parameters
     ----------
-    estimator, missing_rate, cardinality, label_encoding, n_jobs, random_state, verbose
+    estimator, missing_rate, cardinality, max_labels, label_encoding, n_jobs, random_state, verbose
         As in :class:`~skml_weaklabel.recovery.PropensityRecoverer`.
     sparse_output : bool, default=True
         Whether ``predict`` and ``predict_proba`` return sparse matrices.
@@ -61,6 +61,7 @@ class PropensityClassifier(BaseClassifier):
         *,
         missing_rate: float | None = None,
         cardinality: float | None = None,
+        max_labels: int | None = None,
         label_encoding: str | None = None,
         sparse_output: bool = True,
         n_jobs: int | None = None,
@@ -70,6 +71,7 @@ class PropensityClassifier(BaseClassifier):
         self.estimator = estimator
         self.missing_rate = missing_rate
         self.cardinality = cardinality
+        self.max_labels = max_labels
         self.label_encoding = label_encoding
         self.sparse_output = sparse_output
         self.n_jobs = n_jobs
@@ -80,7 +82,7 @@ class PropensityClassifier(BaseClassifier):
         """Fit on features ``X`` and incomplete labels ``y``, read under ``label_encoding``."""
         analysis = analyse(self, *self._start_fit(X, y))
         analysis.describe_on(self)
-        self._learner, self._positives_only = analysis.learner, analysis.positives_only
+        self._learner, self._positives_only = analysis.learner, analysis.known.positives_only
         self._shift = analysis.shift_for_new_rows()
         held_out = if_unseen(analysis.by_features, self._shift, self._positives_only)
         self.thresholds_ = f1_thresholds(held_out, analysis.known.relevant.any(axis=0))

@@ -121,11 +121,12 @@ def _datasets(arguments: argparse.Namespace) -> list[Dataset]:
 
 
 def _show(comparison: Comparison, format: str) -> None:
+    comment = "% " if format == "latex" else ""
     parts = [dataset_table(comparison).render(format)]
     for classifier in bases_shown(comparison):
         for measure in comparison.settings["measures"]:
             scores = comparison._scores(measure, classifier)
-            parts += [scores.table().render(format), friedman_line(scores)]
+            parts += [scores.table().render(format), comment + friedman_line(scores)]
     if len(comparison.recovery):
         parts += [
             comparison.table(f"recovery_{name}", format=format) for name in ("accuracy", "micro_f1")

@@ -18,6 +18,12 @@ def add_missing_options(parser: argparse.ArgumentParser) -> None:
         metavar="MEAN",
         help="or the true mean number of labels per row",
     )
+    parser.add_argument(
+        "--max-labels",
+        type=int,
+        metavar="N",
+        help="a limit on the labels recorded per row (default: detected)",
+    )
 
 
 def missing_line(recoverer: PropensityRecoverer) -> str:

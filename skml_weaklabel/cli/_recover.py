@@ -49,6 +49,7 @@ def _recoverer(arguments: argparse.Namespace) -> MCWDRecoverer | PropensityRecov
         ("k", "-k"),
         ("missing_rate", "--missing-rate"),
         ("cardinality", "--cardinality"),
+        ("max_labels", "--max-labels"),
     ]:
         if getattr(arguments, name) is not None:
             if not hasattr(recoverer, name):

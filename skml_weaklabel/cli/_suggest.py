@@ -45,6 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
         min_probability=arguments.min_probability,
         missing_rate=arguments.missing_rate,
         cardinality=arguments.cardinality,
+        max_labels=arguments.max_labels,
         random_state=arguments.seed,
         verbose=sys.stderr.isatty(),
     )

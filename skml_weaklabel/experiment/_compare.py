@@ -17,7 +17,7 @@ from ._comparison import Comparison
 from ._datasets import gather, record
 from ._fingerprint import fingerprint
 from ._folder import FORMAT_VERSION, Folder, is_finished
-from ._methods import METHODS, ORACLES, needs_base, resolve
+from ._methods import METHODS, ORACLES, check_entry_names, needs_base, resolve
 from ._protocol import TEST_SHARE
 from ._report import write_outputs
 from ._run import Run, perform
@@ -110,6 +110,7 @@ def compare(
     )
     bases = resolve(classifiers, "classifier")
     chosen = resolve(METHODS.keys() if methods is None else methods, "method")
+    check_entry_names(chosen, bases)
     sets = gather(datasets)
     records = {
         name: record(name, data, options["scheme"], max_labels) for name, data in sets.items()

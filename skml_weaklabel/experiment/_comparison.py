@@ -11,7 +11,7 @@ from ..metrics._evaluate import LOWER_IS_BETTER, MEASURES
 from . import _statistics as statistics
 from ._folder import Folder
 from ._markup import FORMATS
-from ._methods import NO_BASE, ORACLES
+from ._methods import NO_BASE, ORACLES, entry_name
 from ._scores import Scores
 from ._settings import bases_of, protocol_line, run_keys
 
@@ -137,7 +137,9 @@ class Comparison:
         settings = self.settings
         one_of(*MEASURES, *_RECOVERY_MEASURES, "fit_seconds").check("measure", measure)
         (NONE | one_of(*settings["classifiers"], NO_BASE)).check("classifier", classifier)
-        if rate is not None and rate not in (settings["rates"] or []):
+        if rate is not None and not settings["rates"]:
+            raise ValueError(f"The scheme {settings['scheme']!r} has no rates. Leave rate out.")
+        if rate is not None and rate not in settings["rates"]:
             raise ValueError(
                 f"rate must be None or among the rates {settings['rates']}; got {rate}."
             )
@@ -182,7 +184,7 @@ class Comparison:
             values = self.recovery[self.recovery["measure"] == measure].assign(classifier=NO_BASE)
             return values, {m: (m, NO_BASE) for m in methods if m in set(values["method"])}
         entries = {
-            method if classifier or base == NO_BASE else f"{method} + {base}": (method, base)
+            method if classifier else entry_name(method, base): (method, base)
             for method in methods
             for base in bases_of(self.settings, method)
             if classifier is None or base in (classifier, NO_BASE)

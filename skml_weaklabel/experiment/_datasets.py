@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,7 +18,8 @@ from ..dataset._hide import default_cap
 
 def gather(given: Any) -> dict[str, Dataset]:
     """Return a data set per name, from paths, Datasets, or a mapping that may hold (X, y) too."""
-    if isinstance(given, Dataset | str | os.PathLike):
+    is_pair = isinstance(given, tuple) and len(given) == 2 and hasattr(given[0], "shape")
+    if is_pair or isinstance(given, Dataset | str | os.PathLike):
         given = [given]
     if isinstance(given, Mapping):
         pairs = [(str(name), _loaded(item)) for name, item in given.items()]
@@ -30,6 +32,13 @@ def gather(given: Any) -> dict[str, Dataset]:
         if names.count(name) > 1:
             raise ValueError(
                 f"Two data sets are named {name!r}. Rename a file, or name the sets in a dict."
+            )
+    for name, count in Counter(map(pool_name, names)).items():
+        if count > 1:
+            warnings.warn(
+                f"{count} data sets look like parts of {name}, yet ranks and tests count each as "
+                "independent. Join them, as the command's --pool does, or leave some out.",
+                stacklevel=3,
             )
     return dict(pairs)
 
@@ -70,6 +79,12 @@ def record(name: str, data: Dataset, scheme: str, max_labels: int | None) -> dic
         )
     if len(counts) < 4 or not counts.any():
         raise ValueError(f"{name} needs at least four rows and a known positive label.")
+    if scheme == "none" and data.label_encoding == "positive_only":
+        warnings.warn(
+            f"{name} has positives only, so with nothing hidden its test zeros are scored as "
+            "negatives. If labels are missing there, that punishes a correct recovery.",
+            stacklevel=4,
+        )
     if data.sample_weight is not None:
         warnings.warn(f"The comparison ignores the row weights of {name}.", stacklevel=4)
     cap = (max_labels or default_cap(data.y)) if scheme == "cap" else None

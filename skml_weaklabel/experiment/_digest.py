@@ -18,12 +18,16 @@ def bases_shown(comparison: Comparison) -> list[str]:
 def dataset_table(comparison: Comparison) -> Table:
     formats = {"rows": "{:,}", "features": "{:,}", "labels": "{:,}", "cardinality": "{:.3f}"}
     is_capped = comparison.settings["scheme"] == "cap"
-    formats |= {"cap": "{}", "hidden_by_cap": "{:.1%}"} if is_capped else {"unknown_cells": "{:,}"}
+    formats |= {"cap": "{}", "hidden_by_cap": "{:.1%}"} if is_capped else {}
+    caption = "Data sets; their labels are taken as complete before any are hidden"
+    if comparison.settings["scheme"] == "none":
+        formats |= {"unknown_cells": "{:,}", "label_encoding": "{}"}
+        caption = "Data sets"
     rows = [
         [name, *(form.format(record[key]) for key, form in formats.items())]
         for name, record in comparison.settings["datasets"].items()
     ]
-    return Table("Data sets", ["dataset", *(key.replace("_", " ") for key in formats)], rows)
+    return Table(caption, ["dataset", *(key.replace("_", " ") for key in formats)], rows)
 
 
 def friedman_line(scores: Scores) -> str:

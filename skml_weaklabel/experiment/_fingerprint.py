@@ -10,6 +10,7 @@ import numpy as np
 
 # These change how a fit runs, not what it learns.
 _IGNORED = ("n_jobs", "verbose")
+_PLAIN = (str, int, float, tuple, np.generic, np.ndarray)
 
 
 def fingerprint(value: Any, inside: tuple[int, ...] = ()) -> str:
@@ -37,7 +38,9 @@ def fingerprint(value: Any, inside: tuple[int, ...] = ()) -> str:
         return nested([value.co_code, value.co_consts, value.co_names])
     if isinstance(value, FunctionType):
         enclosed = [cell.cell_contents for cell in value.__closure__ or ()]
-        body = nested([value.__code__, value.__defaults__, enclosed])
+        read = {name: value.__globals__.get(name) for name in value.__code__.co_names}
+        plain = {name: item for name, item in read.items() if isinstance(item, _PLAIN)}
+        body = nested([value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, plain])
         return f"{value.__qualname__}#{hashlib.sha256(body.encode()).hexdigest()[:12]}"
     if hasattr(value, "get_params"):
         settings = value.get_params(deep=False)

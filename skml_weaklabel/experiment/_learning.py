@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.capabilities import final_step
+from .._core.capabilities import innermost
 from .._core.labels import parse_complete_labels
 from .._core.seeding import seeded_clone
 from .._core.types import Array
@@ -49,14 +49,14 @@ def base_answer(adapter: Any, method: Any, split: Split) -> Answer:
 
 def understands_unknown(method: Any) -> bool:
     """Tell a weak-label classifier from an ordinary one, which gets unknown as irrelevant."""
-    model = final_step(method)
+    model = innermost(method)
     return hasattr(model, "label_encoding") and not getattr(model, "_needs_complete_labels", False)
 
 
 def fit_weak(method: Any, split: Split) -> tuple[Any, Recovery | None]:
     model = _prepared(method, split)
     model.fit(split.X_train.copy(), split.y_weak.copy())
-    last = final_step(model)
+    last = innermost(model)
     if not hasattr(last, "recovered_labels_"):
         return model, None
     scores = getattr(getattr(last, "recoverer_", None), "scores_", None)
@@ -70,8 +70,8 @@ def weak_answer(model: Any, split: Split) -> Answer:
 
 def _prepared(method: Any, split: Split) -> Any:
     model = seeded_clone(method, split.seed)
-    if hasattr(final_step(model), "label_encoding"):
-        final_step(model).label_encoding = split.encoding
+    if hasattr(innermost(model), "label_encoding"):
+        innermost(model).label_encoding = split.encoding
     return model
 
 

@@ -1,9 +1,13 @@
 """The methods and base classifiers that a comparison knows by name."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from sklearn.base import clone
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
 from skmultilearn.ensemble import RakelD
 from skmultilearn.problem_transform import BinaryRelevance, LabelPowerset
 
@@ -53,7 +57,7 @@ def resolve(given: Any, kind: str) -> dict[str, Any]:
     """Return a method or classifier per name, from names, objects, pairs or a mapping."""
     known = METHODS if kind == "method" else CLASSIFIERS
     if isinstance(given, str):
-        given = given.split(",")
+        given = [name.strip() for name in given.split(",")]
     elif isinstance(given, Mapping):
         given = given.items()
     elif hasattr(given, "fit") or not isinstance(given, Iterable):
@@ -92,7 +96,25 @@ def _check_object(value: Any, kind: str) -> None:
     if isinstance(value, type) or not (classifies or recovers):
         wanted = "fit_recover, or fit and predict" if kind == "method" else "fit and predict"
         raise ValueError(f"A {kind} must be a name or an instance with {wanted}; got {value!r}.")
+    try:
+        clone(value, safe=False)
+    except (AttributeError, RuntimeError, TypeError) as error:
+        raise ValueError(
+            f"The {kind} {type(value).__name__} cannot be cloned ({error}). Its __init__ must "
+            "store each argument unchanged, under the argument's name."
+        ) from error
 
 
-def _logistic() -> LogisticRegression:
-    return LogisticRegression(max_iter=1000)
+def check_entry_names(methods: dict[str, Any], classifiers: dict[str, Any]) -> None:
+    pairs = [entry_name(m, c) for m in methods if needs_base(methods[m]) for c in classifiers]
+    for name, count in Counter([*methods, *pairs]).items():
+        if count > 1:
+            raise ValueError(f"Two columns of the tables would be named {name!r}. Rename one.")
+
+
+def entry_name(method: str, classifier: str) -> str:
+    return method if classifier == NO_BASE else f"{method} + {classifier}"
+
+
+def _logistic() -> Pipeline:
+    return make_pipeline(SimpleImputer(keep_empty_features=True), LogisticRegression(max_iter=1000))

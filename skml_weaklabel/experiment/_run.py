@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ def _with_bases(run: Run, split: Split) -> tuple[dict[str, Any], dict[str, Any]]
                 learning.base_answer(adapter, run.method, split), split
             )
     is_oracle = run.key["method"] in ORACLES
-    return {} if is_oracle else _recovery_measures(recovery, split), outcomes
+    return {} if is_oracle else _recovery_measures(recovery, split, outcomes), outcomes
 
 
 def _alone(run: Run, split: Split) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -82,7 +83,8 @@ def _alone(run: Run, split: Split) -> tuple[dict[str, Any], dict[str, Any]]:
                 adapter = learning.fit_base(run.method, split.observed, split)
             answer = learning.base_answer(adapter, run.method, split)
         outcome["measures"] = _measured(answer, split)
-    return {} if recovery is None else _recovery_measures(recovery, split), {NO_BASE: outcome}
+    outcomes = {NO_BASE: outcome}
+    return {} if recovery is None else _recovery_measures(recovery, split, outcomes), outcomes
 
 
 @contextmanager
@@ -120,11 +122,16 @@ def _measured(answer: learning.Answer, split: Split) -> dict[str, float | None]:
     return values
 
 
-def _recovery_measures(recovery: learning.Recovery, split: Split) -> dict[str, float]:
-    # There are none if nothing was hidden, and no ranking if a method's scores are of another kind.
-    for scores in (recovery.scores, None):
-        with suppress(ValueError):
-            return evaluate_recovery(
-                split.y_train, split.y_weak, recovery.labels, scores, label_encoding=split.encoding
-            )
+def _recovery_measures(
+    recovery: learning.Recovery, split: Split, outcomes: dict[str, Any]
+) -> dict[str, float]:
+    if split.observed.sum() == np.nansum(split.y_train):
+        return {}
+    measure = partial(evaluate_recovery, split.y_train, split.y_weak, label_encoding=split.encoding)
+    for given in (recovery, recovery[:1]):
+        try:
+            return measure(*given)
+        except ValueError as error:
+            for outcome in outcomes.values():
+                outcome["warnings"].append(f"A recovery measure is left out: {error}")
     return {}

@@ -37,7 +37,9 @@ class Scores:
             winners = signed.columns[signed.iloc[row] == signed.iloc[row].max()]
             best |= {(row, len(own_names) + self.mean.columns.get_loc(entry)) for entry in winners}
 
-        if with_ranks and len(merits := self.merits()) > 1:
+        merits = self.merits()
+        with_ranks = with_ranks and min(merits.shape) > 1
+        if with_ranks:
             footers = {
                 "mean": self.mean.dropna(how="all")
                 .mean(skipna=False)
@@ -54,6 +56,8 @@ class Scores:
         caption = f"{self.title}, {direction} is better; mean ± deviation over {self.protocol}"
         if with_ranks and "rate" in names:
             caption += "; ranks and wins average each set's rates"
+        if with_ranks and (gaps := [entry for entry in signed if entry not in merits]):
+            caption += f"; not ranked, for lack of a result: {', '.join(gaps)}"
         apart = len(header) - len(self.oracles) if self.oracles else None
         return Table(caption, header, rows, best, apart, names.shape[1])
 

@@ -67,7 +67,7 @@ class WeakLabelScorer:
         known = parse_labels(y, self.label_encoding or _encoding_of(estimator))
         if self.name == "lee_liu":
             return lee_liu_score(known.relevant, estimator.predict(X))
-        if not known.irrelevant.any():
+        if known.positives_only:
             raise _needs_negatives(self.name)
         measure = MEASURES[self.name]
         if measure.needs_scores:

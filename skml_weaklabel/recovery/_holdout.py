@@ -1,5 +1,6 @@
 """A learned cut for methods that score only the rows they were given."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -19,11 +20,19 @@ def above_learned_cut(
 
     Fewer labels mean lower scores, so what carries over is the share of cells above the cut.
     """
-    is_held = check_random_state(random_state).random_sample(known.shape) < _HELD_OUT_SHARE
+    if not known.unknown.any():
+        return known.relevant
+    # A stream of its own: hide_labels, given the same seed, would draw these very cells.
+    rng = np.random.default_rng(check_random_state(random_state).randint(2**31))
+    is_held = rng.random(known.shape) < _HELD_OUT_SHARE
     trial = solve(KnownLabels(known.relevant & ~is_held, known.irrelevant & ~is_held))[is_held]
     held = known[is_held]
-    like_the_unknown = ~held.unknown if known.irrelevant.any() else held.unknown
-    if not (held.relevant.any() and like_the_unknown.any() and known.unknown.any()):
+    like_the_unknown = held.unknown if held.has_scarce_negatives else ~held.unknown
+    if not (held.relevant.any() and like_the_unknown.any()):
+        warnings.warn(
+            "There are too few labels to learn a cut from, so none was added. Give a threshold.",
+            stacklevel=4,
+        )
         return known.relevant
     share = np.mean(trial[like_the_unknown] > learned_threshold(trial, held))
     return (scores > np.quantile(scores[known.unknown], 1 - share)) & known.relevant.any(axis=0)

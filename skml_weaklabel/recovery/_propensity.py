@@ -29,6 +29,9 @@ class PropensityRecoverer(BaseRecoverer):
         The share of the true positives that is missing, in [0, 1). By default it is estimated.
     cardinality : float, optional
         The true mean number of labels per row, as another way to state ``missing_rate``.
+    max_labels : int, optional
+        A limit on the labels recorded per row: only rows that show exactly this many lack any.
+        By default one is assumed if the counts pile up at a number that at most 3% of rows pass.
     threshold : float, default=1/3
         A cell with a higher probability is recovered. The default suits training a classifier,
         for which a missing label costs more than a false one; 0.5 makes the fewest wrong cells.
@@ -52,8 +55,7 @@ class PropensityRecoverer(BaseRecoverer):
     cardinality_ : float
         The true mean number of labels per row that this implies.
     cap_ : int or None
-        The most labels per row, if the counts pile up against a limit. Rows with fewer are
-        taken as complete.
+        That limit, as found or stated.
 
     Examples
     --------
@@ -74,6 +76,7 @@ class PropensityRecoverer(BaseRecoverer):
         *,
         missing_rate: float | None = None,
         cardinality: float | None = None,
+        max_labels: int | None = None,
         threshold: float = 1 / 3,
         label_encoding: str | None = None,
         n_jobs: int | None = None,
@@ -83,6 +86,7 @@ class PropensityRecoverer(BaseRecoverer):
         self.estimator = estimator
         self.missing_rate = missing_rate
         self.cardinality = cardinality
+        self.max_labels = max_labels
         self.threshold = threshold
         self.label_encoding = label_encoding
         self.n_jobs = n_jobs

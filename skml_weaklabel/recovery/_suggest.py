@@ -44,7 +44,8 @@ def suggest_labels(
     Returns
     -------
     DataFrame
-        ``row`` (a position, from 0), ``label`` and ``probability``, most likely first.
+        ``row`` (a position, from 0), ``label`` and ``probability``, most likely first. If ``y``
+        or ``X`` is a DataFrame with an index of its own, ``index`` gives each row's entry in it.
 
     Examples
     --------
@@ -58,6 +59,8 @@ def suggest_labels(
     """
     (NONE | integer(1)).check("top", top)
     number(0, 1).check("min_probability", min_probability)
+    if "threshold" in settings:
+        raise ValueError("threshold has no effect on suggestions. Pass min_probability.")
     known = parse_labels(y, label_encoding)
     n_labels = known.shape[1]
     names = pd.Index(getattr(y, "columns", range(n_labels)) if label_names is None else label_names)
@@ -70,4 +73,8 @@ def suggest_labels(
     cells = np.flatnonzero(known.unknown & (scores >= min_probability))
     cells = cells[np.argsort(-scores.ravel()[cells], kind="stable")[:top]]
     rows, labels = np.divmod(cells, n_labels)
-    return pd.DataFrame({"row": rows, "label": names[labels], "probability": scores[rows, labels]})
+    table = pd.DataFrame({"row": rows, "label": names[labels], "probability": scores[rows, labels]})
+    for frame in (X, y):
+        if isinstance(frame, pd.DataFrame) and not frame.index.equals(pd.RangeIndex(len(frame))):
+            table["index"] = frame.index.to_flat_index()[rows]
+    return table

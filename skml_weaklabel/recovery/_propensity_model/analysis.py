@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 
 from ..._core.labels import KnownLabels
 from ..._core.parallel import one_blas_thread
-from ..._core.parameters import NONE, POSITIVE, instance_with, number
+from ..._core.parameters import NONE, POSITIVE, instance_with, integer, number
 from ..._core.types import Array, Matrix
 from .context import with_context
 from .correction import if_unknown, if_unseen, solve_shift
@@ -25,6 +25,7 @@ PROPENSITY_RULES = {
     "estimator": NONE | instance_with("fit", "predict"),
     "missing_rate": NONE | number(0, 1, "[)"),
     "cardinality": NONE | POSITIVE,
+    "max_labels": NONE | integer(1),
 }
 # Rows under a cap are complete; this trace of a score keeps their cells in order.
 _UNDER_THE_CAP = 1e-3
@@ -44,10 +45,6 @@ class Analysis:
     n_missing: float
 
     @property
-    def positives_only(self) -> bool:
-        return not self.known.irrelevant.any()
-
-    @property
     def n_relevant(self) -> float:
         return int(self.known.relevant.sum()) + self.n_missing
 
@@ -60,13 +57,13 @@ class Analysis:
         """Return each training cell's probability of being relevant, given all that is known."""
         open_cells = _open_cells(self.known, self.cap)
         cells = self.by_context[open_cells]
-        shift = solve_shift(if_unknown, cells, self.n_missing, self.positives_only)
-        posterior = if_unknown(self.by_context, shift, self.positives_only)
+        shift = solve_shift(if_unknown, cells, self.n_missing, self.known.positives_only)
+        posterior = if_unknown(self.by_context, shift, self.known.positives_only)
         posterior[~open_cells] *= _UNDER_THE_CAP
         return np.where(self.known.unknown, posterior, self.known.relevant)
 
     def shift_for_new_rows(self) -> float:
-        return solve_shift(if_unseen, self.by_features, self.n_relevant, self.positives_only)
+        return solve_shift(if_unseen, self.by_features, self.n_relevant, self.known.positives_only)
 
 
 @contextmanager
@@ -84,15 +81,17 @@ def analyse(settings: Any, X: Matrix, known: KnownLabels) -> Analysis:
     n_missing = _stated_missing(settings.missing_rate, settings.cardinality, known)
     seed = check_random_state(settings.random_state).randint(2**31)
     rng = np.random.default_rng(seed + 1)
-    positives_only = not known.irrelevant.any()
+    _check_stated_cap(settings.max_labels, known, n_missing)
     with one_blas_thread():
         learner, by_features, by_row = _learn(settings, X, known, seed)
-        cap = detect_cap(known.relevant, by_row) if positives_only else None
+        cap = settings.max_labels
+        if cap is None and known.positives_only:
+            cap = detect_cap(known.relevant, by_row)
         if n_missing is not None and n_missing > _open_cells(known, cap).sum():
             cap = None
         by_context = by_features if cap == 1 else with_context(by_features, known, bool(cap), rng)
-    if n_missing is None and positives_only:
-        share = recorded_share(known.relevant, by_features if cap else by_context, cap)
+    if n_missing is None and known.positives_only:
+        share = recorded_share(known.relevant, by_features, by_context, cap)
         n_missing = min(known.relevant.sum() * (1 / share - 1), _open_cells(known, cap).sum())
     elif n_missing is None:
         _warn_if_negatives_are_scarce(known)
@@ -115,6 +114,19 @@ def _open_cells(known: KnownLabels, cap: int | None) -> Array:
     if cap is None:
         return known.unknown
     return known.unknown & (known.relevant.sum(axis=1, keepdims=True) == cap)
+
+
+def _check_stated_cap(cap: int | None, known: KnownLabels, n_missing: float | None) -> None:
+    if cap is None:
+        return
+    room = _open_cells(known, cap).sum()
+    if not known.positives_only:
+        raise ValueError("max_labels is for labels with no known negatives. Leave it out.")
+    if not room or room < (n_missing or 0):
+        raise ValueError(
+            f"max_labels={cap} is impossible: the rows that show that many labels have no room "
+            "for the missing ones. Give the number that most rows stop at, or leave it out."
+        )
 
 
 def _stated_missing(
@@ -147,7 +159,7 @@ def _stated_missing(
 
 
 def _warn_if_negatives_are_scarce(known: KnownLabels) -> None:
-    if known.unknown.any() and known.relevant.sum() > 2 * known.irrelevant.sum():
+    if known.unknown.any() and known.has_scarce_negatives:
         warnings.warn(
             "Most known cells are positive, and the unknown cells are assumed to be like them. If "
             "positives were more likely to be recorded than negatives, this adds far too many "

@@ -21,7 +21,7 @@ def with_context(
     folds = np.array_split(rng.permutation(len(positive)), _FOLDS)
     usable = np.ones(known.shape, dtype=bool)
     others = (positive.sum(axis=1, keepdims=True) - positive).astype(np.float32)
-    if known.irrelevant.any():
+    if not known.positives_only:
         usable = ~known.unknown
         clues = [_explained_residual(usable * (positive - probability), folds)]
     elif is_capped:

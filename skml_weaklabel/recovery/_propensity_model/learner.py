@@ -59,7 +59,7 @@ def fit_learner(
         "labelled_share": 1.0,
     }
     views, n_rows = _views(state, features), features.shape[0]
-    positives_only = not known.irrelevant.any()
+    positives_only = known.positives_only
     usable = np.ones(known.shape, dtype=bool) if positives_only else ~known.unknown
     labelled: Any = ~known.unknown.all(axis=1)
     rows = np.flatnonzero(labelled)

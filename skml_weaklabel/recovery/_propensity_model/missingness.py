@@ -1,5 +1,7 @@
 """Estimating, from positives alone, how labels went missing and what share was recorded."""
 
+import warnings
+
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
@@ -12,12 +14,14 @@ from .logistic import safe_logit
 _CAUTION = 4
 # In log odds. Among equal rows, leaving one out marks its label faintly; a sharp edge sees that.
 _EDGE_WIDTH = 0.1
+# A few rows that someone has completed must not hide a cap.
+_SHARE_OVER_THE_CAP = 0.03
 
 
 def detect_cap(positive: Array, row_probability: Array) -> int | None:
-    """Return the most labels that a row may show, if the label counts pile up against a limit."""
+    """Return the limit against which the rows' label counts pile up, if there is one."""
     counts = positive.sum(axis=1)
-    cap = int(counts.max())
+    cap = int(np.quantile(counts[counts > 0], 1 - _SHARE_OVER_THE_CAP, method="higher"))
     if cap == positive.shape[1]:
         return None
     if cap == 1:
@@ -28,17 +32,28 @@ def detect_cap(positive: Array, row_probability: Array) -> int | None:
     return cap if piles_up else None
 
 
-def recorded_share(positive: Array, probability: Array, cap: int | None) -> float:
+def recorded_share(
+    positive: Array, by_features: Array, by_context: Array, cap: int | None
+) -> float:
     """Return the estimated share of the true positives that was recorded."""
     counts = positive.sum(axis=1)
     if cap is None:
         # Hiding at random adds variance to the row counts, so a small variance bounds the rate.
-        share = max(top_bin_rate(probability, positive), 1 - counts.var() / counts.mean())
+        bound = 1 - counts.var() / counts.mean()
+        share = max(top_bin_rate(by_context, positive), bound)
+        if bound > top_bin_rate(by_features, positive) + 0.25:
+            warnings.warn(
+                "The rows' label counts vary too little for many labels to have gone missing at "
+                "random, so few are taken as missing, though the features suggest more. If most "
+                "rows were limited to some number of labels, state it as max_labels.",
+                stacklevel=5,
+            )
     else:
-        share = _top_label_precision(positive[counts == cap], probability[counts == cap])
+        share = _top_label_precision(positive[counts == cap], by_features[counts == cap])
         if cap > 1:
-            share = max(share, _share_by_counts(counts[counts > 0], cap, positive.shape[1]))
-    return max(share, float(positive.mean()))
+            shown = counts[counts > 0].clip(max=cap)
+            share = max(share, _share_by_counts(shown, cap, positive.shape[1]))
+    return float(np.clip(share, positive.mean(), 1))
 
 
 def top_bin_rate(probability: Array, positive: Array) -> float:
