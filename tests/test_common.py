@@ -1,11 +1,14 @@
 """Our own contract, on every public estimator."""
 
 import inspect
+import lzma
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from scipy import sparse
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
@@ -17,6 +20,7 @@ from skml_weaklabel.metrics import f1_score, lee_liu_score
 from .public_estimators import CLASSIFIERS, ESTIMATORS, RECOVERERS, WEAK, make
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+STORED = Path(__file__).parent / "stored"
 every_estimator = pytest.mark.parametrize("cls", ESTIMATORS)
 
 
@@ -179,3 +183,13 @@ def test_every_parameter_is_checked(cls, weak):
     for name in cls().get_params(deep=False):
         with pytest.raises(ValueError, match=f"{name} must be"):
             cls(**{name: -7.5}).fit(*weak)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("estimators-*")), ids=lambda path: path.name)
+def test_pickles_of_earlier_releases_answer_as_they_did(path):
+    if f"sklearn-{sklearn.__version__}." not in path.name:
+        pytest.skip("it was made under another scikit-learn")
+    X, stored = pickle.loads(lzma.decompress(path.read_bytes()))
+    for fitted, expected in stored:
+        np.testing.assert_allclose(answers(fitted, X), expected, atol=1e-6)
+        assert clone(fitted).get_params().keys() == fitted.get_params().keys()

@@ -10,6 +10,7 @@ import functools
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -86,5 +87,6 @@ def expected_failures(estimator):
 def test_estimator_check(estimator, check):
     if "sample_weight_equivalence" in getattr(check, "func", check).__name__:
         # Recovery is unweighted, so a weight equals a repeated row only where nothing is unknown.
-        estimator = clone(estimator).set_params(label_encoding="nan")
+        exact = LogisticRegression(solver="newton-cholesky", tol=1e-12)
+        estimator = clone(estimator).set_params(label_encoding="nan", classifier=exact)
     check(estimator)
