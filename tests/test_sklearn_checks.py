@@ -9,6 +9,7 @@ import functools
 
 import numpy as np
 import pytest
+import sklearn
 from sklearn.base import clone, is_classifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
@@ -86,6 +87,8 @@ def expected_failures(estimator):
 )
 def test_estimator_check(estimator, check):
     if "sample_weight_equivalence" in getattr(check, "func", check).__name__:
+        if sklearn.__version__.startswith("1.6."):
+            pytest.skip("this release's check makes the two fits' targets binary in different ways")
         # Recovery is unweighted, so a weight equals a repeated row only where nothing is unknown.
         exact = LogisticRegression(solver="newton-cholesky", tol=1e-12)
         estimator = clone(estimator).set_params(label_encoding="nan", classifier=exact)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skml_weaklabel import load_arff
-from skml_weaklabel._core.csv_text import csv_text, unmarked
+from skml_weaklabel._core.csv_text import csv_text
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, save_arff
 from skml_weaklabel.recovery import PropensityRecoverer
@@ -29,7 +29,7 @@ def test_suggestions_name_rows_and_labels_as_text(path, weak, capsys):
     assert set(table["label"]) == {"'=1+1", *NAMES[1:]}
     assert list(table["id:label"]) == [f"'@row{row}" for row in table["row"]]
     scores = PropensityRecoverer(missing_rate=0.4, random_state=0).fit(*weak).scores_
-    labels = [NAMES.index(unmarked(name)) for name in table["label"]]
+    labels = [NAMES.index(name.removeprefix("'")) for name in table["label"]]
     np.testing.assert_allclose(table["probability"], scores[table["row"], labels], atol=1e-6)
 
 
@@ -57,5 +57,5 @@ def test_recover_offers_the_method(path, weak, tmp_path, capsys):
 def test_any_text_comes_back_and_is_no_formula(text):
     written = csv_text(pd.DataFrame({"name": [text], "value": [-1.5]}))
     _, (cell, value) = csv.reader(io.StringIO(written, newline=""))
-    assert unmarked(cell) == text and value == "-1.5"
+    assert cell.removeprefix("'") == text and value == "-1.5"
     assert not cell.lstrip().startswith(tuple("=+-@"))

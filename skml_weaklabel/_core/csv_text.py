@@ -20,10 +20,6 @@ def csv_text(table: pd.DataFrame) -> str:
     return text.getvalue()
 
 
-def unmarked(cell: str) -> str:
-    return cell.removeprefix("'")
-
-
 def _marked(cell: object) -> object:
     if isinstance(cell, str):
         return "'" + cell if _NEEDS_MARK.match(cell) else cell
