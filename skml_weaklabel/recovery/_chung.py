@@ -24,9 +24,9 @@ class ChungRecoverer(BaseRecoverer):
     ----------
     k : int, default=10
         Number of neighbours that vote.
-    max_iter : int, default=3
+    max_iter : int, default=2
         Voting stops after this many rounds, or when no vote changes its sign. The limit is ours:
-        further rounds spread false labels, and the signs may never settle.
+        from the third round on, a rare label can flood every row, and the signs may never settle.
     high_confidence, low_confidence, label_encoding, random_state
         As in :class:`MCWDRecoverer`.
     metric, neighbors, n_jobs, verbose
@@ -50,7 +50,7 @@ class ChungRecoverer(BaseRecoverer):
         *,
         high_confidence: float = 0.8,
         low_confidence: float = 0.2,
-        max_iter: int = 3,
+        max_iter: int = 2,
         metric: Any = "euclidean",
         neighbors: Any = None,
         label_encoding: str | None = None,
