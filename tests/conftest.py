@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from sklearn.datasets import make_multilabel_classification
+from threadpoolctl import threadpool_limits
 
 from skml_weaklabel.dataset import hide_labels
 
@@ -13,6 +14,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """The tests run side by side already, and small arrays gain nothing from more threads."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture

@@ -16,6 +16,8 @@ from skml_weaklabel.recovery import MCWDRecoverer
 from .benchmarks.synthetic import clustered
 from .conftest import tasks_run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def rows():

@@ -12,6 +12,7 @@ from skml_weaklabel.cli import build_parser, main
 
 from .real_data import data_file
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
