@@ -14,8 +14,8 @@ from ..recovery import PropensityRecoverer
 from ..recovery._propensity_model.analysis import shared_learner
 from ._protocol import make_split
 
-# Keeps the demo to seconds on any file.
-_MOST_ROWS = 2000
+# These keep the demo to seconds on any file; a label costs about as much as three features.
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 300, 2000, 1_800_000
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,10 @@ def run_demo(data: Dataset, seed: int) -> Demo:
             f"{data.name} already has unknown labels, and the demo needs complete ones to score "
             "against. Run it on a fully labelled file."
         )
-    if len(data.y) > _MOST_ROWS:
-        rows = np.random.default_rng(seed).choice(len(data.y), _MOST_ROWS, replace=False)
+    width = data.X.shape[1] + 3 * data.y.shape[1]
+    most_rows = min(max(_MOST_CELLS // width, _FEWEST_ROWS), _MOST_ROWS)
+    if len(data.y) > most_rows:
+        rows = np.random.default_rng(seed).choice(len(data.y), most_rows, replace=False)
         data = replace(data, X=data.X[rows], y=data.y[rows], sample_weight=None, identifiers={})
     split = make_split(data, seed)
     hiding = f"at most {default_cap(data.y)} kept per row"
