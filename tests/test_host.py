@@ -179,9 +179,11 @@ def test_weights_reach_the_base(name, separable):
     model = MCWD(BASES[name], label_encoding="nan", random_state=0)
     if name == "forest":
         # Older forests draw their rows without regard to weight, and would memorise the liars.
-        model = clone(model).set_params(classifier__min_weight_fraction_leaf=0.02)
+        model = clone(model).set_params(
+            classifier__bootstrap=False, classifier__min_weight_fraction_leaf=0.02
+        )
     model.fit(X, np.where(liars[:, None], 1 - y, y), sample_weight=np.where(liars, 1e-6, 1))
-    assert f1_score(y, model.predict(X)) > 0.85
+    assert f1_score(y, model.predict(X)) > 0.9
 
 
 @pytest.mark.parametrize("base", [None, BASES["br"], BASES["pipeline"]])
