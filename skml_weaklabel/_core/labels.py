@@ -35,6 +35,11 @@ class KnownLabels:
         return ~(self.relevant | self.irrelevant)
 
     @property
+    def labelled_rows(self) -> Array:
+        """A mask of the rows that have a known cell."""
+        return np.asarray((self.relevant | self.irrelevant).any(axis=1))
+
+    @property
     def positives_only(self) -> bool:
         return not self.irrelevant.any()
 
@@ -45,6 +50,10 @@ class KnownLabels:
 
     def __getitem__(self, index: Any) -> "KnownLabels":
         return KnownLabels(self.relevant[index], self.irrelevant[index])
+
+    def without(self, hidden: Array) -> "KnownLabels":
+        """Return these labels with the cells of a mask made unknown."""
+        return KnownLabels(self.relevant & ~hidden, self.irrelevant & ~hidden)
 
     def completed(self, recovered: Array) -> Array:
         """Return 0/1 labels with the unknown cells taken from a mask."""

@@ -163,3 +163,7 @@ def adjacency(indices: Array, n_reference: int, weights: Array | None = None) ->
     return sparse.csr_matrix(
         (data, indices.flatten(), np.arange(n_queries + 1) * k), shape=(n_queries, n_reference)
     )
+
+
+def laplacian_of(similarity: Matrix) -> Matrix:
+    return (sparse.diags(similarity.sum(axis=1).A1) - similarity).tocsr()

@@ -42,8 +42,8 @@ class LinearWeakClassifier(BaseClassifier):
         return self
 
     def _warn_if_no_contrast(self, known: KnownLabels) -> None:
-        is_empty = known.unknown.all(axis=1)
-        if known.positives_only and is_empty.any() and known.relevant[~is_empty].mean() >= 0.5:
+        labelled = known.labelled_rows
+        if known.positives_only and not labelled.all() and known.relevant[labelled].mean() >= 0.5:
             warnings.warn(
                 f"{type(self).__name__} leaves out rows with no label, and the others show at "
                 "least half of the labels. With so few negative examples it predicts far too "
@@ -60,8 +60,7 @@ class LinearWeakClassifier(BaseClassifier):
         folds = check_random_state(self.random_state).permutation(known.shape[0]) % _FOLDS
         held_out = np.zeros(known.shape)
         for is_held in folds == np.arange(_FOLDS)[:, None]:
-            kept = ~is_held[:, None]
-            fewer = KnownLabels(known.relevant & kept, known.irrelevant & kept)
+            fewer = known.without(is_held[:, None])
             if fewer.relevant.any():
                 coefficients, intercepts = solve(fewer)
                 held_out[is_held] = features[is_held] @ coefficients + intercepts

@@ -8,7 +8,7 @@ from scipy import sparse
 from .._core.label_statistics import label_correlation
 from .._core.labels import KnownLabels
 from .._core.linear import ridge_regression
-from .._core.neighbors import adjacency, neighbor_graph
+from .._core.neighbors import adjacency, laplacian_of, neighbor_graph
 from .._core.parameters import NON_NEGATIVE, NONE, Rule
 from .._core.types import Array, Matrix, Seed
 from ._linear import LinearWeakClassifier, Solver
@@ -92,14 +92,11 @@ class SMILE(LinearWeakClassifier):
 
     def _solver(self, given: Matrix, features: Matrix) -> Solver:
         directed = adjacency(neighbor_graph(self, given).nearest(self.k), given.shape[0])
-        joined = directed.maximum(directed.T)
-        roughness = self.alpha * (sparse.diags(joined.sum(axis=1).A1) - joined)
+        roughness = self.alpha * laplacian_of(directed.maximum(directed.T))
 
         def solve(known: KnownLabels) -> tuple[Array, Array]:
-            is_labelled = np.where(known.unknown.all(axis=1), 0.0, 1.0)
-            return ridge_regression(
-                features, self._targets(known), is_labelled, self.ridge, roughness
-            )
+            weights = known.labelled_rows.astype(float)
+            return ridge_regression(features, self._targets(known), weights, self.ridge, roughness)
 
         return solve
 

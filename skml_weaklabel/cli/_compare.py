@@ -104,19 +104,19 @@ def _datasets(arguments: argparse.Namespace) -> list[Dataset]:
     sets: list[Dataset] = []
     for path in arguments.files:
         data = load(path, arguments)
-        names = [
-            pool_name(other.name) if arguments.pool and other.name != data.name else None
-            for other in sets
+        whole = pool_name(data.name)
+        partners = [
+            place
+            for place, other in enumerate(sets)
+            if other.name != data.name and pool_name(other.name) == whole
         ]
-        if pool_name(data.name) != data.name and pool_name(data.name) in names:
-            place = names.index(pool_name(data.name))
-            if sets[place].name == names[place]:
-                raise ValueError(
-                    f"{path} is a part of {names[place]}, which is given whole. Leave one out."
-                )
-            sets[place] = pooled(sets[place], load(path, arguments, like=sets[place]))
-        else:
+        if not arguments.pool or whole == data.name or not partners:
             sets.append(data)
+            continue
+        first = sets[partners[0]]
+        if first.name == whole:
+            raise ValueError(f"{path} is a part of {whole}, which is given whole. Leave one out.")
+        sets[partners[0]] = pooled(first, load(path, arguments, like=first))
     return sets
 
 

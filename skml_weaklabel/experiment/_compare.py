@@ -16,7 +16,7 @@ from ._cluster import on_cluster
 from ._comparison import Comparison
 from ._datasets import gather, record
 from ._fingerprint import fingerprint
-from ._folder import FORMAT_VERSION, Folder, is_finished
+from ._folder import FORMAT_VERSION, Folder
 from ._methods import METHODS, ORACLES, check_entry_names, needs_base, resolve
 from ._protocol import TEST_SHARE
 from ._report import write_outputs
@@ -129,11 +129,9 @@ def compare(
         "classifiers": {name: fingerprint(base) for name, base in bases.items()},
     }
 
-    keys, finished = list(run_keys(settings)), []
+    keys = list(run_keys(settings))
     folder = None if out is None else Folder(Path(out))
-    if folder is not None:
-        settings = folder.claim(settings, keys)
-        finished = [run for run in map(folder.run, keys) if run and is_finished(run)]
+    settings, finished = (settings, []) if folder is None else folder.claim(settings, keys)
     done = {tuple(run["key"].values()) for run in finished}
     runs = [
         _plan(key, settings, chosen[key["method"]], bases)

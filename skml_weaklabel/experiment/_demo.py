@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from .._core.neighbors import shared_search
 from ..adapt import MLkNN, PropensityClassifier
 from ..dataset import Dataset
 from ..dataset._hide import default_cap
@@ -53,7 +54,7 @@ def run_demo(data: Dataset, seed: int) -> Demo:
         "propensity classifier": (PropensityClassifier(random_state=split.seed), split.y_weak),
     }
     table = {}
-    with shared_learner():
+    with shared_learner(), shared_search():
         for model, labels in runs.values():
             model.fit(split.X_train, labels)
     for name, (model, _) in runs.items():

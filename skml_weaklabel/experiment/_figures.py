@@ -80,7 +80,7 @@ def against_rate(axes: Any, scores: Scores) -> None:
         )
     axes.set_xlabel("Share hidden" + (", one column of points per data set" if by_set else ""))
     axes.set_ylabel(printable(scores.title))
-    _legend(axes, lines, [f"{e} (oracle)" if e in scores.oracles else e for e in values])
+    _legend(axes, lines, scores.headings())
 
 
 def by_data_set(axes: Any, scores: Scores) -> None:

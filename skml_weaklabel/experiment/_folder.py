@@ -34,8 +34,11 @@ class Folder:
             )
         return settings
 
-    def claim(self, settings: dict[str, Any], keys: list[dict[str, Any]]) -> dict[str, Any]:
-        """Start or resume the comparison with these runs, and return the settings it is under."""
+    def claim(
+        self, settings: dict[str, Any], keys: list[dict[str, Any]]
+    ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """Start or resume a comparison; return the settings it is under and its finished runs."""
+        finished = []
         if not (self.path / "settings.json").exists():
             # Hidden files include what a kill leaves of a half-written one.
             if self.path.exists() and any(not f.name.startswith(".") for f in self.path.iterdir()):
@@ -45,13 +48,14 @@ class Folder:
         else:
             stored = self.settings()
             self._refuse_other(stored, settings)
-            if not all(is_finished(self.run(key)) for key in keys):
+            finished = [run for run in map(self.run, keys) if run and _is_finished(run)]
+            if len(finished) < len(keys):
                 self._refuse_other_versions(stored["versions"], settings["versions"])
             settings = {**settings, "versions": stored["versions"]}
         self.path.mkdir(parents=True, exist_ok=True)
         write_text(self.path / "settings.json", json.dumps(settings, indent=2) + "\n")
         (self.path / "runs").mkdir(exist_ok=True)
-        return settings
+        return settings, finished
 
     def run(self, key: dict[str, Any]) -> dict[str, Any] | None:
         """Return a stored run, unless it is absent or damaged."""
@@ -84,9 +88,9 @@ class Folder:
                 )
 
 
-def is_finished(run: dict[str, Any] | None) -> bool:
+def _is_finished(run: dict[str, Any]) -> bool:
     """A run that failed is tried again, since the cause may have passed."""
-    return run is not None and not any(outcome["error"] for outcome in run["outcomes"].values())
+    return not any(outcome["error"] for outcome in run["outcomes"].values())
 
 
 def _read(file: Path) -> dict[str, Any] | None:

@@ -27,8 +27,6 @@ from ._scaling import scaled
 
 # Seeds, BLAS threads and warning filters belong to the process, so its threads take turns.
 _ONE_AT_A_TIME = threading.RLock()
-# These have no value when no label has both classes among the test rows.
-_MAY_BE_UNDEFINED = {name for name, measure in MEASURES.items() if measure.needs_scores}
 
 
 @dataclass(frozen=True)
@@ -116,7 +114,8 @@ def _measured(answer: learning.Answer, split: Split) -> dict[str, float | None]:
     values: dict[str, float | None] = {}
     for name, measure in MEASURES.items():
         values[name] = None
-        with suppress(*([ValueError] if name in _MAY_BE_UNDEFINED else [])):
+        # Ranking measures have no value when no label has both classes among the test rows.
+        with suppress(*([ValueError] if measure.needs_scores else [])):
             value = float(measure.compute(evaluation))
             values[name] = value if math.isfinite(value) else None
     return values

@@ -20,6 +20,9 @@ class Scores:
     oracles: list[str]
     lower_is_better: bool
 
+    def headings(self) -> list[str]:
+        return [f"{entry} (oracle)" if entry in self.oracles else entry for entry in self.mean]
+
     def merits(self) -> pd.DataFrame:
         """Return the table for ranks and tests: one row per data set, higher being better."""
         rivals = self._signed().dropna(how="all")
@@ -51,7 +54,7 @@ class Scores:
             for label, values in footers.items():
                 padding = [""] * (names.shape[1] - 1)
                 rows.append([label, *padding, *(values.get(entry, "") for entry in self.mean)])
-        header = [*names, *(f"{e} (oracle)" if e in self.oracles else e for e in self.mean)]
+        header = [*names, *self.headings()]
         direction = "lower" if self.lower_is_better else "higher"
         caption = f"{self.title}, {direction} is better; mean ± deviation over {self.protocol}"
         if with_ranks and "rate" in names:

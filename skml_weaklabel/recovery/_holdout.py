@@ -25,7 +25,7 @@ def above_learned_cut(
     # A stream of its own: hide_labels, given the same seed, would draw these very cells.
     rng = np.random.default_rng(check_random_state(random_state).randint(2**31))
     is_held = rng.random(known.shape) < _HELD_OUT_SHARE
-    trial = solve(KnownLabels(known.relevant & ~is_held, known.irrelevant & ~is_held))[is_held]
+    trial = solve(known.without(is_held))[is_held]
     held = known[is_held]
     like_the_unknown = held.unknown if held.has_scarce_negatives else ~held.unknown
     if not (held.relevant.any() and like_the_unknown.any()):

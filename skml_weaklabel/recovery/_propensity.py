@@ -24,7 +24,8 @@ class PropensityRecoverer(BaseRecoverer):
     ----------
     estimator : estimator, optional
         Any scikit-learn classifier or regressor, which is cross-validated in five folds on the
-        unscaled features. By default a blend of kernel ridge, extra trees and one-feature rules.
+        unscaled features. By default a blend of kernel ridge, extra trees, small networks and
+        one-feature rules.
     missing_rate : float, optional
         The share of the true positives that is missing, in [0, 1). By default it is estimated.
     cardinality : float, optional

@@ -4,11 +4,10 @@ import warnings
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from .._core.labels import KnownLabels
-from .._core.neighbors import adjacency, neighbor_graph
+from .._core.neighbors import adjacency, laplacian_of, neighbor_graph
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from .._core.types import Array, Matrix, Seed
 from ._base import BaseRecoverer
@@ -121,7 +120,7 @@ class WELLRecoverer(BaseRecoverer):
 
     def _minimise(self, edges: Matrix, known: KnownLabels) -> tuple[Array, int]:
         scores, most_steps = np.zeros(known.shape), 1
-        laplacian = (2 * (sparse.diags(edges.sum(axis=1).A1) - edges)).tocsr()
+        laplacian = 2 * laplacian_of(edges)
         # A few labels at a time stay in the cache, and wait less for the slowest.
         for start in range(0, known.shape[1], 16):
             labels = np.s_[:, start : start + 16]

@@ -51,8 +51,7 @@ def fit(task: Task, view: str, sharpness: float) -> tuple[State, Array]:
     state["weights"] = basis @ (shrink[:, None] * projected)
 
     scores = np.empty((task.n_rows, task.n_labels), dtype=np.float32)
-    others = np.setdiff1d(np.arange(task.n_rows), rows)
-    scores[others] = predict(state, {view: X[others]}, task.n_jobs)
+    scores[task.other_rows] = predict(state, {view: X[task.other_rows]}, task.n_jobs)
     if is_exact:
         scores[rows] = task.prior + sample_left_out(shrink)
     else:

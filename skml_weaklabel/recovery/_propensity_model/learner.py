@@ -61,7 +61,7 @@ def fit_learner(
     views, n_rows = _views(state, features), features.shape[0]
     positives_only = known.positives_only
     usable = np.ones(known.shape, dtype=bool) if positives_only else ~known.unknown
-    labelled: Any = ~known.unknown.all(axis=1)
+    labelled = known.labelled_rows
     rows = np.flatnonzero(labelled)
     tasks = {"labels": Task(views, n_rows, rows, known.relevant[rows], usable[rows], rng, n_jobs)}
     if positives_only and n_rows - len(rows) >= _FEWEST_EMPTY_ROWS:

@@ -37,9 +37,8 @@ def fit(task: Task) -> tuple[State, Array]:
     state["networks"] = list(map_blocks(_train, shared, jobs, task.n_jobs))
 
     scores = np.empty((task.n_rows, task.n_labels), dtype=np.float32)
-    others = np.setdiff1d(np.arange(task.n_rows), task.rows)
     for fold, network in enumerate(state["networks"]):
-        rows = np.concatenate([task.rows[folds[fold]], others[fold::_FOLDS]])
+        rows = np.concatenate([task.rows[folds[fold]], task.other_rows[fold::_FOLDS]])
         scores[rows] = task.prior.sum() * _shares(network, X[rows])
     return state, scores
 

@@ -35,6 +35,10 @@ class Task:
         return self.positive.shape[1]
 
     @cached_property
+    def other_rows(self) -> Array:
+        return np.setdiff1d(np.arange(self.n_rows), self.rows)
+
+    @cached_property
     def prior(self) -> Array:
         return (self.positive.sum(axis=0) + 0.5) / (self.usable.sum(axis=0) + 1)
 

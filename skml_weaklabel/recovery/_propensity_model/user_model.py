@@ -22,11 +22,7 @@ def fit(task: Task, estimator: Any) -> tuple[State, Array]:
     fitted = map_blocks(_fit_part, shared, parts, 1)
     X, scores = task.views["given"], np.empty((task.n_rows, task.n_labels), dtype=np.float32)
     for part, state in zip(parts, fitted, strict=True):
-        rows = (
-            np.setdiff1d(np.arange(task.n_rows), task.rows)
-            if part is parts[-1]
-            else task.rows[~part]
-        )
+        rows = task.other_rows if part is parts[-1] else task.rows[~part]
         if len(rows):
             scores[rows] = predict(state, {"given": X[rows]}, task.n_jobs)
     return state, scores

@@ -13,11 +13,12 @@ _QUANTILES = np.linspace(0, 1, 101)
 
 def fit_views(X: Matrix) -> State:
     if not sparse.issparse(X):
+        centre, ranges = X.mean(axis=0), np.ptp(X, axis=0)
         # Dividing by the range first keeps the squares of extreme units finite.
-        spread = np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), np.inf)
-        deviation = ((X - X.mean(axis=0)) / spread).std(axis=0)
+        spread = np.where(ranges > 0, ranges, np.inf)
+        deviation = ((X - centre) / spread).std(axis=0)
         return {
-            "centre": X.mean(axis=0),
+            "centre": centre,
             "unit": np.where(deviation > 0, deviation, 1) * spread,
             "quantiles": np.quantile(X, _QUANTILES, axis=0),
         }
