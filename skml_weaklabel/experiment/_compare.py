@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from joblib import Parallel, delayed
 from tqdm.auto import tqdm
@@ -17,6 +18,7 @@ from ._comparison import Comparison
 from ._datasets import gather, record
 from ._fingerprint import fingerprint
 from ._folder import FORMAT_VERSION, Folder
+from ._isolation import apart_from_dask
 from ._methods import METHODS, ORACLES, check_entry_names, needs_base, resolve
 from ._protocol import TEST_SHARE
 from ._report import write_outputs
@@ -180,9 +182,11 @@ def _plan(key: dict[str, Any], settings: dict[str, Any], method: Any, bases: dic
 
 
 def _performed(runs: list[Run], sets: dict[str, Dataset], n_jobs: int | None) -> Iterator[Any]:
+    owner = uuid4().hex
+    data = (sets[run.key["dataset"]] for run in runs)
     # The arrays are arguments of their own, so that joblib sends each to a worker only once.
     tasks = (
-        delayed(perform)(run, sets[run.key["dataset"]].X, sets[run.key["dataset"]].y)
-        for run in runs
+        delayed(apart_from_dask)(owner, perform, run, dataset.X, dataset.y)
+        for run, dataset in zip(runs, data, strict=True)
     )
     return Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
