@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
@@ -35,9 +37,9 @@ def weak(complete):
     return X, hide_labels(y, "positives", rate=0.4, random_state=0)
 
 
-@pytest.fixture(scope="session")
-def cluster():
-    """A client of two worker processes on loopback."""
+@contextmanager
+def loopback_cluster(n_workers):
+    """Yield a client of worker processes with one thread each."""
     distributed = pytest.importorskip("distributed")
     settings = {
         "host": "127.0.0.1",
@@ -45,9 +47,15 @@ def cluster():
         "worker_dashboard_address": "127.0.0.1:0",
     }
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as workers,
+        distributed.LocalCluster(n_workers=n_workers, threads_per_worker=1, **settings) as workers,
         distributed.Client(workers, set_as_default=False) as client,
     ):
+        yield client
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with loopback_cluster(2) as client:
         yield client
 
 

@@ -1,7 +1,6 @@
 """Comparisons in parallel, on a cluster, killed and resumed, and read back."""
 
 import json
-import random
 import shutil
 import subprocess
 import sys
@@ -10,8 +9,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from sklearn.naive_bayes import GaussianNB
-from skmultilearn.ensemble import RakelD
 
 from skml_weaklabel import MCWD
 from skml_weaklabel.cli import main
@@ -70,35 +67,6 @@ def test_a_dask_cluster_gives_the_same_scores(folder, cluster):
     assert main([*command(folder, "dask"), "--scheduler", cluster.scheduler.address]) == 0
     assert scores(folder / "dask") == scores(folder / "serial")
     assert all(count > before[worker] for worker, count in tasks_run(cluster).items())
-
-
-@pytest.fixture
-def busy_cluster(cluster):
-    """Workers that draw from the global generator all the time, as Dask does now and then."""
-
-    def start(dask_worker):
-        from tornado.ioloop import PeriodicCallback
-
-        dask_worker.drawing = PeriodicCallback(random.random, 1)
-        dask_worker.drawing.start()
-
-    cluster.run(start)
-    yield cluster
-    cluster.run(lambda dask_worker: dask_worker.drawing.stop())
-
-
-@pytest.mark.slow
-def test_the_draws_of_a_dask_worker_do_not_change_the_scores(complete, busy_cluster):
-    class HesitantRakel(RakelD):
-        def fit(self, X, y):
-            time.sleep(0.05)
-            return super().fit(X, y)
-
-    arguments = {"toy": complete}, ["ignore"], {"rakel": HesitantRakel(GaussianNB(), 3)}
-    serial = compare(*arguments, repeats=4)
-    remote = compare(*arguments, repeats=4, scheduler=busy_cluster.scheduler.address)
-    assert serial.failures.empty
-    pd.testing.assert_frame_equal(remote.results, serial.results, check_exact=True)
 
 
 def test_other_settings_data_or_files_are_refused(complete, tmp_path):

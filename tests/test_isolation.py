@@ -49,7 +49,7 @@ def test_printing_errors_and_large_arrays_leave_the_child_usable(tmp_path, monke
 
 
 def test_a_crash_is_reported_and_the_next_call_works():
-    with pytest.raises(RuntimeError, match="ended during a run, with code 3"):
+    with pytest.raises(ChildProcessError, match="ended during a run, with code 3"):
         call_in_child("a", os._exit, 3)
     assert call_in_child("a", abs, -2) == 2
 

@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -82,7 +83,8 @@ def compare(
     n_jobs : int, optional
         Runs at once, through joblib; each takes one core. By default one.
     scheduler : str, optional
-        The address of a Dask scheduler whose workers do the runs (the ``dask`` extra).
+        The address of a Dask scheduler whose workers do the runs, in place of ``n_jobs`` (the
+        ``dask`` extra).
     verbose : bool, default=False
         Show a progress bar.
 
@@ -141,8 +143,8 @@ def compare(
         if tuple(key.values()) not in done
     ]
     bar = tqdm(total=len(keys), initial=len(done), unit="run", smoothing=0, disable=not verbose)
-    with bar, on_cluster(scheduler) if scheduler and runs else nullcontext():
-        for run in _performed(runs, sets, n_jobs or (-1 if scheduler else None)):
+    with bar, closing(_performed(runs, sets, n_jobs, scheduler)) as performed:
+        for run in performed:
             if folder is not None:
                 folder.store(run)
             finished.append(run)
@@ -181,12 +183,16 @@ def _plan(key: dict[str, Any], settings: dict[str, Any], method: Any, bases: dic
     return Run(key, method, bases, stored["label_encoding"], splitting, settings["scaling"])
 
 
-def _performed(runs: list[Run], sets: dict[str, Dataset], n_jobs: int | None) -> Iterator[Any]:
-    owner = uuid4().hex
+def _performed(
+    runs: list[Run], sets: dict[str, Dataset], n_jobs: int | None, scheduler: str | None
+) -> Generator[Any, None, None]:
+    # Also for joblib, whose backend the caller may have set to Dask.
+    task = partial(apart_from_dask, uuid4().hex, perform)
+    if scheduler and runs:
+        return on_cluster(scheduler, task, runs, sets)
     data = (sets[run.key["dataset"]] for run in runs)
     # The arrays are arguments of their own, so that joblib sends each to a worker only once.
     tasks = (
-        delayed(apart_from_dask)(owner, perform, run, dataset.X, dataset.y)
-        for run, dataset in zip(runs, data, strict=True)
+        delayed(task)(run, dataset.X, dataset.y) for run, dataset in zip(runs, data, strict=True)
     )
     return Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(tasks)

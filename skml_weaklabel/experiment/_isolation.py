@@ -81,7 +81,7 @@ class _Child:
             reply = pickle.load(self.replies)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             self.stop()
-            raise RuntimeError(
+            raise ChildProcessError(
                 f"A worker's process ended during a run, with code {self.process.returncode}. It "
                 "may have run out of memory: see the worker's log, or start fewer workers."
             ) from error
