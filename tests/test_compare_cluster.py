@@ -59,10 +59,7 @@ def held_comparison(data, client, folder):
     class Held(GaussianNB):
         def fit(self, X, y):
             (folder / f"{os.getppid()}.worker").touch()
-            for _ in range(2400):
-                if (folder / "go").exists():
-                    break
-                time.sleep(0.05)
+            wait_until((folder / "go").exists)
             return super().fit(X, y)
 
     options = {"repeats": 6, "scheduler": client.scheduler.address, "out": folder / "out"}

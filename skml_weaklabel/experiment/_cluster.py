@@ -12,20 +12,19 @@ from typing import Any
 from uuid import uuid4
 
 from .._core.extras import import_extra
-from ..dataset import Dataset
 from ._run import Run
 
 _PATIENCE_SECONDS = 30
 
 
 def on_cluster(
-    address: str, task: Callable[..., Any], runs: Sequence[Run], sets: Mapping[str, Dataset]
+    address: str, task: Callable[..., Any], runs: Sequence[Run], arrays: Mapping[str, list[Any]]
 ) -> Generator[Any, None, None]:
-    """Yield ``task(run, X, y)`` for each run, as the workers finish them."""
+    """Yield ``task(run, *arrays[dataset])`` for each run, as the workers finish them."""
     distributed = import_extra("distributed", "dask")
     with _connected(distributed, address) as client:
         sent = {
-            name: client.scatter([sets[name].X, sets[name].y], hash=False)
+            name: client.scatter(arrays[name], hash=False)
             for name in {run.key["dataset"] for run in runs}
         }
         futures = [

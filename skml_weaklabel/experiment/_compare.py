@@ -188,11 +188,9 @@ def _performed(
 ) -> Generator[Any, None, None]:
     # Also for joblib, whose backend the caller may have set to Dask.
     task = partial(apart_from_dask, uuid4().hex, perform)
+    # The arrays are arguments of their own, so that each is sent to a worker only once.
+    arrays = {name: [data.X, data.y] for name, data in sets.items()}
     if scheduler and runs:
-        return on_cluster(scheduler, task, runs, sets)
-    data = (sets[run.key["dataset"]] for run in runs)
-    # The arrays are arguments of their own, so that joblib sends each to a worker only once.
-    tasks = (
-        delayed(task)(run, dataset.X, dataset.y) for run, dataset in zip(runs, data, strict=True)
-    )
+        return on_cluster(scheduler, task, runs, arrays)
+    tasks = (delayed(task)(run, *arrays[run.key["dataset"]]) for run in runs)
     return Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
