@@ -1,5 +1,6 @@
 """Multi-label learning with missing labels, for scikit-multilearn and scikit-learn."""
 
+from ._core.notices import WeakLabelWarning
 from ._register import register
 from ._version import __version__
 from .adapt import PropensityClassifier
@@ -10,6 +11,7 @@ __all__ = [
     "MCWD",
     "PropensityClassifier",
     "WeakLabelClassifier",
+    "WeakLabelWarning",
     "__version__",
     "load_arff",
     "register",

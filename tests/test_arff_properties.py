@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skml_weaklabel._core.validation import to_dense
+from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.dataset import ArffError, load_arff
 from skml_weaklabel.dataset._arff.header import Attribute
 from skml_weaklabel.dataset._arff.plain_rows import PlainRowReader

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from skml_weaklabel._core.validation import to_dense
+from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.dataset import ArffError, ArffLimits, describe, load_arff
 from skml_weaklabel.dataset._arff import source
 

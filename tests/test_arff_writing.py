@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from skml_weaklabel._core.validation import to_dense
+from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.dataset import Dataset, load_arff, save_arff
 
 from . import real_data

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from skml_weaklabel._core.validation import to_dense
+from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, describe, load_arff, save_arff
 from skml_weaklabel.dataset._hierarchy import with_parents

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skml_weaklabel import load_arff
-from skml_weaklabel._core.csv_text import csv_text
+from skml_weaklabel._core.output import csv_text
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, save_arff
 from skml_weaklabel.recovery import PropensityRecoverer

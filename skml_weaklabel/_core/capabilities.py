@@ -12,8 +12,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import MLClassifierBase
 
-from .types import Array, Matrix, MatrixLike
-from .validation import to_dense
+from .arrays import Array, Matrix, MatrixLike, to_dense
 
 # Host classes advertise scoring methods that they do not have, and then raise one of these.
 NOT_OFFERED = (AttributeError, NotImplementedError, TypeError)

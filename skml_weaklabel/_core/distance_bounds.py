@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from .arrays import Array, Matrix, stored_values, to_dense
 from .parallel import row_blocks
-from .types import Array, Matrix
-from .validation import stored_values, to_dense
 
 # Up to this width a block of sparse queries fits the cache as a dense array, which is faster.
 _NARROW = 4096

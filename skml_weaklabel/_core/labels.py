@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .types import Array, MatrixLike
+from .arrays import Array, MatrixLike
 
 ENCODINGS = {
     "positive_only": "1 is relevant, 0 and NaN are unknown",

@@ -1,15 +1,13 @@
 """Linear systems with many right-hand sides."""
 
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.exceptions import ConvergenceWarning
 
-from .types import Array, Matrix
-from .validation import to_dense
+from .arrays import Array, Matrix, to_dense
+from .notices import ConvergenceWarning, warn
 
 # Past this many features, a features-by-features matrix costs more than iterating.
 _MOST_DIRECT_FEATURES = 4000
@@ -35,10 +33,9 @@ def conjugate_gradients(apply: Callable[[Array], Array], right: Array) -> Array:
         residual -= step * image
         size, previous = dots(residual, residual), size
         direction = residual + is_open * size / np.where(is_open, previous, 1) * direction
-    warnings.warn(
+    warn(
         f"Conjugate gradients did not converge in {_MOST_STEPS} steps. Regularise more strongly.",
         ConvergenceWarning,
-        stacklevel=2,
     )
     return solution
 

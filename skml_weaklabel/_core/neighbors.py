@@ -12,12 +12,18 @@ from sklearn.base import clone
 from sklearn.metrics import pairwise_distances
 from tqdm.auto import tqdm
 
+from .arrays import (
+    Array,
+    Matrix,
+    new_features,
+    same_matrix,
+    stored_values,
+    to_dense,
+    training_features,
+)
 from .distance_bounds import exact_squared_distances
-from .features import new_features, same_matrix, training_features
 from .parallel import map_blocks, row_blocks
 from .search import BlockSearch, EuclideanSearch, MetricSearch
-from .types import Array, Matrix
-from .validation import stored_values, to_dense
 
 _EUCLIDEAN = ("euclidean", "l2", "sqeuclidean")
 _shared_graphs: ContextVar[list["NeighborGraph"] | None] = ContextVar("graphs", default=None)

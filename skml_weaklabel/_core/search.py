@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import pairwise_distances
 
+from .arrays import Array, Matrix, stored_values, to_dense
 from .distance_bounds import DistanceBounds, exact_squared_distances
-from .types import Array, Matrix
-from .validation import stored_values, to_dense
 
 _BLOCK_CELLS = 2**23
 _SPARSE_METRICS = ("cosine", "manhattan", "cityblock", "l1")

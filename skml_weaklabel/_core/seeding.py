@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from .types import Seed
+from .arrays import Seed
 
 
 def draw_seed(random_state: Seed) -> int | None:

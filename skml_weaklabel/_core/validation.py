@@ -8,8 +8,8 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from .._version import __version__
+from .arrays import Array, Matrix, MatrixLike, stored_values
 from .parameters import check_parameters
-from .types import Array, Matrix, MatrixLike
 
 
 def start_fit(estimator: Any, X: MatrixLike) -> Matrix:
@@ -82,11 +82,3 @@ def check_sample_weight(sample_weight: MatrixLike, n_rows: int) -> Array | None:
     if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
         raise ValueError("Each sample_weight must be finite and at least 0, and not all zero.")
     return weights
-
-
-def stored_values(X: Matrix) -> Array:
-    return X.data if sparse.issparse(X) else X
-
-
-def to_dense(X: Matrix) -> Array:
-    return X.toarray() if sparse.issparse(X) else np.asarray(X)

@@ -1,6 +1,5 @@
 """The one adapter through which any wrapped classifier is fitted and asked."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +10,7 @@ from skmultilearn.base import MLClassifierBase
 from skmultilearn.ensemble import RakelD
 from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain
 
+from .._core.arrays import Array, Matrix, MatrixLike, to_dense
 from .._core.capabilities import (
     NOT_OFFERED,
     final_step,
@@ -19,9 +19,8 @@ from .._core.capabilities import (
     marginals,
     takes_label_matrix,
 )
+from .._core.notices import warn
 from .._core.seeding import seeded_clone, seeded_globals
-from .._core.types import Array, Matrix, MatrixLike
-from .._core.validation import to_dense
 from .base import BaseClassifier
 
 # The margin of a constant label: beyond any real one, yet finite for the measures.
@@ -140,10 +139,9 @@ def label_scores(model: Any, X: MatrixLike) -> Array:
 
 
 def _warn_of_hard_predictions(model: Any) -> None:
-    warnings.warn(
+    warn(
         f"{type(model).__name__} gives only hard predictions, so these scores hardly rank the "
-        "labels. For ranking, use a classifier with predict_proba or decision_function.",
-        stacklevel=5,
+        "labels. For ranking, use a classifier with predict_proba or decision_function."
     )
 
 

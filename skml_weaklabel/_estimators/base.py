@@ -9,9 +9,9 @@ from sklearn.utils import ClassifierTags
 from sklearn.utils.validation import check_is_fitted
 from skmultilearn.base import MLClassifierBase
 
+from .._core.arrays import Array, Matrix, MatrixLike
 from .._core.labels import KnownLabels, parse_complete_labels, parse_labels, require_a_positive
 from .._core.parameters import Rule
-from .._core.types import Array, Matrix, MatrixLike
 from .._core.validation import check_new_features, check_same_rows, start_fit
 from ..metrics import f1_score, lee_liu_score
 

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 from scipy import linalg
 
+from .._core.arrays import Array, Matrix, Seed
 from .._core.labels import KnownLabels
 from .._core.linear import ridge_regression
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, integer, number, one_of
-from .._core.types import Array, Matrix, Seed
 from ._linear import LinearWeakClassifier, Solver
 
 _ENRICHMENT_RIDGE = 1e-6

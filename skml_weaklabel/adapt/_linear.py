@@ -1,6 +1,5 @@
 """What the two linear methods share: the learned cut, and the completed training labels."""
 
-import warnings
 from collections.abc import Callable
 from typing import Self, TypeAlias
 
@@ -8,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from .._core.cuts import learned_threshold
-from .._core.features import new_features, training_features
+from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
+from .._core.label_statistics import learned_threshold
 from .._core.labels import KnownLabels
+from .._core.notices import warn
 from .._core.parallel import one_blas_thread
-from .._core.types import Array, Matrix, MatrixLike, Seed
 from .._estimators.base import BaseClassifier
 
 #: Maps labels to the (features, labels) coefficients and the intercepts that they lead to.
@@ -44,11 +43,10 @@ class LinearWeakClassifier(BaseClassifier):
     def _warn_if_no_contrast(self, known: KnownLabels) -> None:
         labelled = known.labelled_rows
         if known.positives_only and not labelled.all() and known.relevant[labelled].mean() >= 0.5:
-            warnings.warn(
+            warn(
                 f"{type(self).__name__} leaves out rows with no label, and the others show at "
                 "least half of the labels. With so few negative examples it predicts far too "
-                "much; PropensityClassifier suits such data.",
-                stacklevel=3,
+                "much; PropensityClassifier suits such data."
             )
 
     def _solver(self, given: Matrix, features: Matrix) -> Solver:

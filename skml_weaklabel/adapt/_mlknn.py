@@ -5,10 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.features import new_features
+from .._core.arrays import Array, Matrix, MatrixLike, new_features
 from .._core.neighbors import exact_neighbors, indexed_neighbors, neighbor_graph
 from .._core.parallel import row_blocks
-from .._core.types import Array, Matrix, MatrixLike
 from .._estimators.base import BaseClassifier
 
 

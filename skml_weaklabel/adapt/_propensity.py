@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from .._core.arrays import Array, Matrix, MatrixLike, Seed
 from .._core.parallel import one_blas_thread
 from .._core.parameters import Rule
-from .._core.types import Array, Matrix, MatrixLike, Seed
 from .._estimators.base import BaseClassifier
 from ..recovery._propensity_model.analysis import PROPENSITY_RULES, analyse
 from ..recovery._propensity_model.correction import if_unseen

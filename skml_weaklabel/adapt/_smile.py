@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
+from .._core.arrays import Array, Matrix, Seed
 from .._core.label_statistics import label_correlation
 from .._core.labels import KnownLabels
 from .._core.linear import ridge_regression
 from .._core.neighbors import adjacency, laplacian_of, neighbor_graph
 from .._core.parameters import NON_NEGATIVE, NONE, Rule
-from .._core.types import Array, Matrix, Seed
 from ._linear import LinearWeakClassifier, Solver
 
 

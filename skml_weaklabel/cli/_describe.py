@@ -2,7 +2,7 @@
 
 import argparse
 
-from .._core.printable import printable
+from .._core.output import printable
 from ..dataset import describe
 from ._files import add_file_options, encoding_line, load
 

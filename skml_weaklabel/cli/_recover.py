@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from .._core.printable import printable
+from .._core.output import printable
 from ..experiment._recover import recover_file
 from ..recovery import MCWDRecoverer, PropensityRecoverer
 from ._files import add_file_options, add_seed_option, encoding_line, limits, load

@@ -4,9 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from .._core.csv_text import csv_text
-from .._core.files import require_folder_of, write_text
-from .._core.printable import printable
+from .._core.output import csv_text, printable, require_folder_of, write_text
 from ..experiment._suggest import suggestions_for
 from ._files import add_file_options, add_seed_option, encoding_line, load
 from ._missing import add_missing_options

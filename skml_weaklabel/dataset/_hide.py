@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import brentq
 from sklearn.utils import check_random_state
 
+from .._core.arrays import Array, MatrixLike, Seed
 from .._core.labels import parse_complete_labels
 from .._core.parameters import NONE, integer, number, one_of
-from .._core.types import Array, MatrixLike, Seed
 
 #: The label encoding of each scheme's result.
 SCHEMES = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .._core.types import Array
+from .._core.arrays import Array
 from ._dataset import Dataset
 
 

@@ -1,12 +1,12 @@
 """A replacement for scikit-multilearn's ``load_from_arff``."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .._core.types import Matrix
+from .._core.arrays import Matrix
+from .._core.notices import warn
 from ._arff.errors import ArffError, ArffLimits, shown, shown_list
 from ._arff.header import Attribute
 from ._arff.source import PathOrFile, Source
@@ -74,7 +74,7 @@ def load_from_arff(
         X = _features(table, features, encode_nominal)
         result = _as_type(X, np.dtype(input_feature_type)).tolil(), sparse.lil_matrix(y, dtype=int)
     if table.weights is not None:
-        warnings.warn(f"{source.name} has row weights, which only load_arff returns.", stacklevel=2)
+        warn(f"{source.name} has row weights, which only load_arff returns.")
     if not return_attribute_definitions:
         return result
     return *result, *([_definition(attributes[i]) for i in part] for part in (features, labels))

@@ -1,11 +1,9 @@
 """What the values in a file's label columns mean."""
 
-import warnings
-
 import numpy as np
 
-from .._core.types import Array
-from .._core.validation import stored_values, to_dense
+from .._core.arrays import Array, stored_values, to_dense
+from .._core.notices import warn
 from ._arff.errors import ArffError, shown, shown_list
 from ._arff.header import Attribute
 from ._arff.table import Table
@@ -51,10 +49,9 @@ def read_labels(
     elif encoding is None:
         numeric = [j for j, a in enumerate(attributes) if a.kind == "numeric" and has_minus_one[j]]
         if (values[:, numeric] == 0).any():
-            warnings.warn(
+            warn(
                 "These numeric labels hold -1, 0 and 1, and 0 is read as unknown. Pass "
-                "label_encoding='signed' to confirm that, or 'sentinel' if -1 is the unknown one.",
-                stacklevel=3,
+                "label_encoding='signed' to confirm that, or 'sentinel' if -1 is the unknown one."
             )
 
     # The usual file is recognised in one pass, and its bytes are already the answer.

@@ -1,9 +1,9 @@
 """Deciding which attributes of a file are its labels."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .._core.notices import warn
 from .._core.parameters import NONE, integer, one_of
 from ._arff.errors import ArffError, shown_list
 from ._arff.header import Header
@@ -63,10 +63,9 @@ def choose_labels(header: Header, source: Source, request: LabelRequest) -> Labe
             "relation name has no -C; give the XML file, the label names or the label count"
         )
     if may_be_stale(header.relation):
-        warnings.warn(
+        warn(
             f"{source.name}: the labels come from -C {count}, but a Weka filter has rewritten this "
-            "file, so they may have moved. Check label_names, or name the labels yourself.",
-            stacklevel=3,
+            "file, so they may have moved. Check label_names, or name the labels yourself."
         )
     return LabelChoice(_counted_positions(header, count), "meka")
 
@@ -99,8 +98,7 @@ def _warn_if_meka_disagrees(header: Header, choice: LabelChoice, xml_name: str) 
     except ArffError:
         return
     if count is not None and abs(count) != len(choice.positions):
-        warnings.warn(
+        warn(
             f"The labels come from {xml_name}, which names {len(choice.positions)}, although the "
-            f"relation name says -C {count}. If that is wrong, pass label_count.",
-            stacklevel=4,
+            f"relation name says -C {count}. If that is wrong, pass label_count."
         )

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import scipy.sparse
 
+from .._core.arrays import to_dense
 from .._core.labels import check_encoding
 from .._core.parameters import BOOLEAN, NONE
-from .._core.validation import to_dense
 from ._alignment import align
 from ._arff.errors import ArffError, ArffLimits, shown_list
 from ._arff.source import PathOrFile, Source

@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.utils import check_random_state
 
+from .._core.arrays import Seed
 from .._core.parameters import integer
-from .._core.types import Seed
 from ._dataset import Dataset
 
 

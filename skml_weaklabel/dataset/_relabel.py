@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._core.types import Array
+from .._core.arrays import Array
 from ._arff.header import Attribute
 from ._arff.rows import split_row
 from ._arff.source import Source

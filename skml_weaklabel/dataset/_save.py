@@ -1,14 +1,14 @@
 """Saving Mulan and MEKA files."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import scipy.sparse
 
-from .._core.files import atomic_file, require_folder_of, write_text
+from .._core.notices import warn
+from .._core.output import atomic_file, require_folder_of, write_text
 from .._core.parameters import BOOLEAN, NONE, one_of
 from ._arff.errors import ArffError, ArffLimits
 from ._arff.writer import format_table, write_lines
@@ -106,4 +106,4 @@ def _warn_of_losses(data: Dataset, dialect: str) -> None:
     else:
         message = None
     if message:
-        warnings.warn(message, stacklevel=3)
+        warn(message)

@@ -1,13 +1,13 @@
 """How a file's attributes map to the columns of ``X``, and back."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .._core.types import Array, Matrix
+from .._core.arrays import Array, Matrix
+from .._core.notices import warn
 from ._arff.errors import shown
 from ._arff.header import Attribute, Header
 from ._arff.table import Table
@@ -66,10 +66,9 @@ def find_identifiers(table: Table, candidates: list[int]) -> list[int]:
         codes = codes[~np.isnan(codes)]
         if len(np.unique(codes)) == len(codes):
             found.append(position)
-            warnings.warn(
+            warn(
                 f"Attribute {shown(attribute.name)} looks like an identifier, so it is left out of "
-                "X. Name it in id_columns to confirm that, or pass id_columns=[] to keep it.",
-                stacklevel=4,
+                "X. Name it in id_columns to confirm that, or pass id_columns=[] to keep it."
             )
     return found
 
@@ -101,10 +100,9 @@ def read_texts(table: Table, position: int) -> list[Any]:
     """Return a set-aside column as Python values, with ``None`` for a missing one."""
     attribute, cells = table.header.attributes[position], table.columns([position]).ravel()
     if attribute.kind == "string" and (cells == 0).any():
-        warnings.warn(
+        warn(
             f"Some sparse rows omit the string {shown(attribute.name)}, which ARFF leaves "
-            "undefined. It is read as missing there.",
-            stacklevel=4,
+            "undefined. It is read as missing there."
         )
     texts = {"string": (None, *table.strings), "nominal": attribute.values}.get(attribute.kind)
     return [

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._core.types import Array, Matrix
-from .._core.validation import stored_values, to_dense
+from .._core.arrays import Array, Matrix, stored_values, to_dense
 from ._arff.dates import format_date, parse_date
 from ._arff.header import Attribute, Header
 from ._arff.table import Table

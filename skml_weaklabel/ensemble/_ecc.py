@@ -8,13 +8,19 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
+from .._core.arrays import (
+    Array,
+    Matrix,
+    MatrixLike,
+    Seed,
+    new_features,
+    to_dense,
+    training_features,
+)
 from .._core.capabilities import accepted_by, confidences, takes_label_matrix
-from .._core.features import new_features, training_features
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, Rule, instance_with, integer, number, one_of
 from .._core.seeding import seeded_clone
-from .._core.types import Array, Matrix, MatrixLike, Seed
-from .._core.validation import to_dense
 from .._estimators.base import BaseClassifier
 
 

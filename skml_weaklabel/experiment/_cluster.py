@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from .._core.extras import import_extra
+from .._core.notices import import_extra
 from ._run import Run
 
 _PATIENCE_SECONDS = 30

@@ -1,7 +1,6 @@
 """Running every method on every split of every data set."""
 
 import os
-import warnings
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from functools import partial
@@ -12,6 +11,7 @@ from uuid import uuid4
 from joblib import Parallel, delayed
 from tqdm.auto import tqdm
 
+from .._core.notices import warn
 from .._core.parameters import N_JOBS
 from ..dataset import Dataset
 from ._cluster import on_cluster
@@ -155,10 +155,9 @@ def compare(
         write_outputs(comparison, folder.path)
     if len(comparison.failures):
         first = comparison.failures.iloc[0]
-        warnings.warn(
+        warn(
             f"{len(comparison.failures)} fit(s) failed, first {first['method']} on "
-            f"{first['dataset']} with {first['error']}",
-            stacklevel=2,
+            f"{first['dataset']} with {first['error']}"
         )
     return comparison
 

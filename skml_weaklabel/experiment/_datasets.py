@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._core.notices import warn
 from .._core.validation import check_features
 from ..dataset import Dataset, load_arff
 from ..dataset._hide import default_cap
@@ -35,10 +35,9 @@ def gather(given: Any) -> dict[str, Dataset]:
             )
     for name, count in Counter(map(pool_name, names)).items():
         if count > 1:
-            warnings.warn(
+            warn(
                 f"{count} data sets look like parts of {name}, yet ranks and tests count each as "
-                "independent. Join them, as the command's --pool does, or leave some out.",
-                stacklevel=3,
+                "independent. Join them, as the command's --pool does, or leave some out."
             )
     return dict(pairs)
 
@@ -80,13 +79,12 @@ def record(name: str, data: Dataset, scheme: str, max_labels: int | None) -> dic
     if len(counts) < 4 or not counts.any():
         raise ValueError(f"{name} needs at least four rows and a known positive label.")
     if scheme == "none" and data.label_encoding == "positive_only":
-        warnings.warn(
+        warn(
             f"{name} has positives only, so with nothing hidden its test zeros are scored as "
-            "negatives. If labels are missing there, that punishes a correct recovery.",
-            stacklevel=4,
+            "negatives. If labels are missing there, that punishes a correct recovery."
         )
     if data.sample_weight is not None:
-        warnings.warn(f"The comparison ignores the row weights of {name}.", stacklevel=4)
+        warn(f"The comparison ignores the row weights of {name}.")
     cap = (max_labels or default_cap(data.y)) if scheme == "cap" else None
     return {
         "rows": len(counts),

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.extras import import_extra
-from .._core.printable import printable
+from .._core.notices import import_extra
+from .._core.output import printable
 from . import _statistics as statistics
 from ._scores import Scores
 

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .._core.files import write_text
+from .._core.output import write_text
 
 FORMAT_VERSION = 1
 # Runs made under other versions of these may differ, so they are never mixed.

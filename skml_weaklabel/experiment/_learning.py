@@ -4,11 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._core.arrays import Array, to_dense
 from .._core.capabilities import innermost
 from .._core.labels import parse_complete_labels
 from .._core.seeding import seeded_clone
-from .._core.types import Array
-from .._core.validation import to_dense
 from .._estimators.adapter import fit_adapter, label_scores
 from ._protocol import Split
 

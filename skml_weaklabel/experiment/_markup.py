@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .._core.printable import printable
+from .._core.output import printable
 
 
 @dataclass(frozen=True)

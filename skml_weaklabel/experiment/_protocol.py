@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.model_selection import train_test_split
 
+from .._core.arrays import Array, Matrix
 from .._core.labels import parse_labels
-from .._core.types import Array, Matrix
 from ..dataset import Dataset, hide_labels
 from ..dataset._hide import SCHEMES, default_cap
 

@@ -1,14 +1,13 @@
 """The CSV files and the one-page report of a comparison."""
 
 import base64
-import warnings
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from .._core.csv_text import csv_text
-from .._core.files import write_text
+from .._core.notices import warn
+from .._core.output import csv_text, write_text
 from . import _figures as figures
 from ._comparison import Comparison
 from ._digest import bases_shown, dataset_table, friedman_line, problem_table, wilcoxon_table
@@ -46,7 +45,7 @@ def write_outputs(comparison: Comparison, folder: Path) -> None:
     for name in ("results", "recovery", "times", "failures"):
         write_text(folder / f"{name}.csv", csv_text(getattr(comparison, name)))
     if not find_spec("matplotlib"):
-        warnings.warn(f"report.html has tables only. {_NO_FIGURES}", stacklevel=3)
+        warn(f"report.html has tables only. {_NO_FIGURES}")
     write_text(folder / "report.html", "\n".join([_HEAD, *_body(comparison), "</body></html>\n"]))
 
 

@@ -14,9 +14,9 @@ import numpy as np
 from joblib import parallel_config
 from sklearn.exceptions import UndefinedMetricWarning
 
+from .._core.arrays import Array, Matrix
 from .._core.parallel import one_blas_thread
 from .._core.seeding import seeded_globals
-from .._core.types import Array, Matrix
 from ..dataset import Dataset
 from ..metrics import evaluate_recovery
 from ..metrics._evaluate import MEASURES, Evaluation

@@ -1,12 +1,12 @@
 """All the measures at once."""
 
-import warnings
 from collections.abc import Callable
 from functools import cached_property
 from operator import methodcaller
 from typing import NamedTuple
 
-from .._core.types import MatrixLike
+from .._core.arrays import MatrixLike
+from .._core.notices import warn
 from ._inputs import NotInConvention, is_foreign
 from ._label_ranking import average_precision_score, roc_auc_score
 from ._ranking import Ranking
@@ -129,7 +129,5 @@ def evaluate(
             except NotInConvention:
                 absent.append(name)
     if absent:
-        warnings.warn(
-            f"convention={convention!r} does not define {', '.join(absent)}.", stacklevel=2
-        )
+        warn(f"convention={convention!r} does not define {', '.join(absent)}.")
     return results

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from .._core.arrays import Array, MatrixLike
 from .._core.labels import KnownLabels, first_cell, label_values
 from .._core.parameters import one_of
-from .._core.types import Array, MatrixLike
 
 CONVENTIONS = one_of("sklearn", "mulan", "meka")
 

@@ -1,15 +1,14 @@
 """Measures of how each label's rows are ranked."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from sklearn import metrics
-from sklearn.exceptions import UndefinedMetricWarning
 
+from .._core.arrays import Array, MatrixLike
+from .._core.notices import UndefinedMetricWarning, warn
 from .._core.parameters import NONE, one_of
-from .._core.types import Array, MatrixLike
 from ._inputs import is_foreign, read_scores, read_truth, undefined_in
 
 _AVERAGES = NONE | one_of("micro", "macro")
@@ -78,10 +77,9 @@ def average_precision_score(
 
     result = _averaged(precision, "Average precision", y_true, y_score, average, convention)
     if without_positives:
-        warnings.warn(
+        warn(
             f"Average precision is 0 for {len(without_positives)} label(s) with no positive.",
             UndefinedMetricWarning,
-            stacklevel=2,
         )
     return result
 
@@ -110,10 +108,9 @@ def _averaged(
             f"{name} is undefined for every label: y_true lacks known positives or negatives."
         )
     if undefined.any():
-        warnings.warn(
+        warn(
             f"{name} is undefined for {undefined.sum()} label(s) whose known cells lack a class; "
             "they are left out.",
             UndefinedMetricWarning,
-            stacklevel=3,
         )
     return values if average is None else float(values[~undefined].mean())

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
+from .._core.arrays import Array, MatrixLike
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, one_of
-from .._core.types import Array, MatrixLike
 from ._inputs import is_foreign, read_scores, read_truth, undefined_in
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from .._core.arrays import MatrixLike
 from .._core.labels import parse_labels
-from .._core.types import MatrixLike
 from ._inputs import read_truth
 from ._label_ranking import average_precision_score
 from ._sets import Outcomes

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.extras import import_extra
-from .._core.types import Array, MatrixLike
+from .._core.arrays import Array, MatrixLike
+from .._core.notices import import_extra
 from ._inputs import is_foreign
 from ._sets import Outcomes
 

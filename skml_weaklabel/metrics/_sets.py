@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._core.arrays import Array, MatrixLike
 from .._core.parameters import NONE, POSITIVE, one_of
-from .._core.types import Array, MatrixLike
 from .._core.validation import check_sample_weight
 from ._inputs import is_foreign, read_predictions, read_truth, undefined_in
 

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state
 
+from .._core.arrays import Array, MatrixLike, Seed
 from .._core.labels import parse_labels
 from .._core.parameters import BOOLEAN, SEED, integer
-from .._core.types import Array, MatrixLike, Seed
 
 # Rows from each side that one search for a swap considers.
 _SWAP_CANDIDATES = 256

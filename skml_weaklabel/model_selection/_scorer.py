@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._core.arrays import MatrixLike
 from .._core.capabilities import final_step
 from .._core.labels import check_encoding, parse_labels
-from .._core.types import MatrixLike
 from .._estimators.adapter import label_scores
 from .._estimators.base import BaseClassifier
 from ..metrics import lee_liu_score

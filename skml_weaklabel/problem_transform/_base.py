@@ -7,11 +7,11 @@ from sklearn.base import MetaEstimatorMixin
 from sklearn.utils.metaestimators import available_if
 from skmultilearn.base import ProblemTransformationBase
 
+from .._core.arrays import Array, Matrix, MatrixLike, Seed
 from .._core.labels import parse_complete_labels
 from .._core.neighbors import shared_search
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
 from .._core.seeding import draw_seed
-from .._core.types import Array, Matrix, MatrixLike, Seed
 from .._core.validation import check_sample_weight
 from .._estimators.adapter import Adapter, fit_adapter
 from .._estimators.base import BaseClassifier

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from .._core.arrays import Array, Seed
 from .._core.parameters import Rule
-from .._core.types import Array, Seed
 from ..recovery import MCWDRecoverer
 from ._base import RecoverThenClassify
 

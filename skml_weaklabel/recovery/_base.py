@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Self
 
 from sklearn.base import BaseEstimator
 
+from .._core.arrays import Array, Matrix, MatrixLike
 from .._core.labels import KnownLabels, parse_labels, require_a_positive
 from .._core.parameters import Rule
-from .._core.types import Array, Matrix, MatrixLike
 from .._core.validation import check_same_rows, start_fit
 
 

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state
 
+from .._core.arrays import Array, Matrix, Seed
 from .._core.labels import KnownLabels
 from .._core.neighbors import neighbor_graph
 from .._core.parameters import Rule
-from .._core.types import Array, Matrix, Seed
 from ._base import BaseRecoverer
 from ._voting import CONFIDENCE_RULES, confidence_rule, seed_negatives, voting_rounds
 

@@ -1,14 +1,14 @@
 """A learned cut for methods that score only the rows they were given."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from .._core.cuts import learned_threshold
+from .._core.arrays import Array, Seed
+from .._core.label_statistics import learned_threshold
 from .._core.labels import KnownLabels
-from .._core.types import Array, Seed
+from .._core.notices import warn
 
 _HELD_OUT_SHARE = 0.2
 
@@ -29,10 +29,7 @@ def above_learned_cut(
     held = known[is_held]
     like_the_unknown = held.unknown if held.has_scarce_negatives else ~held.unknown
     if not (held.relevant.any() and like_the_unknown.any()):
-        warnings.warn(
-            "There are too few labels to learn a cut from, so none was added. Give a threshold.",
-            stacklevel=4,
-        )
+        warn("There are too few labels to learn a cut from, so none was added. Give a threshold.")
         return known.relevant
     share = np.mean(trial[like_the_unknown] > learned_threshold(trial, held))
     return (scores > np.quantile(scores[known.unknown], 1 - share)) & known.relevant.any(axis=0)

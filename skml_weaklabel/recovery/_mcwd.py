@@ -1,20 +1,19 @@
 """MCWD's label recovery."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
+from .._core.arrays import Array, Matrix, Seed
 from .._core.label_statistics import label_correlation
 from .._core.labels import KnownLabels
 from .._core.neighbors import neighbor_graph
+from .._core.notices import ConvergenceWarning, warn
 from .._core.parameters import CALLABLE, NONE, Rule, number
-from .._core.types import Array, Matrix, Seed
 from ._base import BaseRecoverer
 from ._voting import (
     CONFIDENCE_RULES,
@@ -168,11 +167,10 @@ class MCWDRecoverer(BaseRecoverer):
                     self.stop_reason_ = "recovered_fraction"
                     return votes
         self.stop_reason_ = "max_iter"
-        warnings.warn(
+        warn(
             f"After max_iter={self.max_iter} rounds {complete:.0%} of rows were complete, short of "
             f"recovered_fraction={self.recovered_fraction}; label correlations filled the rest. "
             "Raise max_iter or lower recovered_fraction.",
             ConvergenceWarning,
-            stacklevel=4,
         )
         return votes

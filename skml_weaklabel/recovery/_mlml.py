@@ -7,12 +7,12 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
+from .._core.arrays import Array, Matrix, Seed
 from .._core.labels import KnownLabels
 from .._core.linear import conjugate_gradients
 from .._core.neighbors import adjacency, neighbor_graph
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NON_NEGATIVE, NONE, Rule, integer, number, one_of
-from .._core.types import Array, Matrix, Seed
 from ._base import BaseRecoverer
 from ._holdout import above_learned_cut
 

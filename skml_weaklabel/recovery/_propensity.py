@@ -2,9 +2,9 @@
 
 from typing import Any, ClassVar
 
+from .._core.arrays import Array, Matrix, Seed
 from .._core.labels import KnownLabels
 from .._core.parameters import Rule, number
-from .._core.types import Array, Matrix, Seed
 from ._base import BaseRecoverer
 from ._propensity_model.analysis import PROPENSITY_RULES, analyse
 

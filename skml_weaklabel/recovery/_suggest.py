@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.arrays import MatrixLike
 from .._core.labels import parse_labels
 from .._core.parameters import NONE, integer, number
-from .._core.types import MatrixLike
 from ._propensity import PropensityRecoverer
 
 

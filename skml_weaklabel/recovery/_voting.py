@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .._core.arrays import Array
 from .._core.labels import KnownLabels
 from .._core.neighbors import NeighborGraph, adjacency
 from .._core.parallel import map_blocks, row_blocks
 from .._core.parameters import number
-from .._core.types import Array
 
 #: Votes often land exactly on a threshold; the order of summation must not decide the side.
 TOLERANCE = 1e-6

@@ -1,15 +1,14 @@
 """WELL with one shared similarity."""
 
-import warnings
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
+from .._core.arrays import Array, Matrix, Seed
 from .._core.labels import KnownLabels
 from .._core.neighbors import adjacency, laplacian_of, neighbor_graph
+from .._core.notices import ConvergenceWarning, warn
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
-from .._core.types import Array, Matrix, Seed
 from ._base import BaseRecoverer
 from ._holdout import above_learned_cut
 from ._well_cuts import best_level_set, minimum_cut
@@ -144,9 +143,8 @@ class WELLRecoverer(BaseRecoverer):
                 return moved, step
             age = np.where(np.einsum("ij,ij->j", projected, change) > 0, 0, age + 1)
             scores, ahead = moved, moved + age / (age + 3) * change
-        warnings.warn(
+        warn(
             f"WELL did not converge in max_iter={self.max_iter} steps. Raise it, or lower alpha.",
             ConvergenceWarning,
-            stacklevel=5,
         )
         return scores, self.max_iter

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from .._core.types import Array, Matrix
+from .._core.arrays import Array, Matrix
 
 
 def best_level_set(edges: Matrix, gains: Array, scores: Array) -> Array:

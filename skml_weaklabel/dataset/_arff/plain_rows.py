@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 
-from ..._core.types import Array, Matrix
+from ..._core.arrays import Array, Matrix
 from .header import Attribute
 from .short_fields import ShortFields
 

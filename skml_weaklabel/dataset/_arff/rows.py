@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..._core.types import Array, Matrix
+from ..._core.arrays import Array, Matrix
 from .dates import parse_date
 from .errors import ArffError, shown, shown_list
 from .header import Attribute

@@ -5,7 +5,7 @@ Most published files hold little else, and this reads them faster than ``numpy.l
 
 import numpy as np
 
-from ..._core.types import Array
+from ..._core.arrays import Array
 
 _POWERS_OF_TEN = 10.0 ** np.arange(9)
 

@@ -8,8 +8,7 @@ from itertools import chain, compress
 import numpy as np
 from scipy import sparse
 
-from ..._core.types import Array, Matrix
-from ..._core.validation import to_dense
+from ..._core.arrays import Array, Matrix, to_dense
 from .errors import ArffLimits
 from .header import Header, parse_header
 from .plain_rows import PlainRowReader

@@ -1,6 +1,5 @@
 """One fit of the whole method, from which the recoverer and the classifier take their parts."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,10 +10,11 @@ import joblib
 import numpy as np
 from sklearn.utils import check_random_state
 
+from ..._core.arrays import Array, Matrix
 from ..._core.labels import KnownLabels
+from ..._core.notices import warn
 from ..._core.parallel import one_blas_thread
 from ..._core.parameters import NONE, POSITIVE, instance_with, integer, number
-from ..._core.types import Array, Matrix
 from .context import with_context
 from .correction import if_unknown, if_unseen, solve_shift
 from .learner import fit_learner
@@ -160,9 +160,8 @@ def _stated_missing(
 
 def _warn_if_negatives_are_scarce(known: KnownLabels) -> None:
     if known.unknown.any() and known.has_scarce_negatives:
-        warnings.warn(
+        warn(
             "Most known cells are positive, and the unknown cells are assumed to be like them. If "
             "positives were more likely to be recorded than negatives, this adds far too many "
-            "labels: state cardinality or missing_rate.",
-            stacklevel=5,
+            "labels: state cardinality or missing_rate."
         )

@@ -7,8 +7,8 @@ lean towards the scorers that suit it, as far as its own positives justify.
 import numpy as np
 from scipy.special import expit, logit
 
+from ..._core.arrays import Array
 from ..._core.parallel import row_blocks
-from ..._core.types import Array
 from .logistic import fit_logistic, sample_cells
 from .task import State, Task
 

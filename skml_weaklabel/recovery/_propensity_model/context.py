@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from ..._core.arrays import Array
 from ..._core.labels import KnownLabels
-from ..._core.types import Array
 from .logistic import fit_logistic, safe_logit, sample_cells
 
 _FOLDS = 10

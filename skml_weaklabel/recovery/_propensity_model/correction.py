@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from ..._core.types import Array
+from ..._core.arrays import Array
 from .logistic import safe_logit
 
 # The lower end keeps cells ranked even when nothing seems to be missing.

@@ -8,9 +8,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.tree import ExtraTreeRegressor
 
+from ..._core.arrays import Array, Matrix, to_dense
 from ..._core.parallel import map_blocks, row_blocks
-from ..._core.types import Array, Matrix
-from ..._core.validation import to_dense
 from .task import State, Task, Views
 
 _BAG_SHARE = 0.7

@@ -5,9 +5,8 @@ from scipy import linalg, sparse
 from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import row_norms
 
+from ..._core.arrays import Array, Matrix, to_dense
 from ..._core.parallel import map_blocks, row_blocks
-from ..._core.types import Array, Matrix
-from ..._core.validation import to_dense
 from .task import State, Task, Views
 
 # Up to this many rows the fit is exact; past it, this many span the model (Nyström's method).

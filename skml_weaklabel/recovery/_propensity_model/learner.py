@@ -6,9 +6,8 @@ import numpy as np
 from scipy import sparse
 from tqdm.auto import tqdm
 
-from ..._core.features import new_features, training_features
+from ..._core.arrays import Array, Matrix, new_features, training_features
 from ..._core.labels import KnownLabels
-from ..._core.types import Array, Matrix
 from . import forest, kernel, network, rules, user_model
 from .calibration import calibrated, fit_calibration
 from .task import State, Task, Views

@@ -1,13 +1,12 @@
 """Estimating, from positives alone, how labels went missing and what share was recorded."""
 
-import warnings
-
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 from scipy.stats import binom
 
-from ..._core.types import Array
+from ..._core.arrays import Array
+from ..._core.notices import warn
 from .logistic import safe_logit
 
 # Standard errors in the confidence bound. It is the best of many, and at 3 small sets overshoot.
@@ -42,11 +41,10 @@ def recorded_share(
         bound = 1 - counts.var() / counts.mean()
         share = max(top_bin_rate(by_context, positive), bound)
         if bound > top_bin_rate(by_features, positive) + 0.25:
-            warnings.warn(
+            warn(
                 "The rows' label counts vary too little for many labels to have gone missing at "
                 "random, so few are taken as missing, though the features suggest more. If most "
-                "rows were limited to some number of labels, state it as max_labels.",
-                stacklevel=5,
+                "rows were limited to some number of labels, state it as max_labels."
             )
     else:
         share = _top_label_precision(positive[counts == cap], by_features[counts == cap])

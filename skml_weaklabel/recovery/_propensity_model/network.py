@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.neural_network import MLPClassifier
 
+from ..._core.arrays import Array, Matrix
 from ..._core.parallel import map_blocks
-from ..._core.types import Array, Matrix
 from .task import State, Task, Views
 
 _FOLDS = 6

@@ -6,8 +6,8 @@ A single word or motif often settles a rare label, and smooth models average tha
 import numpy as np
 from scipy import sparse
 
+from ..._core.arrays import Array, Matrix
 from ..._core.parallel import row_blocks
-from ..._core.types import Array, Matrix
 from .task import State, Task, Views
 
 _PRIOR_WEIGHT = 2

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..._core.types import Array, Matrix
+from ..._core.arrays import Array, Matrix
 
 State: TypeAlias = dict[str, Any]
 Views: TypeAlias = dict[str, Matrix]

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.arrays import Array
 from ..._core.capabilities import accepted_by, confidences, takes_label_matrix
 from ..._core.parallel import map_blocks
 from ..._core.seeding import seeded_clone, seeded_globals
-from ..._core.types import Array
 from .task import State, Task, Views
 
 _FOLDS = 5

@@ -4,8 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from ..._core.types import Array, Matrix
-from ..._core.validation import to_dense
+from ..._core.arrays import Array, Matrix, to_dense
 from .task import State, Views
 
 _QUANTILES = np.linspace(0, 1, 101)

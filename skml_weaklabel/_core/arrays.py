@@ -1,13 +1,27 @@
-"""One form for features, so that results do not depend on the container they came in."""
+"""Dense and sparse matrices, and the one form that features take whatever they came in."""
+
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from .types import Array, Matrix
-from .validation import stored_values, to_dense
+Array: TypeAlias = np.ndarray[Any, Any]
+#: An ndarray or a SciPy sparse matrix.
+Matrix: TypeAlias = Any
+#: Whatever a user may pass: also lists, DataFrames, ``np.matrix`` and sparse arrays.
+MatrixLike: TypeAlias = Any
+Seed: TypeAlias = int | np.random.RandomState | None
 
 # Above this share of non-zero cells an ndarray is at most twice the size of a CSR matrix.
 _DENSE_ABOVE = 1 / 3
+
+
+def stored_values(X: Matrix) -> Array:
+    return X.data if sparse.issparse(X) else X
+
+
+def to_dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
 def training_features(X: Matrix) -> tuple[Matrix, Array]:

@@ -1,11 +1,19 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Safe output: a crash never leaves half a file, and users' text stays text."""
 
+import csv
+import io
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+import pandas as pd
+
+# What a spreadsheet would run as a formula, and the mark itself, so that marking can be undone.
+_NEEDS_MARK = re.compile(r"\s*[=+\-@]|[\t\r']")
 
 
 @contextmanager
@@ -36,3 +44,24 @@ def require_folder_of(path: Path) -> None:
         raise FileNotFoundError(f"The folder {path.parent} does not exist. Create it first.")
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """Return ``table`` as CSV, with an apostrophe before any text that looks like a formula."""
+    text = io.StringIO()
+    # A writer quotes only the line ends that it uses itself.
+    writer = csv.writer(text, lineterminator="\r\n")
+    writer.writerow(map(_marked, table.columns))
+    writer.writerows(map(_marked, row) for row in table.itertuples(index=False, name=None))
+    return text.getvalue()
+
+
+def _marked(cell: object) -> object:
+    if isinstance(cell, str):
+        return "'" + cell if _NEEDS_MARK.match(cell) else cell
+    return "" if pd.isna(cell) else cell
+
+
+def printable(name: str) -> str:
+    """Keep control characters in a name from acting on a terminal, or breaking a table's row."""
+    return name if name.isprintable() else repr(name)

@@ -1,0 +1,51 @@
+"""What the package tells its users: warnings, and which extra to install."""
+
+import importlib
+import inspect
+import warnings
+from typing import Any
+
+from sklearn import exceptions
+
+
+class WeakLabelWarning(UserWarning):
+    """The category of every warning that this package gives.
+
+    A warning about convergence or an undefined measure is also an instance of scikit-learn's
+    class for it, so filters written for those keep working.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from skml_weaklabel import WeakLabelWarning
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("ignore", WeakLabelWarning)
+    """
+
+    __module__ = "skml_weaklabel"
+
+
+class ConvergenceWarning(WeakLabelWarning, exceptions.ConvergenceWarning):
+    """An iteration stopped at its limit."""
+
+
+class UndefinedMetricWarning(WeakLabelWarning, exceptions.UndefinedMetricWarning):
+    """A measure has no value for some of its input."""
+
+
+def warn(message: str, category: type[WeakLabelWarning] = WeakLabelWarning) -> None:
+    """Warn, and name the nearest line outside this package as the place."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "skml_weaklabel":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"This needs {module.partition('.')[0]}. Install the {extra} extra, from a clone of "
+            f'skml_weaklabel: pip install ".[{extra}]"'
+        ) from error
