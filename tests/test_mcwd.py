@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from skml_weaklabel import MCWD, WeakLabelClassifier
 from skml_weaklabel._core import neighbors
 from skml_weaklabel.adapt import MLkNN
-from skml_weaklabel.experiment._protocol import make_split
+from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import f1_score
 from skml_weaklabel.recovery import MCWDRecoverer
 

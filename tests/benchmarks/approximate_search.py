@@ -6,7 +6,7 @@ from docs.faiss_index import FaissIndex
 from skml_weaklabel import MCWD
 from skml_weaklabel._core.neighbors import NeighborGraph
 from skml_weaklabel.dataset import Dataset, hide_labels
-from skml_weaklabel.experiment._protocol import make_split
+from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import f1_score
 
 from .measuring import REPORT_SEED, fit_in_a_new_process, show

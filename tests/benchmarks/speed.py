@@ -17,7 +17,7 @@ from sklearn.neighbors import NearestNeighbors
 from skml_weaklabel import MCWD
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.dataset import hide_labels
-from skml_weaklabel.experiment._protocol import make_split
+from skml_weaklabel.experiment import make_split
 from skml_weaklabel.recovery import MCWDRecoverer
 
 from ..real_data import load

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from skml_weaklabel.adapt import MLkNN
-from skml_weaklabel.experiment._protocol import make_split
+from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import f1_score, lee_liu_score
 from skml_weaklabel.model_selection import WeakLabelKFold
 
