@@ -1,5 +1,8 @@
 """Measures that leave unknown truth out."""
 
+from ._evaluate import LOWER_IS_BETTER as LOWER_IS_BETTER
+from ._evaluate import MEASURES as MEASURES
+from ._evaluate import Evaluation as Evaluation
 from ._evaluate import evaluate
 from ._label_ranking import average_precision_score, roc_auc_score
 from ._ranking import (
