@@ -4,6 +4,8 @@ from ._arff.errors import ArffError, ArffLimits
 from ._dataset import Dataset
 from ._describe import describe
 from ._fetch import fetch_dataset
+from ._hide import SCHEMES as SCHEMES
+from ._hide import default_cap as default_cap
 from ._hide import hide_labels
 from ._host import load_from_arff
 from ._load import load_arff

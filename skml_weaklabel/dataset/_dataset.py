@@ -1,13 +1,14 @@
 """The container for a multi-label data set."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._core.arrays import MatrixLike
 from .._core.labels import label_values, parse_labels
 from .._core.validation import check_same_rows
 from ._arff.header import Attribute, Header
@@ -67,9 +68,9 @@ class Dataset:
     def __post_init__(self) -> None:
         if self.label_names is None:
             self.label_names = getattr(self.y, "columns", None)
-        self._take_labels()
+        self._read_labels()
         if isinstance(self.X, pd.DataFrame):
-            self._take_frame(self.X)
+            self._read_frame(self.X)
         is_sparse = sparse.issparse(self.X)
         self.X = sparse.csr_matrix(self.X, dtype=float) if is_sparse else np.asarray(self.X, float)
         if self.X.ndim != 2:
@@ -88,7 +89,100 @@ class Dataset:
             f"{self.y.shape[1]} labels, label_encoding={self.label_encoding!r})"
         )
 
-    def _take_labels(self) -> None:
+    def take(self, rows: MatrixLike | slice) -> "Dataset":
+        """Return some of the rows, with their weights and identifiers.
+
+        Parameters
+        ----------
+        rows : array-like or slice
+            Positions, in the order wanted, or a boolean for each row.
+
+        Returns
+        -------
+        Dataset
+            A copy of those rows, with the same columns.
+
+        Examples
+        --------
+        >>> from skml_weaklabel.dataset import Dataset
+        >>> Dataset([[0.5], [1.5], [2.5]], [[1], [0], [1]]).take([2, 0]).X.ravel()
+        array([2.5, 0.5])
+        """
+        positions = np.arange(self.X.shape[0])[rows]
+        if positions.ndim != 1:
+            raise ValueError("rows must be a list of positions, a boolean per row, or a slice.")
+        return replace(
+            self,
+            X=self.X[positions],
+            y=self.y[positions],
+            sample_weight=None if self.sample_weight is None else self.sample_weight[positions],
+            identifiers={
+                name: [values[row] for row in positions]
+                for name, values in self.identifiers.items()
+            },
+        )
+
+    def stack(self, *others: "Dataset") -> "Dataset":
+        """Return these rows followed by those of other data sets with the same columns.
+
+        The parts are taken for parts of one data set. So if one of them tells unknown labels from
+        irrelevant ones (``label_encoding="nan"``), the zeros of all count as known negatives.
+
+        Parameters
+        ----------
+        *others : Dataset
+            The same features, labels and identifiers, as loading with ``like=`` ensures.
+
+        Returns
+        -------
+        Dataset
+            It has this one's name, hierarchy and credit. ``X`` is sparse if any part's is. If only
+            some parts are weighted, the other rows weigh 1.
+
+        Examples
+        --------
+        >>> from skml_weaklabel.dataset import Dataset
+        >>> Dataset([[0.5]], [[1, 0]]).stack(Dataset([[1.5]], [[0, 1]])).y
+        array([[1, 0],
+               [0, 1]])
+        """
+        for other in others:
+            self._require_same_columns(other)
+        parts = (self, *others)
+        if any(sparse.issparse(part.X) for part in parts):
+            X = sparse.vstack([sparse.csr_matrix(part.X) for part in parts])
+        else:
+            X = np.vstack([part.X for part in parts])
+        weights = [np.ones(len(p.y)) if p.sample_weight is None else p.sample_weight for p in parts]
+        is_weighted = any(part.sample_weight is not None for part in parts)
+        has_negatives = any(part.label_encoding == "nan" for part in parts)
+        return replace(
+            self,
+            X=X,
+            y=np.vstack([part.y for part in parts]),
+            sample_weight=np.hstack(weights) if is_weighted else None,
+            label_encoding="nan" if has_negatives else "positive_only",
+            identifiers={
+                name: [value for part in parts for value in part.identifiers[name]]
+                for name in self.identifiers
+            },
+        )
+
+    def _require_same_columns(self, other: "Dataset") -> None:
+        if not isinstance(other, Dataset):
+            raise TypeError(f"stack takes Datasets, one per argument; got {type(other).__name__}.")
+        for kind, ours, theirs in [
+            ("features", self.feature_names, other.feature_names),
+            ("labels", self.label_names, other.label_names),
+            ("identifiers", sorted(self.identifiers), sorted(other.identifiers)),
+        ]:
+            if ours != theirs:
+                raise ValueError(
+                    f"{self.name} and {other.name} have different {kind}, so they cannot be "
+                    "stacked. Load the second with like= set to the first."
+                )
+
+    def _read_labels(self) -> None:
         is_matrix = type(self.y) is np.ndarray and self.y.ndim == 2
         needs_no_check = is_matrix and (self.y.dtype == bool or not len(self.y))
         if needs_no_check and self.label_encoding in (None, "positive_only", "nan"):
@@ -106,7 +200,7 @@ class Dataset:
         else:
             self.y, self.label_encoding = known.with_nan(), "nan"
 
-    def _take_frame(self, frame: pd.DataFrame) -> None:
+    def _read_frame(self, frame: pd.DataFrame) -> None:
         columns = [_frame_column(str(name), column) for name, column in frame.items()]
         label_names = _names(self.label_names, self.y.shape[1], "label_names", "y")
         labels = [Attribute(name, "nominal", ("0", "1")) for name in label_names]

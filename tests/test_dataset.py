@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from skml_weaklabel.dataset import Dataset
+
+
+def ponds(container=np.array):
+    return Dataset(
+        container([[0.5, 0], [1.5, 1], [2.5, 0]]),
+        [[1, 0], [1, np.nan], [0, 0]],
+        ["depth", "shaded"],
+        ["animal", "newt"],
+        sample_weight=[1, 2, 3],
+        name="ponds",
+        hierarchy={"newt": "animal"},
+        identifiers={"site": ["a", None, "c"]},
+    )
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+@pytest.mark.parametrize("rows", [[0, 2], [0, -1], [True, False, True], slice(None, None, 2)])
+def test_take_keeps_what_belongs_to_each_row(container, rows):
+    data = ponds(container).take(rows)
+    assert sparse.issparse(data.X) == (container is sparse.csr_matrix)
+    assert sparse.csr_matrix(data.X).toarray().tolist() == [[0.5, 0], [2.5, 0]]
+    assert (data.y.tolist(), data.label_encoding) == ([[1, 0], [0, 0]], "nan")
+    assert (data.sample_weight.tolist(), data.identifiers) == ([1, 3], {"site": ["a", "c"]})
+    assert (data.name, data.hierarchy) == ("ponds", {"newt": "animal"})
+
+
+def test_take_needs_several_rows_or_none():
+    assert ponds().take([]).y.shape == (0, 2)
+    with pytest.raises(ValueError, match="list of positions"):
+        ponds().take(1)
+
+
+def test_stack_undoes_take():
+    whole = ponds()
+    again = whole.take([0]).stack(whole.take([1]), whole.take([2]))
+    np.testing.assert_equal(vars(again), vars(whole))
+
+
+def test_stack_reconciles_its_parts():
+    plain = replace(ponds().take([0]), sample_weight=None, label_encoding="positive_only")
+    both = plain.stack(ponds(sparse.csr_matrix).take([1]))
+    assert sparse.issparse(both.X) and both.X.toarray().tolist() == [[0.5, 0], [1.5, 1]]
+    assert (both.sample_weight.tolist(), both.label_encoding) == ([1, 2], "nan")
+    twice = plain.stack(plain)
+    assert (twice.sample_weight, twice.label_encoding) == (None, "positive_only")
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        ({"feature_names": ["shaded", "depth"]}, "features"),
+        ({"label_names": ["newt", "animal"]}, "labels"),
+        ({"identifiers": {}}, "identifiers"),
+    ],
+)
+def test_stack_refuses_other_columns(change, kind):
+    with pytest.raises(ValueError, match=f"different {kind}"):
+        ponds().stack(replace(ponds(), **change))
