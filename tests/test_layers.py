@@ -1,4 +1,4 @@
-"""Imports point down the layers, and the package loads no extra."""
+"""Imports point down the layers and use only what is exported, and the package loads no extra."""
 
 import ast
 import subprocess
@@ -6,28 +6,108 @@ import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
+import pytest
+
 import skml_weaklabel
 
+ROOT = Path(skml_weaklabel.__file__).parent
+# Each may import only those after it.
 LAYERS = [
-    {"_core", "_version"},
-    {"recovery", "dataset", "metrics"},
-    {"_estimators", "problem_transform", "adapt", "ensemble", "model_selection"},
-    {"experiment"},
-    {"cli"},
+    "__main__",
+    "__init__",
+    "_register",
+    "cli",
+    "workflows",
+    "experiment",
+    "review",
+    "problem_transform",
+    "adapt",
+    "ensemble",
+    "model_selection",
+    "recovery",
+    "propensity",
+    "dataset",
+    "preprocessing",
+    "_estimators",
+    "metrics",
+    "_core",
+    "_version",
 ]
-HEIGHT = {package: height for height, layer in enumerate(LAYERS) for package in layer}
+OPEN_TO_ALL_ABOVE = {"_core", "_estimators"}
+
+
+def layer_of(path, root):
+    return path.relative_to(root).with_suffix("").parts[0]
+
+
+def imported_modules(path, root):
+    """Yield each of our modules that a file imports, as the parts of its name below the root."""
+    package = ".".join(path.relative_to(root.parent).parent.parts)
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        modules = set()
+        if isinstance(node, ast.Import):
+            modules = {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            for alias in node.names:
+                # What follows `import` may be a module too.
+                place = root.parent.joinpath(*source.split("."), alias.name)
+                is_module = place.is_dir() or place.with_suffix(".py").exists()
+                modules.add(f"{source}.{alias.name}" if is_module else source)
+        for module in sorted(modules):
+            top, *parts = module.split(".")
+            if top == root.name:
+                yield parts or ["__init__"]
+
+
+def faults(root):
+    """Return the imports that point up, and those that reach inside another subpackage."""
+    upward, private = [], []
+    for path in sorted(root.rglob("*.py")):
+        user = layer_of(path, root)
+        for used, *inside in imported_modules(path, root):
+            found = f"{path.relative_to(root).as_posix()} imports {'.'.join([used, *inside])}"
+            if LAYERS.index(used) < LAYERS.index(user):
+                upward.append(found)
+            if inside and used != user and used not in OPEN_TO_ALL_ABOVE:
+                private.append(found)
+    return upward, private
+
+
+def test_every_subpackage_has_a_layer():
+    assert {layer_of(path, ROOT) for path in ROOT.rglob("*.py")} <= set(LAYERS)
 
 
 def test_imports_point_down():
-    root, edges = Path(skml_weaklabel.__file__).parent, set()
-    for path in root.glob("*/**/*.py"):
-        package = path.relative_to(root.parent).parent.parts
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level:
-                target = resolve_name("." * node.level + (node.module or ""), ".".join(package))
-                edges.add((package[1], target.split(".")[1]))
-    assert ("cli", "experiment") in edges
-    assert [(user, used) for user, used in edges if HEIGHT[user] < HEIGHT[used]] == []
+    assert faults(ROOT)[0] == []
+
+
+def test_no_import_reaches_inside_another_subpackage():
+    assert faults(ROOT)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "points_up", "is_private"),
+    [
+        ("from ..metrics import f1_score", False, False),
+        ("from .._core.labels import parse_labels", False, False),
+        ("from ._linear import Solver", False, False),
+        ("from sklearn.metrics import f1_score", False, False),
+        ("from ..metrics._sets import Outcomes", False, True),
+        ("from ..metrics import _sets", False, True),
+        ("import skml_weaklabel.metrics._sets", False, True),
+        ("def late():\n    from skml_weaklabel.metrics._sets import Outcomes", False, True),
+        ("from ..experiment import compare", True, False),
+        ("from .. import MCWD", True, False),
+        ("from ..cli._main import main", True, True),
+    ],
+)
+def test_a_planted_import_is_judged_rightly(tmp_path, statement, points_up, is_private):
+    root = tmp_path / ROOT.name
+    for name, source in [("metrics/_sets.py", ""), ("adapt/_planted.py", statement)]:
+        (root / name).parent.mkdir(parents=True)
+        (root / name).write_text(source)
+    assert [len(found) for found in faults(root)] == [points_up, is_private]
 
 
 def test_no_extra_is_imported():
