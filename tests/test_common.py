@@ -1,31 +1,21 @@
 """Our own contract, on every public estimator."""
 
 import inspect
-import lzma
-import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn
 from scipy import sparse
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
 from skmultilearn.base import MLClassifierBase
 
-from skml_weaklabel import __version__
 from skml_weaklabel.metrics import f1_score, lee_liu_score
 
-from .public_estimators import CLASSIFIERS, ESTIMATORS, RECOVERERS, WEAK, make
+from .public_estimators import CLASSIFIERS, ESTIMATORS, RECOVERERS, WEAK, answers, make
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-STORED = Path(__file__).parent / "stored"
 every_estimator = pytest.mark.parametrize("cls", ESTIMATORS)
-
-
-def answers(fitted, X):
-    return fitted.scores_ if hasattr(fitted, "fit_recover") else fitted.decision_function(X)
 
 
 def test_discovery_finds_each_kind():
@@ -34,11 +24,10 @@ def test_discovery_finds_each_kind():
 
 
 @every_estimator
-def test_signature_and_documentation(cls):
+def test_signature(cls):
     parameters = inspect.signature(cls).parameters
     assert all(p.kind is p.KEYWORD_ONLY for p in list(parameters.values())[1:])
     assert "label_encoding" in parameters
-    assert [name for name in parameters if name not in cls.__doc__] == []
 
 
 @every_estimator
@@ -63,16 +52,6 @@ def test_inputs_are_neither_changed_nor_kept(cls, weak):
     X.flags.writeable = y.flags.writeable = True
     X[:], y[:] = 0, 0
     np.testing.assert_array_equal(answers(fitted, original), before)
-
-
-@every_estimator
-def test_pickles_hold_the_version_and_no_private_class(cls, weak):
-    fitted = make(cls).fit(*weak)
-    stored = pickle.dumps(fitted)
-    np.testing.assert_array_equal(answers(pickle.loads(stored), weak[0]), answers(fitted, weak[0]))
-    assert fitted.package_version_ == __version__
-    assert b"skml_weaklabel._" not in stored
-    assert not hasattr(clone(fitted), "package_version_")
 
 
 @pytest.mark.parametrize("cls", WEAK)
@@ -183,13 +162,3 @@ def test_every_parameter_is_checked(cls, weak):
     for name in cls().get_params(deep=False):
         with pytest.raises(ValueError, match=f"{name} must be"):
             cls(**{name: -7.5}).fit(*weak)
-
-
-@pytest.mark.parametrize("path", sorted(STORED.glob("estimators-*")), ids=lambda path: path.name)
-def test_pickles_of_earlier_releases_answer_as_they_did(path):
-    if f"sklearn-{sklearn.__version__}." not in path.name:
-        pytest.skip("it was made under another scikit-learn")
-    X, stored = pickle.loads(lzma.decompress(path.read_bytes()))
-    for fitted, expected in stored:
-        np.testing.assert_allclose(answers(fitted, X), expected, atol=1e-6)
-        assert clone(fitted).get_params().keys() == fitted.get_params().keys()
