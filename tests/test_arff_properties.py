@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.dataset import ArffError, load_arff
 from skml_weaklabel.dataset._arff.header import Attribute
-from skml_weaklabel.dataset._arff.plain_rows import PlainRowReader
-from skml_weaklabel.dataset._arff.rows import RowReader
-from skml_weaklabel.dataset._arff.short_fields import ShortFields
+from skml_weaklabel.dataset._arff.plain_rows import PlainRowReader, ShortFields
+from skml_weaklabel.dataset._arff.table import RowReader
 
 from .test_arff_reading import CASES
 

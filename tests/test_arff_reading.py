@@ -76,7 +76,7 @@ def test_real_sets_load_from_their_path_alone(stem, rows, attributes, labels, ca
         data = load_arff(real_data.data_file(stem))
     assert len(caught) == len(data.identifiers) == ("genbase" in stem)
     assert data.y.shape == (rows, labels)
-    assert len(data._schema.features) + len(data.identifiers) == attributes
+    assert len(data._origin.features) + len(data.identifiers) == attributes
     assert describe(data)["cardinality"] == pytest.approx(cardinality, abs=6e-4)
 
 

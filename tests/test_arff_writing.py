@@ -68,10 +68,10 @@ def test_loaded_files_survive_saving(path, dialect, as_sparse, tmp_path):
     save_arff(data, tmp_path / path.name, dialect, sparse=as_sparse)
     again = load_arff(tmp_path / path.name)
     assert_same(data, again)
-    declared = [[d._schema.header.attributes[i] for i in d._schema.features] for d in (data, again)]
+    declared = [[d._origin.header.attributes[i] for i in d._origin.features] for d in (data, again)]
     assert declared[0] == declared[1]
     if dialect == "mulan":
-        assert (again.hierarchy, again._schema.labels) == (data.hierarchy, data._schema.labels)
+        assert (again.hierarchy, again._origin.labels) == (data.hierarchy, data._origin.labels)
         assert sparse.issparse(again.X) == as_sparse
 
 
@@ -81,7 +81,7 @@ def test_real_sets_survive_saving(name, tmp_path):
     save_arff(data, tmp_path / "copy.arff", "meka")
     again = load_arff(tmp_path / "copy.arff", id_columns=list(data.identifiers))
     assert_same(data, again)
-    assert set(again._schema.header.attributes) == set(data._schema.header.attributes)
+    assert set(again._origin.header.attributes) == set(data._origin.header.attributes)
 
 
 ANY_TEXT = st.text(

@@ -1,10 +1,17 @@
+import io
+import lzma
+import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import sparse
 
-from skml_weaklabel.dataset import Dataset
+from skml_weaklabel._core.arrays import to_dense
+from skml_weaklabel.dataset import ArffLimits, Dataset, load_arff
+
+from .store_datasets import samples, saved_files
 
 
 def ponds(container=np.array):
@@ -63,3 +70,34 @@ def test_stack_reconciles_its_parts():
 def test_stack_refuses_other_columns(change, kind):
     with pytest.raises(ValueError, match=f"different {kind}"):
         ponds().stack(replace(ponds(), **change))
+
+
+@pytest.fixture(scope="module")
+def stored():
+    path = Path(__file__).parent / "stored" / "datasets-0.1.0.pickle.xz"
+    return pickle.loads(lzma.decompress(path.read_bytes()))
+
+
+@pytest.mark.parametrize("name", ["meka", "mulan", "frame", "arrays"])
+def test_old_and_new_data_sets_agree_and_save_as_they_did(stored, name):
+    old, files = stored["datasets"][name]
+    new = pickle.loads(pickle.dumps(samples()[name]))
+    np.testing.assert_equal(
+        *(vars(data) | {"X": to_dense(data.X), "_origin": None} for data in (old, new))
+    )
+    for data in (old, new, old.take([0]).stack(new.take(slice(1, None)))):
+        assert saved_files(data) == files
+
+
+@pytest.mark.parametrize("name", ["meka", "mulan", "frame"])
+def test_old_and_new_data_sets_serve_as_like(stored, name):
+    old, files = stored["datasets"][name]
+    for like in (old, samples()[name]):
+        again = load_arff(io.BytesIO(files["mulan.arff"]), like=like)
+        np.testing.assert_array_equal(to_dense(again.X), to_dense(old.X))
+        np.testing.assert_array_equal(again.y, old.y)
+
+
+def test_old_limits_and_errors_load(stored):
+    assert stored["limits"] == ArffLimits(xml_depth=7)
+    assert str(stored["error"]) == "ponds.arff, line 3: a cause"

@@ -4,7 +4,7 @@ import pytest
 from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, describe, load_arff, save_arff
-from skml_weaklabel.dataset._hierarchy import with_parents
+from skml_weaklabel.workflows._recover import with_parents
 
 from .test_arff_reading import CASES
 from .test_arff_writing import GOOD
@@ -38,8 +38,8 @@ def test_a_bad_file_is_one_line(capsys):
 def test_recover_only_completes_labels(path, tmp_path, capsys):
     assert recover(path, tmp_path / "out.arff") == 0
     before, after = load_arff(path), load_arff(tmp_path / "out.arff")
-    assert after._schema.header == before._schema.header
-    assert (after._schema.dialect, after.hierarchy) == (before._schema.dialect, before.hierarchy)
+    assert after._origin.header == before._origin.header
+    assert (after._origin.dialect, after.hierarchy) == (before._origin.dialect, before.hierarchy)
     np.testing.assert_array_equal(to_dense(after.X), to_dense(before.X))
     np.testing.assert_array_equal(after.sample_weight, before.sample_weight)
     known = ~np.isnan(before.y) if before.label_encoding == "nan" else before.y == 1

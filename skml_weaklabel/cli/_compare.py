@@ -13,7 +13,7 @@ from ..experiment._methods import CLASSIFIERS, METHODS
 from ..experiment._protocol import TEST_SHARE
 from ..experiment._scaling import SCALINGS
 from ..experiment._settings import PAPER_MEASURES
-from ._files import add_file_options, add_seed_option, comma_list, load
+from ._options import add_file_options, add_seed_option, comma_list, load
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,28 +8,72 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._version import __version__
-from . import _compare, _demo, _describe, _recover, _suggest
+from . import _commands, _compare
 
 _PROGRAM = "skml-weaklabel"
+# For each command: its summary, what adds its flags to a parser, and what runs it.
+_COMMANDS = {
+    "demo": (
+        "Hide some labels, and show what recovering them wins back.",
+        _commands.add_demo_arguments,
+        _commands.run_demo,
+    ),
+    "describe": (
+        "Print the statistics of a data file.",
+        _commands.add_describe_arguments,
+        _commands.run_describe,
+    ),
+    "recover": (
+        "Write a copy of a data file with its missing labels filled in.",
+        _commands.add_recover_arguments,
+        _commands.run_recover,
+    ),
+    "suggest": (
+        "List the labels that a data file most likely lacks, as CSV, for a person to review.",
+        _commands.add_suggest_arguments,
+        _commands.run_suggest,
+    ),
+    "compare": (
+        "Compare methods on the same splits, with the same labels hidden.",
+        _compare.add_arguments,
+        _compare.run,
+    ),
+}
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """Return the parser of all the commands."""
+    """Build the parser of all the commands.
+
+    Returns
+    -------
+    argparse.ArgumentParser
+        It has a subparser for each command.
+    """
     parser = argparse.ArgumentParser(
         prog=_PROGRAM, description="Multi-label learning with missing labels."
     )
     parser.add_argument("--version", action="version", version=f"{_PROGRAM} {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (_demo, _describe, _recover, _suggest, _compare):
-        name = module.__name__.rpartition("._")[2]
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+    for name, (summary, add_arguments, run) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        add_arguments(command)
+        command.set_defaults(run=run)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status."""
+    """Run a command.
+
+    Parameters
+    ----------
+    argv : list of str, optional
+        The command and its arguments. By default, those of this process.
+
+    Returns
+    -------
+    int
+        The exit status: 0 on success, 1 after an error, 130 if interrupted.
+    """
     arguments = build_parser().parse_args(argv)
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning

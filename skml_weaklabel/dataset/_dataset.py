@@ -1,6 +1,7 @@
 """The container for a multi-label data set."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,9 +12,7 @@ from scipy import sparse
 from .._core.arrays import MatrixLike
 from .._core.labels import label_values, parse_labels
 from .._core.validation import check_same_rows
-from ._arff.header import Attribute, Header
-from ._arff.table import Table
-from ._schema import Schema, read_features
+from ._columns import FrameOrigin, encode_frame
 
 
 @dataclass(eq=False, repr=False)
@@ -27,7 +26,8 @@ class Dataset:
     ----------
     X : array-like, sparse matrix or DataFrame of shape (n_rows, n_features)
         Stored as a float64 ndarray or CSR matrix, with NaN for a missing value. A DataFrame's
-        categorical columns are encoded like nominals, and its text columns become identifiers.
+        categories become one 0/1 column if there are two and one-hot columns if not, its dates
+        become seconds, and its text columns become identifiers.
     y : array-like, sparse matrix or DataFrame of shape (n_rows, n_labels)
         Stored as a dense 0/1 array, which is float with NaN if any cell is unknown.
     feature_names, label_names : list of str, optional
@@ -45,6 +45,8 @@ class Dataset:
         The values of each string or identifier column, which stay out of ``X``.
     credit : str, optional
         Who made and labelled the data; :func:`fetch_dataset` sets it.
+    _origin : object, optional
+        Leave it out. A loader keeps here what it needs to write the file again.
 
     Examples
     --------
@@ -63,7 +65,7 @@ class Dataset:
     hierarchy: dict[str, str] = field(default_factory=dict)
     identifiers: dict[str, list[Any]] = field(default_factory=dict)
     credit: str = ""
-    _schema: Schema | None = None
+    _origin: object = None
 
     def __post_init__(self) -> None:
         if self.label_names is None:
@@ -82,6 +84,11 @@ class Dataset:
             raise ValueError(f"Two labels are named {repeated[0]!r}. Rename one.")
         self._check_row_data()
         self._check_hierarchy()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_schema" in state:  # The name in pickles of release 0.1.0.
+            self._origin = vars(self).pop("_schema")
 
     def __repr__(self) -> str:
         return (
@@ -201,21 +208,13 @@ class Dataset:
             self.y, self.label_encoding = known.with_nan(), "nan"
 
     def _read_frame(self, frame: pd.DataFrame) -> None:
-        columns = [_frame_column(str(name), column) for name, column in frame.items()]
+        encoded = encode_frame(frame)
         label_names = _names(self.label_names, self.y.shape[1], "label_names", "y")
-        labels = [Attribute(name, "nominal", ("0", "1")) for name in label_names]
-        attributes = (*(attribute for attribute, _ in columns), *labels)
-        texts = tuple(i for i, a in enumerate(attributes) if a.kind == "string")
-        header = Header(self.name, attributes)
-        self._schema = Schema(header, tuple(range(len(columns), len(attributes))), texts)
-        cells = np.column_stack([values for _, values in columns])
-        self.X = read_features(Table(header, cells), self._schema.features)
+        self._origin = FrameOrigin(self.name, encoded.columns, tuple(label_names))
+        self.X = encoded.X
         if self.feature_names is None:
-            self.feature_names = self._schema.feature_names()
-        self.identifiers = self.identifiers | {
-            attributes[i].name: [None if pd.isna(text) else text for text in frame.iloc[:, i]]
-            for i in texts
-        }
+            self.feature_names = encoded.feature_names
+        self.identifiers = self.identifiers | encoded.texts
 
     def _check_row_data(self) -> None:
         for name, values in self.identifiers.items():
@@ -237,27 +236,18 @@ class Dataset:
                 line.add(label := parent)
 
 
+def ancestry(data: Dataset) -> Iterator[tuple[int, int]]:
+    """Yield the columns of every label and each of its ancestors."""
+    column = {name: position for position, name in enumerate(data.label_names)}
+    for child in data.hierarchy:
+        ancestor = data.hierarchy.get(child)
+        while ancestor is not None:
+            yield column[child], column[ancestor]
+            ancestor = data.hierarchy.get(ancestor)
+
+
 def _names(given: Any, count: int, argument: str, prefix: str) -> list[str]:
     names = [f"{prefix}{i}" for i in range(count)] if given is None else list(map(str, given))
     if len(names) != count:
         raise ValueError(f"{argument} has {len(names)} names for {count} columns.")
     return names
-
-
-def _frame_column(name: str, column: pd.Series) -> tuple[Attribute, np.ndarray]:
-    """Return a DataFrame column as an attribute and its cells in a ``Table``."""
-    column = column.infer_objects()
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        values = tuple(map(str, column.cat.categories))
-        return Attribute(name, "nominal", values), np.where(column.isna(), np.nan, column.cat.codes)
-    if column.dtype.kind == "M":
-        elapsed = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-        pattern = "yyyy-MM-dd'T'HH:mm:ss.SSS"
-        return Attribute(name, "date", detail=pattern), elapsed.dt.total_seconds().to_numpy(float)
-    if column.dtype.kind in "biuf":
-        return Attribute(name), column.to_numpy(dtype=float, na_value=np.nan)
-    if not all(isinstance(value, str) for value in column.dropna()):
-        raise ValueError(
-            f"Column {name!r} of X is not all numbers, dates, categories or text. Convert it."
-        )
-    return Attribute(name, "string"), np.zeros(len(column))

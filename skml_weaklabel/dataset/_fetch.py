@@ -5,12 +5,10 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from .._core.parameters import one_of
+from ._arff import load_arff
 from ._catalogue import CREDITS, MULAN_URL, SHA256
 from ._dataset import Dataset
-from ._load import load_arff
 
 
 def fetch_dataset(
@@ -29,7 +27,7 @@ def fetch_dataset(
     Parameters
     ----------
     name : str
-        bibtex, birds, cal500, corel5k, delicious, emotions, enron, flags, genbase, medical,
+        One of bibtex, birds, cal500, corel5k, delicious, emotions, enron, flags, genbase, medical,
         scene, tmc2007 or yeast.
     subset : {"all", "train", "test"}, default="all"
         Mulan's own split, for birds, emotions, flags and scene.
@@ -55,8 +53,7 @@ def fetch_dataset(
         warnings.filterwarnings("ignore", ".*looks like an identifier")
         data = load_arff(first, xml=xml)
     for path in others:
-        more = load_arff(path, like=data)
-        data = replace(data, X=np.vstack([data.X, more.X]), y=np.vstack([data.y, more.y]))
+        data = data.stack(load_arff(path, like=data))
     return replace(data, name=name, credit=CREDITS[name])
 
 

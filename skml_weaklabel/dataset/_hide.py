@@ -50,6 +50,7 @@ def hide_labels(
     Returns
     -------
     ndarray of shape (n_rows, n_labels)
+        The weak labels: integers, or floats under the schemes that write NaN.
 
     Examples
     --------

@@ -8,13 +8,13 @@ from ..._core.parameters import integer
 class ArffError(ValueError):
     """A data file that cannot be read. The message names the file, the line and the cause.
 
-    Attributes
+    Parameters
     ----------
     cause : str
-        What is wrong.
-    line : int or None
+        What is wrong. Like the other two, it is kept as an attribute.
+    line : int, optional
         The physical line, counted from 1, if one line is at fault.
-    file : str or None
+    file : str, optional
         The file's name.
     """
 
@@ -53,7 +53,17 @@ class ArffLimits:
             integer(1).check(field.name, getattr(self, field.name))
 
     def enforce(self, name: str, size: int, line: int | None = None) -> None:
-        """Raise if ``size`` is past the limit called ``name``."""
+        """Raise an :class:`ArffError` if a size is past its limit.
+
+        Parameters
+        ----------
+        name : str
+            The limit, such as ``"line_length"``.
+        size : int
+            The size that was found.
+        line : int, optional
+            The line for the error to name.
+        """
         if size > getattr(self, name):
             raise ArffError(
                 f"past the limit of {getattr(self, name):,} on {name.replace('_', ' ')}; "

@@ -4,21 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .dates import DEFAULT_PATTERN, directives
+from .._columns import Column
 from .errors import ArffError, ArffLimits, shown
-from .tokens import Token, tokenize
+from .syntax import DEFAULT_PATTERN, Token, directives, tokenize
 
 _BARE_ATTRIBUTE = re.compile(r"@attribute +([\w.=+-]+) +(.*)", re.ASCII | re.IGNORECASE)
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 
 
 @dataclass(frozen=True)
-class Attribute:
-    """``kind`` is "numeric", "nominal", "string" or "date"."""
+class Attribute(Column):
+    """A column as a header declares it."""
 
-    name: str
-    kind: str = "numeric"
-    values: tuple[str, ...] = ()
     #: A date's pattern, or which of the synonyms declared a number.
     detail: str = field(default="numeric", compare=False)
     line: int | None = field(default=None, compare=False)

@@ -1,5 +1,11 @@
-"""A whole ARFF file as one numeric table."""
+"""A whole ARFF file as one numeric table.
 
+``RowReader`` reads any row, token by token. The vectorised path of ``plain_rows`` must agree
+with it.
+"""
+
+import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,11 +15,142 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, to_dense
-from .errors import ArffLimits
-from .header import Header, parse_header
+from .errors import ArffError, ArffLimits, shown, shown_list
+from .header import Attribute, Header, parse_header
 from .plain_rows import PlainRowReader
-from .rows import RowReader, Rows
 from .source import Source
+from .syntax import Token, parse_date, tokenize
+
+_NUMBER = re.compile(r"[+-]?((\d++\.?\d*+|\.\d++)(e[+-]?\d++)?|nan|inf|infinity)", re.I | re.ASCII)
+
+
+@dataclass
+class Rows:
+    """A run of rows with a float for each attribute, sparse if any row was.
+
+    A nominal value is its declared position, and a string one more than its position among the
+    file's strings. So an omitted sparse cell is 0 for every type. A missing value is NaN.
+    """
+
+    cells: Matrix
+    lines: Array
+    #: NaN where a row states no weight; None if none does.
+    weights: Array | None = None
+
+
+@dataclass
+class RowTokens:
+    """``cells`` maps an attribute's position to its value's token."""
+
+    cells: dict[int, Token]
+    weight: float
+    #: The closing brace, if the row is sparse.
+    closing: Token | None
+
+
+def split_row(tokens: list[Token], n_attributes: int) -> RowTokens:
+    """Check the shape of a dense or sparse row, and take off its weight."""
+    weight = math.nan
+    if len(tokens) > 3 and (tokens[-3].kind, tokens[-1].kind) == ("{", "}"):
+        text, tokens = tokens[-2].text, tokens[:-3]
+        weight = float(text) if _NUMBER.fullmatch(text) else math.nan
+        if not 0 <= weight < math.inf:
+            raise ArffError(f"the weight {shown(text)} is not a number of at least 0")
+    is_sparse = tokens[0].kind == "{"
+    if is_sparse and tokens[-1].kind != "}":
+        raise ArffError("the sparse row does not end with a closing brace")
+    values = tokens[1:-1] if is_sparse else tokens
+    if not all(token.is_value for token in values):
+        raise ArffError("a brace is out of place; quote any value that holds one")
+    if is_sparse:
+        return RowTokens(_sparse_cells(values, n_attributes), weight, tokens[-1])
+    if len(values) != n_attributes:
+        raise ArffError(
+            f"the row has {len(values)} values for {n_attributes} attributes; "
+            "write ? for a missing value, and quote one that holds a space or a comma"
+        )
+    return RowTokens(dict(enumerate(values)), weight, None)
+
+
+def _sparse_cells(tokens: list[Token], n_attributes: int) -> dict[int, Token]:
+    if len(tokens) % 2:
+        raise ArffError("a sparse row must hold pairs of an index and a value")
+    cells: dict[int, Token] = {}
+    for index, value in zip(tokens[::2], tokens[1::2], strict=True):
+        text = index.text
+        if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) < n_attributes):
+            raise ArffError(f"the sparse index {shown(text)} is not in 0 to {n_attributes - 1}")
+        if cells.setdefault(int(text), value) is not value:
+            raise ArffError(f"the sparse index {text} is given twice")
+    return cells
+
+
+class RowReader:
+    """Reads any rows of one file, and collects its strings."""
+
+    def __init__(self, attributes: tuple[Attribute, ...]) -> None:
+        self.attributes = attributes
+        self.strings: list[str] = []
+        self._positions: dict[int, dict[str, int]] = {}
+
+    def read(self, lines: list[str], numbers: Array) -> Rows:
+        values: list[float] = []
+        columns: list[int] = []
+        starts, kept, weights, any_sparse = [0], [], [], False
+        for line, number in zip(lines, numbers.tolist(), strict=True):
+            try:
+                if not (tokens := tokenize(line)):
+                    continue
+                row = split_row(tokens, len(self.attributes))
+                values.extend(map(self._value, row.cells, row.cells.values()))
+            except ArffError as error:
+                error.line = number
+                raise
+            columns.extend(row.cells)
+            starts.append(len(columns))
+            kept.append(number)
+            weights.append(row.weight)
+            any_sparse |= row.closing is not None
+        shape = (len(kept), len(self.attributes))
+        cells = np.array(values, dtype=float)
+        return Rows(
+            sparse.csr_matrix((cells, columns, starts), shape)
+            if any_sparse
+            else cells.reshape(shape),
+            np.array(kept, dtype=np.int64),
+            None if np.isnan(weights).all() else np.array(weights),
+        )
+
+    def _value(self, column: int, token: Token) -> float:
+        attribute, text = self.attributes[column], token.text
+        if token.is_missing:
+            return math.nan
+        if attribute.kind == "numeric":
+            return _number(text, attribute)
+        if attribute.kind == "string":
+            self.strings.append(text)
+            return len(self.strings)
+        if attribute.kind == "date":
+            return parse_date(text, attribute.detail)
+        if column not in self._positions:
+            self._positions[column] = {value: i for i, value in enumerate(attribute.values)}
+        if text not in self._positions[column]:
+            raise ArffError(
+                f"{shown(text)} is not a value of attribute {shown(attribute.name)}, "
+                f"which declares {shown_list(attribute.values)}"
+            )
+        return self._positions[column][text]
+
+
+def _number(text: str, attribute: Attribute) -> float:
+    if _NUMBER.fullmatch(text):
+        value = float(text)
+        if not math.isinf(value) or "n" in text.lower():
+            return value
+    raise ArffError(
+        f"{shown(text)} is not a number that fits a double, as attribute "
+        f"{shown(attribute.name)} requires; write ? for a missing value"
+    )
 
 
 @dataclass

@@ -13,8 +13,8 @@ from typing import IO, Any
 import arff
 from scipy import sparse
 
-from .dates import format_date
 from .header import Attribute
+from .syntax import format_date
 from .table import Table
 
 _BARE_NAME = re.compile(r"[\w.=+&/()-]+", re.ASCII)

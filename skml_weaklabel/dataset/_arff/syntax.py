@@ -1,10 +1,28 @@
-"""Java date patterns, as seconds since 1970 in UTC."""
+"""How ARFF spells things: the tokens of a line, and dates.
+
+The tokeniser defines what a line means. Dates follow Java's patterns, and become seconds since
+1970 in UTC.
+"""
 
 import re
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 from .errors import ArffError, shown
+
+_TOKEN = re.compile(
+    r"""
+      (?P<word>   [^\x00-\x20,{}%'"] [^\x00-\x20,{}%]*+ )
+    | (?P<quoted> ' (?: [^'\\] | \\. )*+ ' | " (?: [^"\\] | \\. )*+ " )
+    | (?P<brace>  [{}] )
+    | (?P<end>    % )
+    | (?P<stray>  [^\x20\t\x0b\x0c,] )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)", re.DOTALL)
+_CONTROL_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -15,6 +33,50 @@ _DIRECTIVES = {
     "m": "%M", "s": "%S", "S": "%f", "a": "%p", "E": "%a", "EEEE": "%A", "Z": "%z", "X": "%z",
     "z": "%z",
 }  # fmt: skip
+
+
+class Token(NamedTuple):
+    """``kind`` is "word", "quoted", "{" or "}"; ``start`` and ``end`` locate it in the line."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+
+    @property
+    def is_value(self) -> bool:
+        return self.kind in ("word", "quoted")
+
+    @property
+    def is_missing(self) -> bool:
+        return self.kind == "word" and self.text == "?"
+
+
+def tokenize(line: str) -> list[Token]:
+    """Split at runs of commas and white space, up to any comment."""
+    tokens = []
+    for match in _TOKEN.finditer(line):
+        kind, text = match.lastgroup, match.group()
+        if kind == "word":
+            tokens.append(Token(kind, text, *match.span()))
+        elif kind == "quoted":
+            tokens.append(Token(kind, _ESCAPE.sub(_unescape, text[1:-1]), *match.span()))
+        elif kind == "brace":
+            tokens.append(Token(text, text, *match.span()))
+        elif kind == "end":
+            break
+        elif text in "'\"":
+            raise ArffError(f"the quote at {shown(line[match.start() :])} is never closed")
+        else:
+            raise ArffError(f"the control character {text!r} cannot stand in ARFF text")
+    return tokens
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escaped = match.group(1)
+    if escaped[0] in "01234567":
+        return chr(int(escaped, 8))
+    return _CONTROL_ESCAPES.get(escaped, escaped)
 
 
 @lru_cache(maxsize=64)

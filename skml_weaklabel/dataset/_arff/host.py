@@ -5,16 +5,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Matrix
-from .._core.notices import warn
-from ._arff.errors import ArffError, ArffLimits, shown, shown_list
-from ._arff.header import Attribute
-from ._arff.source import PathOrFile, Source
-from ._arff.table import Table, read_table
-from ._label_cells import read_labels
-from ._label_choice import LabelRequest, choose_labels
-from ._meka import may_be_stale, meka_label_count
-from ._mulan import find_xml
+from ..._core.arrays import Matrix
+from ..._core.notices import warn
+from .dialects import find_xml, may_be_stale, meka_label_count
+from .errors import ArffError, ArffLimits, shown, shown_list
+from .header import Attribute
+from .labels import LabelRequest, choose_labels, read_labels
+from .source import PathOrFile, Source
+from .table import Table, read_table
 
 
 def load_from_arff(

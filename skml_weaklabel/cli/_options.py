@@ -1,7 +1,8 @@
-"""The options with which every command reads a data file."""
+"""The options that several commands share."""
 
 import argparse
 from dataclasses import fields
+from typing import Any
 
 from .._core.labels import ENCODINGS
 from ..dataset import ArffLimits, Dataset, load_arff
@@ -39,29 +40,41 @@ def add_seed_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="random seed (default: %(default)s)")
 
 
-def load(path: str, arguments: argparse.Namespace, like: Dataset | None = None) -> Dataset:
-    return load_arff(
-        path,
-        xml=arguments.xml,
-        label_count=arguments.label_count,
-        label_location=arguments.label_location,
-        id_columns=arguments.id_columns,
-        label_encoding=arguments.label_encoding,
-        limits=limits(arguments),
-        like=like,
+def add_missing_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--missing-rate",
+        type=float,
+        metavar="SHARE",
+        help="share of the true positives that is missing (default: estimated)",
+    )
+    parser.add_argument(
+        "--cardinality",
+        type=float,
+        metavar="MEAN",
+        help="or the true mean number of labels per row",
+    )
+    parser.add_argument(
+        "--max-labels",
+        type=int,
+        metavar="N",
+        help="a limit on the labels recorded per row (default: detected)",
     )
 
 
-def limits(arguments: argparse.Namespace) -> ArffLimits:
-    return ArffLimits(**dict(arguments.limit or []))
-
-
-def encoding_line(data: Dataset) -> str:
-    meaning = {
-        "positive_only": "a label that is not marked relevant counts as unknown",
-        "nan": "labels marked irrelevant are known negatives, and only unknown cells are open",
+def file_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the flags of ``add_file_options`` as keyword arguments of the loader."""
+    return {
+        "xml": arguments.xml,
+        "label_count": arguments.label_count,
+        "label_location": arguments.label_location,
+        "id_columns": arguments.id_columns,
+        "label_encoding": arguments.label_encoding,
+        "limits": ArffLimits(**dict(arguments.limit or [])),
     }
-    return f"Label encoding: {data.label_encoding} ({meaning[data.label_encoding]})"
+
+
+def load(path: str, arguments: argparse.Namespace, like: Dataset | None = None) -> Dataset:
+    return load_arff(path, like=like, **file_options(arguments))
 
 
 def comma_list(text: str) -> list[str]:

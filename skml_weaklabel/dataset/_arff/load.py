@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 import scipy.sparse
 
-from .._core.arrays import to_dense
-from .._core.labels import check_encoding
-from .._core.parameters import BOOLEAN, NONE
-from ._alignment import align
-from ._arff.errors import ArffError, ArffLimits, shown_list
-from ._arff.source import PathOrFile, Source
-from ._arff.table import Table, read_table
-from ._dataset import Dataset
-from ._label_cells import read_labels
-from ._label_choice import LabelChoice, LabelRequest, choose_labels, named_positions
-from ._mulan import data_stem
-from ._schema import Schema, find_identifiers, read_features, read_texts
+from ..._core.arrays import to_dense
+from ..._core.labels import check_encoding
+from ..._core.parameters import BOOLEAN, NONE
+from .._columns import encode_features
+from .._dataset import Dataset
+from .dialects import data_stem
+from .errors import ArffError, ArffLimits, shown_list
+from .labels import LabelChoice, LabelRequest, choose_labels, named_positions, read_labels
+from .schema import Schema, align, find_identifiers, read_texts, schema_of
+from .source import PathOrFile, Source
+from .table import Table, read_table
 
 
 def load_arff(
@@ -65,6 +64,7 @@ def load_arff(
     Returns
     -------
     Dataset
+        The features and labels, with all that :func:`save_arff` needs to write them again.
 
     Raises
     ------
@@ -95,7 +95,7 @@ def load_arff(
             choice = choose_labels(table.header, source, request)
             set_aside = _set_aside(table, choice.positions, id_columns)
         else:
-            model = _schema_of(like)
+            model = _unchanged_schema(like)
             table = align(table, model)
             choice = LabelChoice(list(model.labels), model.dialect, dict(like.hierarchy))
             set_aside = list(model.set_aside)
@@ -109,7 +109,7 @@ def load_arff(
     schema = Schema(
         table.header, (*choice.positions,), (*set_aside,), choice.dialect, (*irrelevant.tolist(),)
     )
-    X = read_features(table, schema.features)
+    X = encode_features(table.cells, table.header.attributes, schema.features)
     if sparse is not None:
         X = scipy.sparse.csr_matrix(X) if sparse else to_dense(X)
     return Dataset(
@@ -122,7 +122,7 @@ def load_arff(
         data_stem(source.path) if source.path else table.header.relation.partition(":")[0],
         choice.hierarchy,
         {table.header.attributes[i].name: read_texts(table, i) for i in set_aside},
-        _schema=schema,
+        _origin=schema,
     )
 
 
@@ -138,8 +138,8 @@ def _set_aside(table: Table, labels: list[int], id_columns: Sequence[str] | None
     return sorted({*identifiers, *(i for i, a in enumerate(attributes) if a.kind == "string")})
 
 
-def _schema_of(like: Dataset) -> Schema:
-    schema = like._schema if isinstance(like, Dataset) else None
+def _unchanged_schema(like: Dataset) -> Schema:
+    schema = schema_of(like) if isinstance(like, Dataset) else None
     if (
         schema is None
         or schema.feature_names() != like.feature_names

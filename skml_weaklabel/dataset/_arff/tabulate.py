@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Array, Matrix, stored_values, to_dense
-from ._arff.dates import format_date, parse_date
-from ._arff.header import Attribute, Header
-from ._arff.table import Table
-from ._dataset import Dataset
-from ._meka import meka_relation
-from ._schema import column_names, is_one_hot, is_reversed, nominal_codes
+from ..._core.arrays import Array, Matrix, stored_values, to_dense
+from .._columns import column_names, is_one_hot, is_reversed, nominal_codes
+from .._dataset import Dataset
+from .dialects import meka_relation
+from .header import Attribute, Header
+from .schema import Schema, schema_of
+from .syntax import format_date, parse_date
+from .table import Table
 
 
 @dataclass(frozen=True)
-class _Column:
+class _FileColumn:
     attribute: Attribute
     #: The cells, or the position of the column of X that holds them as they are.
     cells: Array | int
@@ -25,7 +26,8 @@ class _Column:
 
 def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
     """Lay out ``data`` as its file was, as far as its columns still allow."""
-    header = data._schema.header if data._schema else Header(data.name or "data", ())
+    schema = schema_of(data)
+    header = schema.header if schema else Header(data.name or "data", ())
     declared = {attribute.name: attribute for attribute in header.attributes}
     X = data.X.tocsc() if sparse.issparse(data.X) else data.X
     strings: list[str] = []
@@ -34,17 +36,17 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
             _identifier(n, values, declared.get(n), strings)
             for n, values in data.identifiers.items()
         ),
-        *_features(data, X),
+        *_features(data, X, schema),
     ]
     labels = [
-        _Column(Attribute(name, "nominal", ("0", "1")), cells)
+        _FileColumn(Attribute(name, "nominal", ("0", "1")), cells)
         for name, cells in zip(data.label_names, data.y.T, strict=True)
     ]
     columns = _in_file_order(others, labels, list(declared))
     relation = header.relation
     if dialect == "meka":
         is_label = set(data.label_names).__contains__
-        was_meka = data._schema is not None and data._schema.dialect == "meka"
+        was_meka = schema is not None and schema.dialect == "meka"
         stay_last = was_meka and not is_label(columns[0].attribute.name)
         columns.sort(key=lambda column: is_label(column.attribute.name) == stay_last)
         name = relation if was_meka else relation.replace(":", "_").replace(" -", " _")
@@ -56,7 +58,9 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
     )
 
 
-def _in_file_order(others: list[_Column], labels: list[_Column], order: list[str]) -> list[_Column]:
+def _in_file_order(
+    others: list[_FileColumn], labels: list[_FileColumn], order: list[str]
+) -> list[_FileColumn]:
     names = [column.attribute.name for column in others + labels]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"Two columns are named {repeated[0]!r}, which ARFF forbids. Rename one.")
@@ -68,10 +72,9 @@ def _in_file_order(others: list[_Column], labels: list[_Column], order: list[str
     return [by_name[name] for name in order]
 
 
-def _features(data: Dataset, X: Matrix) -> list[_Column]:
+def _features(data: Dataset, X: Matrix, schema: Schema | None) -> list[_FileColumn]:
     """Restore each attribute whose columns still fit it; the others become plain numbers."""
-    columns = [_Column(Attribute(name), i) for i, name in enumerate(data.feature_names)]
-    schema = data._schema
+    columns = [_FileColumn(Attribute(name), i) for i, name in enumerate(data.feature_names)]
     if schema is None:
         return columns
     starting_with = {
@@ -94,10 +97,10 @@ def _features(data: Dataset, X: Matrix) -> list[_Column]:
     return restored
 
 
-def _restore(attribute: Attribute, block: Matrix, start: int) -> _Column | None:
+def _restore(attribute: Attribute, block: Matrix, start: int) -> _FileColumn | None:
     if is_one_hot(attribute) or is_reversed(attribute):
         codes = nominal_codes(to_dense(block), attribute)
-        return None if codes is None else _Column(attribute, codes)
+        return None if codes is None else _FileColumn(attribute, codes)
     values = stored_values(block)
     values = values[~np.isnan(values)]
     if attribute.kind == "nominal":
@@ -106,7 +109,7 @@ def _restore(attribute: Attribute, block: Matrix, start: int) -> _Column | None:
         fits = all(_is_date(seconds, attribute.detail) for seconds in np.unique(values).tolist())
     else:
         fits = attribute.detail != "integer" or np.array_equal(values, np.rint(values))
-    return _Column(attribute, start) if fits else None
+    return _FileColumn(attribute, start) if fits else None
 
 
 def _is_date(seconds: float, pattern: str) -> bool:
@@ -118,14 +121,14 @@ def _is_date(seconds: float, pattern: str) -> bool:
 
 def _identifier(
     name: str, values: list[Any], attribute: Attribute | None, strings: list[str]
-) -> _Column:
+) -> _FileColumn:
     present = [value for value in values if value is not None]
     if (
         attribute
         and attribute.kind in ("numeric", "date")
         and all(isinstance(v, float) for v in present)
     ):
-        return _Column(attribute, np.array(values, dtype=float))
+        return _FileColumn(attribute, np.array(values, dtype=float))
     texts = list(dict.fromkeys(map(str, present)))
     if attribute and attribute.kind == "nominal":
         attribute = replace(attribute, values=tuple(dict.fromkeys([*attribute.values, *texts])))
@@ -134,10 +137,12 @@ def _identifier(
         attribute = Attribute(name, "string")
         codes = {text: code for code, text in enumerate(texts, len(strings) + 1)}
         strings.extend(texts)
-    return _Column(attribute, np.array([np.nan if v is None else codes[str(v)] for v in values]))
+    return _FileColumn(
+        attribute, np.array([np.nan if v is None else codes[str(v)] for v in values])
+    )
 
 
-def _cells(columns: list[_Column], X: Matrix, as_sparse: bool) -> Matrix:
+def _cells(columns: list[_FileColumn], X: Matrix, as_sparse: bool) -> Matrix:
     """Put the columns that are not in ``X`` beside it, then pick all of them in order."""
     extra: list[Array] = []
     picks = []

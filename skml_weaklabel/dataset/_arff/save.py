@@ -7,15 +7,14 @@ from pathlib import Path
 
 import scipy.sparse
 
-from .._core.notices import warn
-from .._core.output import atomic_file, require_folder_of, write_text
-from .._core.parameters import BOOLEAN, NONE, one_of
-from ._arff.errors import ArffError, ArffLimits
-from ._arff.writer import format_table, write_lines
-from ._dataset import Dataset
-from ._hierarchy import ancestry
-from ._mulan import Parents, find_xml, format_xml, own_xml, read_xml
-from ._tabulate import tabulate
+from ..._core.notices import warn
+from ..._core.output import atomic_file, require_folder_of, write_text
+from ..._core.parameters import BOOLEAN, NONE, one_of
+from .._dataset import Dataset, ancestry
+from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
+from .errors import ArffError, ArffLimits
+from .tabulate import tabulate
+from .writer import format_table, write_lines
 
 
 def save_arff(

@@ -2,29 +2,49 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-from .._core.arrays import Array
-from ._arff.header import Attribute
-from ._arff.rows import split_row
-from ._arff.source import Source
-from ._arff.tokens import tokenize
-from ._arff.writer import quote_value
-from ._dataset import Dataset
-from ._label_cells import declared_numbers
+from ..._core.arrays import Array
+from .._dataset import Dataset
+from .errors import ArffLimits
+from .header import Attribute
+from .labels import declared_numbers
+from .save import Destination
+from .schema import Schema, schema_of
+from .source import Source
+from .syntax import tokenize
+from .table import split_row
+from .writer import quote_value
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 
 
-def relabelled_lines(source: Source, data: Dataset, labels: Array) -> list[str]:
-    """Return the lines of the file that ``data`` was loaded from, with ``labels`` in them."""
-    return source.parse(lambda _: list(_relabel(source, data, labels)))
+class RelabelledCopy:
+    """A copy of the file that ``data`` was loaded from, to be written with other labels.
+
+    Making one checks both paths, so that a fault shows before the labels are computed.
+    """
+
+    def __init__(
+        self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: ArffLimits | None
+    ) -> None:
+        if not file.is_file():
+            raise ValueError(f"{file} is read twice, so it must be a regular file, not a pipe.")
+        schema = schema_of(data)
+        assert schema is not None
+        self._data, self._schema = data, schema
+        self._source = Source(file, limits or ArffLimits())
+        self._destination = Destination(output, data, schema.dialect or "mulan", overwrite)
+
+    def write(self, labels: Array) -> None:
+        source = self._source
+        lines = source.parse(lambda _: list(_relabel(source, self._schema, self._data, labels)))
+        self._destination.write(lines, source.encoding or "utf-8")
 
 
-def _relabel(source: Source, data: Dataset, labels: Array) -> Iterator[str]:
-    schema = data._schema
-    assert schema is not None
+def _relabel(source: Source, schema: Schema, data: Dataset, labels: Array) -> Iterator[str]:
     attributes = schema.header.attributes
     spellings = [
         (_spelling(attributes[position], irrelevant), _spelling(attributes[position], 1))

@@ -1,0 +1,196 @@
+"""Which attributes of a file are its labels, and what their values mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..._core.arrays import Array, stored_values, to_dense
+from ..._core.notices import warn
+from ..._core.parameters import NONE, integer, one_of
+from .._columns import truth_value
+from .dialects import find_xml, may_be_stale, meka_label_count, own_xml, read_xml
+from .errors import ArffError, shown, shown_list
+from .header import Attribute, Header
+from .source import PathOrFile, Source
+from .table import Table
+
+# Past the last position that a label can declare.
+_MISSING = 3
+
+
+@dataclass(frozen=True)
+class LabelChoice:
+    positions: list[int]
+    #: "mulan" or "meka" if the file named its own labels.
+    dialect: str | None = None
+    hierarchy: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class LabelRequest:
+    """What the caller said about the labels."""
+
+    xml: PathOrFile | None
+    names: Sequence[str] | None
+    count: int | None
+    location: str
+
+    def __post_init__(self) -> None:
+        one_of("start", "end").check("label_location", self.location)
+        (NONE | integer(1)).check("label_count", self.count)
+        if sum(value is not None for value in (self.xml, self.names, self.count)) > 1:
+            raise ValueError("Give only one of xml, label_names and label_count.")
+        if self.names is not None and (isinstance(self.names, str) or not len(self.names)):
+            raise ValueError("label_names must be a list of at least one attribute name.")
+
+    @property
+    def is_empty(self) -> bool:
+        return self.xml is None and self.names is None and self.count is None
+
+
+def choose_labels(header: Header, source: Source, request: LabelRequest) -> LabelChoice:
+    """Follow the arguments, else an XML file beside the ARFF, else MEKA's ``-C``."""
+    if request.names is not None:
+        return LabelChoice(named_positions(header, list(request.names), "label_names"))
+    if request.count is not None:
+        signed = request.count if request.location == "start" else -request.count
+        return LabelChoice(_counted_positions(header, signed))
+    if request.xml is not None:
+        return _from_xml(header, request.xml, source)
+    if source.path and (found := find_xml(source.path)):
+        choice = _from_xml(header, found, source)
+        if found.name.lower() != own_xml(source.path).name.lower():
+            _warn_if_meka_disagrees(header, choice, found.name)
+        return choice
+    count = meka_label_count(header.relation)
+    if count is None:
+        raise ArffError(
+            "nothing says which attributes are labels: no Mulan XML file lies beside it and its "
+            "relation name has no -C; give the XML file, the label names or the label count"
+        )
+    if may_be_stale(header.relation):
+        warn(
+            f"{source.name}: the labels come from -C {count}, but a Weka filter has rewritten this "
+            "file, so they may have moved. Check label_names, or name the labels yourself."
+        )
+    return LabelChoice(_counted_positions(header, count), "meka")
+
+
+def named_positions(header: Header, names: list[str], origin: str) -> list[int]:
+    positions = {attribute.name: i for i, attribute in enumerate(header.attributes)}
+    if absent := [name for name in names if name not in positions]:
+        raise ArffError(f"{origin} names {shown_list(absent)}, but no attribute is called so")
+    return sorted({positions[name] for name in names})
+
+
+def _from_xml(header: Header, xml: PathOrFile, source: Source) -> LabelChoice:
+    parents = read_xml(xml, source.limits)
+    origin = f"the label file {getattr(xml, 'name', xml)}"
+    hierarchy = {child: parent for child, parent in parents.items() if parent is not None}
+    return LabelChoice(named_positions(header, list(parents), origin), "mulan", hierarchy)
+
+
+def _counted_positions(header: Header, count: int) -> list[int]:
+    positions = list(range(len(header.attributes)))
+    if abs(count) > len(positions):
+        raise ArffError(f"{abs(count)} labels are asked for among {len(positions)} attributes")
+    return positions[:count] if count > 0 else positions[count:]
+
+
+def _warn_if_meka_disagrees(header: Header, choice: LabelChoice, xml_name: str) -> None:
+    """An XML file that shares only part of the name may belong to another data set."""
+    try:
+        count = meka_label_count(header.relation)
+    except ArffError:
+        return
+    if count is not None and abs(count) != len(choice.positions):
+        warn(
+            f"The labels come from {xml_name}, which names {len(choice.positions)}, although the "
+            f"relation name says -C {count}. If that is wrong, pass label_count."
+        )
+
+
+def declared_numbers(attribute: Attribute) -> list[int]:
+    """Return the number that each declared value of a nominal label stands for."""
+    numbers = [number for number in map(truth_value, attribute.values) if number is not None]
+    if attribute.values and len(set(numbers)) == len(attribute.values):
+        return numbers
+    what = (
+        f"declares {shown_list(attribute.values)}" if attribute.values else f"is a {attribute.kind}"
+    )
+    raise ArffError(
+        f"the label {shown(attribute.name)} {what}, so the data is multi-target, not multi-label; "
+        "a label's values are 0 and 1, -1 and 1, false and true, or no and yes",
+        attribute.line,
+    )
+
+
+def read_labels(
+    table: Table, positions: list[int], encoding: str | None
+) -> tuple[Array, str, Array]:
+    """Return ``y``, its encoding, and for each label the number that means irrelevant.
+
+    ``y`` is boolean, or float if it has unknown cells.
+    """
+    attributes = [table.header.attributes[position] for position in positions]
+    values, has_minus_one = _label_numbers(table, positions, attributes)
+    irrelevant = -has_minus_one.astype(np.int8)
+    if encoding in ("signed", "sentinel"):
+        irrelevant[:] = -1 if encoding == "signed" else 0
+    elif encoding is None:
+        numeric = [j for j, a in enumerate(attributes) if a.kind == "numeric" and has_minus_one[j]]
+        if (values[:, numeric] == 0).any():
+            warn(
+                "These numeric labels hold -1, 0 and 1, and 0 is read as unknown. Pass "
+                "label_encoding='signed' to confirm that, or 'sentinel' if -1 is the unknown one."
+            )
+
+    # The usual file is recognised in one pass, and its bytes are already the answer.
+    is_usual = not irrelevant.any() and values.view(np.uint8).max(initial=0) <= 1
+    y = values.view(bool) if is_usual else values == 1
+    known = np.True_ if is_usual else y | (values == irrelevant)
+    is_complete = known.all()
+    if encoding is None and is_complete and not has_minus_one.any():
+        encoding = "positive_only"
+    return (
+        y if is_complete else np.where(known, y, np.nan),
+        "positive_only" if encoding == "positive_only" else "nan",
+        irrelevant,
+    )
+
+
+def _label_numbers(
+    table: Table, positions: list[int], attributes: list[Attribute]
+) -> tuple[Array, Array]:
+    """Return the labels as bytes (1, 0, -1 or ``_MISSING``), and which of them can be -1."""
+    declared = {}
+    for position, attribute in zip(positions, attributes, strict=True):
+        if attribute.kind == "numeric":
+            _check_numeric(table, table.columns([position]).ravel(), attribute)
+        elif attribute.values not in declared:
+            declared[attribute.values] = declared_numbers(attribute)
+    cells = table.cells[:, positions]
+    np.nan_to_num(stored_values(cells), copy=False, nan=_MISSING)
+    values = np.ascontiguousarray(to_dense(cells.astype(np.int8)))
+
+    has_minus_one = np.zeros(len(positions), dtype=bool)
+    for column, attribute in enumerate(attributes):
+        if (numbers := declared.get(attribute.values, [0, 1])) != [0, 1]:
+            has_minus_one[column] = -1 in numbers
+            values[:, column] = np.array((numbers + [_MISSING] * 4)[:4])[values[:, column]]
+    # Numeric labels share one convention, even where a column happens to hold no -1.
+    numeric = [column for column, a in enumerate(attributes) if a.kind == "numeric"]
+    has_minus_one[numeric] = (values[:, numeric] == -1).any()
+    return values, has_minus_one
+
+
+def _check_numeric(table: Table, values: Array, attribute: Attribute) -> None:
+    wrong = ~(np.isin(values, (0, 1, -1)) | np.isnan(values))
+    if wrong.any():
+        row = int(wrong.argmax())
+        raise ArffError(
+            f"the label {shown(attribute.name)} holds {values[row]:g}, but a numeric label may "
+            "only be 0, 1 or -1; check which attributes are labels",
+            table.line_of(row),
+        )
