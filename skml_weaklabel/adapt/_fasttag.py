@@ -53,14 +53,33 @@ class FastTag(LinearWeakClassifier):
 
     Attributes
     ----------
-    coef_, intercept_, threshold_, recovered_labels_, recovery_scores_
-        As in :class:`SMILE`. With ``top_k`` the threshold is NaN.
+    coef_ : ndarray of shape (n_labels, n_features)
+        The coefficients of the linear model.
+    intercept_ : ndarray of shape (n_labels,)
+        Its intercepts.
+    threshold_ : float
+        A label is predicted above this score. With ``top_k`` it is NaN.
+    labels_ : ndarray of shape (n_rows, n_labels)
+        The training labels, with the model's predictions in the unknown cells.
+    scores_ : ndarray of shape (n_rows, n_labels)
+        ``decision_function`` of the training rows.
+    recovered_labels_, recovery_scores_ : ndarray of shape (n_rows, n_labels)
+        Other names for ``labels_`` and ``scores_``.
     enrichment_ : ndarray of shape (n_labels, n_labels + 1)
         The map from a row's labels, followed by a 1, to its enriched labels.
     objective_ : ndarray of shape (n_rounds,)
         The objective at the start of each round.
     n_iter_ : int
         Rounds taken.
+
+    See Also
+    --------
+    SMILE : A linear model that is kept smooth over similar rows.
+    PropensityClassifier : Corrected probabilities from incomplete labels.
+
+    References
+    ----------
+    Chen, Zheng and Weinberger, ICML 2013.
     """
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {

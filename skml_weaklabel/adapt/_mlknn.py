@@ -24,12 +24,18 @@ class MLkNN(BaseClassifier):
         Number of neighbours; at most all the other training rows are used.
     smoothing : float, default=1.0
         Laplace smoothing of the priors and likelihoods.
-    metric, neighbors, n_jobs, verbose
-        The neighbour search, as in :class:`~skml_weaklabel.recovery.MCWDRecoverer`.
+    metric : str or callable, default="euclidean"
+        Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
+    neighbors : estimator, optional
+        An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
     label_encoding : str, optional
         By default 0 is irrelevant. Under any encoding, an unknown cell is refused.
     sparse_output : bool, default=True
         Whether ``predict`` and ``predict_proba`` return sparse matrices.
+    n_jobs : int, optional
+        Threads for the search. By default, as many as BLAS may use.
+    verbose : bool, default=False
+        Show the progress of the search.
 
     Attributes
     ----------
@@ -37,6 +43,14 @@ class MLkNN(BaseClassifier):
         The probability of each label.
     likelihood_ : ndarray of shape (2, n_labels, n_neighbours + 1)
         The probability of each neighbour count, given that the label is absent (0) or present (1).
+
+    See Also
+    --------
+    skml_weaklabel.problem_transform.MCWD : Recover missing labels, then fit this classifier.
+
+    References
+    ----------
+    Zhang and Zhou, Pattern Recognition 40(7), 2007, 2038-2048.
 
     Examples
     --------
@@ -71,7 +85,20 @@ class MLkNN(BaseClassifier):
         self.verbose = verbose
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
-        """Fit on features ``X`` and complete 0/1 labels ``y``."""
+        """Count how often each label occurs among the neighbours of each training row.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Complete 0/1 labels.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         features, known = self._start_fit(X, y)
         graph = neighbor_graph(self, features)
         nearest = graph.nearest(self.k)
@@ -90,7 +117,18 @@ class MLkNN(BaseClassifier):
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the (n_rows, n_labels) probabilities, sparse unless ``sparse_output=False``."""
+        """Return the probability that each label is relevant.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_labels)
+            The probabilities, sparse unless ``sparse_output=False``.
+        """
         return self._output(self._posterior(self._check_new(X)))
 
     def _decide(self, X: Matrix) -> Array:

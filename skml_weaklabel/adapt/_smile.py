@@ -36,23 +36,44 @@ class SMILE(LinearWeakClassifier):
         Penalty on the squared coefficients, as if each feature had a range of 1.
     threshold : float, optional
         By default it is learned by cross-validation. The published 0.5 predicts almost nothing.
-    metric, neighbors, label_encoding, n_jobs, verbose
-        As in :class:`~skml_weaklabel.recovery.MCWDRecoverer`.
+    metric : str or callable, default="euclidean"
+        Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
+    neighbors : estimator, optional
+        An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True
         Whether ``predict`` returns a sparse matrix.
+    n_jobs : int, optional
+        Threads for the search. By default, as many as BLAS may use.
     random_state : int or RandomState, optional
         Seeds the folds.
+    verbose : bool, default=False
+        Show the progress of the search.
 
     Attributes
     ----------
-    coef_, intercept_ : ndarray of shape (n_labels, n_features) and (n_labels,)
-        The linear model.
+    coef_ : ndarray of shape (n_labels, n_features)
+        The coefficients of the linear model.
+    intercept_ : ndarray of shape (n_labels,)
+        Its intercepts.
     threshold_ : float
         A label is predicted above this score.
-    recovered_labels_ : ndarray of shape (n_rows, n_labels)
+    labels_ : ndarray of shape (n_rows, n_labels)
         The training labels, with the model's predictions in the unknown cells.
-    recovery_scores_ : ndarray of shape (n_rows, n_labels)
+    scores_ : ndarray of shape (n_rows, n_labels)
         ``decision_function`` of the training rows.
+    recovered_labels_, recovery_scores_ : ndarray of shape (n_rows, n_labels)
+        Other names for ``labels_`` and ``scores_``.
+
+    See Also
+    --------
+    FastTag : A linear model that needs no neighbour search.
+    PropensityClassifier : Corrected probabilities from incomplete labels.
+
+    References
+    ----------
+    Tan, Yu, Yu and Wang, Neurocomputing 260, 2017, 192-202.
     """
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {

@@ -34,6 +34,11 @@ def roc_auc_score(
         has none: it is left out of the average, or is NaN, with a warning.
     convention : {"sklearn", "mulan", "meka"}, optional
         Mulan's and MEKA's agree where every label has both classes, and raise elsewhere.
+
+    Returns
+    -------
+    float or ndarray of shape (n_labels,)
+        From 0 to 1; higher is better, and 0.5 is chance.
     """
     if convention == "meka" and average == "micro":
         raise undefined_in(convention, "Micro AUC")
@@ -55,10 +60,31 @@ def average_precision_score(
     average: str | None = "macro",
     convention: str | None = None,
 ) -> Any:
-    """Return the mean average precision per label (MAP); see :func:`roc_auc_score`.
+    """Return the mean average precision per label (MAP), on the known cells.
 
-    A label with no positive counts as 0 with a warning, as in scikit-learn. Mulan skips it, and
-    ranks tied rows in their order. For the per-row measure see :func:`ranking_average_precision`.
+    A label with no positive counts as 0 with a warning, as in scikit-learn.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_score : array-like or sparse matrix of shape (n_rows, n_labels)
+        Finite scores, higher for more relevant.
+    average : {"macro", "micro"} or None, default="macro"
+        Average the labels, pool all cells, or return each label's value. A label with no known cell
+        is left out of the average, or is NaN, with a warning.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Mulan's skips a label with no positive, ranks tied rows in their order, and has no micro
+        average. MEKA's is refused.
+
+    Returns
+    -------
+    float or ndarray of shape (n_labels,)
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    ranking_average_precision : Rank each row's labels instead.
     """
     if convention == "meka" or (convention == "mulan" and average == "micro"):
         raise undefined_in(convention, f"Average precision per label with average={average!r}")

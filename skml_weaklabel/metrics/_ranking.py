@@ -172,6 +172,15 @@ def one_error(
         Whether rows with no relevant label count. Without it the convention decides; the
         default convention skips them in one-error and keeps them in the other measures.
 
+    Returns
+    -------
+    float
+        From 0 to 1; lower is better.
+
+    See Also
+    --------
+    precision_at_k : The relevant share of a row's best few labels.
+
     Examples
     --------
     >>> from skml_weaklabel.metrics import one_error
@@ -188,7 +197,26 @@ def coverage(
     convention: str | None = None,
     empty_rows: str | None = None,
 ) -> float:
-    """Return the mean worst rank of a relevant label (Mulan: less 1); see :func:`one_error`."""
+    """Return the mean over rows of the worst rank of a relevant label.
+
+    Ranks start at 1, and tied labels all take their group's worst.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
+    y_score : array-like or sparse matrix of shape (n_rows, n_labels)
+        Finite scores, higher for more relevant.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Mulan's starts ranks at 0, breaks ties, and needs complete truth. MEKA's is refused.
+    empty_rows : {"keep", "skip"}, optional
+        Whether rows with no relevant label count. By default they do, as 0.
+
+    Returns
+    -------
+    float
+        At most the number of labels; lower is better.
+    """
     return Ranking(y_true, y_score, convention, empty_rows).coverage()
 
 
@@ -199,7 +227,27 @@ def ranking_loss(
     convention: str | None = None,
     empty_rows: str | None = None,
 ) -> float:
-    """Return the mean share of relevant-irrelevant pairs out of order; see :func:`one_error`."""
+    """Return the mean share of a row's relevant-irrelevant pairs that are out of order.
+
+    By default a tied pair is out of order.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
+    y_score : array-like or sparse matrix of shape (n_rows, n_labels)
+        Finite scores, higher for more relevant.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rules for ties and empty rows to follow. Mulan's and MEKA's need complete truth, and
+        MEKA's refuses a relevant label that ties with an irrelevant one.
+    empty_rows : {"keep", "skip"}, optional
+        Whether rows with no relevant label count. By default they do, as 0.
+
+    Returns
+    -------
+    float
+        From 0 to 1; lower is better.
+    """
     return Ranking(y_true, y_score, convention, empty_rows).ranking_loss()
 
 
@@ -210,7 +258,28 @@ def ranking_average_precision(
     convention: str | None = None,
     empty_rows: str | None = None,
 ) -> float:
-    """Return the mean precision at the ranks of a row's relevant labels; see :func:`one_error`."""
+    """Return the mean precision at the ranks of a row's relevant labels.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
+    y_score : array-like or sparse matrix of shape (n_rows, n_labels)
+        Finite scores, higher for more relevant.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rules for ties and empty rows to follow. Mulan's and MEKA's need complete truth.
+    empty_rows : {"keep", "skip"}, optional
+        Whether rows with no relevant label count. By default they do, as 1, but Mulan skips them.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    average_precision_score : Rank each label's rows instead.
+    """
     return Ranking(y_true, y_score, convention, empty_rows).average_precision()
 
 
@@ -222,9 +291,27 @@ def precision_at_k(
     convention: str | None = None,
     empty_rows: str | None = None,
 ) -> float:
-    """Return the relevant share of a row's ``k`` best known labels; see :func:`one_error`.
+    """Return the mean relevant share of a row's ``k`` best known labels.
 
     Tied labels share their places, and a row with fewer than ``k`` known labels uses them all.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
+    y_score : array-like or sparse matrix of shape (n_rows, n_labels)
+        Finite scores, higher for more relevant.
+    k : int, default=5
+        The number of labels to take from each row.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Mulan's and MEKA's are refused, since their rules for this measure are not established.
+    empty_rows : {"keep", "skip"}, optional
+        Whether rows with no relevant label count. By default they do, as 0.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
     """
     return Ranking(y_true, y_score, convention, empty_rows).precision_at(k)
 
@@ -237,5 +324,26 @@ def ndcg_score(
     convention: str | None = None,
     empty_rows: str | None = None,
 ) -> float:
-    """Return the normalised discounted gain of a row's ``k`` best labels; see :func:`one_error`."""
+    """Return the mean normalised discounted gain of a row's ``k`` best known labels.
+
+    Tied labels share their places.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
+    y_score : array-like or sparse matrix of shape (n_rows, n_labels)
+        Finite scores, higher for more relevant.
+    k : int, optional
+        The number of labels to take from each row. By default all of them.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Mulan's and MEKA's are refused, since their rules for this measure are not established.
+    empty_rows : {"keep", "skip"}, optional
+        Whether rows with no relevant label count. By default they do, as 0.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+    """
     return Ranking(y_true, y_score, convention, empty_rows).ndcg(k)

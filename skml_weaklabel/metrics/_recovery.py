@@ -13,6 +13,22 @@ def recovery_accuracy(y_true: MatrixLike, y_recovered: MatrixLike) -> float:
     """Return the MCWD paper's share of cells that equal the truth.
 
     The many easy negatives flatter it: recovering nothing often scores above 0.9.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_recovered : array-like or sparse matrix of shape (n_rows, n_labels)
+        The completed 0/1 labels.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    evaluate_recovery : Also precision and recall on the hidden cells.
     """
     return 1 - Outcomes(y_true, y_recovered).hamming_loss()
 

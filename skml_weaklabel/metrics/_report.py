@@ -89,8 +89,21 @@ def label_report(
 def confusion_matrix(y_true: MatrixLike, y_pred: MatrixLike) -> Array:
     """Count the known cells by truth (rows) and prediction (columns).
 
-    Class vectors give one (n_classes, n_classes) matrix, in sorted order. Label matrices give
-    ``[[tn, fp], [fn, tp]]`` for each label, like scikit-learn's ``multilabel_confusion_matrix``.
+    Parameters
+    ----------
+    y_true, y_pred : array-like or sparse matrix
+        0/1 label matrices, or vectors of classes. NaN in ``y_true`` is left out.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, n_classes) or (n_labels, 2, 2)
+        Class vectors give one matrix, in sorted order. Label matrices give ``[[tn, fp], [fn, tp]]``
+        for each label, like scikit-learn's ``multilabel_confusion_matrix``.
+
+    See Also
+    --------
+    plot_confusion_matrix : Draw these counts.
+    label_report : These counts beside precision, recall and F-score.
     """
     targets = _targets(y_true, y_pred)
     tp, fp, fn, tn = Outcomes(targets.y_true, targets.y_pred).by_label
@@ -106,9 +119,27 @@ def plot_confusion_matrix(
     *,
     ax: Any = None,
 ) -> Any:
-    """Draw :func:`confusion_matrix` and return the matplotlib axes; needs the ``plot`` extra.
+    """Draw the counts of known cells by truth and prediction; needs the ``plot`` extra.
 
     Label matrices get a row per label. Colour shows each count's share of its true class.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like or sparse matrix
+        0/1 label matrices, or vectors of classes. NaN in ``y_true`` is left out.
+    label_names : list, optional
+        Names of the columns, or of the classes in sorted order.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    See Also
+    --------
+    confusion_matrix : The counts as an array.
     """
     targets, counts = _targets(y_true, y_pred), confusion_matrix(y_true, y_pred)
     names = columns = list(map(str, targets.named(label_names, len(counts))))

@@ -128,6 +128,16 @@ def f1_score(
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
 
+    Returns
+    -------
+    float or ndarray of shape (n_labels,)
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    fbeta_score : Weigh recall more or less than precision.
+    lee_liu_score : A substitute for when no negative is known.
+
     Examples
     --------
     >>> from skml_weaklabel.metrics import f1_score
@@ -146,7 +156,29 @@ def fbeta_score(
     convention: str | None = None,
     sample_weight: MatrixLike = None,
 ) -> Any:
-    """Return the F-score that weighs recall ``beta`` times as much; see :func:`f1_score`."""
+    """Return the F-score that weighs recall ``beta`` times as much as precision.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    beta : float
+        The weight of recall, above 0. At 1 this is F1.
+    average : {"micro", "macro", "weighted", "samples"} or None, default="micro"
+        Pool all cells, average the labels (plainly or by support), or average the rows. Rows and
+        labels with no known cell are left out. ``None`` returns each label's value, or NaN.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+
+    Returns
+    -------
+    float or ndarray of shape (n_labels,)
+        From 0 to 1; higher is better.
+    """
     return Outcomes(y_true, y_pred, convention, sample_weight).f_beta(beta, average)
 
 
@@ -158,7 +190,27 @@ def precision_score(
     convention: str | None = None,
     sample_weight: MatrixLike = None,
 ) -> Any:
-    """Return the share of predicted labels that are relevant; see :func:`f1_score`."""
+    """Return the share of predicted labels that are relevant.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    average : {"micro", "macro", "weighted", "samples"} or None, default="micro"
+        Pool all cells, average the labels (plainly or by support), or average the rows. Rows and
+        labels with no known cell are left out. ``None`` returns each label's value, or NaN.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+
+    Returns
+    -------
+    float or ndarray of shape (n_labels,)
+        From 0 to 1; higher is better.
+    """
     return Outcomes(y_true, y_pred, convention, sample_weight).precision(average)
 
 
@@ -170,7 +222,27 @@ def recall_score(
     convention: str | None = None,
     sample_weight: MatrixLike = None,
 ) -> Any:
-    """Return the share of relevant labels that are predicted; see :func:`f1_score`."""
+    """Return the share of relevant labels that are predicted.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    average : {"micro", "macro", "weighted", "samples"} or None, default="micro"
+        Pool all cells, average the labels (plainly or by support), or average the rows. Rows and
+        labels with no known cell are left out. ``None`` returns each label's value, or NaN.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+
+    Returns
+    -------
+    float or ndarray of shape (n_labels,)
+        From 0 to 1; higher is better.
+    """
     return Outcomes(y_true, y_pred, convention, sample_weight).recall(average)
 
 
@@ -182,7 +254,27 @@ def jaccard_score(
     convention: str | None = None,
     sample_weight: MatrixLike = None,
 ) -> Any:
-    """Return intersection over union, the "accuracy" of Mulan and MEKA; see :func:`f1_score`."""
+    """Return intersection over union, the "accuracy" of Mulan and MEKA.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    average : {"micro", "macro", "weighted", "samples"} or None, default="samples"
+        Pool all cells, average the labels (plainly or by support), or average the rows. Rows and
+        labels with no known cell are left out. ``None`` returns each label's value, or NaN.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        By default 0/0 counts as 0. Mulan and MEKA count it as 1, and average only the rows.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+
+    Returns
+    -------
+    float or ndarray of shape (n_labels,)
+        From 0 to 1; higher is better.
+    """
     return Outcomes(y_true, y_pred, convention, sample_weight).jaccard(average)
 
 
@@ -193,7 +285,24 @@ def hamming_loss(
     convention: str | None = None,
     sample_weight: MatrixLike = None,
 ) -> float:
-    """Return the share of known cells that are wrong; see :func:`f1_score`."""
+    """Return the share of known cells that are wrong.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        All three give the same value, but Mulan's and MEKA's need complete truth.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+
+    Returns
+    -------
+    float
+        From 0 to 1; lower is better.
+    """
     return Outcomes(y_true, y_pred, convention, sample_weight).hamming_loss()
 
 
@@ -204,7 +313,24 @@ def accuracy_score(
     convention: str | None = None,
     sample_weight: MatrixLike = None,
 ) -> float:
-    """Return subset accuracy, the share of rows with no wrong known cell; see :func:`f1_score`."""
+    """Return subset accuracy, the share of rows with no wrong known cell.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 truth. NaN is unknown and is left out.
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+        0/1 predictions.
+    convention : {"sklearn", "mulan", "meka"}, optional
+        All three give the same value, but Mulan's and MEKA's need complete truth.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better. Rows with no known cell are left out.
+    """
     return Outcomes(y_true, y_pred, convention, sample_weight).subset_accuracy()
 
 
@@ -225,6 +351,11 @@ def lee_liu_score(
         0/1 predictions.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+
+    Returns
+    -------
+    float
+        At least 0; higher is better.
     """
     counts = Outcomes(read_truth(y_true).relevant, y_pred, None, sample_weight).pooled
     tp, fp, fn, tn = (float(count[0]) for count in counts)

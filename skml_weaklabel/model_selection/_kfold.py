@@ -31,6 +31,10 @@ class WeakLabelKFold(BaseCrossValidator):
     random_state : int, RandomState or None, default=0
         Seeds that order.
 
+    See Also
+    --------
+    weak_label_scorer : Score the folds on their known cells.
+
     Examples
     --------
     >>> from skml_weaklabel.model_selection import WeakLabelKFold
@@ -48,13 +52,41 @@ class WeakLabelKFold(BaseCrossValidator):
         self.random_state = random_state
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """Return the number of folds."""
+        """Return the number of folds.
+
+        Parameters
+        ----------
+        X, y, groups : object, optional
+            Ignored; scikit-learn passes them to every splitter.
+
+        Returns
+        -------
+        int
+            The value of ``n_splits``.
+        """
         return self.n_splits
 
     def split(
         self, X: MatrixLike, y: MatrixLike = None, groups: Any = None
     ) -> Iterator[tuple[Array, Array]]:
-        """Yield the training and test rows of each fold. ``y`` is required."""
+        """Yield the training and test rows of each fold.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Only its number of rows is used.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Labels in any encoding. Required, despite the default.
+        groups : None
+            Anything else is refused, since groups are not kept together.
+
+        Yields
+        ------
+        train : ndarray
+            The positions of the training rows.
+        test : ndarray
+            The positions of the test rows.
+        """
         if groups is not None:
             raise ValueError("WeakLabelKFold does not keep groups together. Use GroupKFold.")
         # This encoding allows the values of all the others.

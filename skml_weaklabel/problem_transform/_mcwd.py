@@ -19,27 +19,68 @@ class MCWD(RecoverThenClassify):
 
     Parameters
     ----------
-    classifier, require_dense, sparse_output
-        As in :class:`WeakLabelClassifier`.
-    k, high_confidence, low_confidence, smoothing, recovered_fraction, max_iter, update_rule
-        As in :class:`~skml_weaklabel.recovery.MCWDRecoverer`. They do not reach the base.
-    metric, neighbors, n_jobs, verbose
-        The neighbour search of the recoverer, and of the default base.
+    classifier : estimator, optional
+        Any scikit-multilearn classifier or scikit-learn multi-label classifier. A binary one is
+        applied per label. By default :class:`~skml_weaklabel.adapt.MLkNN`, which takes ``metric``,
+        ``neighbors``, ``n_jobs`` and ``verbose`` from here, but not ``k`` or ``smoothing``.
+    require_dense : bool or pair of bool, optional
+        Whether the base receives dense ``[X, y]``. By default a scikit-multilearn classifier
+        gets sparse ones and any other dense ones.
+    k : int, default=10
+        Round ``t`` consults the ``k * t`` nearest other rows.
+    high_confidence : float, default=0.8
+        A vote of greater magnitude gives a weight of +1 or -1.
+    low_confidence : float, default=0.2
+        A vote of smaller magnitude gives a weight of ``-low_confidence``.
+    smoothing : float, default=1.0
+        Laplace smoothing of the label correlations.
+    recovered_fraction : float, default=0.8
+        Voting stops when this share of rows has no tied cell.
+    max_iter : int, default=20
+        Voting stops after this many rounds, with a ``ConvergenceWarning``.
+    update_rule : callable, optional
+        Replaces the weight update. ``update_rule(votes)`` maps the (n_rows, n_labels) votes
+        to the next round's weights, both in [-1, 1]. Known cells are reset afterwards.
+    metric : str or callable, default="euclidean"
+        Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
+    neighbors : estimator, optional
+        An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    sparse_output : bool, default=True
+        Whether ``predict`` and ``predict_proba`` return sparse matrices.
+    n_jobs : int, optional
+        Threads for the search. By default, as many as BLAS may use.
     random_state : int or RandomState, optional
         Seeds the recovery, and the base if it has no seed of its own.
+    verbose : bool, default=False
+        Show progress bars.
 
     Attributes
     ----------
     recoverer_ : MCWDRecoverer
         The fitted recoverer, which holds the record of the run.
     classifier_ : estimator
-        The fitted base, as in :class:`WeakLabelClassifier`.
-    recovered_labels_ : ndarray of shape (n_rows, n_labels)
+        The fitted base; a binary one is inside a ``MultiOutputClassifier``. Predict through the
+        wrapper, which restores constant labels and the order of the columns.
+    labels_ : ndarray of shape (n_rows, n_labels)
         The completed training labels.
+    scores_ : ndarray of shape (n_rows, n_labels)
+        The last vote on each training cell, and +1 or -1 in known cells.
+    recovered_labels_ : ndarray of shape (n_rows, n_labels)
+        Another name for ``labels_``.
     n_iter_ : int
         Rounds of voting.
+
+    See Also
+    --------
+    skml_weaklabel.recovery.MCWDRecoverer : The recovery alone, with its stages.
+    WeakLabelClassifier : The same wrapper over any recoverer.
+
+    References
+    ----------
+    Wang Jingjing and Yang Youlong, Xidian University. The paper is in Chinese; our copy has its
+    prose but not its equations.
 
     Examples
     --------

@@ -37,8 +37,17 @@ class WeakLabelClassifier(RecoverThenClassify):
     classifier_ : estimator
         The fitted base; a binary one is inside a ``MultiOutputClassifier``. Predict through the
         wrapper, which restores constant labels and the order of the columns.
-    recovered_labels_ : ndarray of shape (n_rows, n_labels)
+    labels_ : ndarray of shape (n_rows, n_labels)
         The completed training labels.
+    scores_ : ndarray of shape (n_rows, n_labels)
+        The recoverer's ``scores_``, if it has any; higher means more likely relevant.
+    recovered_labels_ : ndarray of shape (n_rows, n_labels)
+        Another name for ``labels_``.
+
+    See Also
+    --------
+    MCWD : This wrapper with MCWD's parameters flat, for grid searches.
+    skml_weaklabel.adapt.PropensityClassifier : Predict without completing the labels first.
 
     Examples
     --------

@@ -25,6 +25,11 @@ class BaseRecoverer(BaseEstimator):
             Features. NaN marks a missing value.
         y : array-like or sparse matrix of shape (n_rows, n_labels)
             Incomplete labels, read under ``label_encoding``.
+
+        Returns
+        -------
+        self
+            The fitted recoverer.
         """
         features = start_fit(self, X)
         known = parse_labels(y, self.label_encoding)
@@ -35,7 +40,20 @@ class BaseRecoverer(BaseEstimator):
         return self
 
     def fit_recover(self, X: MatrixLike, y: MatrixLike) -> Array:
-        """Fit, and return the completed (n_rows, n_labels) 0/1 matrix."""
+        """Fit, and return the completed labels.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Incomplete labels, read under ``label_encoding``.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_labels)
+            The 0/1 matrix ``labels_``. Known cells keep their values.
+        """
         return self.fit(X, y).labels_
 
     def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:

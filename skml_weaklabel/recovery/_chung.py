@@ -24,13 +24,25 @@ class ChungRecoverer(BaseRecoverer):
     ----------
     k : int, default=10
         Number of neighbours that vote.
+    high_confidence : float, default=0.8
+        A vote of greater magnitude gives a weight of +1 or -1.
+    low_confidence : float, default=0.2
+        A vote of smaller magnitude gives a weight of ``-low_confidence``.
     max_iter : int, default=2
         Voting stops after this many rounds, or when no vote changes its sign. The limit is ours:
         from the third round on, a rare label can flood every row, and the signs may never settle.
-    high_confidence, low_confidence, label_encoding, random_state
-        As in :class:`MCWDRecoverer`.
-    metric, neighbors, n_jobs, verbose
-        The neighbour search, as there.
+    metric : str or callable, default="euclidean"
+        Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
+    neighbors : estimator, optional
+        An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    n_jobs : int, optional
+        Threads for the search. By default, as many as BLAS may use.
+    random_state : int or RandomState, optional
+        Seeds the choice of the first negatives.
+    verbose : bool, default=False
+        Show the progress of the search.
 
     Attributes
     ----------
@@ -40,6 +52,15 @@ class ChungRecoverer(BaseRecoverer):
         The last vote, and +1 or -1 in known cells.
     n_iter_ : int
         Rounds taken.
+
+    See Also
+    --------
+    MCWDRecoverer : The same vote, with a growing neighbourhood and a correlation stage.
+    skml_weaklabel.problem_transform.WeakLabelClassifier : Fit a classifier on the result.
+
+    References
+    ----------
+    Chung and Dai, DaWaK 2016, LNCS 9829, 267-280.
     """
 
     _parameter_rules: ClassVar[dict[str, Rule]] = CONFIDENCE_RULES

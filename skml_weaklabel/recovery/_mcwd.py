@@ -84,6 +84,16 @@ class MCWDRecoverer(BaseRecoverer):
     label_correlation_ : ndarray of shape (n_labels, n_labels)
         Entry (a, b) is the smoothed share of complete rows with label a that also have b.
 
+    See Also
+    --------
+    skml_weaklabel.problem_transform.MCWD : This recovery in front of a classifier.
+    PropensityRecoverer : Recovery from calibrated probabilities.
+
+    References
+    ----------
+    Wang Jingjing and Yang Youlong, Xidian University. The paper is in Chinese; our copy has its
+    prose but not its equations.
+
     Examples
     --------
     >>> from skml_weaklabel.recovery import MCWDRecoverer

@@ -42,10 +42,18 @@ class MLMLRecoverer(BaseRecoverer):
         The paper's approximation smooths over rows and then over labels.
     threshold : float, optional
         By default the cut is learned on held-out cells. 0 gives the published sign rule.
-    metric, neighbors, label_encoding, n_jobs, verbose
-        As in :class:`MCWDRecoverer`.
+    metric : str or callable, default="euclidean"
+        Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
+    neighbors : estimator, optional
+        An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    n_jobs : int, optional
+        Threads for the search. By default, as many as BLAS may use.
     random_state : int or RandomState, optional
         Seeds the choice of the held-out cells.
+    verbose : bool, default=False
+        Show the progress of the search.
 
     Attributes
     ----------
@@ -53,6 +61,15 @@ class MLMLRecoverer(BaseRecoverer):
         The completed 0/1 labels.
     scores_ : ndarray of shape (n_rows, n_labels)
         The solution ``Z``.
+
+    See Also
+    --------
+    WELLRecoverer : Smooths each label over similar rows only.
+    skml_weaklabel.problem_transform.WeakLabelClassifier : Fit a classifier on the result.
+
+    References
+    ----------
+    Wu, Liu, Wang, Hu and Ji, ICPR 2014, 1964-1968.
     """
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {

@@ -47,6 +47,10 @@ def suggest_labels(
         ``row`` (a position, from 0), ``label`` and ``probability``, most likely first. If ``y``
         or ``X`` is a DataFrame with an index of its own, ``index`` gives each row's entry in it.
 
+    See Also
+    --------
+    PropensityRecoverer : The model behind the probabilities.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics

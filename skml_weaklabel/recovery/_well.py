@@ -43,10 +43,18 @@ class WELLRecoverer(BaseRecoverer):
         ``"min_cut"`` minimises the objective over all 0/1 vectors.
     max_iter : int, default=2000
         Most steps of the solver.
-    metric, neighbors, label_encoding, n_jobs, verbose
-        As in :class:`MCWDRecoverer`.
+    metric : str or callable, default="euclidean"
+        Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
+    neighbors : estimator, optional
+        An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    n_jobs : int, optional
+        Threads for the search. By default, as many as BLAS may use.
     random_state : int or RandomState, optional
         Seeds the choice of the held-out cells.
+    verbose : bool, default=False
+        Show the progress of the search.
 
     Attributes
     ----------
@@ -56,6 +64,15 @@ class WELLRecoverer(BaseRecoverer):
         The minimiser ``f``.
     n_iter_ : int
         Steps taken for the slowest label.
+
+    See Also
+    --------
+    MLMLRecoverer : Smooths over correlated labels too.
+    skml_weaklabel.problem_transform.WeakLabelClassifier : Fit a classifier on the result.
+
+    References
+    ----------
+    Sun, Zhang and Zhou, AAAI 2010, 593-598.
     """
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {
