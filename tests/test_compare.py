@@ -16,11 +16,9 @@ from skml_weaklabel import MCWD
 from skml_weaklabel.adapt import SMILE, MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
-from skml_weaklabel.experiment import _learning as learning
-from skml_weaklabel.experiment import compare
+from skml_weaklabel.experiment import _run, compare
 from skml_weaklabel.experiment._methods import METHODS, ORACLES, needs_base
-from skml_weaklabel.experiment._protocol import make_split
-from skml_weaklabel.experiment._scaling import scaled
+from skml_weaklabel.experiment._protocol import make_split, scaled
 from skml_weaklabel.metrics import evaluate
 from skml_weaklabel.model_selection import WeakLabelKFold
 
@@ -90,9 +88,9 @@ def test_only_the_oracles_learn_from_hidden_or_test_labels(data, name):
     def answer(split):
         method = METHODS[name]()
         if not needs_base(method):
-            return learning.weak_answer(learning.fit_weak(method, split)[0], split)
-        adapter = learning.fit_base(MLkNN(), learning.recover(method, split).labels, split)
-        return learning.base_answer(adapter, method, split)
+            return _run.weak_answer(_run.fit_weak(method, split)[0], split)
+        adapter = _run.fit_base(MLkNN(), _run.recover(method, split).labels, split)
+        return _run.base_answer(adapter, method, split)
 
     split = make_split(data, 0, cap=2)
     is_full = split.y_weak.sum(axis=1, keepdims=True) == 2
@@ -116,10 +114,8 @@ def test_sparse_features_are_scaled_and_stay_sparse(data, scaling, spread):
 
 def test_the_oracle_threshold_predicts_the_true_cardinality(data):
     split = make_split(data, 0, scheme="positives")
-    adapter = learning.fit_base(LogisticRegression(max_iter=500), split.observed, split)
-    plain, lowered = (
-        learning.base_answer(adapter, m, split) for m in ("ignore", "oracle_threshold")
-    )
+    adapter = _run.fit_base(LogisticRegression(max_iter=500), split.observed, split)
+    plain, lowered = (_run.base_answer(adapter, m, split) for m in ("ignore", "oracle_threshold"))
     assert lowered.predicted.sum() == round(27 * split.y_train.sum() / 63) > plain.predicted.sum()
     np.testing.assert_array_equal(plain.scores, lowered.scores)
 
@@ -218,3 +214,34 @@ def test_what_would_mislead_is_warned_of(data):
     comparison = compare(data, spy, repeats=1)
     assert "recovery measure is left out" in comparison.warnings["warning"].item()
     assert len(comparison.recovery) == 4
+
+
+class Completes(BaseEstimator):
+    """Takes every label for relevant, and keeps that under the names that it is given."""
+
+    def __init__(self, names=(), label_encoding=None):
+        self.names, self.label_encoding = names, label_encoding
+
+    def fit(self, X, y):
+        self.labels_ = list(range(y.shape[1]))
+        for name in self.names:
+            setattr(self, name, np.ones_like(y))
+        return self
+
+    def predict(self, X):
+        return np.ones((len(X), 6), dtype=int)
+
+
+@pytest.mark.parametrize(
+    "names", [("labels_", "scores_"), ("recovered_labels_", "recovery_scores_")]
+)
+def test_a_classifiers_recovery_is_read_under_either_pair_of_names(data, names):
+    comparison = compare(data, {"mine": Completes(names)}, repeats=1)
+    measured = comparison.recovery.set_index("measure")["value"]
+    assert measured["recovery_recall"] == 1 and "recovery_average_precision" in measured
+
+
+def test_labels_that_mean_something_else_are_no_recovery(data):
+    comparison = compare(data, {"mine": Completes()}, repeats=1)
+    assert comparison.failures.empty and comparison.recovery.empty
+    assert not comparison.warnings["warning"].str.contains("recovery").any()

@@ -14,7 +14,7 @@ from skml_weaklabel import MCWD
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, make_digit_mosaics, save_arff
 from skml_weaklabel.experiment import Comparison, compare
-from skml_weaklabel.experiment._fingerprint import fingerprint
+from skml_weaklabel.experiment._settings import fingerprint
 
 from .conftest import tasks_run
 

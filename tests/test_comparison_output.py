@@ -14,6 +14,7 @@ from skml_weaklabel.dataset import Dataset
 from skml_weaklabel.experiment import Comparison, _report, compare
 from skml_weaklabel.experiment._settings import run_keys
 from skml_weaklabel.experiment._statistics import critical_difference, holm
+from skml_weaklabel.experiment._tables import Table
 
 MEANS = {
     "complete": [0.9] * 6,
@@ -71,6 +72,26 @@ def test_tables_mark_the_best_and_name_the_scaling(invented, format, row):
     assert row in table and "unscaled features" in table and "complete (oracle)" in table
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "latex", "html"])
+def test_cells_that_look_like_numbers_are_written_as_given(format):
+    table = Table("caption", ["name", "value"], [["007", "0.500"], ["1e3", "1,200"]])
+    assert {"007", "0.500", "1e3", "1,200"} <= set(re.findall(r"[\w.,]+", table.render(format)))
+
+
+def test_latex_rules_off_the_oracles(invented):
+    table = invented.table(format="latex")
+    assert re.findall(r"\\begin\{tabular\}.*", table) == [r"\begin{tabular}{lrrr|r}"]
+
+
+def test_the_overview_holds_each_chosen_table_and_its_test(complete):
+    comparison = compare({"toy": complete}, ["ignore"], repeats=1, measures="macro_f1")
+    datasets, table, test, *_ = comparison.overview(format="latex").split("\n\n")
+    assert "cardinality" in datasets and test.startswith("% Friedman's test")
+    assert table == comparison.table("macro_f1", classifier="mlknn", format="latex")
+    with pytest.raises(ValueError, match="format"):
+        comparison.overview(format="html")
+
+
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
@@ -96,9 +117,10 @@ def test_names_stay_text_in_every_output(complete, tmp_path):
         assert {row["dataset"] for row in csv.DictReader(file)} == set(sets) - {formula} | {"'=1+1"}
     assert list(Comparison.load(tmp_path).results["dataset"].unique()) == list(sets)
     assert "\x1b" not in comparison.table()
-    assert r"| &lt;script&gt;x&lt;/script&gt;\|\*a\* |" in comparison.table(format="markdown")
+    markdown = re.sub(" +", " ", comparison.table(format="markdown"))
+    assert r"| &lt;script&gt;x&lt;/script&gt;\|\*a\* |" in markdown
     latex = r"\_50\% \& \$\textbackslash{}bad\{x\}\$ \#\textasciicircum{}\textasciitilde{} &"
-    assert latex in comparison.table(format="latex")
+    assert latex in re.sub(" +", " ", comparison.table(format="latex"))
 
     page = Page(tmp_path / "report.html")
     assert "script" not in page.tags and markup in page.text and len(page.sources) == 3

@@ -2,17 +2,20 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
-from ..dataset import Dataset
-from ..dataset._hide import SCHEMES
-from ..experiment import Comparison, compare
-from ..experiment._datasets import pool_name, pooled
-from ..experiment._digest import bases_shown, dataset_table, friedman_line, problem_table
-from ..experiment._methods import CLASSIFIERS, METHODS
-from ..experiment._protocol import TEST_SHARE
-from ..experiment._scaling import SCALINGS
-from ..experiment._settings import PAPER_MEASURES
+from ..dataset import SCHEMES
+from ..experiment import (
+    CLASSIFIERS,
+    METHODS,
+    PAPER_MEASURES,
+    SCALINGS,
+    TEST_SHARE,
+    TEXT_FORMATS,
+    compare,
+    load_pooled,
+)
 from ._options import add_file_options, add_seed_option, comma_list, load
 
 
@@ -66,7 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="save runs and a report here, and resume from it")
     add(
         "--format",
-        choices=["text", "markdown", "latex"],
+        choices=TEXT_FORMATS,
         default="text",
         help="of the printed tables",
     )
@@ -77,8 +80,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    read = partial(load, arguments=arguments)
     comparison = compare(
-        _datasets(arguments),
+        load_pooled(arguments.files, read) if arguments.pool else list(map(read, arguments.files)),
         arguments.methods,
         arguments.classifiers,
         scheme=arguments.scheme,
@@ -94,46 +98,10 @@ def run(arguments: argparse.Namespace) -> int:
         scheduler=arguments.scheduler,
         verbose=not arguments.quiet,
     )
-    _show(comparison, arguments.format)
+    print(comparison.overview(format=arguments.format))
     if arguments.out is not None:
         print(f"Wrote {arguments.out / 'results.csv'} and report.html beside it", file=sys.stderr)
     return 1 if len(comparison.failures) else 0
-
-
-def _datasets(arguments: argparse.Namespace) -> list[Dataset]:
-    sets: list[Dataset] = []
-    for path in arguments.files:
-        data = load(path, arguments)
-        whole = pool_name(data.name)
-        partners = [
-            place
-            for place, other in enumerate(sets)
-            if other.name != data.name and pool_name(other.name) == whole
-        ]
-        if not arguments.pool or whole == data.name or not partners:
-            sets.append(data)
-            continue
-        first = sets[partners[0]]
-        if first.name == whole:
-            raise ValueError(f"{path} is a part of {whole}, which is given whole. Leave one out.")
-        sets[partners[0]] = pooled(first, load(path, arguments, like=first))
-    return sets
-
-
-def _show(comparison: Comparison, format: str) -> None:
-    comment = "% " if format == "latex" else ""
-    parts = [dataset_table(comparison).render(format)]
-    for classifier in bases_shown(comparison):
-        for measure in comparison.settings["measures"]:
-            scores = comparison._scores(measure, classifier)
-            parts += [scores.table().render(format), comment + friedman_line(scores)]
-    if len(comparison.recovery):
-        parts += [
-            comparison.table(f"recovery_{name}", format=format) for name in ("accuracy", "micro_f1")
-        ]
-    if len(comparison.failures):
-        parts.append(problem_table(comparison.failures, "Failures").render(format))
-    print("\n\n".join(parts))
 
 
 def _shares(text: str) -> list[float]:

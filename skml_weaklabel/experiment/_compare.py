@@ -14,17 +14,15 @@ from tqdm.auto import tqdm
 from .._core.notices import warn
 from .._core.parameters import N_JOBS
 from ..dataset import Dataset
-from ._cluster import on_cluster
+from ._cluster import apart_from_dask, on_cluster
 from ._comparison import Comparison
 from ._datasets import gather, record
-from ._fingerprint import fingerprint
 from ._folder import FORMAT_VERSION, Folder
-from ._isolation import apart_from_dask
 from ._methods import METHODS, ORACLES, check_entry_names, needs_base, resolve
 from ._protocol import TEST_SHARE
 from ._report import write_outputs
 from ._run import Run, perform
-from ._settings import PAPER_MEASURES, checked_options, run_keys, versions
+from ._settings import PAPER_MEASURES, checked_options, fingerprint, run_keys, versions
 
 
 def compare(
@@ -91,7 +89,8 @@ def compare(
     Returns
     -------
     Comparison
-        A method that fails is listed in its ``failures``, with a warning; the others go on.
+        The results. A method that fails is listed in its ``failures``, with a warning; the others
+        go on.
 
     Examples
     --------

@@ -7,13 +7,13 @@ from typing import Any, Self
 import pandas as pd
 
 from .._core.parameters import NONE, one_of
-from ..metrics._evaluate import LOWER_IS_BETTER, MEASURES
+from ..metrics import LOWER_IS_BETTER, MEASURES
 from . import _statistics as statistics
 from ._folder import Folder
-from ._markup import FORMATS
 from ._methods import NO_BASE, ORACLES, entry_name
-from ._scores import Scores
-from ._settings import bases_of, protocol_line, run_keys
+from ._settings import bases_of, bases_shown, protocol_line, run_keys
+from ._statistics import Scores
+from ._tables import FORMATS, TEXT_FORMATS, dataset_table, friedman_line, problem_table, score_table
 
 _KEY = ["dataset", "scheme", "rate", "repeat", "method"]
 _RECOVERY_MEASURES = [
@@ -25,13 +25,15 @@ _RECOVERY_MEASURES = [
 class Comparison:
     """What :func:`compare` returns, and what :meth:`load` reads back.
 
-    The methods share these arguments. ``measure`` is a key of
-    :func:`~skml_weaklabel.metrics.evaluate` or :func:`~skml_weaklabel.metrics.evaluate_recovery`,
-    or ``"fit_seconds"``. ``classifier`` keeps one base, beside the methods that need none; by
-    default every pair of method and base is an entry. ``rate`` keeps one of several rates; by
-    default ranks and tests average them, so that each data set counts once.
+    An entry is a method with one base classifier, or a method that needs none. The two oracles
+    stay out of ranks, wins and tests, and so does an entry that failed anywhere.
 
-    The two oracles stay out of ranks, wins and tests, and so does an entry that failed anywhere.
+    Parameters
+    ----------
+    settings : dict
+        The content of a folder's ``settings.json``.
+    runs : list of dict
+        The finished runs, as the files in a folder's ``runs`` hold them.
 
     Attributes
     ----------
@@ -77,10 +79,49 @@ class Comparison:
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
-        """Read a folder that ``compare(out=...)`` wrote, finished or not."""
+        """Read a comparison back from its folder, finished or not.
+
+        Parameters
+        ----------
+        folder : path
+            What was given to :func:`compare` as ``out``.
+
+        Returns
+        -------
+        Comparison
+            The runs that the folder holds.
+        """
         stored = Folder(Path(folder))
         settings = stored.settings()
         return cls(settings, [run for run in map(stored.run, run_keys(settings)) if run])
+
+    def overview(self, *, format: str = "text") -> str:
+        """Write all the main tables, as the ``compare`` command prints them.
+
+        Parameters
+        ----------
+        format : {"text", "markdown", "latex"}, default="text"
+            The markup of the tables.
+
+        Returns
+        -------
+        str
+            The data sets, each chosen measure for each base with Friedman's test, the quality of
+            the recovered labels, and any failures.
+        """
+        one_of(*TEXT_FORMATS).check("format", format)
+        comment = "% " if format == "latex" else ""
+        parts = [dataset_table(self.settings).render(format)]
+        for classifier in bases_shown(self.settings):
+            for measure in self.settings["measures"]:
+                scores = self._scores(measure, classifier)
+                parts += [score_table(scores).render(format), comment + friedman_line(scores)]
+        if len(self.recovery):
+            for measure in ("recovery_accuracy", "recovery_micro_f1"):
+                parts.append(self.table(measure, format=format))
+        if len(self.failures):
+            parts.append(problem_table(self.failures, "Failures").render(format))
+        return "\n\n".join(parts)
 
     def table(
         self,
@@ -90,42 +131,132 @@ class Comparison:
         rate: float | None = None,
         format: str = "text",
     ) -> str:
-        """Return mean ± deviation with the best marked.
+        """Write one measure's mean ± deviation as a table, with the best marked.
 
-        ``format`` is ``"text"``, ``"markdown"``, ``"latex"`` or ``"html"``.
+        Parameters
+        ----------
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default each rate has its own rows.
+        format : {"text", "markdown", "latex", "html"}, default="text"
+            The markup of the table.
+
+        Returns
+        -------
+        str
+            The table and its caption.
         """
         one_of(*FORMATS).check("format", format)
-        return self._scores(measure, classifier, rate).table().render(format)
+        return score_table(self._scores(measure, classifier, rate)).render(format)
 
     def summary(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
     ) -> pd.DataFrame:
-        """Return that table's numbers, under the column groups ``mean`` and ``std``."""
+        """Return one measure's mean and sample deviation over the splits.
+
+        Parameters
+        ----------
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default each rate has its own rows.
+
+        Returns
+        -------
+        DataFrame
+            A row per data set and rate, and the entries under the groups ``mean`` and ``std``.
+        """
         scores = self._scores(measure, classifier, rate)
         return pd.concat({"mean": scores.mean, "std": scores.deviation}, axis=1)
 
     def ranks(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
     ) -> pd.Series:
-        """Return each entry's rank, averaged over the data sets; 1 is best."""
+        """Rank the entries on each data set, and average the ranks.
+
+        Parameters
+        ----------
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default each data set's rates are averaged.
+
+        Returns
+        -------
+        Series
+            Each entry's average rank; 1 is best.
+        """
         return statistics.average_ranks(self._scores(measure, classifier, rate).merits())
 
     def wins(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
     ) -> pd.Series:
-        """Return the number of data sets on which each entry is best, alone or tied."""
+        """Count the data sets on which each entry is best, alone or tied.
+
+        Parameters
+        ----------
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default each data set's rates are averaged.
+
+        Returns
+        -------
+        Series
+            Each entry's number of wins.
+        """
         return statistics.wins(self._scores(measure, classifier, rate).merits())
 
     def friedman(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
     ) -> statistics.Friedman:
-        """Return ``statistic`` and ``pvalue``, which are NaN below two sets or three entries."""
+        """Test whether the entries' ranks differ, by Friedman's test.
+
+        Parameters
+        ----------
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default each data set's rates are averaged.
+
+        Returns
+        -------
+        namedtuple
+            Its ``statistic`` and ``pvalue`` are NaN below two data sets or three entries.
+        """
         return statistics.friedman(self._scores(measure, classifier, rate).merits())
 
     def wilcoxon(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
     ) -> pd.DataFrame:
-        """Return a two-sided signed-rank test per pair, with Holm's correction over all pairs."""
+        """Test each pair of entries, by Wilcoxon's two-sided signed-rank test.
+
+        Parameters
+        ----------
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default each data set's rates are averaged.
+
+        Returns
+        -------
+        DataFrame
+            A row per pair: ``first``, ``second``, the first's ``wins`` and ``losses``, ``pvalue``,
+            and ``holm_pvalue``, which is corrected over all pairs.
+        """
         return statistics.pairwise_wilcoxon(self._scores(measure, classifier, rate).merits())
 
     def __repr__(self) -> str:

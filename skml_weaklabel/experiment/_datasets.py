@@ -4,7 +4,8 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,7 @@ from scipy import sparse
 
 from .._core.notices import warn
 from .._core.validation import check_features
-from ..dataset import Dataset, load_arff
-from ..dataset._hide import default_cap
+from ..dataset import Dataset, default_cap, load_arff
 
 
 def gather(given: Any) -> dict[str, Dataset]:
@@ -33,7 +33,7 @@ def gather(given: Any) -> dict[str, Dataset]:
             raise ValueError(
                 f"Two data sets are named {name!r}. Rename a file, or name the sets in a dict."
             )
-    for name, count in Counter(map(pool_name, names)).items():
+    for name, count in Counter(map(_pool_name, names)).items():
         if count > 1:
             warn(
                 f"{count} data sets look like parts of {name}, yet ranks and tests count each as "
@@ -42,30 +42,30 @@ def gather(given: Any) -> dict[str, Dataset]:
     return dict(pairs)
 
 
-def pool_name(name: str) -> str:
+def load_pooled(paths: Iterable[str], load: Callable[..., Dataset]) -> list[Dataset]:
+    """Read each file with ``load(path, like=None)``, and join NAME-train and NAME-test as NAME."""
+    sets: list[Dataset] = []
+    for path in paths:
+        data = load(path)
+        whole = _pool_name(data.name)
+        partners = [
+            place
+            for place, other in enumerate(sets)
+            if other.name != data.name and _pool_name(other.name) == whole
+        ]
+        if whole == data.name or not partners:
+            sets.append(data)
+            continue
+        first = sets[partners[0]]
+        if first.name == whole:
+            raise ValueError(f"{path} is a part of {whole}, which is given whole. Leave one out.")
+        sets[partners[0]] = replace(first.stack(load(path, like=first)), name=whole)
+    return sets
+
+
+def _pool_name(name: str) -> str:
     """Return what the training and test files of one set have in common."""
     return re.sub(r"[-_](train|test)(?![a-z])", "", name, flags=re.IGNORECASE)
-
-
-def pooled(first: Dataset, second: Dataset) -> Dataset:
-    """Return the rows of both; ``second`` was loaded ``like=first``."""
-    is_sparse = sparse.issparse(first.X) or sparse.issparse(second.X)
-    parts = (first, second)
-    X = (
-        sparse.vstack([sparse.csr_matrix(p.X) for p in parts])
-        if is_sparse
-        else np.vstack([p.X for p in parts])
-    )
-    has_negatives = "nan" in (first.label_encoding, second.label_encoding)
-    weights = [np.ones(len(p.y)) if p.sample_weight is None else p.sample_weight for p in parts]
-    return Dataset(
-        X,
-        np.vstack([first.y, second.y]),
-        label_names=first.label_names,
-        sample_weight=None if all(p.sample_weight is None for p in parts) else np.hstack(weights),
-        label_encoding="nan" if has_negatives else "positive_only",
-        name=pool_name(first.name),
-    )
 
 
 def record(name: str, data: Dataset, scheme: str, max_labels: int | None) -> dict[str, Any]:

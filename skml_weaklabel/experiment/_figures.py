@@ -10,7 +10,7 @@ import numpy as np
 from .._core.notices import import_extra
 from .._core.output import printable
 from . import _statistics as statistics
-from ._scores import Scores
+from ._statistics import Scores
 
 # Text stays text: no mathematics is read from a name, and the browser supplies the glyphs.
 _STYLE = {

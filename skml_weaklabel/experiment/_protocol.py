@@ -1,16 +1,21 @@
-"""The paper's protocol: random 70/30 splits, with labels hidden in the training part."""
+"""The protocol: split the rows, hide labels in the training part, and scale by that part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.utils.sparsefuncs import min_max_axis
 
 from .._core.arrays import Array, Matrix
 from .._core.labels import parse_labels
-from ..dataset import Dataset, hide_labels
-from ..dataset._hide import SCHEMES, default_cap
+from ..dataset import SCHEMES, Dataset, default_cap, hide_labels
 
+#: The MCWD paper's.
 TEST_SHARE = 0.3
+#: Each scaling, as tables name it.
+SCALINGS = {"minmax": "min-max scaled", "standard": "standardised", "none": "unscaled"}
 
 
 @dataclass(frozen=True)
@@ -57,3 +62,19 @@ def make_split(
         y_weak = hide_labels(y_train, scheme, max_labels=cap, rate=rate, random_state=hide_seed)
         encoding = SCHEMES[scheme]
     return Split(data.X[train], data.X[test], y_weak, encoding, y_train, data.y[test], method_seed)
+
+
+def scaled(split: Split, scaling: str) -> Split:
+    """Sparse features are not shifted, which keeps them sparse and changes no distance."""
+    is_sparse = sparse.issparse(split.X_train)
+    if scaling == "none":
+        return split
+    if scaling == "minmax" and is_sparse:
+        low, high = min_max_axis(split.X_train, axis=0, ignore_nan=True)
+        factors = sparse.diags(1 / np.where(high > low, high - low, 1))
+        return replace(split, X_train=split.X_train @ factors, X_test=split.X_test @ factors)
+    scaler = MinMaxScaler() if scaling == "minmax" else StandardScaler(with_mean=not is_sparse)
+    scaler.fit(split.X_train)
+    return replace(
+        split, X_train=scaler.transform(split.X_train), X_test=scaler.transform(split.X_test)
+    )

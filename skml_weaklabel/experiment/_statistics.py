@@ -1,5 +1,9 @@
-"""Ranks and tests over a (data sets, methods) table in which higher is better."""
+"""A comparison's mean scores, and the ranks and tests that they decide.
 
+The functions take ``merits``: a table of data sets by entries in which higher is better.
+"""
+
+from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
@@ -8,6 +12,35 @@ import pandas as pd
 from scipy import stats
 
 LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One quantity of a comparison, averaged over the splits.
+
+    Rows are (dataset, rate), columns the entries; a cell is NaN unless every split has it.
+    """
+
+    title: str
+    protocol: str
+    mean: pd.DataFrame
+    deviation: pd.DataFrame
+    has_failed: pd.DataFrame
+    oracles: list[str]
+    lower_is_better: bool
+
+    def headings(self) -> list[str]:
+        return [f"{entry} (oracle)" if entry in self.oracles else entry for entry in self.mean]
+
+    def merits(self) -> pd.DataFrame:
+        """Return the table for ranks and tests: one row per data set, higher being better."""
+        rivals = self.signed().dropna(how="all")
+        # A mean over fewer data sets is not comparable, so an entry with a gap stays out.
+        return rivals.dropna(axis=1).groupby(level="dataset", sort=False).mean().round(12)
+
+    def signed(self) -> pd.DataFrame:
+        """Return the means without the oracles, negated if lower is better."""
+        return self.mean.drop(columns=self.oracles) * (-1 if self.lower_is_better else 1)
 
 
 class Friedman(NamedTuple):
