@@ -17,8 +17,8 @@ from skmultilearn.problem_transform import BinaryRelevance
 from skml_weaklabel import PropensityClassifier, WeakLabelClassifier
 from skml_weaklabel.dataset import hide_labels
 from skml_weaklabel.metrics import f1_score, roc_auc_score
+from skml_weaklabel.propensity import shared_learner
 from skml_weaklabel.recovery import PropensityRecoverer, suggest_labels
-from skml_weaklabel.recovery._propensity_model.analysis import shared_learner
 
 BOTH = pytest.mark.parametrize("cls", [PropensityRecoverer, PropensityClassifier])
 

@@ -12,25 +12,27 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import ExtraTreeRegressor
 
-from skml_weaklabel.adapt._propensity import f1_thresholds
-from skml_weaklabel.recovery._propensity_model import forest, kernel, network, rules
-from skml_weaklabel.recovery._propensity_model.logistic import fit_logistic
-from skml_weaklabel.recovery._propensity_model.task import Task
-from skml_weaklabel.recovery._propensity_model.views import fit_views, make_views
+from skml_weaklabel.propensity import f1_thresholds
+from skml_weaklabel.propensity._logistic import fit_logistic
+from skml_weaklabel.propensity._scorers import forest, kernel, network, rules
+from skml_weaklabel.propensity._scorers.task import Task
+from skml_weaklabel.propensity._scorers.views import fit_scales
 
 
 def task_for(X, y, n_training=70):
     rows = np.arange(n_training)
-    views, usable = make_views(fit_views(X), X), np.ones(y[rows].shape, dtype=bool)
+    views, usable = fit_scales(X).views(X), np.ones(y[rows].shape, dtype=bool)
     return Task(views, X.shape[0], rows, y[rows] == 1, usable, np.random.default_rng(0), 1)
 
 
-@pytest.mark.parametrize("view, metric", [("first", "sqeuclidean"), ("second", "cityblock")])
+@pytest.mark.parametrize("view, metric", [("weighted", "sqeuclidean"), ("levelled", "cityblock")])
 def test_kernel_scores_equal_refitting_without_the_row(weak, monkeypatch, view, metric):
     monkeypatch.setattr(kernel, "_PENALTIES", [0.5])
     task = task_for(*weak)
-    state, scores = kernel.fit(task, view, 2)
-    similar = np.exp(-state["decay"] * cdist(task.views[view], task.views[view], metric))
+    state, scores = kernel.KernelRidge.fit(task, view, 2)
+    similar = np.exp(
+        -state.decay * cdist(getattr(task.views, view), getattr(task.views, view), metric)
+    )
     for row in (0, 33, 69, 80):
         others = task.rows[task.rows != row]
         model = KernelRidge(alpha=0.5, kernel="precomputed")
@@ -43,10 +45,10 @@ def test_landmark_scores_equal_refitting_without_the_row(weak, monkeypatch):
     for name, value in {"_PENALTIES": [0.5], "_LANDMARKS": 20, "_BLOCK_ROWS": 16}.items():
         monkeypatch.setattr(kernel, name, value)
     task = task_for(*weak)
-    state, scores = kernel.fit(task, "first", 2)
+    state, scores = kernel.KernelRidge.fit(task, "weighted", 2)
     features, inner = (
-        np.exp(-state["decay"] * cdist(rows, state["landmarks"], "sqeuclidean"))
-        for rows in (task.views["first"], state["landmarks"])
+        np.exp(-state.decay * cdist(rows, state.landmarks, "sqeuclidean"))
+        for rows in (task.views.weighted, state.landmarks)
     )
     for row in (0, 33, 69, 80):
         others = task.rows[task.rows != row]
@@ -68,21 +70,21 @@ def test_stored_splits_answer_like_the_trees(weak, monkeypatch, most_dense_cells
     monkeypatch.setattr(forest, "_MOST_DENSE_CELLS", most_dense_cells)
     X, y = weak
     task = task_for(sparse.csr_matrix(X * (X > 5)), y)
-    state, scores = forest.fit(task, 30, "sqrt", 2)
+    state, scores = forest.Forest.fit(task, 30, "sqrt", 2)
     votes = np.empty((30, *y.shape))
     for tree, model in enumerate(grown):
-        leaves, bag = model.apply(task.views["trees"]), state["bags"][:, tree]
+        leaves, bag = model.apply(task.views.for_trees), state.bags[:, tree]
         votes[tree] = [y[bag][leaves[bag] == leaf].mean(axis=0) for leaf in leaves]
-    np.testing.assert_allclose(forest.predict(state, task.views, 2), votes.mean(axis=0), atol=1e-5)
+    np.testing.assert_allclose(state.predict(task.views, 2), votes.mean(axis=0), atol=1e-5)
     for row in task.rows:
-        out_of_bag = ~(state["bags"] == row).any(axis=0)
+        out_of_bag = ~(state.bags == row).any(axis=0)
         np.testing.assert_allclose(scores[row], votes[out_of_bag, row].mean(axis=0), atol=1e-5)
 
 
 def test_rule_scores_equal_a_plain_loop(weak):
     X, y = weak
     task = task_for(X, y)
-    scores, met = rules.fit(task)[1], task.views["conditions"].toarray()
+    scores, met = rules.Rules.fit(task)[1], task.views.conditions.toarray()
     for row, label in product(range(90), range(6)):
         rates = [0]
         for condition in np.flatnonzero(met[row]):
@@ -95,9 +97,9 @@ def test_networks_score_only_rows_they_have_not_learned():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(200, 100)), np.eye(4)[rng.integers(0, 4, 200)]
     task = task_for(X, y, 200)
-    state, scores = network.fit(task)
+    state, scores = network.Networks.fit(task)
     assert y[np.arange(200), scores.argmax(axis=1)].mean() < 0.35
-    assert y[np.arange(200), network.predict(state, task.views, 1).argmax(axis=1)].mean() > 0.5
+    assert y[np.arange(200), state.predict(task.views, 1).argmax(axis=1)].mean() > 0.5
 
 
 @settings(max_examples=20)

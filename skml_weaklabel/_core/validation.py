@@ -8,7 +8,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from .._version import __version__
-from .arrays import Array, Matrix, MatrixLike, stored_values
+from .arrays import Array, Matrix, MatrixLike, Seed, stored_values
 from .parameters import check_parameters
 
 
@@ -82,3 +82,10 @@ def check_sample_weight(sample_weight: MatrixLike, n_rows: int) -> Array | None:
     if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
         raise ValueError("Each sample_weight must be finite and at least 0, and not all zero.")
     return weights
+
+
+def draw_seed(random_state: Seed) -> int | None:
+    """Return an integer seed, or ``None`` if the user gave none."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    return None if random_state is None else int(random_state)

@@ -1,1 +1,1 @@
-"""Private parts of the estimators layer: the base class and the adapter."""
+"""Private parts of the estimators layer: what the classifiers share."""

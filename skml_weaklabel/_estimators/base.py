@@ -1,4 +1,4 @@
-"""The one base class of this package's classifiers."""
+"""What this package's classifiers share."""
 
 from typing import Any, ClassVar
 
@@ -14,6 +14,33 @@ from .._core.labels import KnownLabels, parse_complete_labels, parse_labels, req
 from .._core.parameters import Rule
 from .._core.validation import check_new_features, check_same_rows, start_fit
 from ..metrics import f1_score, lee_liu_score
+
+
+class RecoveryMixin:
+    """For a classifier that completes its training labels: ``labels_`` and ``scores_``."""
+
+    labels_: Array
+    scores_: Array
+
+    @property
+    def recovered_labels_(self) -> Array:
+        """Another name for ``labels_``."""
+        return self.labels_
+
+    @recovered_labels_.setter
+    def recovered_labels_(self, labels: Array) -> None:
+        self.labels_ = labels
+
+    @property
+    def recovery_scores_(self) -> Array:
+        """Another name for ``scores_``."""
+        return self.scores_
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Release 0.1.0 stored them under the other names.
+        renamed = {"recovered_labels_": "labels_", "recovery_scores_": "scores_"}
+        state = {renamed.get(name, name): value for name, value in state.items()}
+        super().__setstate__(state)  # type: ignore[misc]
 
 
 class BaseClassifier(MLClassifierBase):
@@ -37,19 +64,59 @@ class BaseClassifier(MLClassifierBase):
         return list(self.get_params(deep=False))
 
     def predict(self, X: MatrixLike) -> Matrix:
-        """Return the (n_rows, n_labels) 0/1 predictions, sparse unless ``sparse_output=False``."""
-        return self._output((self.decision_function(X) > 0).astype(np.int64))
+        """Predict the labels of new rows.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_labels)
+            1 where a label is predicted. Sparse unless ``sparse_output=False``.
+        """
+        return self._output(self._predict(self._check_new(X)))
 
     def decision_function(self, X: MatrixLike) -> Array:
-        """Return dense (n_rows, n_labels) scores, positive where a label is predicted."""
+        """Score each label of new rows.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_labels)
+            Always dense, and positive where a label is predicted.
+        """
         return self._decide(self._check_new(X))
 
     def score(self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None) -> float:
-        """Return micro-F1 on the known cells, or the Lee-Liu criterion if no negative is known."""
+        """Measure the predictions against labels that may be incomplete.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Labels, read under ``label_encoding``.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            Micro-F1 on the known cells, or the Lee-Liu criterion if no negative is known.
+        """
         predicted = self.predict(X)
         known = parse_labels(y, self._scoring_encoding())
         measure = lee_liu_score if known.positives_only else f1_score
         return float(measure(known.with_nan(), predicted, sample_weight=sample_weight))
+
+    def _predict(self, X: Matrix) -> Array:
+        return (self._decide(X) > 0).astype(np.int64)
 
     def _decide(self, X: Matrix) -> Array:
         raise NotImplementedError

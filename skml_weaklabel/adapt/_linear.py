@@ -12,21 +12,34 @@ from .._core.label_statistics import learned_threshold
 from .._core.labels import KnownLabels
 from .._core.notices import warn
 from .._core.parallel import one_blas_thread
-from .._estimators.base import BaseClassifier
+from .._estimators.base import BaseClassifier, RecoveryMixin
 
 #: Maps labels to the (features, labels) coefficients and the intercepts that they lead to.
 Solver: TypeAlias = Callable[[KnownLabels], tuple[Array, Array]]
 _FOLDS = 5
 
 
-class LinearWeakClassifier(BaseClassifier):
+class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
     """A subclass supplies ``_solver``, whose fit must give no weight to unlabelled rows."""
 
     threshold: float | None
     random_state: Seed
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
-        """Fit on features ``X`` and incomplete labels ``y``, read under ``label_encoding``."""
+        """Learn from incomplete labels.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Incomplete labels, read under ``label_encoding``.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         given, known = self._start_fit(X, y)
         self._warn_if_no_contrast(known)
         features, self._means = training_features(given)
@@ -36,8 +49,8 @@ class LinearWeakClassifier(BaseClassifier):
             self.threshold_ = self._threshold(solve, features, known)
             coefficients, self.intercept_ = solve(known)
         self.coef_ = coefficients.T
-        self.recovery_scores_ = self._decide(given)
-        self.recovered_labels_ = known.completed(self.recovery_scores_ > 0)
+        self.scores_ = self._decide(given)
+        self.labels_ = known.completed(self.scores_ > 0)
         return self
 
     def _warn_if_no_contrast(self, known: KnownLabels) -> None:

@@ -2,18 +2,18 @@
 
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
 from .._core.parallel import one_blas_thread
 from .._core.parameters import Rule
+from .._core.storage import from_plain, to_plain
 from .._estimators.base import BaseClassifier
-from ..recovery._propensity_model.analysis import PROPENSITY_RULES, analyse
-from ..recovery._propensity_model.correction import if_unseen
-from ..recovery._propensity_model.learner import recorded_probability
-
-# What macro-F1 counts for beside micro-F1 when thresholds are chosen.
-_MACRO_WEIGHT = 0.5
+from ..propensity import (
+    PROPENSITY_RULES,
+    analyse,
+    f1_thresholds,
+    if_unseen,
+    learner_of_first_release,
+)
 
 
 class PropensityClassifier(BaseClassifier):
@@ -27,18 +27,39 @@ class PropensityClassifier(BaseClassifier):
 
     Parameters
     ----------
-    estimator, missing_rate, cardinality, max_labels, label_encoding, n_jobs, random_state, verbose
-        As in :class:`~skml_weaklabel.recovery.PropensityRecoverer`.
+    estimator : estimator, optional
+        Any scikit-learn classifier or regressor, which is cross-validated in five folds on the
+        unscaled features. By default a blend of kernel ridge, extra trees, small networks and
+        one-feature rules.
+    missing_rate : float, optional
+        The share of the true positives that is missing, in [0, 1). By default it is estimated.
+    cardinality : float, optional
+        The true mean number of labels per row, as another way to state ``missing_rate``.
+    max_labels : int, optional
+        A limit on the labels recorded per row: only rows that show exactly this many lack any.
+        By default one is assumed if the counts pile up at a number that at most 3% of rows pass.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True
         Whether ``predict`` and ``predict_proba`` return sparse matrices.
+    n_jobs : int, optional
+        Threads for the default learner. By default, as many as BLAS may use.
+    random_state : int or RandomState, optional
+        Seeds the trees, the folds and the samples.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
     thresholds_ : ndarray of shape (n_labels,)
         A label is predicted above this probability. Together they maximise the expected
         micro-F1 plus half the macro-F1 on the training rows.
-    missing_rate_, cardinality_, cap_
-        As in :class:`~skml_weaklabel.recovery.PropensityRecoverer`.
+    missing_rate_ : float
+        The share of the true positives that is missing, as estimated or stated.
+    cardinality_ : float
+        The true mean number of labels per row that this implies.
+    cap_ : int or None
+        That limit, as found or stated.
 
     Examples
     --------
@@ -79,7 +100,20 @@ class PropensityClassifier(BaseClassifier):
         self.verbose = verbose
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
-        """Fit on features ``X`` and incomplete labels ``y``, read under ``label_encoding``."""
+        """Learn from incomplete labels.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Incomplete labels, read under ``label_encoding``.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         analysis = analyse(self, *self._start_fit(X, y))
         analysis.describe_on(self)
         self._learner, self._positives_only = analysis.learner, analysis.known.positives_only
@@ -89,7 +123,18 @@ class PropensityClassifier(BaseClassifier):
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the (n_rows, n_labels) probabilities, sparse unless ``sparse_output=False``."""
+        """Return the probability that each label is relevant.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_labels)
+            Sparse unless ``sparse_output=False``.
+        """
         return self._output(self._probabilities(self._check_new(X)))
 
     def _decide(self, X: Matrix) -> Array:
@@ -99,30 +144,14 @@ class PropensityClassifier(BaseClassifier):
 
     def _probabilities(self, X: Matrix) -> Array:
         with one_blas_thread():
-            recorded = recorded_probability(self._learner, X, self.n_jobs)
+            recorded = self._learner.recorded_probability(X, self.n_jobs)
         return if_unseen(recorded, self._shift, self._positives_only)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: to_plain(value) for name, value in super().__getstate__().items()}
 
-def f1_thresholds(probabilities: Array, is_seen: Any) -> Array:
-    """Return the per-label thresholds that maximise expected micro-F1 plus weighted macro-F1.
-
-    Micro-F1 ties the labels together, so it is linearised at its current value, and each label
-    takes its best number of predictions until that value settles.
-    """
-    ranked = -np.sort(-probabilities[:, is_seen], axis=0)
-    hits = np.pad(ranked.cumsum(axis=0), [(1, 0), (0, 0)])
-    taken, labels = np.arange(len(hits))[:, None], np.arange(hits.shape[1])
-    macro = _MACRO_WEIGHT / len(labels) * 2 * hits / (hits[-1] + taken + 1e-12)
-    micro, size = 0.5, 2 * hits[-1].sum()
-    for _ in range(8):
-        best = (macro + (2 * hits - micro * taken) / size).argmax(axis=0)
-        size = hits[-1].sum() + best.sum()
-        micro = 2 * hits[best, labels].sum() / size
-
-    # Any cut between the last cell taken and the first one left will do; micro-F1's is half itself.
-    edges = np.pad(ranked, [(1, 1), (0, 0)], constant_values=[(1, 0), (0, 0)])
-    thresholds = np.ones(len(is_seen))
-    thresholds[is_seen] = np.clip(
-        micro / 2, edges[best + 1, labels], edges[best, labels] * (1 - 1e-9)
-    )
-    return thresholds
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = {name: from_plain(value) for name, value in state.items()}
+        if isinstance(state.get("_learner"), dict):
+            state["_learner"] = learner_of_first_release(state["_learner"])
+        super().__setstate__(state)

@@ -8,19 +8,17 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
+from .._core.adapter import Adapter, fit_varying_labels, seeded_clone
 from .._core.arrays import (
     Array,
     Matrix,
     MatrixLike,
     Seed,
     new_features,
-    to_dense,
     training_features,
 )
-from .._core.capabilities import accepted_by, confidences, takes_label_matrix
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, Rule, instance_with, integer, number, one_of
-from .._core.seeding import seeded_clone
 from .._estimators.base import BaseClassifier
 
 
@@ -110,7 +108,20 @@ class ECC(BaseClassifier):
         self.random_state = random_state
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
-        """Fit on features ``X`` and complete 0/1 labels ``y``."""
+        """Fit the chains.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels)
+            Complete 0/1 labels.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         given, known = self._start_fit(X, y)
         features, self._means = training_features(given)
         self._is_sparse = sparse.issparse(features)
@@ -137,7 +148,18 @@ class ECC(BaseClassifier):
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the (n_rows, n_labels) vote shares, sparse unless ``sparse_output=False``."""
+        """Return the share of the vote that each label gets.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_labels)
+            Sparse unless ``sparse_output=False``.
+        """
         votes, confidence = self._poll(self._check_new(X))
         return self._output(votes / len(self.chains_) if self.voting == "hard" else confidence)
 
@@ -166,15 +188,14 @@ class ECC(BaseClassifier):
 
 def _fit_chain(base: Any, X: Matrix, labels: Array) -> list[Any]:
     links: list[Any] = []
-    stacked, wants_column = _beside(X, labels), takes_label_matrix(base, 1)
+    stacked = _beside(X, labels)
     with one_blas_thread():
         for position, target in enumerate(labels.T.astype(np.int64)):
             if target.min() == target.max():
                 links.append(int(target[0]))
                 continue
-            links.append(link := seeded_clone(base, None))
-            inputs = accepted_by(link, stacked[:, : X.shape[1] + position])
-            link.fit(inputs, target[:, None] if wants_column else target)
+            inputs = stacked[:, : X.shape[1] + position]
+            links.append(fit_varying_labels(base, inputs, target[:, None]))
     return links
 
 
@@ -184,9 +205,9 @@ def _ask_chain(links: list[Any], X: Matrix) -> Array:
         if isinstance(link, int):
             answers[:, :, position] = link
             continue
-        inputs = _beside(X, votes[:, :position])
-        votes[:, position] = to_dense(link.predict(accepted_by(link, inputs))).ravel()
-        confidence[:, position] = confidences(link, accepted_by(link, inputs), 1).ravel()
+        adapter, inputs = Adapter.around(link, 1), _beside(X, votes[:, :position])
+        votes[:, position] = adapter.predictions(inputs).ravel()
+        confidence[:, position] = adapter.confidences(inputs).ravel()
     return answers
 
 

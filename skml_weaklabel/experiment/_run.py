@@ -14,12 +14,11 @@ import numpy as np
 from joblib import parallel_config
 from sklearn.exceptions import UndefinedMetricWarning
 
+from .._core.adapter import fit_adapter, innermost, label_scores, seeded_clone
 from .._core.arrays import Array, Matrix, to_dense
-from .._core.capabilities import innermost
+from .._core.host import seeded_globals
 from .._core.labels import parse_complete_labels
 from .._core.parallel import one_blas_thread
-from .._core.seeding import seeded_clone, seeded_globals
-from .._estimators.adapter import fit_adapter, label_scores
 from ..dataset import Dataset
 from ..metrics import MEASURES, Evaluation, evaluate_recovery
 from ._methods import NO_BASE, ORACLES, needs_base

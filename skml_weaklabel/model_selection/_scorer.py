@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._core.adapter import final_step, label_scores
 from .._core.arrays import MatrixLike
-from .._core.capabilities import final_step
 from .._core.labels import check_encoding, parse_labels
-from .._estimators.adapter import label_scores
 from .._estimators.base import BaseClassifier
-from ..metrics import lee_liu_score
-from ..metrics._evaluate import LOWER_IS_BETTER, MEASURES, Evaluation
+from ..metrics import LOWER_IS_BETTER, MEASURES, Evaluation, lee_liu_score
 
 _SKLEARN_NAMES = {
     **{
@@ -39,6 +37,11 @@ def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakL
         for one, such as ``"f1_micro"``. Losses are negated.
     label_encoding : str, optional
         How to read the validation labels. By default, as the estimator does.
+
+    Returns
+    -------
+    callable
+        A scorer, called as ``scorer(estimator, X, y)``.
 
     Examples
     --------

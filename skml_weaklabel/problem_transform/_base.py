@@ -7,14 +7,13 @@ from sklearn.base import MetaEstimatorMixin
 from sklearn.utils.metaestimators import available_if
 from skmultilearn.base import ProblemTransformationBase
 
+from .._core.adapter import Adapter, fit_adapter
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
 from .._core.labels import parse_complete_labels
 from .._core.neighbors import shared_search
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
-from .._core.seeding import draw_seed
-from .._core.validation import check_sample_weight
-from .._estimators.adapter import Adapter, fit_adapter
-from .._estimators.base import BaseClassifier
+from .._core.validation import check_sample_weight, draw_seed
+from .._estimators.base import BaseClassifier, RecoveryMixin
 from ..adapt import MLkNN
 
 _TWO_BOOLEANS = Rule(
@@ -33,7 +32,9 @@ def _has_probabilities(wrapper: "RecoverThenClassify") -> bool:
     return True
 
 
-class RecoverThenClassify(MetaEstimatorMixin, BaseClassifier, ProblemTransformationBase):
+class RecoverThenClassify(
+    RecoveryMixin, MetaEstimatorMixin, BaseClassifier, ProblemTransformationBase
+):
     """A subclass supplies ``_make_recoverer``."""
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {
@@ -44,6 +45,11 @@ class RecoverThenClassify(MetaEstimatorMixin, BaseClassifier, ProblemTransformat
     classifier: Any
     require_dense: Any
     random_state: Seed
+
+    @property
+    def scores_(self) -> Array:  # type: ignore[override]
+        """The recoverer's score of each training cell, if it gives any."""
+        return self.recoverer_.scores_
 
     def fit(self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None) -> Self:
         """Recover the missing labels, then fit a clone of the base classifier on the result.
@@ -56,6 +62,11 @@ class RecoverThenClassify(MetaEstimatorMixin, BaseClassifier, ProblemTransformat
             Incomplete labels, read under ``label_encoding``.
         sample_weight : array-like of shape (n_rows,), optional
             Weights for the base classifier, which must accept them. Recovery is unweighted.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
         """
         features, known = self._start_fit(X, y)
         weights = check_sample_weight(sample_weight, known.shape[0])
@@ -67,20 +78,29 @@ class RecoverThenClassify(MetaEstimatorMixin, BaseClassifier, ProblemTransformat
             labels = _checked_recovery(recovered, known.shape)
             given = _as_given(X, features)
             adapter = fit_adapter(base, given, labels, self.require_dense, weights, seed)
-        self.recoverer_, self.recovered_labels_ = recoverer, labels
+        self.recoverer_, self.labels_ = recoverer, labels
         self.classifier_, self._adapter_state = adapter.model, adapter.state()
         return self
 
-    def predict(self, X: MatrixLike) -> Matrix:
-        """Return the (n_rows, n_labels) 0/1 predictions, sparse unless ``sparse_output=False``."""
-        features = self._check_new(X)
-        return self._output(self._adapter().predict(features))
-
     @available_if(_has_probabilities)
     def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the base's (n_rows, n_labels) probabilities, if it has any."""
+        """Return the base's probability of each label, if it has any.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_labels)
+            Sparse unless ``sparse_output=False``.
+        """
         features = self._check_new(X)
         return self._output(self._adapter().probabilities(features))
+
+    def _predict(self, X: Matrix) -> Array:
+        return self._adapter().predict(X)
 
     def _decide(self, X: Matrix) -> Array:
         return self._adapter().decisions(X)

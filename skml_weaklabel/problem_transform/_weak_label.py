@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from .._core.adapter import seeded_clone
 from .._core.arrays import Seed
-from .._core.seeding import seeded_clone
 from ..recovery import MCWDRecoverer
 from ._base import RecoverThenClassify
 

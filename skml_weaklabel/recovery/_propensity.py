@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 from .._core.arrays import Array, Matrix, Seed
 from .._core.labels import KnownLabels
 from .._core.parameters import Rule, number
+from ..propensity import PROPENSITY_RULES, analyse
 from ._base import BaseRecoverer
-from ._propensity_model.analysis import PROPENSITY_RULES, analyse
 
 
 class PropensityRecoverer(BaseRecoverer):

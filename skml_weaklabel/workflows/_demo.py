@@ -13,8 +13,8 @@ from ..dataset import Dataset, default_cap, load_arff, make_digit_mosaics
 from ..experiment import make_split
 from ..metrics import f1_score, one_error
 from ..problem_transform import MCWD, WeakLabelClassifier
+from ..propensity import shared_learner
 from ..recovery import PropensityRecoverer
-from ..recovery._propensity_model.analysis import shared_learner
 
 # These keep the demo to seconds on any file; a label costs about as much as three features.
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 300, 2000, 1_800_000

@@ -10,8 +10,8 @@ from skml_weaklabel._core.neighbors import shared_search
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import evaluate_recovery, f1_score, ranking_average_precision
+from skml_weaklabel.propensity import shared_learner
 from skml_weaklabel.recovery import PropensityRecoverer
-from skml_weaklabel.recovery._propensity_model.analysis import shared_learner
 
 from ..real_data import NINE, load
 from .measuring import REPORT_SEED, show

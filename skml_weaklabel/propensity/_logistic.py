@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from ..._core.arrays import Array
+from .._core.arrays import Array
 
 _MOST_CELLS_PER_CLASS = 150_000
 

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Protocol
 
 import numpy as np
 
-from ..._core.arrays import Array, Matrix
+from ..._core.arrays import Array
+from .views import Views
 
-State: TypeAlias = dict[str, Any]
-Views: TypeAlias = dict[str, Matrix]
+
+class Scorer(Protocol):
+    """A fitted model. ``fit(task)`` returns it with every row's out-of-sample scores."""
+
+    def predict(self, views: Views, n_jobs: int | None) -> Array: ...
 
 
 @dataclass

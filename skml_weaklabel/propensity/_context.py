@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from ..._core.arrays import Array
-from ..._core.labels import KnownLabels
-from .logistic import fit_logistic, safe_logit, sample_cells
+from .._core.arrays import Array
+from .._core.labels import KnownLabels
+from ._logistic import fit_logistic, safe_logit, sample_cells
 
 _FOLDS = 10
 _PAIR_SMOOTHING = 2

@@ -1,13 +1,14 @@
-"""Estimating, from positives alone, how labels went missing and what share was recorded."""
+"""Step 2: estimating, from positives alone, how labels went missing and what share was recorded."""
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 from scipy.stats import binom
 
-from ..._core.arrays import Array
-from ..._core.notices import warn
-from .logistic import safe_logit
+from .._core.arrays import Array
+from .._core.labels import KnownLabels
+from .._core.notices import warn
+from ._logistic import safe_logit
 
 # Standard errors in the confidence bound. It is the best of many, and at 3 small sets overshoot.
 _CAUTION = 4
@@ -96,3 +97,60 @@ def _share_by_counts(counts: Array, cap: int, n_labels: int) -> float:
     highest = min(1.0, 4 * (cap + 2) / n_labels)
     rate = minimize_scalar(surprise, bounds=(0, highest), options={"xatol": 1e-8}).x
     return min(1.0, counts.mean() / (1 + rate * (n_labels - 1)))
+
+
+def open_cells(known: KnownLabels, cap: int | None) -> Array:
+    if cap is None:
+        return known.unknown
+    return known.unknown & (known.relevant.sum(axis=1, keepdims=True) == cap)
+
+
+def check_stated_cap(cap: int | None, known: KnownLabels, n_missing: float | None) -> None:
+    if cap is None:
+        return
+    room = open_cells(known, cap).sum()
+    if not known.positives_only:
+        raise ValueError("max_labels is for labels with no known negatives. Leave it out.")
+    if not room or room < (n_missing or 0):
+        raise ValueError(
+            f"max_labels={cap} is impossible: the rows that show that many labels have no room "
+            "for the missing ones. Give the number that most rows stop at, or leave it out."
+        )
+
+
+def stated_missing(
+    missing_rate: float | None, cardinality: float | None, known: KnownLabels
+) -> float | None:
+    n_rows, observed, unknown = known.shape[0], known.relevant.sum(), known.unknown.sum()
+    if missing_rate is not None and cardinality is not None:
+        raise ValueError(
+            "missing_rate and cardinality each say how much is missing. Give one of them, not both."
+        )
+    if missing_rate is not None:
+        most = unknown / (observed + unknown)
+        if missing_rate > most + 1e-9:
+            raise ValueError(
+                f"missing_rate={missing_rate} is impossible: even if every unknown cell were "
+                f"relevant, the share of positives missing would be {most:.4g}. Give at most "
+                "that, or leave it to be estimated."
+            )
+        return observed * missing_rate / (1 - missing_rate)
+    if cardinality is not None:
+        least, most = observed / n_rows, (observed + unknown) / n_rows
+        if not least - 1e-9 <= cardinality <= most + 1e-9:
+            raise ValueError(
+                f"cardinality={cardinality} is impossible: the rows already show {least:.4g} "
+                f"labels on average, and have room for {most:.4g}. Give a number between these, "
+                "or leave it to be estimated."
+            )
+        return max(cardinality * n_rows - observed, 0)
+    return None
+
+
+def warn_if_negatives_are_scarce(known: KnownLabels) -> None:
+    if known.unknown.any() and known.has_scarce_negatives:
+        warn(
+            "Most known cells are positive, and the unknown cells are assumed to be like them. If "
+            "positives were more likely to be recorded than negatives, this adds far too many "
+            "labels: state cardinality or missing_rate."
+        )

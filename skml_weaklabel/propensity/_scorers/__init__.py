@@ -1,0 +1,1 @@
+"""The models whose scores are blended. Each can score its training rows as if they were new."""

@@ -1,0 +1,99 @@
+"""Forms of the features that do not depend on their units."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from ..._core.arrays import Array, Matrix, to_dense
+from ..._core.storage import stored_as
+
+_QUANTILES = np.linspace(0, 1, 101)
+
+
+@dataclass(frozen=True)
+class Views:
+    """The same rows, in the form that suits each scorer."""
+
+    #: As the user gave them.
+    given: Matrix
+    #: Columns weighted by how telling they are: standardised if dense, tf-idf if sparse.
+    weighted: Matrix = None
+    #: Columns on one footing: ranks if dense, rows of length 1 if sparse.
+    levelled: Matrix = None
+    for_trees: Matrix = None
+    #: Sparse 0/1 facts about a row, such as "has this word" or "is in this column's top tenth".
+    conditions: Matrix = None
+
+
+@stored_as("dense scales")
+@dataclass(frozen=True)
+class DenseScales:
+    centre: Array
+    unit: Array
+    quantiles: Array
+
+    @classmethod
+    def fit(cls, X: Array) -> Self:
+        centre, ranges = X.mean(axis=0), np.ptp(X, axis=0)
+        # Dividing by the range first keeps the squares of extreme units finite.
+        spread = np.where(ranges > 0, ranges, np.inf)
+        deviation = ((X - centre) / spread).std(axis=0)
+        unit = np.where(deviation > 0, deviation, 1) * spread
+        return cls(centre, unit, np.quantile(X, _QUANTILES, axis=0))
+
+    def views(self, X: Array) -> Views:
+        standard = np.clip((X - self.centre) / self.unit, -5, 5)
+        low, high = self.quantiles[[10, 90]]
+        conditions = sparse.hstack([sparse.csr_matrix(low > X), sparse.csr_matrix(high < X)])
+        return Views(X, standard, _ranks(X, self.quantiles), standard, conditions.tocsr())
+
+
+@stored_as("sparse scales")
+@dataclass(frozen=True)
+class SparseScales:
+    inverse_unit: Array
+    idf: Array
+    #: Measurements among one-hot or word columns, such as a year, which have no meaningful zero.
+    measured: Array
+    quantiles: Array
+
+    @classmethod
+    def fit(cls, X: Matrix) -> Self:
+        counts = np.bincount(X.indices, minlength=X.shape[1])
+        totals = np.bincount(X.indices, np.abs(X.data), minlength=X.shape[1])
+        full = np.flatnonzero(counts > X.shape[0] / 2)
+        measured = full[[len(np.unique(column)) > 2 for column in X[:, full].toarray().T]]
+        return cls(
+            inverse_unit=counts / np.where(totals > 0, totals, 1),
+            idf=np.log((1 + X.shape[0]) / (1 + counts)) + 1,
+            measured=measured,
+            quantiles=np.quantile(X[:, measured].toarray(), _QUANTILES, axis=0),
+        )
+
+    def views(self, X: Matrix) -> Views:
+        scaled = X.copy()
+        scaled.data *= self.inverse_unit[X.indices]
+        scaled.data = np.sign(scaled.data) * np.log2(1 + np.abs(scaled.data))
+        if len(self.measured):
+            scaled.data[np.isin(X.indices, self.measured)] = 0
+            ranks = sparse.csr_matrix(_ranks(to_dense(X[:, self.measured]), self.quantiles))
+            placed = (ranks.data, self.measured[ranks.indices], ranks.indptr)
+            scaled += sparse.csr_matrix(placed, X.shape)
+        weighted = normalize(scaled @ sparse.diags(self.idf))
+        return Views(X, weighted, normalize(scaled), scaled, scaled > 0)
+
+
+def fit_scales(X: Matrix) -> DenseScales | SparseScales:
+    return SparseScales.fit(X) if sparse.issparse(X) else DenseScales.fit(X)
+
+
+def _ranks(X: Array, quantiles: Array) -> Array:
+    ranks = np.empty(X.shape)
+    for column, marks in enumerate(quantiles.T):
+        values, first, counts = np.unique(marks, return_index=True, return_counts=True)
+        middles = (first + (counts - 1) / 2) / (len(marks) - 1)
+        ranks[:, column] = np.interp(X[:, column], values, middles)
+    return ranks
