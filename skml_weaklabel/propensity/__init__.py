@@ -10,6 +10,8 @@
 from ._analysis import PROPENSITY_RULES as PROPENSITY_RULES
 from ._analysis import analyse as analyse
 from ._analysis import shared_learner as shared_learner
-from ._decide import f1_thresholds as f1_thresholds
+from ._decide import f1_thresholds
 from ._decide import if_unseen as if_unseen
 from ._first_release import learner_of_first_release as learner_of_first_release
+
+__all__ = ["f1_thresholds"]

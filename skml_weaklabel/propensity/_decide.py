@@ -55,10 +55,22 @@ def solve_shift(
 
 
 def f1_thresholds(probabilities: Array, is_seen: Any) -> Array:
-    """Return the per-label thresholds that maximise expected micro-F1 plus weighted macro-F1.
+    """Choose a threshold per label, for the best expected micro-F1 plus half the macro-F1.
 
     Micro-F1 ties the labels together, so it is linearised at its current value, and each label
     takes its best number of predictions until that value settles.
+
+    Parameters
+    ----------
+    probabilities : ndarray of shape (n_rows, n_labels)
+        Out-of-sample probabilities that each cell is relevant.
+    is_seen : ndarray of shape (n_labels,)
+        False for a label that must never be predicted.
+
+    Returns
+    -------
+    ndarray of shape (n_labels,)
+        A label is predicted above its threshold.
     """
     ranked = -np.sort(-probabilities[:, is_seen], axis=0)
     hits = np.pad(ranked.cumsum(axis=0), [(1, 0), (0, 0)])
