@@ -1,11 +1,17 @@
 """Files in and out, statistics, and hiding labels."""
 
 from ._arff import ArffError, ArffLimits, load_arff, load_from_arff, save_arff
-from ._arff import RelabelledCopy as RelabelledCopy
 from ._dataset import Dataset
 from ._dataset import ancestry as ancestry
 from ._describe import describe
 from ._fetch import fetch_dataset
+from ._files import RelabelledCopy as RelabelledCopy
+from ._files import check_output as check_output
+from ._files import format_of as format_of
+from ._files import layout_of as layout_of
+from ._files import load, save
+from ._files import tag_file as tag_file
+from ._format import Tagged as Tagged
 from ._hide import SCHEMES as SCHEMES
 from ._hide import default_cap as default_cap
 from ._hide import hide_labels
@@ -18,8 +24,10 @@ __all__ = [
     "describe",
     "fetch_dataset",
     "hide_labels",
+    "load",
     "load_arff",
     "load_from_arff",
     "make_digit_mosaics",
+    "save",
     "save_arff",
 ]

@@ -19,7 +19,7 @@ from ._columns import FrameOrigin, encode_frame
 class Dataset:
     """Features, labels, and what is needed to save them without loss.
 
-    :func:`load_arff` returns one. To make one, pass arrays or DataFrames. To change one, use
+    :func:`load` returns one. To make one, pass arrays or DataFrames. To change one, use
     ``dataclasses.replace(data, y=new_labels)``.
 
     Parameters
@@ -27,7 +27,8 @@ class Dataset:
     X : array-like, sparse matrix or DataFrame of shape (n_rows, n_features)
         Stored as a float64 ndarray or CSR matrix, with NaN for a missing value. A DataFrame's
         categories become one 0/1 column if there are two and one-hot columns if not, its dates
-        become seconds, and its text columns become identifiers.
+        become seconds, and its text columns become identifiers. With ``roles``, a DataFrame stays
+        as it is.
     y : array-like, sparse matrix or DataFrame of shape (n_rows, n_labels)
         Stored as a dense 0/1 array, which is float with NaN if any cell is unknown.
     feature_names, label_names : list of str, optional
@@ -47,6 +48,11 @@ class Dataset:
         Who made and labelled the data; :func:`fetch_dataset` sets it.
     _origin : object, optional
         Leave it out. A loader keeps here what it needs to write the file again.
+    roles : dict, optional
+        What each column of a table is: ``"text"``, ``"category"``, ``"number"``, ``"date"``,
+        ``"identifier"``, ``"ignored"`` or ``"labels"``. :func:`load` sets it.
+    sparse_labels : bool, default=False
+        Whether to store ``y`` as a CSR matrix, which holds only 0 and 1.
 
     Examples
     --------
@@ -66,17 +72,14 @@ class Dataset:
     identifiers: dict[str, list[Any]] = field(default_factory=dict)
     credit: str = ""
     _origin: object = None
+    roles: dict[str, str] = field(default_factory=dict)
+    sparse_labels: bool = False
 
     def __post_init__(self) -> None:
         if self.label_names is None:
             self.label_names = getattr(self.y, "columns", None)
         self._read_labels()
-        if isinstance(self.X, pd.DataFrame):
-            self._read_frame(self.X)
-        is_sparse = sparse.issparse(self.X)
-        self.X = sparse.csr_matrix(self.X, dtype=float) if is_sparse else np.asarray(self.X, float)
-        if self.X.ndim != 2:
-            raise ValueError(f"X has shape {self.X.shape}. Pass a matrix of rows and features.")
+        self._read_features()
         check_same_rows(self.X, self.y)
         self.feature_names = _names(self.feature_names, self.X.shape[1], "feature_names", "x")
         self.label_names = _names(self.label_names, self.y.shape[1], "label_names", "y")
@@ -86,7 +89,7 @@ class Dataset:
         self._check_hierarchy()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update({"roles": {}} | state)
         if "_schema" in state:  # The name in pickles of release 0.1.0.
             self._origin = vars(self).pop("_schema")
 
@@ -95,6 +98,16 @@ class Dataset:
             f"Dataset({self.name!r}: {self.X.shape[0]} rows, {self.X.shape[1]} features, "
             f"{self.y.shape[1]} labels, label_encoding={self.label_encoding!r})"
         )
+
+    @property
+    def row_ids(self) -> list[str] | None:
+        """A text that identifies each row, or ``None`` if the identifiers do not tell them apart.
+
+        The values of several identifier columns are joined by ``|``.
+        """
+        rows = zip(*self.identifiers.values(), strict=True)
+        ids = ["|".join("" if value is None else str(value) for value in row) for row in rows]
+        return ids if ids and len(set(ids)) == len(ids) else None
 
     def take(self, rows: MatrixLike | slice) -> "Dataset":
         """Return some of the rows, with their weights and identifiers.
@@ -118,9 +131,10 @@ class Dataset:
         positions = np.arange(self.X.shape[0])[rows]
         if positions.ndim != 1:
             raise ValueError("rows must be a list of positions, a boolean per row, or a slice.")
+        is_table = isinstance(self.X, pd.DataFrame)
         return replace(
             self,
-            X=self.X[positions],
+            X=self.X.iloc[positions].reset_index(drop=True) if is_table else self.X[positions],
             y=self.y[positions],
             sample_weight=None if self.sample_weight is None else self.sample_weight[positions],
             identifiers={
@@ -156,17 +170,25 @@ class Dataset:
         for other in others:
             self._require_same_columns(other)
         parts = (self, *others)
-        if any(sparse.issparse(part.X) for part in parts):
+        if isinstance(self.X, pd.DataFrame):
+            X = pd.concat([part.X for part in parts], ignore_index=True)
+        elif any(sparse.issparse(part.X) for part in parts):
             X = sparse.vstack([sparse.csr_matrix(part.X) for part in parts])
         else:
             X = np.vstack([part.X for part in parts])
-        weights = [np.ones(len(p.y)) if p.sample_weight is None else p.sample_weight for p in parts]
+        if any(part.sparse_labels for part in parts):
+            y = sparse.vstack([sparse.csr_matrix(part.y) for part in parts])
+        else:
+            y = np.vstack([part.y for part in parts])
+        weights = [
+            np.ones(p.y.shape[0]) if p.sample_weight is None else p.sample_weight for p in parts
+        ]
         is_weighted = any(part.sample_weight is not None for part in parts)
         has_negatives = any(part.label_encoding == "nan" for part in parts)
         return replace(
             self,
             X=X,
-            y=np.vstack([part.y for part in parts]),
+            y=y,
             sample_weight=np.hstack(weights) if is_weighted else None,
             label_encoding="nan" if has_negatives else "positive_only",
             identifiers={
@@ -189,7 +211,32 @@ class Dataset:
                     "stacked. Load the second with like= set to the first."
                 )
 
+    def _read_features(self) -> None:
+        if isinstance(self.X, pd.DataFrame):
+            if self.roles:
+                self.feature_names = self.X.columns
+                return
+            self._read_frame(self.X)
+        is_sparse = sparse.issparse(self.X)
+        self.X = sparse.csr_matrix(self.X, dtype=float) if is_sparse else np.asarray(self.X, float)
+        if self.X.ndim != 2:
+            raise ValueError(f"X has shape {self.X.shape}. Pass a matrix of rows and features.")
+
+    def _read_sparse_labels(self) -> None:
+        y = sparse.csr_matrix(self.y, copy=True)
+        y.sum_duplicates()
+        y.eliminate_zeros()
+        if (y.data != 1).any() or self.label_encoding not in (None, "positive_only", "nan"):
+            raise ValueError(
+                "Sparse labels hold only 0 and 1, so they cannot tell unknown from irrelevant. "
+                "Leave out sparse_labels=."
+            )
+        self.y, self.label_encoding = y.astype(np.int64), self.label_encoding or "positive_only"
+
     def _read_labels(self) -> None:
+        if self.sparse_labels:
+            self._read_sparse_labels()
+            return
         is_matrix = type(self.y) is np.ndarray and self.y.ndim == 2
         needs_no_check = is_matrix and (self.y.dtype == bool or not len(self.y))
         if needs_no_check and self.label_encoding in (None, "positive_only", "nan"):
@@ -218,11 +265,14 @@ class Dataset:
 
     def _check_row_data(self) -> None:
         for name, values in self.identifiers.items():
-            if len(values) != len(self.y):
+            if len(values) != self.y.shape[0]:
                 raise ValueError(f"identifiers[{name!r}] must have one value for each row.")
         if self.sample_weight is not None:
             weights = self.sample_weight = np.asarray(self.sample_weight, dtype=float)
-            if weights.shape != (len(self.y),) or not (np.isfinite(weights) & (weights >= 0)).all():
+            if (
+                weights.shape != self.y.shape[:1]
+                or not (np.isfinite(weights) & (weights >= 0)).all()
+            ):
                 raise ValueError("sample_weight must have a finite weight, at least 0, per row.")
 
     def _check_hierarchy(self) -> None:

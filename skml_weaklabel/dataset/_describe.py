@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ._dataset import Dataset
 
@@ -20,7 +21,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     Returns
     -------
     dict
-        ``rows``; ``features`` (columns of ``X``, after one-hot encoding); ``labels``;
+        ``rows``; ``features`` (columns of ``X``, as it is stored); ``labels``;
         ``cardinality`` (mean labels per row); ``density`` (cardinality over labels);
         ``distinct_label_sets``; ``mean_imbalance`` and ``max_imbalance`` (how many times rarer
         than the commonest a label is, over those seen; ``None`` if none is);
@@ -34,10 +35,12 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     1.5
     """
     if not isinstance(dataset, Dataset):
-        raise TypeError("describe takes a Dataset: use load_arff(path), or Dataset(X, y).")
-    relevant = dataset.y == 1
+        raise TypeError("describe takes a Dataset: use load(path), or Dataset(X, y).")
+    relevant = sparse.csr_matrix(dataset.y == 1)
+    relevant.sort_indices()
+    label_sets = np.split(relevant.indices, relevant.indptr[1:])[:-1]
     n_rows, n_labels = relevant.shape
-    counts = relevant.sum(axis=0)
+    counts = relevant.getnnz(axis=0)
     imbalance = counts.max() / counts[counts > 0]
     cardinality = float(counts.sum() / max(n_rows, 1))
     return {
@@ -46,10 +49,10 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "labels": n_labels,
         "cardinality": cardinality,
         "density": cardinality / n_labels,
-        "distinct_label_sets": len({row.tobytes() for row in np.packbits(relevant, axis=1)}),
+        "distinct_label_sets": len({row.tobytes() for row in label_sets}),
         "mean_imbalance": float(imbalance.mean()) if counts.any() else None,
         "max_imbalance": float(imbalance.max()) if counts.any() else None,
-        "unknown_cells": int(np.isnan(dataset.y).sum()),
-        "empty_rows": int((~relevant.any(axis=1)).sum()),
+        "unknown_cells": 0 if dataset.sparse_labels else int(np.isnan(dataset.y).sum()),
+        "empty_rows": int((relevant.getnnz(axis=1) == 0).sum()),
         "labels_never_seen": [dataset.label_names[i] for i in np.flatnonzero(counts == 0)],
     }

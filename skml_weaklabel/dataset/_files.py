@@ -1,0 +1,259 @@
+"""Loading, saving and tagging files, in whichever format their names tell."""
+
+import inspect
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from .._core.arrays import Matrix
+from .._core.output import require_folder_of
+from .._core.parameters import integer
+from . import _arff
+from ._dataset import Dataset
+from ._format import Format, Layout, Tagger
+
+FORMATS: list[Format] = [
+    Format("ARFF", (".arff",), _arff.load_arff, _arff.RelabelledCopy, _arff.save_arff),
+]
+_COMPRESSED = (".gz", ".bz2", ".xz")
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    labels: str | Sequence[str] | None = None,
+    id_columns: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    text: str | Sequence[str] | None = None,
+    tag_separator: str | None = None,
+    encoding: str | None = None,
+    sparse_labels: bool = False,
+    like: Dataset | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    header_row: int | None = None,
+    sheet: str | None = None,
+    file_format: str | None = None,
+    **options: Any,
+) -> Dataset:
+    """Load a file of tagged rows: a table, or one of the field's own formats.
+
+    The tables are CSV, TSV, JSON Lines, Parquet and xlsx. Column names match in any letter case.
+
+    Parameters
+    ----------
+    path : path
+        Its suffix tells the format. Text files may be compressed (``.gz``, ``.bz2``, ``.xz``).
+    labels : str or list of str, optional
+        One column of tags, or several 0/1 columns. By default, a table's column named ``tags``
+        or ``labels``.
+    id_columns : str or list of str, optional
+        Columns that together identify a row. They are no features.
+    ignore : str or list of str, optional
+        Columns to leave out of ``X``.
+    text : str or list of str, optional
+        Columns to read as text, whatever they look like.
+    tag_separator : str, optional
+        What stands between the tags in a cell. By default ``|``, ``;`` or ``,`` is recognised.
+    encoding : str, optional
+        The text encoding, such as ``"cp1252"``. By default it is detected.
+    sparse_labels : bool, default=False
+        Whether ``y`` is a CSR matrix, as thousands of labels need.
+    like : Dataset, optional
+        A loaded file whose labels and columns this one must have, such as the training part.
+    separator : str, optional
+        The character between the cells of a CSV file. By default it is detected.
+    decimal : {".", ","}, optional
+        The decimal mark. It is needed only if the numbers do not tell, as in ``1,234``.
+    date_order : {"day-first", "month-first"}, optional
+        How to read ``01/02/2024``. It is needed only if no date in the column tells.
+    header_row : int, optional
+        The line of the column names, counted from 1. By default a title above them is skipped.
+    sheet : str, optional
+        The sheet of a workbook. By default, the one that has the labels' column.
+    file_format : str, optional
+        The usual suffix of the file's format, such as ``"csv"``, if its name misleads.
+    **options
+        ``label_encoding`` and ``limits``, and the other arguments of :func:`load_arff`.
+
+    Returns
+    -------
+    Dataset
+        For a table, ``X`` is a DataFrame of the feature columns, and ``roles`` tells what each
+        column of the file was taken for.
+
+    See Also
+    --------
+    save : Write a data set.
+    load_arff : The arguments that only ARFF files take.
+    """
+    options |= {
+        "labels": labels,
+        "id_columns": id_columns,
+        "ignore": ignore,
+        "text": text,
+        "tag_separator": tag_separator,
+        "encoding": encoding,
+        "sparse_labels": sparse_labels or None,
+        "like": like,
+        "separator": separator,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_row": header_row,
+        "sheet": sheet,
+    }
+    path = Path(path).expanduser()
+    form = format_of(path, file_format)
+    return form.load(path, **_given(form, form.load, options))
+
+
+def save(
+    data: Dataset, path: str | os.PathLike[str], *, overwrite: bool = True, **options: Any
+) -> None:
+    """Write a data set, atomically, in the format that the file's suffix tells.
+
+    A table gets the identifiers, the features and the labels. The labels are one column of tags,
+    unless they were loaded from 0/1 columns or some are known to be irrelevant.
+
+    Parameters
+    ----------
+    data : Dataset
+        What to write.
+    path : path
+        A CSV, TSV, JSON Lines, Parquet, xlsx or ARFF file. Text files may be compressed.
+    overwrite : bool, default=True
+        If false, an existing file is an error.
+    **options
+        ``tag_separator`` for a table, or the arguments of :func:`save_arff`.
+
+    See Also
+    --------
+    load : Read the file again.
+    """
+    if not isinstance(data, Dataset):
+        raise TypeError("save takes a Dataset, then a path. Make one with Dataset(X, y).")
+    path = Path(path).expanduser()
+    form = _named_format(path)
+    if form is None or form.save is None:
+        known = ", ".join(each.suffixes[0] for each in FORMATS if each.save)
+        raise ValueError(f"Cannot save as {path.name}. End the name with one of {known}.")
+    check_output(path, overwrite=overwrite)
+    form.save(data, path, **_given(form, form.save, options))
+
+
+def format_of(path: Path, file_format: str | None = None) -> Format:
+    """Return the format that ``file_format`` names, or else the one that the suffix does."""
+    if file_format is None:
+        # Release 0.1.0 read a file of any name as ARFF.
+        return _named_format(path) or FORMATS[0]
+    if form := _named_format(Path(f"file.{file_format.lstrip('.')}")):
+        return form
+    known = ", ".join(each.suffixes[0][1:] for each in FORMATS)
+    raise ValueError(f"file_format must be one of {known}; got {file_format!r}.")
+
+
+def check_output(output: Path, *inputs: Path, overwrite: bool) -> None:
+    """Refuse an output that cannot be written, or whose writing would lose something."""
+    require_folder_of(output)
+    if not output.exists():
+        return
+    if any(file.exists() and output.samefile(file) for file in inputs):
+        raise ValueError(f"{output} is the input. Give the output a file of its own.")
+    if not overwrite:
+        raise FileExistsError(
+            f"{output} exists. Choose another name, or pass --force (in Python, overwrite=True)."
+        )
+
+
+class RelabelledCopy:
+    """A copy of the file that ``data`` was loaded from, to be written with other labels.
+
+    Making one checks both paths, so that a fault shows before the labels are computed. With
+    ``added_column``, the recorded tags stay as they are and the new ones go in that column.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        file: Path,
+        output: Path,
+        *,
+        overwrite: bool,
+        limits: Any = None,
+        added_column: str | None = None,
+        file_format: str | None = None,
+    ) -> None:
+        form = format_of(file, file_format)
+        _require_same_format(form, file, output)
+        # Release 0.1.0 could complete an ARFF file in place, and its writer checks the paths.
+        if form is not FORMATS[0]:
+            check_output(output, file, overwrite=overwrite)
+        options = _given(form, form.copy, {"added_column": added_column})
+        self._copy = form.copy(data, file, output, overwrite=overwrite, limits=limits, **options)
+
+    def write(self, labels: Matrix) -> None:
+        self._copy.write(labels)
+
+
+def layout_of(data: Dataset) -> Layout:
+    """Return, as plain JSON, what ``tag_file`` needs to read new rows as ``data`` was read."""
+    names = {"feature_names": list(data.feature_names), "label_names": list(data.label_names)}
+    for form in FORMATS:
+        if (layout := form.layout(data)) is not None:
+            return {"format": form.name, **names, **layout}
+    return {"format": None, **names}
+
+
+def tag_file(
+    layout: Layout,
+    file: Path,
+    output: Path,
+    tagger: Tagger,
+    *,
+    overwrite: bool = False,
+    chunk_rows: int = 2000,
+    progress: Callable[[int], object] = lambda rows: None,
+    file_format: str | None = None,
+    **options: Any,
+) -> int:
+    """Write the rows of ``file`` with the tags that ``tagger`` gives them, and count the rows.
+
+    ``progress`` is called with the number of rows in each chunk. ``options`` tell how to read the
+    file, as they do for ``load``.
+    """
+    integer(1).check("chunk_rows", chunk_rows)
+    form = format_of(file, file_format)
+    if form.tag is None:
+        raise ValueError(f"{form.name} files cannot be tagged. Save {file.name} as a table.")
+    check_output(output, file, overwrite=overwrite)
+    options = _given(form, form.tag, options)
+    return form.tag(
+        layout, file, output, tagger, chunk_rows=chunk_rows, progress=progress, **options
+    )
+
+
+def _named_format(path: Path) -> Format | None:
+    if path.suffix.lower() in _COMPRESSED:
+        path = path.with_suffix("")
+    return next((form for form in FORMATS if path.suffix.lower() in form.suffixes), None)
+
+
+def _require_same_format(form: Format, file: Path, output: Path) -> None:
+    if _named_format(output) not in (None, form, _named_format(file)):
+        raise ValueError(
+            f"{output.name} would be a copy of {file.name}, which is {form.name}. "
+            f"End its name with {form.suffixes[0]}."
+        )
+
+
+def _given(form: Format, function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that have a value, and refuse any that means nothing in this format."""
+    given = {name: value for name, value in options.items() if value is not None}
+    parameters = inspect.signature(function).parameters
+    if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        for name in given:
+            if name not in parameters:
+                raise ValueError(f"{form.name} files take no {name}=. Leave it out.")
+    return given
