@@ -107,9 +107,11 @@ def find_encoding(chunks: Iterable[bytes], name: str, encoding: str | None = Non
     )
     # The detector names no encoding for text with many control characters.
     codec = _text_codec(found["encoding"] or "utf-8")
-    if codec in _WESTERN and (
-        word := re.search(rb"\w{0,20}[\x80-\xff][\w\x80-\xff]{0,20}", sample)
-    ):
+    if codec in _WESTERN:
+        word = re.search(rb"\w{0,20}[\x80-\xff][\w\x80-\xff]{0,20}", sample)
+        if word is None:
+            # Plain ASCII is UTF-8 as well, in which a copy can hold any tag.
+            return Encoding()
         warn(
             f"{name} is not UTF-8, so it is read as Western European text ({codec}), which gives "
             f"{word.group().decode(codec, 'replace')!r}. If that is wrong, state the encoding, "
