@@ -44,7 +44,8 @@ def public_methods(cls):
 
 PUBLIC = public_objects()
 CLASSES = list(dict.fromkeys(thing for thing in PUBLIC.values() if isinstance(thing, type)))
-ESTIMATORS = [cls for cls in CLASSES if issubclass(cls, BaseEstimator)]
+# Those that learn from labels; a transformer has tests of its own.
+ESTIMATORS = [c for c in CLASSES if issubclass(c, BaseEstimator) and not hasattr(c, "transform")]
 RECOVERERS = [cls for cls in ESTIMATORS if hasattr(cls, "fit_recover")]
 CLASSIFIERS = [cls for cls in ESTIMATORS if hasattr(cls, "predict")]
 WEAK = [cls for cls in ESTIMATORS if not getattr(cls, "_needs_complete_labels", False)]

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from .arrays import Array, MatrixLike
+from .label_names import tag_rows
 
 ENCODINGS = {
     "positive_only": "1 is relevant, 0 and NaN are unknown",
@@ -126,6 +127,12 @@ def label_values(y: MatrixLike, name: str = "y") -> Array:
     """Return a numeric 2-D array that may share memory with ``y``; 1-D input is one label."""
     if y is None:
         raise ValueError(f"This call requires {name} to be passed, but the target {name} is None.")
+    if tag_rows(y) is not None:
+        # Two arguments would each get columns of their own, which need not match.
+        raise ValueError(
+            f"{name} is lists of tags, but an indicator matrix is needed here. Make one with "
+            "sklearn.preprocessing.MultiLabelBinarizer, or use the estimator's score."
+        )
     if sparse.issparse(y):
         y = y.toarray()
     elif isinstance(y, np.ma.MaskedArray):
@@ -139,7 +146,7 @@ def label_values(y: MatrixLike, name: str = "y") -> Array:
     except ValueError as error:
         raise ValueError(
             f"The rows of {name} differ in length. Pass an indicator matrix with a column per "
-            "label; sklearn.preprocessing.MultiLabelBinarizer makes one from lists of tags."
+            "label, or lists of tag names; MultiLabelBinarizer takes lists of label numbers."
         ) from error
     if values.dtype.kind not in "biuf":
         values = np.asarray(y, dtype=object)
@@ -166,7 +173,8 @@ def _objects_as_numbers(values: Array, name: str) -> Array:
     if not (missing | numeric).all():
         raise ValueError(
             f"{name} holds {first_cell(values, ~(missing | numeric))}, which is not a number. "
-            "Pass an indicator matrix with a column per label, where 1 is relevant."
+            "Pass an indicator matrix with a column per label, where 1 is relevant, or give an "
+            "estimator a list of tag names for each row."
         )
     return np.where(missing, np.nan, values).astype(float)
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -46,7 +47,7 @@ def tag_matrix(
     return matrix, names
 
 
-def tag_lists(matrix: Matrix, names: Iterable[str]) -> list[list[str]]:
+def tag_lists(matrix: Matrix, names: Iterable[Any]) -> list[list[Any]]:
     """Return the names of each row's ones, in the order of the columns."""
     ones = sparse.csr_matrix(matrix == 1).sorted_indices()
     tags = np.array(list(names), dtype=object)[ones.indices].tolist()

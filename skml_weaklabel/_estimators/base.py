@@ -10,8 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 from skmultilearn.base import MLClassifierBase
 
 from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.label_names import in_fitted_order, keep_label_names, with_unseen
 from .._core.labels import KnownLabels, parse_complete_labels, parse_labels, require_a_positive
 from .._core.parameters import Rule
+from .._core.tags import tag_lists
 from .._core.validation import check_new_features, check_same_rows, start_fit
 from ..metrics import f1_score, lee_liu_score
 
@@ -78,6 +80,23 @@ class BaseClassifier(MLClassifierBase):
         """
         return self._output(self._predict(self._check_new(X)))
 
+    def predict_tags(self, X: MatrixLike) -> list[list[Any]]:
+        """Predict the labels of new rows, by name.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        list of list
+            Each row's names from ``label_names_in_``, which ``fit`` keeps when ``y`` is lists of
+            tags or a frame with named columns. Without names, the labels' column numbers.
+        """
+        predicted = self.predict(X)
+        return tag_lists(predicted, getattr(self, "label_names_in_", range(predicted.shape[1])))
+
     def decision_function(self, X: MatrixLike) -> Array:
         """Score each label of new rows.
 
@@ -100,8 +119,8 @@ class BaseClassifier(MLClassifierBase):
         ----------
         X : array-like or sparse matrix of shape (n_rows, n_features)
             Features, with the columns used in ``fit``.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
-            Labels, read under ``label_encoding``.
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
+            Labels, read under ``label_encoding``. A tag that ``fit`` never saw counts as missed.
         sample_weight : array-like of shape (n_rows,), optional
             How much each row counts.
 
@@ -111,6 +130,8 @@ class BaseClassifier(MLClassifierBase):
             Micro-F1 on the known cells, or the Lee-Liu criterion if no negative is known.
         """
         predicted = self.predict(X)
+        y, n_unseen = in_fitted_order(self, y)
+        predicted = with_unseen(predicted, n_unseen)
         known = parse_labels(y, self._scoring_encoding())
         measure = lee_liu_score if known.positives_only else f1_score
         return float(measure(known.with_nan(), predicted, sample_weight=sample_weight))
@@ -128,7 +149,7 @@ class BaseClassifier(MLClassifierBase):
         return self._encoding() or ("nan" if self._needs_complete_labels else None)
 
     def _start_fit(self, X: MatrixLike, y: MatrixLike) -> tuple[Matrix, KnownLabels]:
-        features = start_fit(self, X)
+        features, y = self._fit_features(X), keep_label_names(self, y)
         if self._needs_complete_labels:
             name = type(self).__name__
             advice = f"Recover the missing labels first, as in MCWD(classifier={name}())."
@@ -145,6 +166,12 @@ class BaseClassifier(MLClassifierBase):
 
     def _check_new(self, X: MatrixLike) -> Matrix:
         check_is_fitted(self)
+        return self._new_features(X)
+
+    def _fit_features(self, X: MatrixLike) -> Matrix:
+        return start_fit(self, X)
+
+    def _new_features(self, X: MatrixLike) -> Matrix:
         return check_new_features(self, X)
 
     def _output(self, values: Array) -> Matrix:

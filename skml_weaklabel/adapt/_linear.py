@@ -32,7 +32,7 @@ class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
         ----------
         X : array-like or sparse matrix of shape (n_rows, n_features)
             Features. NaN marks a missing value.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
 
         Returns

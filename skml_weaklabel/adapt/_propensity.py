@@ -1,5 +1,7 @@
 """Prediction by propensity-corrected learning."""
 
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, ClassVar, Self
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
@@ -7,6 +9,7 @@ from .._core.parallel import one_blas_thread
 from .._core.parameters import Rule
 from .._core.storage import from_plain, to_plain
 from .._estimators.base import BaseClassifier
+from .._estimators.tables import TableMixin
 from ..propensity import (
     PROPENSITY_RULES,
     analyse,
@@ -16,7 +19,7 @@ from ..propensity import (
 )
 
 
-class PropensityClassifier(BaseClassifier):
+class PropensityClassifier(TableMixin, BaseClassifier):
     """Predict from incomplete labels directly, with corrected probabilities and thresholds.
 
     This is the model behind :class:`~skml_weaklabel.recovery.PropensityRecoverer`, with the same
@@ -38,6 +41,14 @@ class PropensityClassifier(BaseClassifier):
     max_labels : int, optional
         A limit on the labels recorded per row: only rows that show exactly this many lack any.
         By default one is assumed if the counts pile up at a number that at most 3% of rows pass.
+    text : str or list of str, optional
+        Columns of a table to read as text, whatever they look like.
+    embed : str or path, optional
+        The name or folder of a sentence-transformers model, whose vectors are added for each text
+        column. It needs the ``embed`` extra.
+    roles : dict, optional
+        The role of some columns of a table, by name: ``"text"``, ``"category"``, ``"number"``,
+        ``"date"``, ``"identifier"`` or ``"ignored"``. The others are judged from the data.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True
@@ -60,6 +71,11 @@ class PropensityClassifier(BaseClassifier):
         The true mean number of labels per row that this implies.
     cap_ : int or None
         That limit, as found or stated.
+    encoder_ : TableEncoder or None
+        What made features of ``X``, if that was a list of strings, or a pandas or polars frame
+        with more than numbers in it. Its ``roles_`` tells how each column was read.
+    label_names_in_ : ndarray of shape (n_labels,)
+        Set only if ``y`` was lists of tag names, or a frame with named columns.
 
     Examples
     --------
@@ -83,6 +99,9 @@ class PropensityClassifier(BaseClassifier):
         missing_rate: float | None = None,
         cardinality: float | None = None,
         max_labels: int | None = None,
+        text: str | Sequence[str] | None = None,
+        embed: str | PathLike[str] | None = None,
+        roles: Mapping[str, str] | None = None,
         label_encoding: str | None = None,
         sparse_output: bool = True,
         n_jobs: int | None = None,
@@ -93,6 +112,9 @@ class PropensityClassifier(BaseClassifier):
         self.missing_rate = missing_rate
         self.cardinality = cardinality
         self.max_labels = max_labels
+        self.text = text
+        self.embed = embed
+        self.roles = roles
         self.label_encoding = label_encoding
         self.sparse_output = sparse_output
         self.n_jobs = n_jobs
@@ -104,9 +126,9 @@ class PropensityClassifier(BaseClassifier):
 
         Parameters
         ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
-            Features. NaN marks a missing value.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
+        X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
+            Features, a table or texts. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
 
         Returns
@@ -127,7 +149,7 @@ class PropensityClassifier(BaseClassifier):
 
         Parameters
         ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
+        X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
             Features, with the columns used in ``fit``.
 
         Returns

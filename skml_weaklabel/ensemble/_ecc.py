@@ -114,7 +114,7 @@ class ECC(BaseClassifier):
         ----------
         X : array-like or sparse matrix of shape (n_rows, n_features)
             Features. NaN marks a missing value.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Complete 0/1 labels.
 
         Returns

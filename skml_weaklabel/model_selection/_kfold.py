@@ -8,6 +8,7 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state
 
 from .._core.arrays import Array, MatrixLike, Seed
+from .._core.label_names import split_names
 from .._core.labels import parse_labels
 from .._core.parameters import BOOLEAN, SEED, integer
 
@@ -75,7 +76,7 @@ class WeakLabelKFold(BaseCrossValidator):
         ----------
         X : array-like or sparse matrix of shape (n_rows, n_features)
             Only its number of rows is used.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Labels in any encoding. Required, despite the default.
         groups : None
             Anything else is refused, since groups are not kept together.
@@ -90,7 +91,7 @@ class WeakLabelKFold(BaseCrossValidator):
         if groups is not None:
             raise ValueError("WeakLabelKFold does not keep groups together. Use GroupKFold.")
         # This encoding allows the values of all the others.
-        relevant = parse_labels(y, "sentinel").relevant
+        relevant = parse_labels(split_names(y)[0], "sentinel").relevant
         check_consistent_length(X, relevant)
         if self.n_splits > len(relevant):
             raise ValueError(

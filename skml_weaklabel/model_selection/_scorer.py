@@ -5,6 +5,7 @@ from typing import Any
 
 from .._core.adapter import final_step, label_scores
 from .._core.arrays import MatrixLike
+from .._core.label_names import in_fitted_order, with_unseen
 from .._core.labels import check_encoding, parse_labels
 from .._estimators.base import BaseClassifier
 from ..metrics import LOWER_IS_BETTER, MEASURES, Evaluation, lee_liu_score
@@ -41,7 +42,8 @@ def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakL
     Returns
     -------
     callable
-        A scorer, called as ``scorer(estimator, X, y)``.
+        A scorer, called as ``scorer(estimator, X, y)``. If ``y`` is lists of tag names, a tag
+        that the estimator never saw counts as missed.
 
     Examples
     --------
@@ -67,23 +69,31 @@ class WeakLabelScorer:
     label_encoding: str | None
 
     def __call__(self, estimator: Any, X: MatrixLike, y: MatrixLike) -> float:
-        known = parse_labels(y, self.label_encoding or _encoding_of(estimator))
+        model = _innermost(estimator)
+        y, n_unseen = in_fitted_order(model, y)
+        known = parse_labels(y, self.label_encoding or _encoding_of(model))
         if self.name == "lee_liu":
-            return lee_liu_score(known.relevant, estimator.predict(X))
+            return lee_liu_score(known.relevant, with_unseen(estimator.predict(X), n_unseen))
         if known.positives_only:
             raise _needs_negatives(self.name)
         measure = MEASURES[self.name]
         if measure.needs_scores:
-            run = Evaluation(known.with_nan(), None, label_scores(estimator, X))
+            scores = with_unseen(label_scores(estimator, X), n_unseen, are_scores=True)
+            run = Evaluation(known.with_nan(), None, scores)
         else:
-            run = Evaluation(known.with_nan(), estimator.predict(X), None)
+            run = Evaluation(known.with_nan(), with_unseen(estimator.predict(X), n_unseen), None)
         return -measure.compute(run) if self.name in LOWER_IS_BETTER else measure.compute(run)
 
 
-def _encoding_of(estimator: Any) -> str | None:
+def _innermost(estimator: Any) -> Any:
+    """Return the model inside any pipelines and searches."""
     estimator = final_step(estimator)
     if hasattr(estimator, "best_estimator_"):
-        return _encoding_of(estimator.best_estimator_)
+        return _innermost(estimator.best_estimator_)
+    return estimator
+
+
+def _encoding_of(estimator: Any) -> str | None:
     if isinstance(estimator, BaseClassifier):
         return estimator._scoring_encoding()
     return getattr(estimator, "label_encoding", None)

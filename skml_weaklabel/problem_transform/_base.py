@@ -9,6 +9,7 @@ from skmultilearn.base import ProblemTransformationBase
 
 from .._core.adapter import Adapter, fit_adapter
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.label_names import tag_rows
 from .._core.labels import parse_complete_labels
 from .._core.neighbors import shared_search
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
@@ -58,7 +59,7 @@ class RecoverThenClassify(
         ----------
         X : array-like or sparse matrix of shape (n_rows, n_features)
             Features. The base receives them unscaled, missing values included.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
         sample_weight : array-like of shape (n_rows,), optional
             Weights for the base classifier, which must accept them. Recovery is unweighted.
@@ -69,6 +70,9 @@ class RecoverThenClassify(
             The fitted classifier.
         """
         features, known = self._start_fit(X, y)
+        if tag_rows(y) is not None:
+            # A user's recoverer may know only matrices.
+            y = known.relevant.astype(np.int64)
         weights = check_sample_weight(sample_weight, known.shape[0])
         seed = draw_seed(self.random_state)
         recoverer = self._make_recoverer(seed)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 from sklearn.base import BaseEstimator
 
 from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.label_names import keep_label_names
 from .._core.labels import KnownLabels, parse_labels, require_a_positive
 from .._core.parameters import Rule
 from .._core.validation import check_same_rows, start_fit
@@ -23,7 +24,7 @@ class BaseRecoverer(BaseEstimator):
         ----------
         X : array-like or sparse matrix of shape (n_rows, n_features)
             Features. NaN marks a missing value.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
 
         Returns
@@ -31,8 +32,8 @@ class BaseRecoverer(BaseEstimator):
         self
             The fitted recoverer.
         """
-        features = start_fit(self, X)
-        known = parse_labels(y, self.label_encoding)
+        features = self._fit_features(X)
+        known = parse_labels(keep_label_names(self, y), self.label_encoding)
         check_same_rows(features, known.relevant)
         require_a_positive(known.relevant)
         recovered, self.scores_ = self._recover(features, known)
@@ -46,15 +47,19 @@ class BaseRecoverer(BaseEstimator):
         ----------
         X : array-like or sparse matrix of shape (n_rows, n_features)
             Features. NaN marks a missing value.
-        y : array-like or sparse matrix of shape (n_rows, n_labels)
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
 
         Returns
         -------
         ndarray of shape (n_rows, n_labels)
-            The 0/1 matrix ``labels_``. Known cells keep their values.
+            The 0/1 matrix ``labels_``. Known cells keep their values. If ``y`` has names,
+            ``label_names_in_`` gives those of the columns.
         """
         return self.fit(X, y).labels_
+
+    def _fit_features(self, X: MatrixLike) -> Matrix:
+        return start_fit(self, X)
 
     def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
         """Return a mask of the cells held relevant, and a score for every cell."""

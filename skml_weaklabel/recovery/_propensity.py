@@ -1,15 +1,18 @@
 """Label recovery by propensity-corrected learning."""
 
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, ClassVar
 
 from .._core.arrays import Array, Matrix, Seed
 from .._core.labels import KnownLabels
 from .._core.parameters import Rule, number
+from .._estimators.tables import TableMixin
 from ..propensity import PROPENSITY_RULES, analyse
 from ._base import BaseRecoverer
 
 
-class PropensityRecoverer(BaseRecoverer):
+class PropensityRecoverer(TableMixin, BaseRecoverer):
     """Complete a label matrix from calibrated probabilities that each unknown cell is relevant.
 
     A learner predicts which cells are recorded, always for rows whose labels it has not seen.
@@ -36,6 +39,14 @@ class PropensityRecoverer(BaseRecoverer):
     threshold : float, default=1/3
         A cell with a higher probability is recovered. The default suits training a classifier,
         for which a missing label costs more than a false one; 0.5 makes the fewest wrong cells.
+    text : str or list of str, optional
+        Columns of a table to read as text, whatever they look like.
+    embed : str or path, optional
+        The name or folder of a sentence-transformers model, whose vectors are added for each text
+        column. It needs the ``embed`` extra.
+    roles : dict, optional
+        The role of some columns of a table, by name: ``"text"``, ``"category"``, ``"number"``,
+        ``"date"``, ``"identifier"`` or ``"ignored"``. The others are judged from the data.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     n_jobs : int, optional
@@ -57,6 +68,11 @@ class PropensityRecoverer(BaseRecoverer):
         The true mean number of labels per row that this implies.
     cap_ : int or None
         That limit, as found or stated.
+    encoder_ : TableEncoder or None
+        What made features of ``X``, if that was a list of strings, or a pandas or polars frame
+        with more than numbers in it. Its ``roles_`` tells how each column was read.
+    label_names_in_ : ndarray of shape (n_labels,)
+        Set only if ``y`` was lists of tag names, or a frame with named columns.
 
     Examples
     --------
@@ -79,6 +95,9 @@ class PropensityRecoverer(BaseRecoverer):
         cardinality: float | None = None,
         max_labels: int | None = None,
         threshold: float = 1 / 3,
+        text: str | Sequence[str] | None = None,
+        embed: str | PathLike[str] | None = None,
+        roles: Mapping[str, str] | None = None,
         label_encoding: str | None = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -89,6 +108,9 @@ class PropensityRecoverer(BaseRecoverer):
         self.cardinality = cardinality
         self.max_labels = max_labels
         self.threshold = threshold
+        self.text = text
+        self.embed = embed
+        self.roles = roles
         self.label_encoding = label_encoding
         self.n_jobs = n_jobs
         self.random_state = random_state

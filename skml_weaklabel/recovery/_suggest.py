@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import MatrixLike
+from .._core.label_names import split_names, tag_rows
 from .._core.labels import parse_labels
 from .._core.parameters import NONE, integer, number
 from ._propensity import PropensityRecoverer
@@ -26,26 +27,26 @@ def suggest_labels(
 
     Parameters
     ----------
-    X : array-like or sparse matrix of shape (n_rows, n_features)
-        Features.
-    y : array-like or sparse matrix of shape (n_rows, n_labels)
+    X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
+        Features, a pandas or polars table, or texts.
+    y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         Incomplete labels.
     top : int or None, default=100
         The most suggestions to return; ``None`` for all.
     label_names : sequence of str, optional
-        By default the columns of a DataFrame ``y``, or else their numbers.
+        For a matrix ``y``. By default the columns of a DataFrame, or else their numbers.
     min_probability : float, default=0
         Less likely cells are left out.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     **settings
-        For :class:`PropensityRecoverer`, such as ``missing_rate`` or ``random_state``.
+        For :class:`PropensityRecoverer`, such as ``missing_rate``, ``text`` or ``embed``.
 
     Returns
     -------
     DataFrame
         ``row`` (a position, from 0), ``label`` and ``probability``, most likely first. If ``y``
-        or ``X`` is a DataFrame with an index of its own, ``index`` gives each row's entry in it.
+        or ``X`` has a pandas index of its own, ``index`` gives each row's entry in it.
 
     See Also
     --------
@@ -65,20 +66,25 @@ def suggest_labels(
     number(0, 1).check("min_probability", min_probability)
     if "threshold" in settings:
         raise ValueError("threshold has no effect on suggestions. Pass min_probability.")
-    known = parse_labels(y, label_encoding)
+    if label_names is not None and tag_rows(y) is not None:
+        raise ValueError("y is lists of tags, which name themselves. Leave label_names out.")
+    matrix, own_names = split_names(y)
+    known = parse_labels(matrix, label_encoding)
     n_labels = known.shape[1]
-    names = pd.Index(getattr(y, "columns", range(n_labels)) if label_names is None else label_names)
+    default_names: Any = getattr(y, "columns", own_names or range(n_labels))
+    names = pd.Index(default_names if label_names is None else label_names)
     if len(names) != n_labels:
         raise ValueError(
             f"label_names has {len(names)} names. Pass one for each of {n_labels} labels."
         )
 
-    scores = PropensityRecoverer(label_encoding=label_encoding, **settings).fit(X, y).scores_
+    scores = PropensityRecoverer(label_encoding=label_encoding, **settings).fit(X, matrix).scores_
     cells = np.flatnonzero(known.unknown & (scores >= min_probability))
     cells = cells[np.argsort(-scores.ravel()[cells], kind="stable")[:top]]
     rows, labels = np.divmod(cells, n_labels)
     table = pd.DataFrame({"row": rows, "label": names[labels], "probability": scores[rows, labels]})
     for frame in (X, y):
-        if isinstance(frame, pd.DataFrame) and not frame.index.equals(pd.RangeIndex(len(frame))):
+        is_pandas = isinstance(frame, pd.DataFrame | pd.Series)
+        if is_pandas and not frame.index.equals(pd.RangeIndex(len(frame))):
             table["index"] = frame.index.to_flat_index()[rows]
     return table

@@ -1,0 +1,95 @@
+"""Labels that come with names: lists of tags, and frames with named columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Array, MatrixLike, to_dense
+from .tags import tag_key, tag_matrix
+
+_ROW_TYPES = (list, tuple, set, frozenset, np.ndarray)
+
+
+def tag_rows(y: MatrixLike) -> list[Any] | None:
+    """Return each row's tags if ``y`` is lists of tag names, and otherwise ``None``."""
+    if hasattr(y, "to_list") and not hasattr(y, "columns"):
+        y = y.to_list()
+    is_array_of_rows = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype == object
+    if not (isinstance(y, list | tuple) or is_array_of_rows):
+        return None
+    rows = [row for row in y if isinstance(row, _ROW_TYPES) and getattr(row, "ndim", 1) == 1]
+    first_tags = (next(iter(row)) for row in rows if len(row))
+    has_tags = any(isinstance(tag, str) for tag in first_tags)
+    if not rows or (not has_tags and any(map(len, rows))) or _is_matrix_of_digits(rows):
+        return None
+    return [_checked_row(row, number) for number, row in enumerate(y)]
+
+
+def split_names(y: MatrixLike) -> tuple[MatrixLike, list[str] | None]:
+    """Return ``y`` as a matrix, and the names of its labels if it has any."""
+    rows = tag_rows(y)
+    if rows is None:
+        return y, _column_names(y)
+    matrix, names = tag_matrix(rows)
+    if not names:
+        raise ValueError("No row of y has a tag, so there is nothing to learn from. Tag some rows.")
+    return matrix, names
+
+
+def keep_label_names(estimator: Any, y: MatrixLike) -> MatrixLike:
+    """Set or clear ``label_names_in_``, and return ``y`` as a matrix."""
+    matrix, names = split_names(y)
+    vars(estimator).pop("label_names_in_", None)
+    if names is not None:
+        estimator.label_names_in_ = np.array(names, dtype=object)
+    return matrix
+
+
+def in_fitted_order(estimator: Any, y: MatrixLike) -> tuple[MatrixLike, int]:
+    """Return ``y`` with the estimator's columns, and how many follow for tags that it never saw."""
+    names = list(getattr(estimator, "label_names_in_", []))
+    rows = tag_rows(y)
+    if rows is None:
+        columns = _column_names(y)
+        is_shuffled = columns and columns != names and sorted(columns) == sorted(set(names))
+        return (y[names] if is_shuffled else y), 0
+    if not names:
+        raise ValueError(
+            "y is lists of tags, but the estimator was fitted on labels without names. "
+            "Fit it on lists of tags too, or pass a matrix here."
+        )
+    unseen = set(map(tag_key, set().union(*rows))) - {"", *map(tag_key, names)}
+    return tag_matrix(rows, names + sorted(unseen))[0], len(unseen)
+
+
+def with_unseen(answers: MatrixLike, n_unseen: int, are_scores: bool = False) -> MatrixLike:
+    """Add a column for each tag that was not in training, and so is missed or ranked last."""
+    if not n_unseen:
+        return answers
+    values: Array = to_dense(answers)
+    lowest = values.min() - 1 if are_scores else 0
+    return np.pad(values, [(0, 0), (0, n_unseen)], constant_values=lowest)
+
+
+def _column_names(y: MatrixLike) -> list[str] | None:
+    names = list(getattr(y, "columns", []))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def _is_matrix_of_digits(rows: list[Any]) -> bool:
+    """Rows such as ``["0", "1"]`` are a matrix that was read as text, not two tags."""
+    is_rectangle = len(rows[0]) > 0 and all(len(row) == len(rows[0]) for row in rows)
+    cells = (cell for row in rows for cell in row)
+    return is_rectangle and all(isinstance(c, str) and c in ("0", "1", "-1") for c in cells)
+
+
+def _checked_row(row: Any, number: int) -> Any:
+    if pd.api.types.is_scalar(row) and pd.isna(row):
+        return []
+    if not (isinstance(row, _ROW_TYPES) and all(isinstance(tag, str) for tag in row)):
+        raise ValueError(
+            f"Row {number} of y is {row!r}, but other rows are lists of tag names. "
+            "Make every row a list of strings, or an empty list."
+        )
+    return row if not isinstance(row, np.ndarray) else row.tolist()

@@ -1,0 +1,57 @@
+"""The blocks of features that one column gives, by its role."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from .._core.arrays import Matrix
+from .._core.storage import stored_as
+from ._embedding import Embedding, embed_texts
+from ._text import NGrams, as_texts
+from ._values import Categories, Ranks, as_categories, as_dates, as_numbers
+
+
+@stored_as("encoded column")
+@dataclass
+class EncodedColumn:
+    name: str
+    role: str
+    blocks: list[Any]
+
+    @classmethod
+    def fit(cls, name: str, role: str, cells: list[Any], embed: Any) -> tuple[Self, list[Matrix]]:
+        """Return the fitted column, and the features of these cells for each block."""
+        if role == "text":
+            texts = as_texts(cells)
+            fitted: list[Any] = [NGrams.fit(kind, texts) for kind in ("words", "characters")]
+            if embed is not None and any(texts):
+                vectors = embed_texts(texts, embed)
+                fitted.append((Embedding(vectors.shape[1]), vectors))
+            return cls(name, role, [block for block, _ in fitted]), [part for _, part in fitted]
+        inputs = _inputs(name, role, cells)
+        blocks = [(Categories if isinstance(part, list) else Ranks).fit(part) for part in inputs]
+        features = [block.encode(part) for block, part in zip(blocks, inputs, strict=True)]
+        return cls(name, role, blocks), features
+
+    def encode(self, cells: list[Any], embed: Any) -> list[Matrix]:
+        if self.role == "text":
+            texts = as_texts(cells)
+            return [
+                block.encode(texts, embed) if block.kind == "embedding" else block.encode(texts)
+                for block in self.blocks
+            ]
+        inputs = _inputs(self.name, self.role, cells)
+        return [block.encode(part) for block, part in zip(self.blocks, inputs, strict=True)]
+
+    def names(self) -> list[list[str]]:
+        """Return the names of each block's features."""
+        suffixes = ["", " (weekday)", " (month)"] if self.role == "date" else [""] * 3
+        return [
+            block.names(self.name + end) for block, end in zip(self.blocks, suffixes, strict=False)
+        ]
+
+
+def _inputs(name: str, role: str, cells: list[Any]) -> tuple[Any, ...]:
+    """Return what each block takes: a list of categories, or an array of numbers."""
+    if role == "date":
+        return as_dates(cells, name)
+    return (as_categories(cells) if role == "category" else as_numbers(cells, name),)

@@ -1,0 +1,265 @@
+"""The transformer from a table to features."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from .._core.arrays import Array, Matrix, MatrixLike, to_dense
+from .._core.parameters import NONE, Rule, check_parameters, one_of
+from .._core.roles import FEATURE_ROLES, ROLES, column_role
+from .._core.storage import from_plain, to_plain
+from ._columns import EncodedColumn
+from ._table import TEXT_COLUMN, Table
+
+_RULES = {
+    "text": NONE | Rule("a column's name or a list of names", lambda v: isinstance(v, Sequence)),
+    "embed": NONE
+    | Rule("a model's name or folder", lambda v: isinstance(v, str | os.PathLike) and v != ""),
+    "roles": NONE | Rule("a dict from column names to roles", lambda v: isinstance(v, Mapping)),
+}
+# The squared length that all other columns share beside text, whose blocks have 1 each.
+_SHARE_BESIDE_TEXT = 0.5
+
+
+class TableEncoder(TransformerMixin, BaseEstimator):
+    """Turn a table of text, categories, numbers and dates into features.
+
+    Text becomes tf-idf weights of words and pairs of words, and of pieces of two to four
+    characters, in any language. In scripts without spaces each character counts as a word. Each of
+    the two blocks has unit length, and keeps its 50,000 commonest terms.
+
+    A category becomes a 0/1 feature for each of its 500 commonest values, whatever their letter
+    case. A number becomes its rank among the training rows, and a date its rank, weekday and month
+    in UTC. Beside text these are scaled down, to weigh together as much as half a block of text.
+
+    Columns are matched by name. New rows may have missing cells, unseen words and unseen
+    categories, and need not have the columns that gave no feature.
+
+    Parameters
+    ----------
+    text : str or list of str, optional
+        Columns to read as text, whatever they look like.
+    embed : str or path, optional
+        The name or folder of a sentence-transformers model, whose vectors are added for each text
+        column. It needs the ``embed`` extra. A name is downloaded on first use; code that comes
+        with a model is never trusted.
+    roles : dict, optional
+        The role of some columns, by name: ``"text"``, ``"category"``, ``"number"``, ``"date"``,
+        ``"identifier"`` or ``"ignored"``. The others are judged by their type, values and name.
+
+    Attributes
+    ----------
+    roles_ : dict
+        The role of every column. One that gives no feature, such as a constant, is ``"ignored"``.
+    blocks_ : list of dict
+        The output from left to right. Features ``start`` up to ``stop`` come from ``column``, and
+        their ``kind`` is ``"words"``, ``"characters"``, ``"embedding"``, ``"categories"`` or
+        ``"numbers"``.
+    n_features_in_ : int
+        The number of columns seen in ``fit``.
+
+    See Also
+    --------
+    skml_weaklabel.adapt.PropensityClassifier : Applies this encoder itself when given a table.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skml_weaklabel.preprocessing import TableEncoder
+    >>> table = pd.DataFrame({"id": [1, 2], "text": ["Paper jam", "No toner"], "pages": [3, 40]})
+    >>> encoder = TableEncoder().fit(table)
+    >>> encoder.roles_
+    {'id': 'identifier', 'text': 'text', 'pages': 'number'}
+    >>> encoder.get_feature_names_out()[:3].tolist()
+    ['text: jam', 'text: no', 'text: no toner']
+    """
+
+    def __init__(
+        self,
+        *,
+        text: str | Sequence[str] | None = None,
+        embed: str | os.PathLike[str] | None = None,
+        roles: Mapping[str, str] | None = None,
+    ) -> None:
+        self.text = text
+        self.embed = embed
+        self.roles = roles
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The names of the columns seen in ``fit``, if that was given a frame."""
+        if not self._had_names:
+            raise AttributeError("feature_names_in_ is set only by fitting on a frame.")
+        return np.array(list(self.roles_), dtype=object)
+
+    def fit(self, X: MatrixLike, y: MatrixLike = None) -> Self:
+        """Learn each column's role, terms, categories or ranks from the training rows.
+
+        Parameters
+        ----------
+        X : DataFrame, list of str or array-like of shape (n_rows, n_columns)
+            A pandas or polars frame. A list of strings is one column named ``text``.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted encoder.
+        """
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: MatrixLike, y: MatrixLike = None) -> Matrix:
+        """Fit, and return the features of the training rows.
+
+        Parameters
+        ----------
+        X : DataFrame, list of str or array-like of shape (n_rows, n_columns)
+            A pandas or polars frame. A list of strings is one column named ``text``.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_features)
+            Of type float32, and sparse if there is a text column.
+        """
+        return self._join(self._fit(X))
+
+    def transform(self, X: MatrixLike) -> Matrix:
+        """Return the features of new rows.
+
+        Parameters
+        ----------
+        X : DataFrame, list of str or array-like of shape (n_rows, n_columns)
+            The columns used in ``fit``, in any order. Others are passed over. A list of strings
+            will do if the only column used is text.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_features)
+            Of type float32, and sparse if there is a text column.
+        """
+        check_is_fitted(self)
+        table = Table(X)
+        names = [column.name for column in self._columns]
+        if table.is_texts and [column.role for column in self._columns] == ["text"]:
+            names = [TEXT_COLUMN]
+        elif not (table.has_names or table.is_texts) and len(table.names) != self.n_features_in_:
+            raise ValueError(
+                f"X has {len(table.names)} features, but TableEncoder is expecting "
+                f"{self.n_features_in_} features as input. Pass the columns used in fit."
+            )
+        table.require(names, "was used in fit")
+        pairs = zip(self._columns, names, strict=True)
+        return self._join([column.encode(table.values(name), self.embed) for column, name in pairs])
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Return a readable name for each feature.
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            If given, the names of the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of str
+            Such as ``title: paper jam`` for words, ``title: [ pap]`` for characters,
+            ``queue = billing``, ``pages`` and ``pages is missing``.
+        """
+        check_is_fitted(self)
+        if input_features is not None:
+            if self._had_names and list(input_features) != list(self.roles_):
+                raise ValueError("input_features is not equal to feature_names_in_. Leave it out.")
+            if len(input_features) != self.n_features_in_:
+                raise ValueError(f"input_features should have length equal to {len(self.roles_)}.")
+        names = [name for column in self._columns for block in column.names() for name in block]
+        return np.array(names, dtype=object)
+
+    def _fit(self, X: MatrixLike) -> list[list[Matrix]]:
+        check_parameters(self, _RULES)
+        table = Table(X)
+        roles = self._roles_of(table)
+        if self.embed is not None and "text" not in roles.values():
+            raise ValueError("embed needs a text column, and X has none. Name one in text.")
+        columns, features = [], []
+        for name in [name for name, role in roles.items() if role in FEATURE_ROLES]:
+            column, parts = EncodedColumn.fit(name, roles[name], table.values(name), self.embed)
+            if any(part.shape[1] for part in parts):
+                columns.append(column)
+                features.append(parts)
+            else:
+                roles[name] = "ignored"
+        if not columns:
+            found = ", ".join(f"{name!r} ({role})" for name, role in roles.items()) or "none"
+            raise ValueError(
+                f"X has no usable feature in its {table.n_rows} sample(s): a column must vary, and "
+                f"not be an identifier. Its columns are {found}. Add one, or name one in text."
+            )
+        self._columns, self._had_names = columns, table.has_names
+        self.roles_, self.n_features_in_ = roles, len(roles)
+        self.blocks_ = _describe_blocks(columns, features)
+        return features
+
+    def _roles_of(self, table: Table) -> dict[str, str]:
+        stated = {str(name): role for name, role in (self.roles or {}).items()}
+        for name, role in stated.items():
+            one_of(*ROLES).check(f"The role of {name!r}", role)
+        table.require(list(stated), "roles names")
+        texts = [self.text] if isinstance(self.text, str) else list(map(str, self.text or []))
+        table.require(texts, "text names")
+        for name in texts:
+            if stated.setdefault(name, "text") != "text":
+                raise ValueError(
+                    f"{name!r} is in text, but its role is {stated[name]!r}. Drop one."
+                )
+        if table.is_texts:
+            stated.setdefault(TEXT_COLUMN, "text")
+        return {name: stated.get(name) or column_role(table.series(name)) for name in table.names}
+
+    def _join(self, features: list[list[Matrix]]) -> Matrix:
+        n_others = sum(column.role != "text" for column in self._columns)
+        has_text = n_others < len(self._columns)
+        share = _SHARE_BESIDE_TEXT / max(n_others, 1) if has_text else 1
+        scaled = []
+        for column, parts in zip(self._columns, features, strict=True):
+            # The three blocks of a date share one column's weight.
+            weight = np.float32((share / len(parts)) ** 0.5)
+            scaled += parts if column.role == "text" else [part * weight for part in parts]
+        if has_text:
+            return sparse.hstack([sparse.csr_matrix(part) for part in scaled], format="csr")
+        return np.hstack([to_dense(part) for part in scaled])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: to_plain(value) for name, value in super().__getstate__().items()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({name: from_plain(value) for name, value in state.items()})
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+def _describe_blocks(
+    columns: list[EncodedColumn], features: list[list[Matrix]]
+) -> list[dict[str, Any]]:
+    blocks, start = [], 0
+    for column, parts in zip(columns, features, strict=True):
+        for block, part in zip(column.blocks, parts, strict=True):
+            stop = start + part.shape[1]
+            if stop > start:
+                blocks.append(
+                    {"column": column.name, "kind": block.kind, "start": start, "stop": stop}
+                )
+            start = stop
+    return blocks

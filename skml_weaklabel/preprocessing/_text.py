@@ -1,0 +1,145 @@
+"""Text as tf-idf weights of words, pairs of words and pieces of words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from .._core.arrays import Array, Matrix
+from .._core.storage import stored_as
+
+# Fitted models hold terms that were cut by these rules: a change needs a new stored name.
+_PIECE_LENGTHS = (2, 3, 4)
+# Thai, Lao, Myanmar, Khmer, kana and Han. Each of their characters counts as a word.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u3400-\u9fff\U00020000-\U0003ffff"
+# Unlike ?, ! and emoji, these say nothing about a text.
+_PLAIN_PUNCTUATION = r""".,;:'"()\[\]_\-\u2010-\u201f\u3001\u3002"""
+
+_MOST_TERMS = 50_000
+# From this many texts on, a term that only one of them has is dropped.
+_MANY_TEXTS = 100
+
+
+@stored_as("n-grams")
+@dataclass
+class NGrams:
+    """A block of unit length, with a feature for each term."""
+
+    #: ``"words"`` or ``"characters"``.
+    kind: str
+    terms: list[str]
+    idf: Array
+
+    @classmethod
+    def fit(cls, kind: str, texts: list[str]) -> tuple[Self, Matrix]:
+        """Return the block and the features of these texts."""
+        numbers = _Numbering()
+        counts = _count(kind, texts, numbers)
+        terms = np.array(list(numbers), dtype=object)
+        n_texts = np.bincount(counts.indices, minlength=len(terms))
+        is_repeated = n_texts > 1
+        is_pruned = sum(map(bool, texts)) >= _MANY_TEXTS and is_repeated.any()
+        kept = np.flatnonzero(is_repeated if is_pruned else n_texts)
+        # Sorting first settles ties whatever the order of the rows.
+        kept = kept[np.argsort(terms[kept])]
+        kept = kept[np.sort(np.argsort(-n_texts[kept], kind="stable")[:_MOST_TERMS])]
+        idf = np.log((1 + len(texts)) / (1 + n_texts[kept])) + 1
+        block = cls(kind, terms[kept].tolist(), idf.astype(np.float32))
+        return block, block._weigh(counts[:, kept])
+
+    def encode(self, texts: list[str]) -> Matrix:
+        return self._weigh(_count(self.kind, texts, self._numbers))
+
+    def names(self, column: str) -> list[str]:
+        if self.kind == "words":
+            return [f"{column}: {term}" for term in self.terms]
+        return [f"{column}: [{term}]" for term in self.terms]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {term: number for number, term in enumerate(self.terms)}
+
+    def _weigh(self, counts: Matrix) -> Matrix:
+        counts.sort_indices()
+        weights = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        rows = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
+        weights /= np.sqrt(np.bincount(rows, weights**2)).astype(np.float32)[rows]
+        counts.data = weights
+        return counts
+
+
+def as_texts(cells: list[Any]) -> list[str]:
+    """Return each cell as a string; a list becomes its items, and a missing cell is empty."""
+    return [_as_text(cell) for cell in cells]
+
+
+def _as_text(cell: Any) -> str:
+    if isinstance(cell, set | frozenset):
+        cell = sorted(cell, key=str)
+    if isinstance(cell, list | tuple | np.ndarray):
+        return " ".join(map(_as_text, cell))
+    # A column of whole numbers turns into floats as soon as one cell is missing.
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+class _Numbering(dict[str, int]):
+    """Gives each new term the next number."""
+
+    def __missing__(self, term: str) -> int:
+        number = self[term] = len(self)
+        return number
+
+
+def _count(kind: str, texts: list[str], numbers: dict[str, int]) -> Matrix:
+    word, run = _patterns()
+    folded = (unicodedata.normalize("NFKC", text).casefold() for text in texts)
+    if kind == "words":
+        return _tally((_with_pairs(word.findall(text)) for text in folded), numbers)
+    # Cutting each distinct run of letters once is several times faster than cutting each text.
+    runs = _Numbering()
+    runs_by_text = _tally(map(run.findall, folded), runs)
+    return runs_by_text @ _tally(map(_pieces, runs), numbers)
+
+
+def _with_pairs(words: list[str]) -> list[str]:
+    return words + [f"{first} {second}" for first, second in pairwise(words)]
+
+
+def _pieces(run: str) -> list[str]:
+    padded = f" {run} "
+    return [padded[at : at + n] for n in _PIECE_LENGTHS for at in range(len(padded) - n + 1)]
+
+
+def _tally(rows: Iterable[list[str]], numbers: dict[str, int]) -> Matrix:
+    """Count each row's terms. Only a ``_Numbering`` takes in those that it lacks."""
+    is_growing = isinstance(numbers, _Numbering)
+    columns: list[int] = []
+    row_ends = [0]
+    for terms in rows:
+        columns.extend([numbers[term] for term in terms if is_growing or term in numbers])
+        row_ends.append(len(columns))
+    counts = sparse.csr_matrix(
+        (np.ones(len(columns), np.float32), np.array(columns, np.int32), row_ends),
+        shape=(len(row_ends) - 1, len(numbers)),
+    )
+    counts.sum_duplicates()
+    return counts
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Return the patterns of a word, and of a run of letters."""
+    # Python's \w leaves out combining marks, and so would cut Hindi or Tamil at every vowel.
+    characters = map(chr, range(0x300, 0x3100))
+    marks = "".join(c for c in characters if unicodedata.category(c).startswith("M"))
+    letter = rf"[^\W_{_UNSPACED}]"
+    word = rf"{letter}+(?:[{marks}]+{letter}*)*|[^\s{_PLAIN_PUNCTUATION}][{marks}]*"
+    return re.compile(word), re.compile(rf"[\w{marks}]+")

@@ -1,0 +1,127 @@
+"""Categories, numbers and dates as features of comparable size."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Array, Matrix
+from .._core.storage import stored_as
+from .._core.tags import tag_key
+from ._text import as_texts
+
+_MOST_CATEGORIES = 500
+_QUANTILES = np.linspace(0, 1, 101)
+
+
+@stored_as("categories")
+@dataclass
+class Categories:
+    """A 0/1 feature for each category. The empty string stands for a missing cell."""
+
+    kind: ClassVar[str] = "categories"
+    categories: list[str]
+
+    @classmethod
+    def fit(cls, cells: list[str]) -> Self:
+        counts = Counter(cells)
+        commonest = sorted(counts, key=lambda cell: (-counts[cell], cell))[:_MOST_CATEGORIES]
+        return cls(sorted(commonest) if len(counts) > 1 else [])
+
+    def encode(self, cells: list[str]) -> Matrix:
+        numbers = np.array([self._numbers.get(cell, -1) for cell in cells])
+        is_known = numbers >= 0
+        return sparse.csr_matrix(
+            (
+                np.ones(is_known.sum(), np.float32),
+                numbers[is_known],
+                np.append(0, is_known.cumsum()),
+            ),
+            shape=(len(cells), len(self.categories)),
+        )
+
+    def names(self, column: str) -> list[str]:
+        return [
+            f"{column} = {name}" if name else f"{column} is missing" for name in self.categories
+        ]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.categories)}
+
+
+@stored_as("ranks")
+@dataclass
+class Ranks:
+    """A number's rank among the training rows, which no unit or outlier can distort."""
+
+    kind: ClassVar[str] = "numbers"
+    marks: Array
+    ranks: Array
+    flags_missing: bool
+
+    @classmethod
+    def fit(cls, numbers: Array) -> Self:
+        present = numbers[~np.isnan(numbers)]
+        quantiles = np.quantile(present, _QUANTILES, method="nearest") if len(present) else present
+        marks, first, counts = np.unique(quantiles, return_index=True, return_counts=True)
+        shares = (first + (counts - 1) / 2) / (len(_QUANTILES) - 1)
+        # A variance of 1 puts two rows as far apart, on average, as two categories are.
+        return cls(marks, (shares - 0.5) * 12**0.5, 0 < len(present) < len(numbers))
+
+    def encode(self, numbers: Array) -> Array:
+        is_missing = np.isnan(numbers)
+        features = [is_missing] if self.flags_missing else []
+        if len(self.marks) > 1:
+            features.insert(0, np.where(is_missing, 0, np.interp(numbers, self.marks, self.ranks)))
+        return np.array(features, dtype=np.float32).reshape(-1, len(numbers)).T
+
+    def names(self, column: str) -> list[str]:
+        return [column] * (len(self.marks) > 1) + [f"{column} is missing"] * self.flags_missing
+
+
+def as_categories(cells: list[Any]) -> list[str]:
+    """Return strings in which letter case, Unicode form and outer spaces no longer differ."""
+    return [tag_key(text) for text in as_texts(cells)]
+
+
+def as_numbers(cells: list[Any], column: str) -> Array:
+    numbers = np.full(len(cells), np.nan)
+    for row, cell in enumerate(cells):
+        if isinstance(cell, timedelta | np.timedelta64):
+            numbers[row] = pd.Timedelta(cell).total_seconds()
+        elif cell is not None:
+            try:
+                numbers[row] = float(cell)
+            except (TypeError, ValueError, OverflowError):
+                raise _bad_cell(cells, row, column, "a number") from None
+    if np.isinf(numbers).any():
+        raise _bad_cell(cells, int(np.isinf(numbers).argmax()), column, "a finite number")
+    return numbers
+
+
+def as_dates(cells: list[Any], column: str) -> tuple[Array, list[str], list[str]]:
+    """Return the seconds since 1970, the weekdays and the months, all in UTC."""
+    # Only ISO 8601 is read, since 03/04/2024 is two different days.
+    texts = [text.strip() for text in as_texts(cells)]
+    dates = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
+    is_unread = dates.isna() & np.array([cell is not None for cell in cells])
+    if is_unread.any():
+        raise _bad_cell(cells, int(is_unread.argmax()), column, "a date such as 2024-12-31")
+    seconds = dates.tz_localize(None).to_numpy().astype("datetime64[s]").astype(float)
+    weekdays, months = (
+        names.fillna("").tolist() for names in (dates.day_name(), dates.month_name())
+    )
+    return np.where(dates.isna(), np.nan, seconds), weekdays, months
+
+
+def _bad_cell(cells: list[Any], row: int, column: str, wanted: str) -> ValueError:
+    return ValueError(
+        f"Column {column!r} holds {cells[row]!r} at row {row}, which is not {wanted}. "
+        "Correct or empty the cell, or fit with another role for the column."
+    )
