@@ -38,7 +38,7 @@ def test_no_file_is_overwritten_unasked(path, tmp_path, capsys):
     output.write_text("mine")
     assert main(["suggest", path, "-o", str(output)]) == 1
     assert main(["suggest", path, "-o", path, "--force"]) == 1
-    assert output.read_text() == "mine" and "is the data file" in capsys.readouterr().err
+    assert output.read_text() == "mine" and "is the input" in capsys.readouterr().err
     assert main(["suggest", path, "-o", str(output), "--force", "--top", "7"]) == 0
     assert len(pd.read_csv(output)) == 7
 

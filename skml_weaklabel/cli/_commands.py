@@ -5,23 +5,28 @@ import sys
 from pathlib import Path
 
 from .._core.output import csv_text, printable
-from ..dataset import Dataset
 from ..recovery import PropensityRecoverer
-from ..workflows import demo, describe, recover, suggest
-from ._options import add_file_options, add_missing_options, add_seed_option, file_options
+from ..workflows import demo, describe, example, predict, recover, suggest, train
+from . import _options as options
+from ._printing import missing_line, print_reading, shown
+
+_ADVICE_AGAINST_MCWD = (
+    "Used MCWD, the default for ARFF files. We recommend --method propensity: on real missing "
+    "tags, MCWD took the labels' F1 from 0.68 to 0.55."
+)
 
 
 def add_demo_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", help="a fully labelled ARFF file (default: mosaics of digits)"
     )
-    add_seed_option(parser)
-    add_file_options(parser)
+    options.add_seed_option(parser)
+    options.add_file_options(parser)
 
 
 def run_demo(arguments: argparse.Namespace) -> None:
-    options = {} if arguments.file is None else file_options(arguments)
-    result = demo(arguments.file, seed=arguments.seed, **options)
+    reading = {} if arguments.file is None else options.file_options(arguments)
+    result = demo(arguments.file, seed=arguments.seed, **reading)
     data = result.data
     print(f"{data.name}: {len(data.y)} rows, {data.X.shape[1]} features, {data.y.shape[1]} labels")
     print(
@@ -33,34 +38,47 @@ def run_demo(arguments: argparse.Namespace) -> None:
     print("The last row has its own learner; the others use ML-kNN on unscaled features.")
 
 
+def add_example_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", default=".", help="where to write (default: here)")
+    options.add_force_option(parser)
+
+
+def run_example(arguments: argparse.Namespace) -> None:
+    tickets, new = example(arguments.folder, overwrite=arguments.force)
+    print(f"Wrote {tickets}: invented, model-labelled tickets with every third tag removed")
+    print(f"Wrote {new}: tickets to tag")
+
+
 def add_describe_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", help="a Mulan or MEKA ARFF file")
-    add_file_options(parser)
+    options.add_load_options(parser)
 
 
 def run_describe(arguments: argparse.Namespace) -> None:
-    result = describe(arguments.file, **file_options(arguments))
+    result = describe(arguments.file, **options.file_options(arguments))
     for name, value in result.statistics.items():
-        print(f"{name.replace('_', ' '):<21}{_shown(value)}")
-    print(_encoding_line(result.data))
+        print(f"{name.replace('_', ' '):<21}{shown(value)}")
+    print_reading(result.data, every_column=True)
 
 
 def add_recover_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a Mulan or MEKA ARFF file")
-    parser.add_argument("-o", "--output", type=Path, required=True, help="the ARFF file to write")
-    parser.add_argument(
-        "--force", "--overwrite", action="store_true", help="replace existing files"
-    )
-    parser.add_argument(
+    options.add_output_options(parser, "the file to write, in the input's format")
+    add = parser.add_argument
+    add("--added-column", metavar="NAME", help="put the recovered tags in a column of their own")
+    add(
         "--method",
         choices=["mcwd", "propensity"],
-        default="mcwd",
-        help="propensity adds far fewer false labels; mcwd is faster (default: %(default)s)",
+        help="propensity adds far fewer false labels; mcwd is faster "
+        "(default: mcwd for ARFF, otherwise propensity)",
     )
-    add_missing_options(parser)
-    parser.add_argument("-k", type=int, help="MCWD's neighbours in the first round (default: 10)")
-    add_seed_option(parser)
-    add_file_options(parser)
+    add(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="propensity adds a label above this probability (default: 1/3)",
+    )
+    add("-k", type=int, help="MCWD's neighbours in the first round (default: 10)")
+    options.add_learning_options(parser)
+    options.add_load_options(parser)
 
 
 def run_recover(arguments: argparse.Namespace) -> None:
@@ -68,35 +86,90 @@ def run_recover(arguments: argparse.Namespace) -> None:
         arguments.file,
         arguments.output,
         overwrite=arguments.force,
+        added_column=arguments.added_column,
         method=arguments.method,
         k=arguments.k,
-        missing_rate=arguments.missing_rate,
-        cardinality=arguments.cardinality,
-        max_labels=arguments.max_labels,
-        seed=arguments.seed,
+        threshold=arguments.threshold,
         verbose=sys.stderr.isatty(),
-        **file_options(arguments),
+        on_load=print_reading,
+        **options.learning_options(arguments),
+        **options.file_options(arguments),
     )
-    print(_encoding_line(result.data))
     if isinstance(result.recoverer, PropensityRecoverer):
-        print(_missing_line(result.recoverer))
+        print(missing_line(result.recoverer))
+    elif arguments.method is None:
+        print(_ADVICE_AGAINST_MCWD)
     print(result.counts.rename(index=printable).to_string())
     print(f"Added {result.counts['added'].sum()} labels in all, and wrote {arguments.output}")
 
 
+def add_train_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_output_options(parser, "the model file to write, such as tagger.skml")
+    options.add_learning_options(parser)
+    options.add_load_options(parser)
+
+
+def run_train(arguments: argparse.Namespace) -> None:
+    result = train(
+        arguments.file,
+        arguments.output,
+        overwrite=arguments.force,
+        verbose=sys.stderr.isatty(),
+        on_load=print_reading,
+        **options.learning_options(arguments),
+        **options.file_options(arguments),
+    )
+    rows, labels = result.data.y.shape
+    print(missing_line(result.model))
+    print(f"Learned {labels} labels from {rows} rows, and wrote {arguments.output}")
+
+
+def add_predict_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, help="a model file that train wrote")
+    add("file", type=Path, help="the rows to tag, with the training file's feature columns")
+    options.add_output_options(parser, "the file to write: those rows, and a column predicted")
+    add("--top-k", type=int, metavar="K", help="also give the K likeliest tags, with probabilities")
+    add("--embed", metavar="MODEL", help="the embedding model, if train was given one")
+    add(
+        "--chunk-rows",
+        type=int,
+        default=2000,
+        metavar="N",
+        help="rows in memory at once (default: %(default)s)",
+    )
+    options.add_limit_option(parser)
+    options.add_format_options(parser)
+
+
+def run_predict(arguments: argparse.Namespace) -> None:
+    result = predict(
+        arguments.model,
+        arguments.file,
+        arguments.output,
+        overwrite=arguments.force,
+        top_k=arguments.top_k,
+        embed=arguments.embed,
+        chunk_rows=arguments.chunk_rows,
+        verbose=sys.stderr.isatty(),
+        **options.file_options(arguments),
+    )
+    print(
+        f"Predicted {result.counts.sum()} tags for {result.rows} rows "
+        f"({result.untagged_rows} got none), and wrote {arguments.output}"
+    )
+
+
 def add_suggest_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a Mulan or MEKA ARFF file")
     parser.add_argument(
         "--top", type=int, default=100, metavar="N", help="most suggestions (default: %(default)s)"
     )
     parser.add_argument(
         "--min-probability", type=float, default=0, metavar="P", help="leave out less likely ones"
     )
-    parser.add_argument("-o", "--output", type=Path, help="the CSV file (default: standard output)")
-    parser.add_argument("--force", "--overwrite", action="store_true", help="replace that file")
-    add_missing_options(parser)
-    add_seed_option(parser)
-    add_file_options(parser)
+    options.add_output_options(parser, "the CSV file (default: standard output)", required=False)
+    options.add_learning_options(parser)
+    options.add_load_options(parser)
 
 
 def run_suggest(arguments: argparse.Namespace) -> None:
@@ -106,40 +179,15 @@ def run_suggest(arguments: argparse.Namespace) -> None:
         overwrite=arguments.force,
         top=arguments.top,
         min_probability=arguments.min_probability,
-        missing_rate=arguments.missing_rate,
-        cardinality=arguments.cardinality,
-        max_labels=arguments.max_labels,
-        seed=arguments.seed,
         verbose=sys.stderr.isatty(),
-        on_load=lambda data: print(_encoding_line(data), file=sys.stderr),
-        **file_options(arguments),
+        on_load=lambda data: print_reading(data, file=sys.stderr),
+        **options.learning_options(arguments),
+        **options.file_options(arguments),
     ).table
     if arguments.output is not None:
         print(f"Wrote {len(table)} suggestions to {arguments.output}")
     elif sys.stdout.isatty():
-        shown = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
-        print(shown.to_string(index=False))
+        safe = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
+        print(safe.to_string(index=False))
     else:
         print(csv_text(table), end="")
-
-
-def _encoding_line(data: Dataset) -> str:
-    meaning = {
-        "positive_only": "a label that is not marked relevant counts as unknown",
-        "nan": "labels marked irrelevant are known negatives, and only unknown cells are open",
-    }
-    return f"Label encoding: {data.label_encoding} ({meaning[data.label_encoding]})"
-
-
-def _missing_line(recoverer: PropensityRecoverer) -> str:
-    is_stated = recoverer.missing_rate is not None or recoverer.cardinality is not None
-    return (
-        f"Missing, as {'stated' if is_stated else 'estimated'}: {recoverer.missing_rate_:.0%} of "
-        f"the positives, so a row has {recoverer.cardinality_:.2f} labels on average"
-    )
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, list):
-        return f"{len(value)} ({', '.join(map(printable, value))})" if value else "0"
-    return f"{value:.3f}" if isinstance(value, float) else "-" if value is None else str(value)

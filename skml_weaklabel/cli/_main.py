@@ -5,10 +5,10 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 from .._version import __version__
 from . import _commands, _compare
+from ._printing import with_flags
 
 _PROGRAM = "skml-weaklabel"
 # For each command: its summary, what adds its flags to a parser, and what runs it.
@@ -18,8 +18,13 @@ _COMMANDS = {
         _commands.add_demo_arguments,
         _commands.run_demo,
     ),
+    "example": (
+        "Write a small table of tagged text, to try the other commands on.",
+        _commands.add_example_arguments,
+        _commands.run_example,
+    ),
     "describe": (
-        "Print the statistics of a data file.",
+        "Print the statistics of a data file, and the role of each column.",
         _commands.add_describe_arguments,
         _commands.run_describe,
     ),
@@ -32,6 +37,16 @@ _COMMANDS = {
         "List the labels that a data file most likely lacks, as CSV, for a person to review.",
         _commands.add_suggest_arguments,
         _commands.run_suggest,
+    ),
+    "train": (
+        "Learn a tagger from a file whose tags are incomplete, and write it to a model file.",
+        _commands.add_train_arguments,
+        _commands.run_train,
+    ),
+    "predict": (
+        "Tag the rows of a file with a model file.",
+        _commands.add_predict_arguments,
+        _commands.run_predict,
     ),
     "compare": (
         "Compare methods on the same splits, with the same labels hidden.",
@@ -75,8 +90,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         The exit status: 0 on success, 1 after an error, 130 if interrupted.
     """
     arguments = build_parser().parse_args(argv)
+
+    def report(kind: str, message: object) -> None:
+        line = with_flags(" ".join(str(message).splitlines()), vars(arguments))
+        print(f"{_PROGRAM}: {kind}: {line}", file=sys.stderr)
+
     with warnings.catch_warnings():
-        warnings.showwarning = _show_warning
+        warnings.showwarning = lambda message, *_, **__: report("warning", message)
         try:
             return arguments.run(arguments) or 0
         except BrokenPipeError:
@@ -85,16 +105,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 1
         except (ValueError, OSError, ImportError) as error:
             has_file = isinstance(error, OSError) and error.filename
-            _report("error", f"{error.filename}: {error.strerror}" if has_file else error)  # type: ignore[union-attr]
+            report("error", f"{error.filename}: {error.strerror}" if has_file else error)  # type: ignore[union-attr]
             return 1
         except KeyboardInterrupt:
-            _report("stopped", "interrupted")
+            report("stopped", "interrupted")
             return 130
-
-
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    _report("warning", message)
-
-
-def _report(kind: str, message: object) -> None:
-    print(f"{_PROGRAM}: {kind}: {' '.join(str(message).splitlines())}", file=sys.stderr)

@@ -2,13 +2,21 @@
 
 import argparse
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from .._core.labels import ENCODINGS
 from ..dataset import ArffLimits, Dataset, load_arff
 
+_FILE_OPTIONS = (
+    *("labels", "text", "ignore", "tag_separator", "sparse_labels"),
+    *("file_format", "encoding", "separator", "decimal", "date_order", "header_row", "sheet"),
+    *("xml", "label_count", "label_location", "label_encoding", "id_columns"),
+)
+
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of an ARFF file, which every command that reads labels takes."""
     group = parser.add_argument_group("reading the file")
     group.add_argument("--xml", help="Mulan label file, if it is not beside the ARFF")
     group.add_argument("--label-count", type=int, metavar="N", help="number of label attributes")
@@ -25,8 +33,12 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         "that also marks unknown cells or declares -1",
     )
     group.add_argument(
-        "--id-columns", type=comma_list, metavar="A,B", help="attributes that are not features"
+        "--id-columns", type=comma_list, metavar="A,B", help="columns that identify a row"
     )
+    add_limit_option(group)
+
+
+def add_limit_option(group: Any) -> None:
     group.add_argument(
         "--limit",
         type=_limit,
@@ -34,6 +46,62 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=N",
         help="change a limit of the reader: " + ", ".join(f.name for f in fields(ArffLimits)),
     )
+
+
+def add_column_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the columns of a table").add_argument
+    add(
+        "--labels",
+        type=comma_list,
+        metavar="A,B",
+        help="one column of tags, or several 0/1 columns (default: the column tags or labels)",
+    )
+    add("--text", type=comma_list, metavar="A,B", help="columns to read as text")
+    add("--ignore", type=comma_list, metavar="A,B", help="columns not to learn from")
+    add("--tag-separator", metavar="SIGN", help="between the tags in a cell (default: detected)")
+    add("--sparse-labels", action="store_true", help="load the labels as a sparse matrix")
+
+
+def add_format_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("how the file was saved (default: detected)").add_argument
+    add("--file-format", metavar="SUFFIX", help="such as csv, if the file's name misleads")
+    add("--encoding", metavar="NAME", help="of the text, such as cp1252")
+    add("--separator", type=_separator, metavar="SIGN", help="between the cells; tab for a tab")
+    add("--decimal", choices=[".", ","], metavar="SIGN", help="the decimal mark: . or ,")
+    add("--date-order", choices=["day-first", "month-first"], help="how to read 01/02/2024")
+    add("--header-row", type=int, metavar="N", help="the line of the column names, from 1")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def add_load_options(parser: argparse.ArgumentParser) -> None:
+    """Add the file, and a flag for each argument of ``dataset.load``."""
+    parser.add_argument(
+        "file", type=Path, help="CSV, TSV, JSON Lines, Parquet, xlsx, ARFF, LibSVM or MATLAB"
+    )
+    add_column_options(parser)
+    add_format_options(parser)
+    add_file_options(parser)
+
+
+def add_output_options(parser: argparse.ArgumentParser, what: str, required: bool = True) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=required, help=what)
+    add_force_option(parser)
+
+
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force", "--overwrite", action="store_true", help="replace existing files"
+    )
+
+
+def add_learning_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--embed",
+        metavar="MODEL",
+        help="a sentence-transformers model for the text, by name or folder (the embed extra)",
+    )
+    add_missing_options(parser)
+    add_seed_option(parser)
 
 
 def add_seed_option(parser: argparse.ArgumentParser) -> None:
@@ -61,15 +129,21 @@ def add_missing_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def learning_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the flags of ``add_learning_options`` as keyword arguments of a workflow."""
+    names = ("embed", "missing_rate", "cardinality", "max_labels", "seed")
+    return {name: getattr(arguments, name) for name in names}
+
+
 def file_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Return the flags of ``add_file_options`` as keyword arguments of the loader."""
+    """Return the flags for reading a file that were given, as keyword arguments of the loader."""
+    options = {name: getattr(arguments, name, None) for name in _FILE_OPTIONS}
+    if options["label_location"] == "end":
+        del options["label_location"]
+    if arguments.limit:
+        options["limits"] = ArffLimits(**dict(arguments.limit))
     return {
-        "xml": arguments.xml,
-        "label_count": arguments.label_count,
-        "label_location": arguments.label_location,
-        "id_columns": arguments.id_columns,
-        "label_encoding": arguments.label_encoding,
-        "limits": ArffLimits(**dict(arguments.limit or [])),
+        name: value for name, value in options.items() if value is not None and value is not False
     }
 
 
@@ -79,6 +153,10 @@ def load(path: str, arguments: argparse.Namespace, like: Dataset | None = None) 
 
 def comma_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", r"\t") else text
 
 
 def _limit(text: str) -> tuple[str, int]:

@@ -2,16 +2,27 @@
 
 from ._demo import DemoResult, demo
 from ._describe import DescribeResult, describe
+from ._example import example
+from ._model_file import load_model, save_model
+from ._predict import PredictResult, predict
 from ._recover import RecoverResult, recover
 from ._suggest import SuggestResult, suggest
+from ._train import TrainResult, train
 
 __all__ = [
     "DemoResult",
     "DescribeResult",
+    "PredictResult",
     "RecoverResult",
     "SuggestResult",
+    "TrainResult",
     "demo",
     "describe",
+    "example",
+    "load_model",
+    "predict",
     "recover",
+    "save_model",
     "suggest",
+    "train",
 ]

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from ..dataset import Dataset, load_arff
+from ..dataset import Dataset, load
 from ..dataset import describe as describe_dataset
 
 
@@ -15,7 +15,7 @@ class DescribeResult:
     Parameters
     ----------
     data : Dataset
-        The file as it was read.
+        The file as it was read. For a table, its ``roles`` tell what each column was taken for.
     statistics : dict
         The figures that :func:`skml_weaklabel.dataset.describe` gives for it.
     """
@@ -30,15 +30,14 @@ def describe(file: str | os.PathLike[str], **file_options: Any) -> DescribeResul
     Parameters
     ----------
     file : path
-        A Mulan or MEKA ARFF file.
+        A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     **file_options
-        How to read the file: ``xml``, ``label_count``, ``label_location``, ``label_encoding``,
-        ``id_columns`` and ``limits``, which go to :func:`~skml_weaklabel.dataset.load_arff`.
+        How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
 
     Returns
     -------
     DescribeResult
         The data and its statistics.
     """
-    data = load_arff(file, **file_options)
+    data = load(file, **file_options)
     return DescribeResult(data, describe_dataset(data))

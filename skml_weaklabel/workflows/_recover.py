@@ -1,17 +1,20 @@
 """Completing the labels of a file."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from .._core.arrays import Array
+from .._core.arrays import Array, to_dense
 from .._core.labels import parse_labels
 from .._core.parameters import one_of
-from ..dataset import Dataset, RelabelledCopy, ancestry, load_arff
+from ..dataset import Dataset, RelabelledCopy, ancestry, format_of
+from ..preprocessing import TableEncoder
 from ..recovery import MCWDRecoverer, PropensityRecoverer
+from ._learning import encoder_settings, load_for_learning
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +44,17 @@ def recover(
     output: str | os.PathLike[str],
     *,
     overwrite: bool = False,
-    method: str = "mcwd",
+    added_column: str | None = None,
+    method: str | None = None,
     k: int | None = None,
+    embed: str | None = None,
     missing_rate: float | None = None,
     cardinality: float | None = None,
     max_labels: int | None = None,
+    threshold: float | None = None,
     seed: int = 0,
     verbose: bool = False,
+    on_load: Callable[[Dataset], object] | None = None,
     **file_options: Any,
 ) -> RecoverResult:
     """Write a copy of a data file with its missing labels filled in.
@@ -58,51 +65,77 @@ def recover(
     Parameters
     ----------
     file : path
-        A Mulan or MEKA ARFF file.
+        A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     output : path
-        The ARFF file to write. A Mulan file gets its XML file too.
+        The file to write, in the format of ``file``. A Mulan file gets its XML file too.
     overwrite : bool, default=False
         Whether to replace existing files.
-    method : {"mcwd", "propensity"}, default="mcwd"
-        MCWD is faster, and takes ``k``. The propensity method adds far fewer false labels, and
-        takes ``missing_rate``, ``cardinality`` and ``max_labels``.
+    added_column : str, optional
+        A new column of a table for the recovered tags, which keeps them apart from recorded ones.
+    method : {"propensity", "mcwd"}, optional
+        The propensity method adds far fewer false labels, and is the default except for ARFF
+        files. MCWD is faster, and of the settings below it takes only ``k``.
     k : int, optional
         MCWD's neighbours in the first round, 10 by default.
+    embed : str, optional
+        The name or folder of a sentence-transformers model, to add its view of the text.
     missing_rate : float, optional
         The share of the true positives that is missing. By default it is estimated.
     cardinality : float, optional
         The true mean number of labels per row, to state instead of ``missing_rate``.
     max_labels : int, optional
         A limit on the labels recorded per row. By default it is detected.
+    threshold : float, optional
+        A label is added above this probability, 1/3 by default. Raise it to add fewer false ones.
     seed : int, default=0
         The random seed.
     verbose : bool, default=False
         Whether to show progress.
+    on_load : callable, optional
+        Called with the ``Dataset`` before the slow part starts, to show how the file was read.
     **file_options
-        How to read the file: ``xml``, ``label_count``, ``label_location``, ``label_encoding``,
-        ``id_columns`` and ``limits``, which go to :func:`~skml_weaklabel.dataset.load_arff`.
+        How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
 
     Returns
     -------
     RecoverResult
         The completed labels, and how many were added.
+
+    See Also
+    --------
+    suggest : List the likeliest missing labels, for a person to judge.
     """
     settings = {
         "k": k,
         "missing_rate": missing_rate,
         "cardinality": cardinality,
         "max_labels": max_labels,
+        "threshold": threshold,
     }
-    recoverer = _recoverer(method, settings).set_params(random_state=seed, verbose=verbose)
     file, output = Path(file).expanduser(), Path(output).expanduser()
-    data = load_arff(file, **file_options)
+    file_format = file_options.get("file_format")
+    if method is None:
+        method = "mcwd" if format_of(file, file_format).name == "ARFF" else "propensity"
+    recoverer = _recoverer(method, settings).set_params(random_state=seed, verbose=verbose)
+    data = load_for_learning(file, on_load, file_options)
     copy = RelabelledCopy(
-        data, file, output, overwrite=overwrite, limits=file_options.get("limits")
+        data,
+        file,
+        output,
+        overwrite=overwrite,
+        limits=file_options.get("limits"),
+        added_column=added_column,
+        file_format=file_format,
     )
 
+    X, encoding = data.X, encoder_settings(data, embed)
+    if method == "propensity":
+        recoverer.set_params(**encoding)
+    elif encoding:
+        X = TableEncoder(**encoding).fit_transform(X)
     known = parse_labels(data.y, data.label_encoding)
     recoverer.set_params(label_encoding=data.label_encoding)
-    labels = with_parents(data, recoverer.fit_recover(data.X, data.y), known.irrelevant)
+    labels = with_parents(data, recoverer.fit_recover(X, data.y), known.irrelevant)
     copy.write(labels)
 
     before, after = known.relevant.sum(axis=0), labels.sum(axis=0)
@@ -116,7 +149,7 @@ def with_parents(data: Dataset, labels: Array, irrelevant: Array) -> Array:
     """Let each label bring its ancestors; one added under a known-irrelevant ancestor goes."""
     labels = labels.astype(bool)
     for child, ancestor in ancestry(data):
-        labels[:, child] &= ~irrelevant[:, ancestor] | (data.y[:, child] == 1)
+        labels[:, child] &= ~irrelevant[:, ancestor] | (to_dense(data.y[:, child]).ravel() == 1)
     for child, ancestor in ancestry(data):
         labels[:, ancestor] |= labels[:, child] & ~irrelevant[:, ancestor]
     return labels.astype(int)

@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.output import csv_text, require_folder_of, write_text
-from ..dataset import Dataset, load_arff
+from .._core.output import csv_text, write_text
+from ..dataset import Dataset, check_output
 from ..recovery import suggest_labels
+from ._learning import encoder_settings, load_for_learning
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class SuggestResult:
         The file as it was read.
     table : DataFrame
         The suggestions, likeliest first: ``row``, ``label`` and ``probability``, then the file's
-        identifiers, by which a reviewer can find each row.
+        identifiers and columns of text, by which a reviewer can find and judge each row.
     """
 
     data: Dataset
@@ -37,6 +38,7 @@ def suggest(
     overwrite: bool = False,
     top: int = 100,
     min_probability: float = 0,
+    embed: str | None = None,
     missing_rate: float | None = None,
     cardinality: float | None = None,
     max_labels: int | None = None,
@@ -50,7 +52,7 @@ def suggest(
     Parameters
     ----------
     file : path
-        A Mulan or MEKA ARFF file.
+        A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     output : path, optional
         The CSV file to write. By default nothing is written.
     overwrite : bool, default=False
@@ -59,6 +61,8 @@ def suggest(
         The most suggestions to make.
     min_probability : float, default=0
         Less likely suggestions are left out.
+    embed : str, optional
+        The name or folder of a sentence-transformers model, to add its view of the text.
     missing_rate : float, optional
         The share of the true positives that is missing. By default it is estimated.
     cardinality : float, optional
@@ -72,8 +76,7 @@ def suggest(
     on_load : callable, optional
         Called with the ``Dataset`` before the slow part starts, to show how the file was read.
     **file_options
-        How to read the file: ``xml``, ``label_count``, ``label_location``, ``label_encoding``,
-        ``id_columns`` and ``limits``, which go to :func:`~skml_weaklabel.dataset.load_arff`.
+        How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
 
     Returns
     -------
@@ -86,10 +89,8 @@ def suggest(
     """
     target = None if output is None else Path(output).expanduser()
     if target is not None:
-        _check_output(target, Path(file).expanduser(), overwrite)
-    data = load_arff(file, **file_options)
-    if on_load is not None:
-        on_load(data)
+        check_output(target, Path(file).expanduser(), overwrite=overwrite)
+    data = load_for_learning(file, on_load, file_options)
     table = suggest_labels(
         data.X,
         data.y,
@@ -102,21 +103,13 @@ def suggest(
         max_labels=max_labels,
         random_state=seed,
         verbose=verbose,
+        **encoder_settings(data, embed),
     )
-    for name, values in data.identifiers.items():
+    texts = {name: data.X[name].tolist() for name, role in data.roles.items() if role == "text"}
+    for name, values in (data.identifiers | texts).items():
         column = f"id:{name}" if name in table else name
         table[column] = [values[row] for row in table["row"]]
     table = table.round({"probability": 6})
     if target is not None:
         write_text(target, csv_text(table))
     return SuggestResult(data, table)
-
-
-def _check_output(output: Path, file: Path, overwrite: bool) -> None:
-    require_folder_of(output)
-    if output.exists() and output.samefile(file):
-        raise ValueError(f"{output} is the data file. Give the suggestions a file of their own.")
-    if output.exists() and not overwrite:
-        raise FileExistsError(
-            f"{output} exists. Choose another name, or pass --force (in Python, overwrite=True)."
-        )

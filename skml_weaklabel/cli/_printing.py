@@ -1,0 +1,71 @@
+"""What several commands print alike."""
+
+import re
+from collections.abc import Collection
+from typing import Any, TextIO
+
+import numpy as np
+
+from .._core.output import printable
+from ..dataset import Dataset
+
+_MEANINGS = {
+    "positive_only": "a label that is not marked relevant counts as unknown",
+    "nan": "labels marked irrelevant are known negatives, and only unknown cells are open",
+}
+_MOST_NAMES = 12
+_SET_ASIDE = ("identifier", "ignored")
+_PYTHON_HINT = re.compile(r" \(in Python,? [^()]*(\([^()]*\))?\)")
+# A word on its own, not part of a path or a quoted name, with the value that it is set to.
+_ARGUMENT = re.compile(r"(?<![^ (])([a-z_]+)(=True|=\[[^\]]*\]|=|(?=[.,]?(?: |$)))")
+
+
+def print_reading(data: Dataset, *, every_column: bool = False, file: TextIO | None = None) -> None:
+    """Show how a file was understood, so that no column is set aside in silence."""
+    columns: dict[str, list[str]] = {}
+    for name, role in data.roles.items():
+        columns.setdefault(role, []).append(printable(name))
+    if columns:
+        print("Columns by role:", file=file)
+    for role, names in columns.items():
+        listed = names if every_column or role in _SET_ASIDE else names[:_MOST_NAMES]
+        rest = f" and {len(names) - len(listed)} more" if len(listed) < len(names) else ""
+        print(f"  {role:<12}{', '.join(listed)}{rest}", file=file)
+    rows = data.y.shape[0]
+    untagged = rows - np.count_nonzero((data.y == 1).sum(axis=1))
+    print(
+        f"{untagged / max(rows, 1):.0%} of the rows have no tag ({untagged} of {rows})", file=file
+    )
+    encoding = data.label_encoding
+    print(f"Label encoding: {encoding} ({_MEANINGS[encoding]})", file=file, flush=True)
+
+
+def missing_line(estimator: Any) -> str:
+    is_stated = estimator.missing_rate is not None or estimator.cardinality is not None
+    return (
+        f"Missing, as {'stated' if is_stated else 'estimated'}: {estimator.missing_rate_:.0%} of "
+        f"the positives, so a row has {estimator.cardinality_:.2f} labels on average"
+    )
+
+
+def shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"{len(value)} ({', '.join(map(printable, value))})" if value else "0"
+    return f"{value:.3f}" if isinstance(value, float) else "-" if value is None else str(value)
+
+
+def with_flags(message: str, arguments: Collection[str]) -> str:
+    """Reword a message for the shell: ``tag_separator=';'`` becomes ``--tag-separator ';'``."""
+
+    def as_flag(match: re.Match[str]) -> str:
+        name, value = match.groups()
+        # Without a value, "text" or "labels" is an ordinary word.
+        if name not in arguments or not (value or "_" in name):
+            return match[0]
+        flag = "--" + name.replace("_", "-")
+        if value.startswith("=["):
+            return f"{flag} {value[2:-1].replace(', ', ',')}"
+        has_value = value == "=" and re.match(r"[^ .,;)]", match.string[match.end() :])
+        return flag + " " if has_value else flag
+
+    return _ARGUMENT.sub(as_flag, _PYTHON_HINT.sub("", message))

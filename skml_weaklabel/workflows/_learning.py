@@ -1,0 +1,43 @@
+"""What the commands that learn from a file have in common."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from ..dataset import Dataset, load
+
+
+def load_for_learning(
+    file: str | os.PathLike[str],
+    on_load: Callable[[Dataset], object] | None,
+    file_options: dict[str, Any],
+) -> Dataset:
+    """Load a file, show it to ``on_load``, and refuse it if there is nothing to learn."""
+    data = load(file, **file_options)
+    if on_load is not None:
+        on_load(data)
+    if not (data.y == 1).sum():
+        raise ValueError(
+            f"No row of {file} has a tag, so there is nothing to learn from. "
+            "Tag some rows, or check which columns hold the labels."
+        )
+    if not data.X.shape[1]:
+        raise ValueError(
+            f"{file} has no column to learn from besides its labels. Add one, or name a column "
+            "of words with --text (in Python, text=)."
+        )
+    return data
+
+
+def encoder_settings(data: Dataset, embed: str | None) -> dict[str, Any]:
+    """Return what makes an estimator use the columns in the roles that the user was shown."""
+    is_table = isinstance(data.X, pd.DataFrame)
+    roles = {name: data.roles[name] for name in data.X.columns} if is_table else {}
+    if embed is not None and "text" not in roles.values():
+        raise ValueError(
+            f"--embed needs a column of text, and {data.name} has none. "
+            "Name one with --text, or leave out --embed."
+        )
+    return {"roles": roles, "embed": embed} if is_table else {}

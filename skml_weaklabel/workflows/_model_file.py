@@ -1,0 +1,194 @@
+"""The model file: a zip archive of one JSON document and NumPy arrays."""
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from .._core.arrays import Array
+from .._core.notices import warn
+from .._core.output import atomic_file
+from .._version import __version__
+from ..adapt import PropensityClassifier
+from ..dataset import check_output
+from ._model_state import decode, encode
+
+FORMAT = 1
+_DOCUMENT = "model.json"
+# In bytes, once unpacked.
+_LARGEST_DOCUMENT = 2**30
+_LARGEST_MODEL = 2**35
+_SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    RuntimeError,
+    MemoryError,
+)
+
+
+def save_model(
+    model: PropensityClassifier, path: str | os.PathLike[str], *, overwrite: bool = False
+) -> None:
+    """Write a fitted classifier, with its encoder and label names, to a model file.
+
+    Unlike a pickle, the file holds only numbers and text, so loading it runs no code from it.
+    It does hold words and features of the training rows: share it as you would share those.
+
+    Parameters
+    ----------
+    model : PropensityClassifier
+        Fitted with the default ``estimator``.
+    path : path
+        The file to write, by custom with the suffix ``.skml``.
+    overwrite : bool, default=False
+        Whether to replace an existing file.
+
+    See Also
+    --------
+    load_model : Read the file.
+    train : Fit to a data file and save, in one step.
+    """
+    if type(model) is not PropensityClassifier:
+        raise TypeError(
+            f"save_model takes a PropensityClassifier, not a {type(model).__name__}. "
+            "Use pickle for other estimators."
+        )
+    check_is_fitted(model)
+    path = Path(path).expanduser()
+    check_output(path, overwrite=overwrite)
+    write_model(model, None, path)
+
+
+def load_model(path: str | os.PathLike[str], *, embed: str | None = None) -> PropensityClassifier:
+    """Read a model file. This runs no code from the file, and downloads nothing.
+
+    Parameters
+    ----------
+    path : path
+        A file that :func:`train` or :func:`save_model` wrote.
+    embed : str, optional
+        If the classifier was trained with a sentence-transformers model, that model's name or
+        folder. You have to name it, so that a file never decides what is downloaded and run.
+
+    Returns
+    -------
+    PropensityClassifier
+        The fitted classifier.
+
+    See Also
+    --------
+    save_model : Write the file.
+    predict : Tag the rows of a data file with it.
+    """
+    return read_model(Path(path).expanduser(), embed)[0]
+
+
+def write_model(model: PropensityClassifier, layout: dict[str, Any] | None, path: Path) -> None:
+    """Write the model with the layout of the file that it was trained on, if there was one."""
+    with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+
+        def store(array: Array) -> str:
+            name = f"arrays/{len(archive.filelist)}.npy"
+            with _new_member(archive, name) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+            return name
+
+        document = {
+            "format": FORMAT,
+            "written_by": __version__,
+            "layout": layout,
+            "classifier": encode(model, store),
+        }
+        with _new_member(archive, _DOCUMENT) as member:
+            member.write(json.dumps(document).encode("ascii"))
+
+
+def read_model(path: Path, embed: str | None) -> tuple[PropensityClassifier, dict[str, Any] | None]:
+    """Undo ``write_model``."""
+    with path.open("rb") as file:
+        with _reporting_damage(path):
+            archive = zipfile.ZipFile(file)
+        _check_size(archive, path)
+        with _reporting_damage(path):
+            document = json.loads(archive.read(_DOCUMENT))
+            is_later = document["format"] > FORMAT
+        if is_later:
+            raise ValueError(
+                f"{path} has model format {document['format']}, from a later version of "
+                f"skml_weaklabel. Version {__version__} reads format {FORMAT}. Upgrade it."
+            )
+
+        def fetch(name: str) -> Array:
+            with archive.open(name) as member:
+                array = np.lib.format.read_array(member, allow_pickle=False)
+                # The checksum is compared only at the member's end.
+                if member.read(1):
+                    raise ValueError(f"{name} is longer than its array")
+            return array
+
+        with _reporting_damage(path):
+            model, layout = decode(document["classifier"], fetch), document["layout"]
+            if not isinstance(model, PropensityClassifier) or not hasattr(model, "classes_"):
+                raise ValueError("it holds no fitted classifier")
+    _use_embedding(model, embed, path)
+    return model, layout
+
+
+def _new_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    # A ZipInfo has a fixed date, so the same model gives the same bytes.
+    entry = zipfile.ZipInfo(name)
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    return archive.open(entry, "w", force_zip64=True)
+
+
+@contextmanager
+def _reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _SIGNS_OF_DAMAGE as error:
+        raise ValueError(
+            f"{path} is damaged, or is not a model file ({str(error)[:200]}). "
+            "Copy it again, or make a new one with train."
+        ) from error
+
+
+def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
+    sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+    if sizes.get(_DOCUMENT, 0) > _LARGEST_DOCUMENT or sum(sizes.values()) > _LARGEST_MODEL:
+        raise ValueError(
+            f"{path} unpacks to more than a model file may hold: {_LARGEST_MODEL >> 30} GB, of "
+            f"which {_LARGEST_DOCUMENT >> 30} GB of JSON. Copy it again, or train on fewer rows."
+        )
+
+
+def _use_embedding(model: PropensityClassifier, embed: str | None, path: Path) -> None:
+    encoder: Any = getattr(model, "encoder_", None)
+    trained_with = getattr(encoder, "embed", None)
+    if trained_with is None:
+        if embed is not None:
+            raise ValueError(f"{path} was trained without an embedding model. Leave out --embed.")
+        return
+    if embed is None:
+        raise ValueError(
+            f"{path} needs the embedding model {trained_with!r}, which is loaded only if you name "
+            "it. If you trust it, pass its name or folder with --embed (in Python, embed=)."
+        )
+    if embed != trained_with:
+        warn(
+            f"{path} was trained with the embedding model {trained_with!r}. The tags will be "
+            f"wrong unless {embed!r} is the same model."
+        )
+    model.embed = encoder.embed = embed

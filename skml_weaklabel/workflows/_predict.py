@@ -1,0 +1,133 @@
+"""Tagging the rows of a file with a model file."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm.auto import tqdm
+
+from .._core.arrays import to_dense
+from .._core.parameters import NONE, integer
+from ..adapt import PropensityClassifier
+from ..dataset import Tagged, check_output, tag_file
+from ._model_file import read_model
+
+
+@dataclass(frozen=True, eq=False)
+class PredictResult:
+    """What :func:`predict` wrote.
+
+    Parameters
+    ----------
+    rows : int
+        The number of rows.
+    untagged_rows : int
+        How many of them got no tag.
+    counts : Series
+        For each label, the number of rows that got it.
+    """
+
+    rows: int
+    untagged_rows: int
+    counts: pd.Series
+
+
+def predict(
+    model: str | os.PathLike[str],
+    file: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    top_k: int | None = None,
+    embed: str | None = None,
+    chunk_rows: int = 2000,
+    verbose: bool = False,
+    **file_options: Any,
+) -> PredictResult:
+    """Write the rows of a file with a column ``predicted``, which holds each row's tags.
+
+    The file is read and written in chunks, so it may be larger than memory.
+
+    Parameters
+    ----------
+    model : path
+        A model file that :func:`train` wrote.
+    file : path
+        The rows to tag. They need the training file's feature columns, and no labels.
+    output : path
+        The file to write.
+    overwrite : bool, default=False
+        Whether ``output`` may replace an existing file. It never replaces ``file`` or ``model``.
+    top_k : int, optional
+        Also write each row's likeliest tags, predicted or not, in the columns ``top_1``,
+        ``top_1_probability``, ``top_2`` and so on.
+    embed : str, optional
+        If the model was trained with ``embed``, that name or folder again. A model file never
+        decides by itself what is downloaded and run.
+    chunk_rows : int, default=2000
+        The rows to hold in memory at once.
+    verbose : bool, default=False
+        Whether to show progress.
+    **file_options
+        How to read the file, such as ``encoding``, ``separator`` or ``sheet``, with the meanings
+        that :func:`~skml_weaklabel.dataset.load` gives them.
+
+    Returns
+    -------
+    PredictResult
+        How many rows got each tag.
+
+    See Also
+    --------
+    train : Make the model file.
+    """
+    (NONE | integer(1)).check("top_k", top_k)
+    model, file, output = (Path(path).expanduser() for path in (model, file, output))
+    check_output(output, file, model, overwrite=overwrite)
+    classifier, layout = read_model(model, embed)
+    if layout is None:
+        raise ValueError(
+            f"{model} was saved from Python, so it does not say how to read a file. "
+            "Make it with train, or use it through load_model."
+        )
+    tagger = _CountingTagger(classifier, top_k)
+    with tqdm(desc="Tagging", unit=" rows", disable=not verbose) as bar:
+        rows = tag_file(
+            layout,
+            file,
+            output,
+            tagger,
+            overwrite=overwrite,
+            chunk_rows=chunk_rows,
+            progress=bar.update,
+            **file_options,
+        )
+    return PredictResult(rows, tagger.untagged_rows, pd.Series(tagger.counts))
+
+
+class _CountingTagger:
+    def __init__(self, classifier: PropensityClassifier, top_k: int | None) -> None:
+        self._classifier, self._top_k = classifier, top_k
+        self.counts = dict.fromkeys(classifier.label_names_in_, 0)
+        self.untagged_rows = 0
+
+    def __call__(self, X: Any) -> Tagged:
+        tags = self._classifier.predict_tags(X)
+        for row in tags:
+            self.untagged_rows += not row
+            for tag in row:
+                self.counts[tag] += 1
+        return Tagged(tags, self._likeliest(X) if self._top_k else {})
+
+    def _likeliest(self, X: Any) -> dict[str, list[Any]]:
+        probabilities = to_dense(self._classifier.predict_proba(X))
+        order = np.argsort(-probabilities, axis=1, kind="stable")[:, : self._top_k]
+        columns = {}
+        for rank, labels in enumerate(order.T, start=1):
+            chosen = probabilities[np.arange(len(labels)), labels]
+            columns[f"top_{rank}"] = self._classifier.label_names_in_[labels].tolist()
+            columns[f"top_{rank}_probability"] = chosen.astype(float).round(4).tolist()
+        return columns

@@ -1,0 +1,101 @@
+"""From a file of tagged rows to a model file."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..adapt import PropensityClassifier
+from ..dataset import Dataset, check_output, layout_of
+from ._learning import encoder_settings, load_for_learning
+from ._model_file import write_model
+
+
+@dataclass(frozen=True, eq=False)
+class TrainResult:
+    """What :func:`train` wrote.
+
+    Parameters
+    ----------
+    data : Dataset
+        The file as it was read.
+    model : PropensityClassifier
+        The fitted classifier.
+    """
+
+    data: Dataset
+    model: PropensityClassifier
+
+
+def train(
+    file: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    embed: str | None = None,
+    missing_rate: float | None = None,
+    cardinality: float | None = None,
+    max_labels: int | None = None,
+    seed: int = 0,
+    verbose: bool = False,
+    on_load: Callable[[Dataset], object] | None = None,
+    **file_options: Any,
+) -> TrainResult:
+    """Learn a tagger from a file whose tags are incomplete, and write it to a model file.
+
+    Give it the tags as they were recorded, not those that :func:`recover` completed: it allows
+    for the missing ones itself.
+
+    Parameters
+    ----------
+    file : path
+        A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
+    output : path
+        The model file to write, by custom with the suffix ``.skml``.
+    overwrite : bool, default=False
+        Whether ``output`` may replace an existing file. It never replaces ``file``.
+    embed : str, optional
+        The name or folder of a sentence-transformers model, to add its view of the text.
+    missing_rate : float, optional
+        The share of the true positives that is missing. By default it is estimated.
+    cardinality : float, optional
+        The true mean number of labels per row, to state instead of ``missing_rate``.
+    max_labels : int, optional
+        A limit on the labels recorded per row. By default it is detected.
+    seed : int, default=0
+        The random seed.
+    verbose : bool, default=False
+        Whether to show progress.
+    on_load : callable, optional
+        Called with the ``Dataset`` before the slow part starts, to show how the file was read.
+    **file_options
+        How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
+
+    Returns
+    -------
+    TrainResult
+        The data and the fitted classifier.
+
+    See Also
+    --------
+    predict : Tag new rows with the model file.
+    load_model : Use it from Python.
+    """
+    file, output = Path(file).expanduser(), Path(output).expanduser()
+    check_output(output, file, overwrite=overwrite)
+    data = load_for_learning(file, on_load, file_options)
+    model = PropensityClassifier(
+        missing_rate=missing_rate,
+        cardinality=cardinality,
+        max_labels=max_labels,
+        label_encoding=data.label_encoding,
+        random_state=seed,
+        verbose=verbose,
+        **encoder_settings(data, embed),
+    ).fit(data.X, data.y)
+    model.label_names_in_ = np.array(data.label_names, dtype=object)
+    write_model(model.set_params(verbose=False), layout_of(data), output)
+    return TrainResult(data, model)
