@@ -89,7 +89,7 @@ class Dataset:
         self._check_hierarchy()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"roles": {}} | state)
+        vars(self).update({"roles": {}, "sparse_labels": False} | state)
         if "_schema" in state:  # The name in pickles of release 0.1.0.
             self._origin = vars(self).pop("_schema")
 
