@@ -1,0 +1,240 @@
+"""CSV and TSV files."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..._core.notices import warn
+from ..._core.text_files import atomic_text, without_compression_suffix
+from .table import (
+    Edit,
+    Reading,
+    Row,
+    cell_text,
+    changes_by_row,
+    chunks,
+    count_expected,
+    extent,
+    find_header,
+    head_of,
+)
+from .text_table import TextTable
+
+_SEPARATORS = ",;\t|"
+# An apostrophe keeps a spreadsheet from running such text, and reading takes it off again.
+_FORMULA = re.compile(r"'*+\s*+[=+\-@]")
+_QUOTED = r' *+"(?:[^"]++|"")*+"'
+
+
+class _Guess(NamedTuple):
+    """How well a separator fits the start of a file. A greater tuple is a better fit."""
+
+    expected_names: int
+    splits_header: bool
+    share_of_full_rows: float
+    width: int
+
+
+class DelimitedTable(TextTable):
+    needless = ("sheet",)
+    separator: str
+    usual_separator = ","
+
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        self.separator = self._choose_separator()
+        self._has_quotes = self.separator != "\t" or not self._has_only_literal_quotes()
+        head = self._head(self.separator, self._has_quotes)
+        header = find_header(head, reading)
+        if header is None and reading.header_row is not None:
+            raise self.error("there are no column names here. Check header_row=.", reading.header_row)
+        if header is None:
+            raise self.error("the file is empty. It needs a line of column names, and rows.")
+        self._header = header
+        self.set_names(header.cells, header.number)
+        # Some programs end every row with a separator. If only some rows do, a cell was split.
+        widths = [len(row.cells) for row in head if row.number > header.number]
+        self._widest = max(len(self.names), min(widths, default=0))
+        quoted = f"{_QUOTED}|" if self._has_quotes else ""
+        self._field = re.compile(f"{quoted}[^{re.escape(self.separator)}]*")
+
+    def rows(self) -> Iterator[Row]:
+        short = None
+        for record in self._records(self.separator, self._has_quotes):
+            if self._is_data(record):
+                if short is None and len(record.cells) < extent(self._header.cells):
+                    short = record
+                yield self._as_row(record)
+        if short:
+            cause = (
+                "this row has fewer cells than the header, so the rest are read as empty. If it "
+                "is a note, a total, or part of the row above, mend it. Later rows may be alike."
+            )
+            warn(self.message(cause, short.number))
+
+    def copy(self, output: Path, edit: Edit, chunk_rows: int) -> None:
+        records = self._records(self.separator, self._has_quotes)
+        with atomic_text(output, self.encoding) as file:
+            for record in records:
+                if record.number == self._header.number:
+                    break
+                file.write(record.text)
+            positions: dict[str, int] = {}
+            for chunk in chunks(records, chunk_rows, self._is_data):
+                rows = [self._as_row(record) for record in chunk if self._is_data(record)]
+                columns = edit(rows)
+                if not positions:
+                    added = [name for name in columns if name not in self.names]
+                    positions = {name: i for i, name in enumerate(self.names + added)}
+                    new_names = {name: name for name in added}
+                    file.write(self._edited(self._header, new_names, positions))
+                changes = changes_by_row(columns, rows)
+                for record in chunk:
+                    is_header = record.number not in changes and extent(record.cells)
+                    cells = new_names if is_header else changes.get(record.number, {})
+                    file.write(self._edited(record, cells, positions))
+
+    @classmethod
+    def create(cls, path: Path, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        with atomic_text(path) as file:
+            writer = csv.writer(file, delimiter=cls.usual_separator)
+            writer.writerow(map(_safe_text, names))
+            writer.writerows(map(_safe_text, row) for row in rows)
+
+    def _records(self, separator: str, has_quotes: bool = True) -> Iterator[Row]:
+        """Yield everything in the file, titles and empty lines too."""
+        lines: list[str] = []
+
+        def remembered() -> Iterator[str]:
+            for line in self.lines():
+                lines.append(line)
+                yield line
+
+        quoting: Any = csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE
+        reader = csv.reader(
+            remembered(), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        )
+        while True:
+            number = reader.line_num + 1
+            # The limit is the whole process's, so it is put back.
+            usual_limit = csv.field_size_limit(min(self.reading.limits.line_length, 2**31 - 1))
+            try:
+                cells = next(reader, None)
+            except csv.Error as error:
+                raise _QuoteError(
+                    self.message(
+                        f"a quoted cell does not end where it should ({error}). Close the quote, "
+                        'and write a quote inside it as "".',
+                        number,
+                    )
+                ) from None
+            finally:
+                csv.field_size_limit(usual_limit)
+            if cells is None:
+                return
+            self.enforce("attributes", len(cells), number)
+            yield Row(number, cells, "".join(lines))
+            lines.clear()
+
+    def _head(self, separator: str, has_quotes: bool) -> list[Row]:
+        head: list[Row] = []
+        try:
+            head.extend(head_of(self._records(separator, has_quotes), self.reading))
+        except _QuoteError:
+            if not head:
+                raise
+        # Excel's hint about the separator is no header.
+        return [row for row in head if not re.fullmatch(r'"?sep=."?\s*', row.text)]
+
+    def _choose_separator(self) -> str:
+        if (stated := self.reading.separator) is not None:
+            stated = {"tab": "\t", "\\t": "\t"}.get(stated, stated)
+            if not isinstance(stated, str) or len(stated) != 1 or stated in '"\r\n ':
+                raise ValueError(f"separator= must be one character, or 'tab'; got {stated!r}.")
+            return stated
+        usual = self.usual_separator
+        guesses = {}
+        for separator in dict.fromkeys(usual + _SEPARATORS):
+            with suppress(_QuoteError):
+                guesses[separator] = self._guess(separator)
+        return max(guesses, key=guesses.__getitem__, default=usual)
+
+    def _guess(self, separator: str) -> _Guess:
+        head = self._head(separator, True)
+        if (header := find_header(head, self.reading)) is None:
+            return _Guess(0, False, 0, 0)
+        width = len(header.cells)
+        is_full = [len(row.cells) == width for row in head if row.number >= header.number]
+        return _Guess(
+            count_expected(header, self.reading), width > 1, sum(is_full) / len(is_full), width
+        )
+
+    def _has_only_literal_quotes(self) -> bool:
+        """Many TSV files quote nothing, so that a cell may well begin with a quotation mark."""
+        try:
+            for _ in self._records("\t"):
+                pass
+        except _QuoteError:
+            return True
+        return False
+
+    def _is_data(self, record: Row) -> bool:
+        return record.number > self._header.number and self.holds_data(record.cells)
+
+    def _as_row(self, record: Row) -> Row:
+        cells, width = list(record.cells), len(self.names)
+        if len(cells) > width and (len(cells) > self._widest or extent(cells) > width):
+            raise self.error(
+                f"this row has {len(cells)} cells, but the header in line {self._header.number} "
+                f"has {width}. Put quotes around any cell that holds {self.separator!r}, or "
+                "state separator= or header_row=.",
+                record.number,
+            )
+        if "'" in record.text:
+            cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+        return record._replace(cells=cells[:width] + [""] * (width - len(cells)))
+
+    def _edited(self, record: Row, changes: dict[str, Any], positions: dict[str, int]) -> str:
+        if not changes:
+            return record.text
+        body = record.text.rstrip("\r\n")
+        fields, start = [], 0
+        while start <= len(body) and (match := self._field.match(body, start)):
+            fields.append(match.group())
+            start = match.end() + 1
+        quotes_all = all(field.endswith('"') for field in fields)
+        for name, cell in changes.items():
+            position = positions[name]
+            fields += [""] * (position + 1 - len(fields))
+            old = fields[position]
+            indent = old[: len(old) - len(old.lstrip(" "))]
+            is_quoted = old.lstrip(" ").startswith('"') or quotes_all
+            fields[position] = indent + self._written(cell, is_quoted)
+        return self.separator.join(fields) + record.text[len(body) :]
+
+    def _written(self, cell: Any, is_quoted: bool) -> str:
+        text = _safe_text(cell)
+        splits = any(mark in text for mark in (self.separator, "\r", "\n"))
+        if not self._has_quotes:
+            if splits:
+                raise self.error(f"its cells have no quotes, so none can hold {text!r}. Use CSV.")
+            return text
+        return '"' + text.replace('"', '""') + '"' if is_quoted or splits or '"' in text else text
+
+
+class TabbedTable(DelimitedTable):
+    usual_separator = "\t"
+
+
+class _QuoteError(ValueError):
+    """The quotes of a file do not pair up, at least with the separator that was tried."""
+
+
+def _safe_text(cell: Any) -> str:
+    if isinstance(cell, int | float):
+        return cell_text(cell)
+    text = cell if isinstance(cell, str) else cell_text(cell)
+    return "'" + text if _FORMULA.match(text) else text

@@ -1,0 +1,124 @@
+"""From a table's cells to the typed columns of ``X``."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from ..._core.notices import warn
+from ..._core.parameters import NONE, one_of
+from ..._core.roles import column_role
+from .._arff.errors import shown
+from .notations import NOTATIONS, Evidence, Notation, is_missing
+from .table import Row, Table, cell_text
+
+#: A column with a few remarks such as "unknown" among its numbers is still one of numbers.
+_LEAST_READABLE = 0.9
+
+
+def guess_role(name: str, cells: list[Any]) -> str:
+    """Return a column's role, which is the same whether a format types its cells or not."""
+    if name.startswith("__index_level_"):  # The row numbers that pandas adds to Parquet.
+        return "ignored"
+    texts = list(map(_plain_text, cells))
+    present = [cell for cell, text in zip(cells, texts, strict=True) if not is_missing(text)]
+    for notation in NOTATIONS.values():
+        if values := _mostly_readable(present, notation):
+            return column_role(pd.Series(values, name=name))
+    role = column_role(pd.Series(texts, name=name, dtype=object))
+    return "category" if role in NOTATIONS else role
+
+
+def _mostly_readable(cells: list[Any], notation: Notation) -> list[Any]:
+    values, allowed_faults = [], int(len(cells) * (1 - _LEAST_READABLE))
+    for cell in cells:
+        if (value := notation.read_either(cell)) is not None:
+            values.append(value)
+        # Digits that are no number, such as 01067, make the whole column one of codes.
+        elif (allowed_faults := allowed_faults - 1) < 0 or cell_text(cell).isdigit():
+            return []
+    return values
+
+
+def _plain_text(cell: Any) -> str:
+    text = cell_text(cell)
+    if "\r" in text:
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.lower() if text in ("TRUE", "True", "FALSE", "False") else text
+
+
+class FeatureReader:
+    """Reads the feature columns of one file, once it has seen how the whole file spells them.
+
+    ``stated`` has the user's ``decimal`` and ``date_order``, and ``trained`` the training file's.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        roles: dict[str, str],
+        chunks: Iterable[list[Row]],
+        stated: dict[str, str | None],
+        trained: dict[str, str],
+    ) -> None:
+        for notation in NOTATIONS.values():
+            (NONE | one_of(*notation.conventions)).check(notation.argument, stated[notation.argument])
+        self._table, self._roles = table, roles
+        self._own_names = {name: table.require(name, "which training used") for name in roles}
+        evidence = {n: Evidence(NOTATIONS[role]) for n, role in roles.items() if role in NOTATIONS}
+        for rows in chunks if evidence else ():
+            for name, found in evidence.items():
+                found.add(rows, table.column(rows, self._own_names[name]))
+        #: The conventions that are known to hold in the whole file, by argument.
+        self.conventions = {name: value for name, value in stated.items() if value}
+        for notation in NOTATIONS.values():
+            told = {c for e in evidence.values() if e.notation is notation for c in e.telling}
+            if len(told) == 1:
+                self.conventions.setdefault(notation.argument, told.pop())
+        self._convention_of = {
+            name: self._settle(name, found, stated[found.notation.argument], trained)
+            for name, found in evidence.items()
+        }
+
+    def frame(self, rows: list[Row]) -> pd.DataFrame:
+        return pd.DataFrame({name: self._series(name, rows) for name in self._roles})
+
+    def _series(self, name: str, rows: list[Row]) -> pd.Series:
+        cells, role = self._table.column(rows, self._own_names[name]), self._roles[name]
+        if notation := NOTATIONS.get(role):
+            values = [notation.read(cell, self._convention_of[name]) for cell in cells]
+            return pd.Series(values, dtype=object).astype(notation.dtype)
+        if role == "category":
+            return pd.Series([_plain_text(cell) or None for cell in cells], dtype="category")
+        return pd.Series(list(map(_plain_text, cells)))
+
+    def _settle(self, name: str, found: Evidence, stated: str | None, trained: dict[str, str]) -> str:
+        table, notation, argument = self._table, found.notation, found.notation.argument
+        if odd := found.unreadable:
+            cause = (
+                f"{shown(odd.text)} in the column {name!r} is no {notation.role}, so it and any "
+                "others like it are read as missing."
+            )
+            warn(table.message(cause, odd.number))
+        convention = stated or next(iter(found.telling), None)
+        for other, example in found.telling.items():
+            if other != convention:
+                raise table.error(
+                    f"{shown(example.text)} in the column {name!r} does not fit "
+                    f"{argument}={convention!r}, which {'was stated' if stated else 'others need'}. "
+                    f"Write all its {notation.role}s one way, or name it in text= or ignore=.",
+                    example.number,
+                )
+        convention = convention or self.conventions.get(argument)
+        if convention or not (doubt := found.doubtful):
+            return convention or notation.conventions[0]
+        # Only where semicolons part the cells is 1.234 at all likely to mean a thousand and more.
+        if notation.role == "number" and "." in doubt.text and table.separator != ";":
+            return "."
+        first, second = (f"{argument}={each!r}" for each in notation.conventions)
+        cause = f"{shown(doubt.text)} in the column {name!r} can be read in two ways."
+        if argument not in trained:
+            raise table.error(f"{cause} State {first} or {second}.", doubt.number)
+        cause += f" It is read as in training, with {argument}={trained[argument]!r}."
+        warn(table.message(cause, doubt.number))
+        return trained[argument]

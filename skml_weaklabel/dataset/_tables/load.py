@@ -1,0 +1,227 @@
+"""From a table to a ``Dataset``."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from scipy import sparse
+
+from ..._core.labels import check_encoding
+from ..._core.parameters import BOOLEAN
+from ..._core.roles import FEATURE_ROLES
+from ..._core.text_files import without_compression_suffix
+from .._arff.errors import ArffLimits, shown
+from .._dataset import Dataset
+from .._format import Layout
+from .features import FeatureReader, guess_role
+from .labels import Labels, is_flag_column, read_flags, read_tags, warn_of_leaks
+from .table import Reading, Row, Table, cell_text, listed, name_key
+
+Names = str | Sequence[str] | None
+_USUAL_LABEL_COLUMNS = ("tags", "labels")
+_ROLE_OF = {"labels": "labels", "id_columns": "identifier", "ignore": "ignored", "text": "text"}
+_MOST_DENSE_CELLS = 2**28
+
+
+def load_table(
+    kind: type[Table],
+    path: Path,
+    *,
+    labels: Names = None,
+    id_columns: Names = None,
+    ignore: Names = None,
+    text: Names = None,
+    tag_separator: str | None = None,
+    encoding: str | None = None,
+    sparse_labels: bool = False,
+    like: Dataset | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    header_row: int | None = None,
+    sheet: str | None = None,
+    label_encoding: str | None = None,
+    limits: ArffLimits | None = None,
+) -> Dataset:
+    BOOLEAN.check("sparse_labels", sparse_labels)
+    check_encoding(label_encoding)
+    trained = _origin_of_like(like, id_columns=id_columns, ignore=ignore, text=text)
+    wanted = _as_list("labels", labels) or trained.get("label_columns", [])
+    reading: dict[str, Any] = {"encoding": encoding, "separator": separator, "header_row": header_row, "sheet": sheet}
+    table = kind(path, Reading(wanted or _USUAL_LABEL_COLUMNS, **reading, limits=limits or ArffLimits()))
+    wanted = wanted or [_usual_label_column(table)]
+    columns = [table.require(name, "which labels= names") for name in wanted]
+    rows = table.all_rows()
+    if not rows:
+        raise table.error("there are no rows below the column names.")
+
+    if like is None:
+        stated = _stated_roles(table, labels=wanted, id_columns=id_columns, ignore=ignore, text=text)
+        roles = _all_roles(table, rows, stated, guess_identifiers=id_columns is None)
+    else:
+        roles = _roles_as_in(like, table, columns)
+        sparse_labels = sparse_labels or like.sparse_labels
+
+    if len(columns) > 1 or trained.get(
+        "labels_are_columns", tag_separator is None and is_flag_column(table.column(rows, columns[0]))
+    ):
+        found = read_flags(table, rows, columns, wanted, label_encoding)
+    else:
+        separator_of_tags = tag_separator or trained.get("tag_separator")
+        found = read_tags(table, rows, columns[0], separator_of_tags, like.label_names if like else None)
+    _check_labels(table, found, columns, like)
+
+    feature_roles = _feature_roles(table, like.roles if like else roles, like)
+    conventions = {"decimal": decimal, "date_order": date_order}
+    features = FeatureReader(table, feature_roles, [rows], conventions, trained.get("conventions", {}))
+    if like is None:
+        warn_of_leaks(table, rows, feature_roles, found.names)
+    return Dataset(
+        features.frame(rows),
+        found.y if sparse_labels else _dense(table, found.y),
+        label_names=found.names,
+        label_encoding=label_encoding,
+        name=without_compression_suffix(path).stem,
+        identifiers=_identifiers(table, rows, roles),
+        roles=roles,
+        sparse_labels=sparse_labels,
+        # Plain values, so that a pickle of the data set names no private class.
+        _origin={
+            "reading": reading,
+            "label_columns": wanted,
+            "labels_are_columns": found.are_columns,
+            "tag_separator": tag_separator,
+            "tag_style": asdict(found.style),
+            "conventions": features.conventions,
+        },
+    )
+
+
+def origin_of(data: Any) -> dict[str, Any]:
+    """Return what a data set remembers of its table, which is nothing if it came from none."""
+    origin = getattr(data, "_origin", None)
+    return origin if isinstance(origin, dict) and "tag_style" in origin else {}
+
+
+def table_layout(data: Dataset) -> Layout | None:
+    if not (origin := origin_of(data)):
+        return None
+    return {"format": "table", "tag_style": origin["tag_style"], "conventions": origin["conventions"]}
+
+
+def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
+    if like is None:
+        return {}
+    if not origin_of(like):
+        raise ValueError("like= must be a Dataset that load read from a table.")
+    for argument, names in roles.items():
+        own = {name_key(n) for n, role in like.roles.items() if role == _ROLE_OF[argument]}
+        if not own.issuperset(map(name_key, _as_list(argument, names))):
+            raise ValueError(f"like= gives the columns other roles than {argument}= does. Drop one.")
+    return origin_of(like)
+
+
+def _as_list(argument: str, names: Names) -> list[str]:
+    if names is None:
+        return []
+    found: list[Any] = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if not all(isinstance(name, str) for name in found):
+        raise ValueError(f"{argument}= takes a column's name, or a list of names; got {names!r}.")
+    return found
+
+
+def _usual_label_column(table: Table) -> str:
+    found = [own for name in _USUAL_LABEL_COLUMNS if (own := table.find(name))]
+    if len(found) != 1:
+        raise table.error(
+            f"say which column holds the tags, with labels=. The columns are {listed(table.names)}."
+        )
+    return found[0]
+
+
+def _stated_roles(table: Table, **arguments: Names) -> dict[str, str]:
+    named_by: dict[str, str] = {}
+    for argument, names in arguments.items():
+        for name in _as_list(argument, names):
+            own = table.require(name, f"which {argument}= names")
+            if own in named_by:
+                raise table.error(
+                    f"the column {own!r} is named in {named_by[own]}= and again in {argument}=. "
+                    "Name it once."
+                )
+            named_by[own] = argument
+    return {name: _ROLE_OF[argument] for name, argument in named_by.items()}
+
+
+def _all_roles(
+    table: Table, rows: list[Row], stated: dict[str, str], guess_identifiers: bool
+) -> dict[str, str]:
+    roles = {}
+    for name in table.names:
+        cells = table.column(rows, name)
+        role = stated.get(name) or guess_role(name, cells)
+        if role == "identifier" and name not in stated and not guess_identifiers:
+            role = "ignored"
+        # With neither a name nor a value, it is only a margin or a separator at the line's end.
+        if not name.startswith("Unnamed: ") or any(map(cell_text, cells)):
+            roles[name] = role
+    return roles
+
+
+def _roles_as_in(like: Dataset, table: Table, label_columns: list[str]) -> dict[str, str]:
+    """Return each column's role, under the name that ``like`` has for it."""
+    known = {table.find(name): (name, role) for name, role in like.roles.items() if role != "labels"}
+    known |= {name: (name, "labels") for name in label_columns}
+    return dict(known.get(name, (name, "ignored")) for name in table.names)
+
+
+def _feature_roles(table: Table, roles: dict[str, str], like: Dataset | None) -> dict[str, str]:
+    if like is not None:
+        return {name: roles[name] for name in like.feature_names}
+    features = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
+    if not features:
+        found = listed([f"{name}: {role}" for name, role in roles.items()])
+        raise table.error(
+            f"no column can serve as a feature ({found}). Add one that describes the rows, or "
+            "name one in text=."
+        )
+    return features
+
+
+def _check_labels(table: Table, found: Labels, columns: list[str], like: Dataset | None) -> None:
+    if like is None and not (found.y == 1).sum():
+        raise table.error(
+            f"no row has a tag in {listed(columns)}. Tag some rows, or name another column in labels=."
+        )
+    if like is not None and found.names != like.label_names:
+        raise table.error("labels= names other 0/1 columns than like= has. Leave it out.")
+
+
+def _dense(table: Table, y: Any) -> Any:
+    if not sparse.issparse(y):
+        return y
+    if y.shape[0] * y.shape[1] > _MOST_DENSE_CELLS:
+        raise table.error(
+            f"{y.shape[0]:,} rows of {y.shape[1]:,} labels are past the limit of "
+            f"{_MOST_DENSE_CELLS:,} dense cells. Pass sparse_labels=True."
+        )
+    return y.astype(bool).toarray()
+
+
+def _identifiers(table: Table, rows: list[Row], roles: dict[str, str]) -> dict[str, list[Any]]:
+    identifiers = {
+        name: list(map(cell_text, table.column(rows, table.require(name, "an identifier"))))
+        for name, role in roles.items()
+        if role == "identifier"
+    }
+    first_seen: dict[tuple[str, ...], int] = {}
+    for row, key in zip(rows, zip(*identifiers.values(), strict=True), strict=False):
+        if first_seen.setdefault(key, row.number) != row.number:
+            raise table.error(
+                f"the identifier {shown('|'.join(key))} in {listed(list(identifiers))} is repeated "
+                f"from {table.unit} {first_seen[key]}. Give each row its own, name other columns "
+                "in id_columns=, or name this one in ignore=.",
+                row.number,
+            )
+    return identifiers
