@@ -4,7 +4,7 @@ from ._core.notices import WeakLabelWarning
 from ._register import register
 from ._version import __version__
 from .adapt import PropensityClassifier
-from .dataset import load_arff
+from .dataset import load, load_arff
 from .problem_transform import MCWD, WeakLabelClassifier
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "WeakLabelClassifier",
     "WeakLabelWarning",
     "__version__",
+    "load",
     "load_arff",
     "register",
 ]

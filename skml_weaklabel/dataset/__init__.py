@@ -16,6 +16,8 @@ from ._hide import SCHEMES as SCHEMES
 from ._hide import default_cap as default_cap
 from ._hide import hide_labels
 from ._mosaics import make_digit_mosaics
+from ._tables import read_strings as read_strings
+from ._tables import write_frame as write_frame
 
 __all__ = [
     "ArffError",

@@ -6,17 +6,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from .._core.arrays import Matrix
 from .._core.output import require_folder_of
 from .._core.parameters import integer
+from .._core.text_files import without_compression_suffix
 from . import _arff
 from ._dataset import Dataset
 from ._format import Format, Layout, Tagger
+from ._tables import TABLE_FORMATS
 
 FORMATS: list[Format] = [
     Format("ARFF", (".arff",), _arff.load_arff, _arff.RelabelledCopy, _arff.save_arff),
+    *TABLE_FORMATS,
 ]
-_COMPRESSED = (".gz", ".bz2", ".xz")
 
 
 def load(
@@ -199,7 +203,12 @@ class RelabelledCopy:
 
 def layout_of(data: Dataset) -> Layout:
     """Return, as plain JSON, what ``tag_file`` needs to read new rows as ``data`` was read."""
-    names = {"feature_names": list(data.feature_names), "label_names": list(data.label_names)}
+    names: Layout = {
+        "feature_names": list(data.feature_names),
+        "label_names": list(data.label_names),
+    }
+    if isinstance(data.X, pd.DataFrame):
+        names["roles"] = {name: data.roles[name] for name in data.feature_names}
     for form in FORMATS:
         if (layout := form.layout(data)) is not None:
             return {"format": form.name, **names, **layout}
@@ -235,8 +244,7 @@ def tag_file(
 
 
 def _named_format(path: Path) -> Format | None:
-    if path.suffix.lower() in _COMPRESSED:
-        path = path.with_suffix("")
+    path = without_compression_suffix(path)
     return next((form for form in FORMATS if path.suffix.lower() in form.suffixes), None)
 
 

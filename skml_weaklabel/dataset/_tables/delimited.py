@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._core.notices import warn
-from ..._core.text_files import atomic_text, without_compression_suffix
+from ..._core.text_files import atomic_text
 from .table import (
     Edit,
     Reading,
@@ -50,7 +50,9 @@ class DelimitedTable(TextTable):
         head = self._head(self.separator, self._has_quotes)
         header = find_header(head, reading)
         if header is None and reading.header_row is not None:
-            raise self.error("there are no column names here. Check header_row=.", reading.header_row)
+            raise self.error(
+                "there are no column names here. Check header_row=.", reading.header_row
+            )
         if header is None:
             raise self.error("the file is empty. It needs a line of column names, and rows.")
         self._header = header
@@ -194,7 +196,9 @@ class DelimitedTable(TextTable):
                 record.number,
             )
         if "'" in record.text:
-            cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            cells = [
+                cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells
+            ]
         return record._replace(cells=cells[:width] + [""] * (width - len(cells)))
 
     def _edited(self, record: Row, changes: dict[str, Any], positions: dict[str, int]) -> str:

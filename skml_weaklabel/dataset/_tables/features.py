@@ -62,7 +62,9 @@ class FeatureReader:
         trained: dict[str, str],
     ) -> None:
         for notation in NOTATIONS.values():
-            (NONE | one_of(*notation.conventions)).check(notation.argument, stated[notation.argument])
+            (NONE | one_of(*notation.conventions)).check(
+                notation.argument, stated[notation.argument]
+            )
         self._table, self._roles = table, roles
         self._own_names = {name: table.require(name, "which training used") for name in roles}
         evidence = {n: Evidence(NOTATIONS[role]) for n, role in roles.items() if role in NOTATIONS}
@@ -92,7 +94,9 @@ class FeatureReader:
             return pd.Series([_plain_text(cell) or None for cell in cells], dtype="category")
         return pd.Series(list(map(_plain_text, cells)))
 
-    def _settle(self, name: str, found: Evidence, stated: str | None, trained: dict[str, str]) -> str:
+    def _settle(
+        self, name: str, found: Evidence, stated: str | None, trained: dict[str, str]
+    ) -> str:
         table, notation, argument = self._table, found.notation, found.notation.argument
         if odd := found.unreadable:
             cause = (

@@ -43,7 +43,9 @@ class JsonLinesTable(TextTable):
             for chunk in chunks(self._records(), chunk_rows):
                 rows = [row for row in chunk if extent(row.cells)]
                 changes = changes_by_row(edit(rows), rows)
-                file.writelines(self._edited(row.text, changes.get(row.number, {})) for row in chunk)
+                file.writelines(
+                    self._edited(row.text, changes.get(row.number, {})) for row in chunk
+                )
 
     @classmethod
     def create(cls, path: Path, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -67,7 +69,9 @@ class JsonLinesTable(TextTable):
             brackets = re.finditer(r"[][{}]", _STRING.sub("", line))
             depths = accumulate(1 if found.group() in "[{" else -1 for found in brackets)
             if any(depth > MOST_NESTING for depth in depths):
-                raise self.error(f"past the limit of {MOST_NESTING} on nesting. Flatten it.", number)
+                raise self.error(
+                    f"past the limit of {MOST_NESTING} on nesting. Flatten it.", number
+                )
         advice = "JSON Lines has one whole object, {...}, in each line."
         try:
             record = json.loads(line)

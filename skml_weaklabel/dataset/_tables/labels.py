@@ -89,7 +89,9 @@ def read_flags(
     return Labels(y, names, style_for(names), are_columns=True)
 
 
-def warn_of_leaks(table: Table, rows: list[Row], roles: dict[str, str], names: Sequence[str]) -> None:
+def warn_of_leaks(
+    table: Table, rows: list[Row], roles: dict[str, str], names: Sequence[str]
+) -> None:
     """Point out each feature that looks like a second copy of the labels."""
     keys = set(map(tag_key, names))
     sample = rows[:: len(rows) // _LEAK_ROWS + 1]
@@ -100,7 +102,9 @@ def warn_of_leaks(table: Table, rows: list[Row], roles: dict[str, str], names: S
         if tag_key(name) in keys and is_flag_column(cells):
             is_copy = True
         else:
-            found = [w for cell in cells for w in _words(cell_text(cell))] if role != "number" else []
+            found = (
+                [w for cell in cells for w in _words(cell_text(cell))] if role != "number" else []
+            )
             is_copy = sum(word in parts for word in found) > _LEAST_SHARE_OF_TAGS * len(found)
         if is_copy:
             cause = (

@@ -48,8 +48,15 @@ def load_table(
     check_encoding(label_encoding)
     trained = _origin_of_like(like, id_columns=id_columns, ignore=ignore, text=text)
     wanted = _as_list("labels", labels) or trained.get("label_columns", [])
-    reading: dict[str, Any] = {"encoding": encoding, "separator": separator, "header_row": header_row, "sheet": sheet}
-    table = kind(path, Reading(wanted or _USUAL_LABEL_COLUMNS, **reading, limits=limits or ArffLimits()))
+    reading: dict[str, Any] = {
+        "encoding": encoding,
+        "separator": separator,
+        "header_row": header_row,
+        "sheet": sheet,
+    }
+    table = kind(
+        path, Reading(wanted or _USUAL_LABEL_COLUMNS, **reading, limits=limits or ArffLimits())
+    )
     wanted = wanted or [_usual_label_column(table)]
     columns = [table.require(name, "which labels= names") for name in wanted]
     rows = table.all_rows()
@@ -57,24 +64,31 @@ def load_table(
         raise table.error("there are no rows below the column names.")
 
     if like is None:
-        stated = _stated_roles(table, labels=wanted, id_columns=id_columns, ignore=ignore, text=text)
+        stated = _stated_roles(
+            table, labels=wanted, id_columns=id_columns, ignore=ignore, text=text
+        )
         roles = _all_roles(table, rows, stated, guess_identifiers=id_columns is None)
     else:
         roles = _roles_as_in(like, table, columns)
         sparse_labels = sparse_labels or like.sparse_labels
 
     if len(columns) > 1 or trained.get(
-        "labels_are_columns", tag_separator is None and is_flag_column(table.column(rows, columns[0]))
+        "labels_are_columns",
+        tag_separator is None and is_flag_column(table.column(rows, columns[0])),
     ):
         found = read_flags(table, rows, columns, wanted, label_encoding)
     else:
         separator_of_tags = tag_separator or trained.get("tag_separator")
-        found = read_tags(table, rows, columns[0], separator_of_tags, like.label_names if like else None)
+        found = read_tags(
+            table, rows, columns[0], separator_of_tags, like.label_names if like else None
+        )
     _check_labels(table, found, columns, like)
 
     feature_roles = _feature_roles(table, like.roles if like else roles, like)
     conventions = {"decimal": decimal, "date_order": date_order}
-    features = FeatureReader(table, feature_roles, [rows], conventions, trained.get("conventions", {}))
+    features = FeatureReader(
+        table, feature_roles, [rows], conventions, trained.get("conventions", {})
+    )
     if like is None:
         warn_of_leaks(table, rows, feature_roles, found.names)
     return Dataset(
@@ -107,7 +121,11 @@ def origin_of(data: Any) -> dict[str, Any]:
 def table_layout(data: Dataset) -> Layout | None:
     if not (origin := origin_of(data)):
         return None
-    return {"format": "table", "tag_style": origin["tag_style"], "conventions": origin["conventions"]}
+    return {
+        "format": "table",
+        "tag_style": origin["tag_style"],
+        "conventions": origin["conventions"],
+    }
 
 
 def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
@@ -118,14 +136,18 @@ def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
     for argument, names in roles.items():
         own = {name_key(n) for n, role in like.roles.items() if role == _ROLE_OF[argument]}
         if not own.issuperset(map(name_key, _as_list(argument, names))):
-            raise ValueError(f"like= gives the columns other roles than {argument}= does. Drop one.")
+            raise ValueError(
+                f"like= gives the columns other roles than {argument}= does. Drop one."
+            )
     return origin_of(like)
 
 
 def _as_list(argument: str, names: Names) -> list[str]:
     if names is None:
         return []
-    found: list[Any] = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    found: list[Any] = (
+        list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    )
     if not all(isinstance(name, str) for name in found):
         raise ValueError(f"{argument}= takes a column's name, or a list of names; got {names!r}.")
     return found
@@ -171,7 +193,9 @@ def _all_roles(
 
 def _roles_as_in(like: Dataset, table: Table, label_columns: list[str]) -> dict[str, str]:
     """Return each column's role, under the name that ``like`` has for it."""
-    known = {table.find(name): (name, role) for name, role in like.roles.items() if role != "labels"}
+    known = {
+        table.find(name): (name, role) for name, role in like.roles.items() if role != "labels"
+    }
     known |= {name: (name, "labels") for name in label_columns}
     return dict(known.get(name, (name, "ignored")) for name in table.names)
 

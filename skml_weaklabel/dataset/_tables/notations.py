@@ -1,9 +1,9 @@
 """Numbers and dates as people write them, each in one of two conventions."""
 
-import sys
-from contextlib import suppress
 import re
+import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -113,7 +113,9 @@ class Notation:
 
 NOTATIONS = {
     "number": Notation("number", "decimal", (".", ","), read_number, "float64"),
-    "date": Notation("date", "date_order", ("day-first", "month-first"), read_date, "datetime64[us]"),
+    "date": Notation(
+        "date", "date_order", ("day-first", "month-first"), read_date, "datetime64[us]"
+    ),
 }
 
 

@@ -40,7 +40,9 @@ class ParquetTable(Table):
                 rows = [row for row in records if extent(row.cells)]
                 for name, cells in edit(rows).items():
                     changes = dict(zip((row.number for row in rows), cells, strict=True))
-                    batch = self._edited(batch, name, [changes.get(r.number, KEEP) for r in records])
+                    batch = self._edited(
+                        batch, name, [changes.get(r.number, KEEP) for r in records]
+                    )
                 if writer is None:
                     writer = self._parquet.ParquetWriter(
                         file, batch.schema, compression=self._compression()

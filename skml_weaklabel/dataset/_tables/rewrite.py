@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +41,19 @@ class TableCopy:
         self._data, self._output, self._added_column = data, output, added_column
         self._are_columns = origin["labels_are_columns"]
         self._style = TagStyle(**origin["tag_style"])
-        reading = Reading(origin["label_columns"], **origin["reading"], limits=limits or ArffLimits())
+        reading = Reading(
+            origin["label_columns"], **origin["reading"], limits=limits or ArffLimits()
+        )
         self._table = kind(file, reading)
         self._columns = [self._table.require(name, "with labels") for name in reading.expected]
         self._stamp = _stamp(file)
         kind.check_output_name(output)
-        if added_column is not None and (not added_column.strip() or self._table.find(added_column)):
-            raise self._table.error(f"added_column= needs a new name, which {added_column!r} is not.")
+        if added_column is not None and (
+            not added_column.strip() or self._table.find(added_column)
+        ):
+            raise self._table.error(
+                f"added_column= needs a new name, which {added_column!r} is not."
+            )
 
     def write(self, labels: Matrix) -> None:
         table, data = self._table, self._data
@@ -69,7 +74,9 @@ class TableCopy:
         position = {row.number: i for i, row in enumerate(rows)}
 
         def edit(chunk: list[Row]) -> dict[str, list[Any]]:
-            return {n: [cells[position[row.number]] for row in chunk] for n, cells in columns.items()}
+            return {
+                n: [cells[position[row.number]] for row in chunk] for n, cells in columns.items()
+            }
 
         table.copy(self._output, edit, _CHUNK_ROWS)
 
@@ -104,7 +111,11 @@ class TableCopy:
             no = next((cell for cell in seen if flag_value(cell) == 0), None)
             if any(flag_value(cell) == -1 for cell in seen) and self._is_signed(rows):
                 no = -1
-            spelling = {1: _typed_like(yes, counts[name]), -1: _typed_like(no, counts[name]), 0: KEEP}
+            spelling = {
+                1: _typed_like(yes, counts[name]),
+                -1: _typed_like(no, counts[name]),
+                0: KEEP,
+            }
             columns[name] = [spelling[step] for step in change[:, [j]].toarray().ravel()]
         return columns
 
@@ -151,7 +162,9 @@ def tag_table(
     names = layout["feature_names"]
     output_kind = kind_of(output, kind)
     output_kind.check_output_name(output)
-    table = kind(file, Reading(names, encoding, separator, header_row, sheet, limits or ArffLimits()))
+    table = kind(
+        file, Reading(names, encoding, separator, header_row, sheet, limits or ArffLimits())
+    )
     features = FeatureReader(
         table,
         layout.get("roles") or dict.fromkeys(names, "number"),
