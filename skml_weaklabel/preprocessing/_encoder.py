@@ -234,7 +234,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             weight = np.float32((share / len(parts)) ** 0.5)
             scaled += parts if column.role == "text" else [part * weight for part in parts]
         if has_text:
-            return sparse.hstack([sparse.csr_matrix(part) for part in scaled], format="csr")
+            return sparse.hstack(
+                [p if sparse.issparse(p) else sparse.csr_matrix(p) for p in scaled], "csr"
+            )
         return np.hstack([to_dense(part) for part in scaled])
 
     def __getstate__(self) -> dict[str, Any]:
