@@ -178,6 +178,8 @@ def encoded(file: IO[bytes], path: Path, encoding: Encoding) -> Iterator[IO[str]
     try:
         yield text
     except UnicodeEncodeError as error:
+        if encoding.codec.startswith("utf"):  # Half a surrogate pair, which no encoding holds.
+            raise
         raise ValueError(
             f"{path} would be {encoding.codec} text, like the input, and that cannot hold "
             f"{error.object[error.start : error.end]!r}. Save the input as UTF-8."

@@ -12,14 +12,16 @@ from .._core.arrays import Matrix
 from .._core.output import require_folder_of
 from .._core.parameters import integer
 from .._core.text_files import without_compression_suffix
-from . import _arff
+from . import _arff, _libsvm, _matlab
 from ._dataset import Dataset
 from ._format import Format, Layout, Tagger
 from ._tables import TABLE_FORMATS
 
 FORMATS: list[Format] = [
-    Format("ARFF", (".arff",), _arff.load_arff, _arff.RelabelledCopy, _arff.save_arff),
+    _arff.FORMAT,
     *TABLE_FORMATS,
+    _libsvm.FORMAT,
+    _matlab.FORMAT,
 ]
 
 

@@ -21,7 +21,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 def data_stem(path: Path) -> str:
     """Return the file's name without ``.arff`` and any compression suffix."""
-    return re.sub(r"(\.arff)?(\.gz|\.bz2)?$", "", path.name, count=1, flags=re.IGNORECASE)
+    return re.sub(r"(\.arff)?(\.gz|\.bz2|\.xz)?$", "", path.name, count=1, flags=re.IGNORECASE)
 
 
 def own_xml(path: Path) -> Path:
@@ -45,7 +45,7 @@ def find_xml(path: Path) -> Path | None:
 def read_xml(file: PathOrFile, limits: ArffLimits) -> Parents:
     source = Source(file, limits)
     collector = _LabelCollector(limits)
-    parser = DefusedXMLParser(target=collector, encoding=source.encoding)
+    parser = DefusedXMLParser(target=collector, encoding=source.stated_encoding)
     with source.blamed():
         try:
             for position, chunk in enumerate(source.byte_chunks()):

@@ -52,7 +52,8 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
                 continue
             if stripped and relation is None and not stripped.lower().startswith("@relation"):
                 raise ArffError(
-                    f"this is not an ARFF file: it starts with {shown(stripped)}, not @relation",
+                    f"this is not an ARFF file: it starts with {shown(stripped)}, not @relation; "
+                    "name another format with file_format=, such as 'svm' or 'csv'",
                     number,
                 )
             try:

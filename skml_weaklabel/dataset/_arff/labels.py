@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy import sparse
 
 from ..._core.arrays import Array, stored_values, to_dense
 from ..._core.notices import warn
@@ -17,6 +18,7 @@ from .table import Table
 
 # Past the last position that a label can declare.
 _MISSING = 3
+_LABELS_PER_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,35 @@ def read_labels(
         "positive_only" if encoding == "positive_only" else "nan",
         irrelevant,
     )
+
+
+def read_sparse_labels(
+    table: Table, positions: list[int], encoding: str | None
+) -> tuple[sparse.csr_matrix, str, Array]:
+    """Do as ``read_labels``, but return a CSR matrix and never hold all labels densely."""
+    attributes = [table.header.attributes[position] for position in positions]
+    stored = sparse.csr_matrix(table.cells[:, positions])
+    is_plain = all(a.kind == "numeric" or a.values == ("0", "1") for a in attributes)
+    if is_plain and (stored.data == 1).all() and encoding != "signed":
+        stated = "nan" if encoding in ("nan", "sentinel") else "positive_only"
+        return stored, stated, np.zeros(len(positions), dtype=np.int8)
+
+    # One -1 changes what 0 means in every numeric label, so those must be read together.
+    step = len(positions) if (stored.data == -1).any() else _LABELS_PER_BLOCK
+    blocks, encodings, irrelevant = [], set(), []
+    for start in range(0, len(positions), step):
+        y, stated, numbers = read_labels(table, positions[start : start + step], encoding)
+        if stated == "nan" and np.isnan(y).any():
+            raise ArffError(
+                "a label is unknown, which sparse labels cannot tell from an irrelevant one; "
+                "leave out sparse_labels=, or pass label_encoding='positive_only'",
+                table.line_of(int(np.isnan(y).any(axis=1).argmax())),
+            )
+        blocks.append(sparse.csr_matrix(y == 1))
+        encodings.add(stated)
+        irrelevant.append(numbers)
+    stated = "nan" if "nan" in encodings else "positive_only"
+    return sparse.hstack(blocks, format="csr"), stated, np.concatenate(irrelevant)
 
 
 def _label_numbers(

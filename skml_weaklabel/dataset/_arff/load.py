@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import to_dense
@@ -11,7 +12,15 @@ from .._columns import encode_features
 from .._dataset import Dataset
 from .dialects import data_stem
 from .errors import ArffError, ArffLimits, shown_list
-from .labels import LabelChoice, LabelRequest, choose_labels, named_positions, read_labels
+from .frame import feature_columns
+from .labels import (
+    LabelChoice,
+    LabelRequest,
+    choose_labels,
+    named_positions,
+    read_labels,
+    read_sparse_labels,
+)
 from .schema import Schema, align, find_identifiers, read_texts, schema_of
 from .source import PathOrFile, Source
 from .table import Table, read_table
@@ -29,6 +38,8 @@ def load_arff(
     like: Dataset | None = None,
     label_encoding: str | None = None,
     limits: ArffLimits | None = None,
+    encoding: str | None = None,
+    sparse_labels: bool = False,
 ) -> Dataset:
     """Load a multi-label ARFF file in Mulan's or MEKA's dialect.
 
@@ -38,7 +49,7 @@ def load_arff(
     Parameters
     ----------
     path : path or open file
-        Plain, gzip or bzip2; UTF-8, UTF-16 or Latin-1.
+        Plain, gzip, bzip2 or xz.
     xml : path or open file, optional
         A Mulan label file.
     label_names : list of str, optional
@@ -60,6 +71,11 @@ def load_arff(
         irrelevant, ``"sentinel"`` for the reverse.
     limits : ArffLimits, optional
         Sizes past which the file is refused.
+    encoding : str, optional
+        The text encoding, such as ``"cp1250"``. By default UTF-8 and UTF-16 are recognised, and
+        other text is read as Windows-1252, with a warning.
+    sparse_labels : bool, default=False
+        Whether ``y`` is a CSR matrix, as thousands of labels need. It holds no unknown cell.
 
     Returns
     -------
@@ -86,14 +102,39 @@ def load_arff(
     (['frog', 'newt'], array([[ 1., nan]]), 'nan')
     """
     request = LabelRequest(xml, label_names, label_count, label_location)
+    source = Source(path, limits or ArffLimits(), encoding)
+    data, _ = read_dataset(
+        source,
+        request,
+        sparse=sparse,
+        id_columns=id_columns,
+        like=like,
+        label_encoding=label_encoding,
+        sparse_labels=sparse_labels,
+    )
+    return data
+
+
+def read_dataset(
+    source: Source,
+    request: LabelRequest,
+    *,
+    sparse: bool | None,
+    id_columns: Sequence[str] | None,
+    like: Dataset | None,
+    label_encoding: str | None,
+    sparse_labels: bool,
+    ignore: Sequence[str] = (),
+) -> tuple[Dataset, Table]:
+    """Return what ``load_arff`` does, and the cells that it was made from."""
     (NONE | BOOLEAN).check("sparse", sparse)
+    BOOLEAN.check("sparse_labels", sparse_labels)
     check_encoding(label_encoding)
-    source = Source(path, limits or ArffLimits())
     table = read_table(source)
     with source.blamed():
         if like is None:
             choice = choose_labels(table.header, source, request)
-            set_aside = _set_aside(table, choice.positions, id_columns)
+            set_aside = _set_aside(table, choice.positions, id_columns, ignore)
         else:
             model = _unchanged_schema(like)
             table = align(table, model)
@@ -102,17 +143,25 @@ def load_arff(
             if not request.is_empty:
                 _require_same(choose_labels(table.header, source, request).positions, model.labels)
             if id_columns is not None:
-                _require_same(_set_aside(table, choice.positions, id_columns), model.set_aside)
+                _require_same(
+                    _set_aside(table, choice.positions, id_columns, ignore), model.set_aside
+                )
             sparse = scipy.sparse.issparse(like.X) if sparse is None else sparse
-        y, encoding, irrelevant = read_labels(table, choice.positions, label_encoding)
+        read = read_sparse_labels if sparse_labels else read_labels
+        y, encoding, irrelevant = read(table, choice.positions, label_encoding)
 
     schema = Schema(
-        table.header, (*choice.positions,), (*set_aside,), choice.dialect, (*irrelevant.tolist(),)
+        table.header,
+        (*choice.positions,),
+        (*set_aside,),
+        choice.dialect,
+        (*irrelevant.tolist(),),
+        source.encoding.codec,
     )
     X = encode_features(table.cells, table.header.attributes, schema.features)
     if sparse is not None:
         X = scipy.sparse.csr_matrix(X) if sparse else to_dense(X)
-    return Dataset(
+    data = Dataset(
         X,
         y,
         schema.feature_names(),
@@ -123,26 +172,42 @@ def load_arff(
         choice.hierarchy,
         {table.header.attributes[i].name: read_texts(table, i) for i in set_aside},
         _origin=schema,
+        sparse_labels=sparse_labels,
     )
+    return data, table
 
 
-def _set_aside(table: Table, labels: list[int], id_columns: Sequence[str] | None) -> list[int]:
+def _set_aside(
+    table: Table, labels: list[int], id_columns: Sequence[str] | None, ignore: Sequence[str]
+) -> list[int]:
     attributes = table.header.attributes
+    ignored = named_positions(table.header, list(ignore), "ignore")
+    if both := [attributes[i].name for i in ignored if i in labels]:
+        raise ArffError(f"{shown_list(both)} cannot be both a label and ignored")
     if id_columns is None:
-        identifiers = find_identifiers(table, sorted(set(range(len(attributes))) - set(labels)))
+        identifiers = find_identifiers(
+            table, sorted(set(range(len(attributes))) - {*labels, *ignored})
+        )
     else:
         names = [id_columns] if isinstance(id_columns, str) else list(id_columns)
         identifiers = named_positions(table.header, names, "id_columns")
     if both := [attributes[i].name for i in identifiers if i in labels]:
         raise ArffError(f"{shown_list(both)} cannot be both a label and an identifier")
-    return sorted({*identifiers, *(i for i, a in enumerate(attributes) if a.kind == "string")})
+    return sorted(
+        {*identifiers, *ignored, *(i for i, a in enumerate(attributes) if a.kind == "string")}
+    )
 
 
 def _unchanged_schema(like: Dataset) -> Schema:
     schema = schema_of(like) if isinstance(like, Dataset) else None
     if (
         schema is None
-        or schema.feature_names() != like.feature_names
+        or (
+            feature_columns(like.roles)
+            if isinstance(like.X, pd.DataFrame)
+            else schema.feature_names()
+        )
+        != like.feature_names
         or schema.names(schema.labels) != like.label_names
     ):
         raise ValueError("like must be a Dataset from load_arff, with its columns unchanged.")

@@ -5,16 +5,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import scipy.sparse
 
+from ..._core.arrays import Array, to_dense
 from ..._core.notices import warn
-from ..._core.output import atomic_file, require_folder_of, write_text
+from ..._core.output import require_folder_of, write_text
 from ..._core.parameters import BOOLEAN, NONE, one_of
+from ..._core.text_files import Encoding, atomic_text
 from .._dataset import Dataset, ancestry
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
 from .errors import ArffError, ArffLimits
 from .tabulate import tabulate
-from .writer import format_table, write_lines
+from .writer import format_table
 
 
 def save_arff(
@@ -36,7 +39,7 @@ def save_arff(
     dataset : Dataset
         What to write.
     path : path
-        The ARFF file; a ``.gz`` or ``.bz2`` suffix compresses it.
+        The ARFF file; a ``.gz``, ``.bz2`` or ``.xz`` suffix compresses it.
     dialect : {"mulan", "meka"}, default="mulan"
         Mulan names the labels in an XML file beside the ARFF. MEKA counts them in the relation
         name, and cannot hold a hierarchy.
@@ -50,7 +53,7 @@ def save_arff(
     if not isinstance(dataset, Dataset):
         raise TypeError("save_arff takes a Dataset, then a path. Make one with Dataset(X, y).")
     # Checks fields that were assigned after the data set was made.
-    dataset = replace(dataset)
+    dataset = _with_matrix(dataset)
     _warn_of_losses(dataset, dialect)
     table = tabulate(
         dataset, dialect, scipy.sparse.issparse(dataset.X) if sparse is None else sparse
@@ -82,12 +85,20 @@ class Destination:
                     "(--force, or overwrite=True)."
                 )
 
-    def write(self, lines: Iterable[str], encoding: str = "utf-8") -> None:
-        with atomic_file(self.path) as file:
-            write_lines(file, self.path, lines, encoding)
+    def write(self, lines: Iterable[str], encoding: Encoding | None = None) -> None:
+        with atomic_text(self.path, encoding) as file:
+            file.writelines(lines)
             # Last, so that a fault in the rows leaves both old files as they were.
             if self.xml:
                 write_text(own_xml(self.path), self.xml)
+
+
+def _with_matrix(data: Dataset) -> Dataset:
+    """Return a checked copy whose ``X`` is a matrix, in which a table's texts are identifiers."""
+    if not (isinstance(data.X, pd.DataFrame) and data.roles):
+        return replace(data)
+    categories = {name: "category" for name in data.X if data.roles.get(name) == "category"}
+    return replace(data, X=data.X.astype(categories), roles={}, feature_names=None)
 
 
 def _labels_in(xml: Path) -> Parents:
@@ -98,9 +109,12 @@ def _labels_in(xml: Path) -> Parents:
 
 
 def _warn_of_losses(data: Dataset, dialect: str) -> None:
+    def has(label: int) -> Array:
+        return to_dense(data.y[:, [label]]) == 1
+
     if dialect == "meka":
         message = "MEKA files cannot hold the label hierarchy." if data.hierarchy else None
-    elif any(((data.y[:, c] == 1) & (data.y[:, a] != 1)).any() for c, a in ancestry(data)):
+    elif any((has(child) & ~has(ancestor)).any() for child, ancestor in ancestry(data)):
         message = "Some rows have a label without its parent, so Mulan will refuse this file."
     else:
         message = None

@@ -1,6 +1,6 @@
 """How a file's attributes map to a data set's columns, and a second file's to the first's."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
@@ -32,6 +32,8 @@ class Schema:
     dialect: str | None = None
     #: For each label, the number that means irrelevant in the file.
     irrelevant: tuple[int, ...] = ()
+    #: The codec that the text was read with.
+    codec: str | None = field(default=None, compare=False)
 
     @property
     def features(self) -> list[int]:
@@ -97,14 +99,14 @@ def read_texts(table: Table, position: int) -> list[Any]:
     ]
 
 
-def align(table: Table, like: Schema) -> Table:
+def align(table: Table, like: Schema, other: str = "like=") -> Table:
     """Return ``table`` with its nominal features coded as in ``like``, or say how they differ."""
     attributes = list(table.header.attributes)
     for position, (ours, theirs) in enumerate(zip_longest(attributes, like.header.attributes)):
         if ours is None or theirs is None or ours.name != theirs.name:
             here, there = (shown(a.name) if a else "absent" for a in (ours, theirs))
             raise ArffError(
-                f"the header differs from that of like=: attribute {position + 1} is {here} here "
+                f"the header differs from that of {other}: attribute {position + 1} is {here} here "
                 f"and {there} there",
                 ours.line if ours else None,
             )
@@ -114,12 +116,12 @@ def align(table: Table, like: Schema) -> Table:
         ours, theirs = attributes[position], like.header.attributes[position]
         if ours.kind != theirs.kind:
             raise ArffError(
-                f"the header differs from that of like=: {shown(ours.name)} is {ours.kind} here "
+                f"the header differs from that of {other}: {shown(ours.name)} is {ours.kind} here "
                 f"and {theirs.kind} there",
                 ours.line,
             )
         if ours.values != theirs.values:
-            recoded[position] = _recode(table, position, theirs)
+            recoded[position] = _recode(table, position, theirs, other)
             attributes[position] = theirs
     if not recoded:
         return table
@@ -131,7 +133,7 @@ def align(table: Table, like: Schema) -> Table:
     return replace(table, header=header, cells=cells.tocsr() if is_sparse else cells)
 
 
-def _recode(table: Table, position: int, theirs: Attribute) -> np.ndarray:
+def _recode(table: Table, position: int, theirs: Attribute, other: str) -> np.ndarray:
     ours = table.header.attributes[position]
     codes = np.nan_to_num(table.columns([position]).ravel(), nan=-1).astype(int)
     their_code = {value: code for code, value in enumerate(theirs.values)}
@@ -139,7 +141,7 @@ def _recode(table: Table, position: int, theirs: Attribute) -> np.ndarray:
     if (recoded == -1).any():
         row = int((recoded == -1).argmax())
         raise ArffError(
-            f"the header differs from that of like=: {shown(ours.name)} has the value "
+            f"the header differs from that of {other}: {shown(ours.name)} has the value "
             f"{shown(ours.values[codes[row]])} here, which is not declared there",
             table.line_of(row),
         )

@@ -6,9 +6,8 @@ with it.
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain, compress
 
 import numpy as np
@@ -174,19 +173,29 @@ class Table:
 
 
 def read_table(source: Source) -> Table:
-    return source.parse(partial(_parse, limits=source.limits))
+    with source.blamed():
+        return _parse(source.line_batches(), source.limits)
 
 
 def _parse(batches: Iterator[list[str]], limits: ArffLimits) -> Table:
     header, rest = parse_header(batches, limits)
+    return read_rows(header, chain([rest], batches), header.end + 1)
+
+
+def is_row(line: str) -> bool:
+    """Tell a row from the comments and blank lines that may follow ``@data``."""
+    return line.lstrip(" \t\x0b\x0c,")[:1] not in ("", "%")
+
+
+def read_rows(header: Header, batches: Iterable[list[str]], first: int) -> Table:
+    """Read lines that follow the header, the first of which has the number ``first``."""
     general, plain = RowReader(header.attributes), PlainRowReader(header.attributes)
     parts = [general.read([], np.empty(0))]
-    first = header.end + 1
-    for batch in chain([rest], batches):
+    for batch in batches:
         if any(batch):
             lines = [line.strip(" \t") for line in batch]
-            is_row = [line[:1] not in "%" for line in lines]
-            lines, numbers = list(compress(lines, is_row)), np.flatnonzero(is_row) + first
+            kept = [line[:1] not in "%" for line in lines]
+            lines, numbers = list(compress(lines, kept)), np.flatnonzero(kept) + first
             cells = plain.read(lines) if lines else None
             parts.append(general.read(lines, numbers) if cells is None else Rows(cells, numbers))
         first += len(batch)

@@ -40,7 +40,7 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
     ]
     labels = [
         _FileColumn(Attribute(name, "nominal", ("0", "1")), cells)
-        for name, cells in zip(data.label_names, data.y.T, strict=True)
+        for name, cells in zip(data.label_names, to_dense(data.y).T, strict=True)
     ]
     columns = _in_file_order(others, labels, list(declared))
     relation = header.relation

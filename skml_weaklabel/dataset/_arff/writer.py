@@ -1,14 +1,9 @@
 """From a table to ARFF text."""
 
-import bz2
-import gzip
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
-from typing import IO, Any
 
 import arff
 from scipy import sparse
@@ -60,17 +55,6 @@ def format_table(table: Table) -> Iterator[str]:
         if table.weights is not None:
             line += f",{{{_number(float(table.weights[row]))}}}"
         yield line + "\n"
-
-
-def write_lines(file: IO[bytes], path: Path, lines: Iterable[str], encoding: str) -> None:
-    """Write to ``file``, compressed as the suffix of ``path`` asks."""
-    with ExitStack() as stack:
-        stream: Any = file
-        if path.suffix.lower() == ".gz":
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
-        elif path.suffix.lower() == ".bz2":
-            stream = stack.enter_context(bz2.open(file, "wb"))
-        stream.writelines(line.encode(encoding) for line in lines)
 
 
 def _quoted(text: str, quote: str = "'") -> str:

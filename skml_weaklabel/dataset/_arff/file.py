@@ -1,0 +1,103 @@
+"""An ARFF file as ``load`` reads it: like ``load_arff``, but its strings may be features."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scipy.sparse import issparse
+
+from ..._core.notices import warn
+from .._dataset import Dataset
+from .errors import ArffError, ArffLimits, shown, shown_list
+from .frame import feature_columns, feature_frame, find_roles
+from .labels import LabelRequest, named_positions
+from .load import read_dataset
+from .source import PathOrFile, Source
+from .table import Table
+
+# A DataFrame is dense, and this many cells take 1 GiB.
+_MOST_CELLS_FROM_SPARSE = 2**27
+
+
+def load_file(
+    path: Path,
+    *,
+    labels: str | Sequence[str] | None = None,
+    id_columns: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    text: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    sparse_labels: bool = False,
+    like: Dataset | None = None,
+    xml: PathOrFile | None = None,
+    label_names: Sequence[str] | None = None,
+    label_count: int | None = None,
+    label_location: str = "end",
+    sparse: bool | None = None,
+    label_encoding: str | None = None,
+    limits: ArffLimits | None = None,
+) -> Dataset:
+    """``X`` is a DataFrame if any string is a feature, and the matrix of ``load_arff`` if not."""
+    if labels is not None and label_names is not None:
+        raise ValueError("Give only one of labels and label_names.")
+    names = label_names if labels is None else as_names(labels)
+    source = Source(path, limits or ArffLimits(), encoding)
+    data, table = read_dataset(
+        source,
+        LabelRequest(xml, names, label_count, label_location),
+        sparse=sparse,
+        id_columns=id_columns,
+        like=like,
+        label_encoding=label_encoding,
+        sparse_labels=sparse_labels,
+        ignore=as_names(ignore),
+    )
+    with source.blamed():
+        if like is not None:
+            roles = dict(like.roles)
+        elif data.identifiers or text:
+            roles = _roles(data, table, as_names(id_columns), as_names(ignore), as_names(text))
+        else:
+            roles = {}
+        if not roles:
+            return data
+        X = feature_frame(table, roles) if _text_features(table, roles) else data.X
+    identifiers = {n: values for n, values in data.identifiers.items() if roles[n] == "identifier"}
+    return replace(data, X=X, roles=roles, identifiers=identifiers)
+
+
+def as_names(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(() if names is None else names)
+
+
+def _roles(
+    data: Dataset, table: Table, id_columns: list[str], ignore: list[str], text: list[str]
+) -> dict[str, str]:
+    attributes = table.header.attributes
+    nominal_ids = [a.name for a in attributes if a.name in data.identifiers and a.kind != "string"]
+    stated = (
+        dict.fromkeys(nominal_ids + id_columns, "identifier")
+        | dict.fromkeys(ignore, "ignored")
+        | dict.fromkeys(data.label_names, "labels")
+    )
+    for position in named_positions(table.header, text, "text"):
+        name, kind = attributes[position].name, attributes[position].kind
+        if kind not in ("string", "nominal") or name in (*id_columns, *ignore, *data.label_names):
+            raise ArffError(f"{shown(name)} cannot be text: it is {stated.get(name, kind)}")
+        stated[name] = "text"
+    roles = find_roles(table, dict(data.identifiers), stated)
+
+    texts = _text_features(table, roles)
+    n_cells = table.cells.shape[0] * len(feature_columns(roles))
+    if texts and issparse(table.cells) and n_cells > _MOST_CELLS_FROM_SPARSE:
+        if text:
+            raise ArffError("the sparse rows are too many to join with text; leave out text=")
+        warn(f"The strings {shown_list(texts)} are ignored, since the sparse rows are too many.")
+        roles |= dict.fromkeys(texts, "ignored")
+    return roles
+
+
+def _text_features(table: Table, roles: dict[str, str]) -> list[str]:
+    """Return the features that a matrix cannot hold."""
+    strings = {each.name for each in table.header.attributes if each.kind == "string"}
+    return [name for name in feature_columns(roles) if name in strings or roles[name] == "text"]

@@ -1,0 +1,11 @@
+"""LibSVM files, and the extreme-classification format, which adds a line of counts to them.
+
+``rows`` reads the lines in chunks, ``load`` makes a ``Dataset`` of them, and ``write`` copies the
+lines with other labels.
+"""
+
+from .._format import Format
+from .load import NAME, SUFFIXES, layout, load
+from .write import RelabelledCopy, tag
+
+FORMAT = Format(NAME, SUFFIXES, load, RelabelledCopy, layout=layout, tag=tag)

@@ -1,0 +1,131 @@
+"""From the lines of a LibSVM file to labels and features, a chunk at a time."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import sparse
+from sklearn.datasets import load_svmlight_file
+
+from .._arff import ArffError, Source, shown
+
+_COUNTS = re.compile(r"\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*(#.*)?")
+_LABELS = re.compile(r"[ \t]*([^\s:,#]++(?:[ \t]*,[ \t]*[^\s:,#]++)*+)(?![:,])")
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The first line of an extreme-classification file."""
+
+    rows: int
+    features: int
+    labels: int
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    text: str
+    ending: str
+    is_row: bool
+
+    def parts(self) -> tuple[str, str]:
+        """Return the labels without any spaces, and all that follows them."""
+        if found := _LABELS.match(self.text):
+            return "".join(found[1].split()), self.text[found.end() :]
+        return "", self.text
+
+
+@dataclass(frozen=True)
+class Chunk:
+    #: Comments and the line of counts included.
+    lines: list[Line]
+    #: Each column is the feature of that index, so the first is empty if the file counts from 1.
+    X: sparse.csr_matrix
+    labels: list[list[int]]
+
+
+@dataclass
+class RowReader:
+    source: Source
+    #: Known once the first chunk is read; None for a file without that line.
+    counts: Counts | None = field(default=None, init=False)
+
+    def chunks(self, size: int) -> Iterator[Chunk]:
+        """Yield up to ``size`` rows at a time, and at least one."""
+        with self.source.blamed():
+            lines: list[Line] = []
+            n_rows = 0
+            for line in self._lines():
+                if line.is_row and n_rows and n_rows % size == 0:
+                    yield self._chunk(lines)
+                    lines = []
+                lines.append(line)
+                n_rows += line.is_row
+            if not n_rows:
+                raise ArffError("the file has no rows")
+            yield self._chunk(lines)
+            if self.counts and self.counts.rows != n_rows:
+                raise ArffError(
+                    f"the line of counts says {self.counts.rows:,} rows, but {n_rows:,} follow; "
+                    "copy the file again if it is cut short, or else correct the count"
+                )
+
+    def _lines(self) -> Iterator[Line]:
+        is_first = True
+        for number, (text, ending) in enumerate(self.source.written_lines(), start=1):
+            is_row = text.lstrip()[:1] not in ("", "#")
+            if is_row and is_first:
+                is_first = False
+                if found := _COUNTS.fullmatch(text):
+                    self.counts, is_row = Counts(*map(int, found.groups()[:3])), False
+                    n_columns = self.counts.features + self.counts.labels
+                    self.source.limits.enforce("attributes", n_columns, number)
+            yield Line(number, text, ending, is_row)
+
+    def _chunk(self, lines: list[Line]) -> Chunk:
+        rows = [line for line in lines if line.is_row]
+        try:
+            return Chunk(lines, *self._parse(rows))
+        except ArffError:
+            # scikit-learn does not say which line is at fault, so try them one by one.
+            for row in rows:
+                try:
+                    self._parse([row])
+                except ArffError as error:
+                    error.line = row.number
+                    raise error from None
+            raise
+
+    def _parse(self, rows: list[Line]) -> tuple[sparse.csr_matrix, list[list[int]]]:
+        text = "\n".join(" ".join(row.parts()) for row in rows)
+        try:
+            X, labels = load_svmlight_file(
+                io.BytesIO(text.encode()), multilabel=True, zero_based=True
+            )
+        except (ValueError, OverflowError, IndexError) as error:
+            raise ArffError(
+                f"{shown(rows[0].text)} is not a LibSVM row ({shown(error)}); write labels, then "
+                "index:value pairs in rising order, as in '0,2 1:0.5 7:1'"
+            ) from error
+        X = sparse.csr_matrix(X)
+        self.source.limits.enforce("attributes", X.shape[1])
+        numbers = np.array([label for row in labels for label in row])
+        if (wrong := ~(abs(numbers) < 2**53) | (numbers != numbers.round())).any():
+            raise ArffError(f"the label {numbers[wrong][0]:g} is not a whole number")
+        if np.isinf(X.data).any():
+            raise ArffError("a feature's value is infinite; write nan for a missing one")
+        if self.counts:
+            _require_below(X.indices, self.counts.features, "feature")
+            _require_below(numbers, self.counts.labels, "label")
+        return X, [sorted(set(map(int, row))) for row in labels]
+
+
+def _require_below(indices: np.ndarray, count: int, kind: str) -> None:
+    if (wrong := (indices < 0) | (indices >= count)).any():
+        raise ArffError(
+            f"the {kind} {int(indices[wrong][0])} is not in 0 to {count - 1}, as the line of "
+            "counts requires; correct that line, or remove it"
+        )

@@ -1,0 +1,11 @@
+"""MATLAB files up to version 7.
+
+``variables`` reads the matrices and tells them apart, ``load`` makes a ``Dataset`` of them, and
+``write`` copies the file with other labels.
+"""
+
+from .._format import Format
+from .load import NAME, SUFFIXES, layout, load
+from .write import RelabelledCopy, tag
+
+FORMAT = Format(NAME, SUFFIXES, load, RelabelledCopy, layout=layout, tag=tag)

@@ -1,0 +1,131 @@
+"""The variables of a MATLAB file, and which of them are its labels and its features."""
+
+import io
+import math
+import re
+import struct
+import zlib
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.io import loadmat, whosmat
+from scipy.io.matlab import MatReadError, matfile_version
+
+from ..._core.arrays import Matrix, stored_values
+from .._arff import ArffError, Source, shown, shown_list
+
+_LABEL_NAME = re.compile(r"target|label|(^|_|train|test)y($|_|train|test)", re.IGNORECASE)
+_FEATURE_NAME = re.compile(r"data|feat|(^|_|train|test)x($|_|train|test)", re.IGNORECASE)
+_NAMES_NAME = re.compile(r"(label|class|target|tag)s?_?names?", re.IGNORECASE)
+# SciPy has no one error for a damaged file.
+_READ_ERRORS = (
+    MatReadError,
+    ValueError,
+    TypeError,
+    LookupError,
+    OSError,
+    OverflowError,
+    struct.error,
+    zlib.error,
+)
+
+
+def read_variables(source: Source) -> dict[str, Any]:
+    file = io.BytesIO(b"".join(source.byte_chunks()))
+    try:
+        if matfile_version(file)[0] == 2:
+            raise ArffError("this is MATLAB's version 7.3; save it again with save(..., '-v7')")
+        # SciPy lists a sparse matrix as "logical" if its values are.
+        shapes = [shape for _, shape, kind in whosmat(file) if kind not in ("sparse", "logical")]
+        source.limits.enforce("decompressed_size", 8 * sum(map(math.prod, shapes)))
+        variables = loadmat(file)
+    except ArffError:
+        raise
+    except _READ_ERRORS as error:
+        raise ArffError(
+            f"the file is damaged, cut short or not from MATLAB ({shown(error)}); "
+            "save it again with save(..., '-v7')"
+        ) from error
+    return {name: value for name, value in variables.items() if not name.startswith("__")}
+
+
+def matrices_among(variables: dict[str, Any], ignore: list[str]) -> dict[str, Matrix]:
+    if absent := [name for name in ignore if name not in variables]:
+        raise ArffError(
+            f"no variable is called {shown_list(absent)}, only {shown_list([*variables])}"
+        )
+    matrices = {
+        name: value
+        for name, value in variables.items()
+        if getattr(value, "ndim", 0) == 2
+        and value.dtype.kind in "biuf"
+        and math.prod(value.shape)
+        and name not in ignore
+    }
+    if not matrices:
+        raise ArffError(
+            "the file has no numeric matrix; if they are in a struct, save with -struct"
+        )
+    for name, value in matrices.items():
+        if sparse.issparse(value):
+            try:
+                value.check_format()
+            except ValueError as error:
+                raise ArffError(f"the sparse matrix {shown(name)} is damaged ({error})") from error
+    return matrices
+
+
+def find_labels(matrices: dict[str, Matrix], stated: str | None) -> str:
+    """Return the stated variable, else the one named like labels, else the one that looks so."""
+    if stated is not None:
+        found = [name for name in matrices if name == stated]
+    else:
+        found = [name for name in matrices if _LABEL_NAME.search(name)]
+        found = [name for name in found or matrices if holds_labels(matrices[name])] or found
+    if len(found) != 1:
+        raise ArffError(f"name the labels' variable with labels=; there are {_listed(matrices)}")
+    return found[0]
+
+
+def find_features(matrices: dict[str, Matrix], sizes: tuple[int, ...], labels: str = "") -> str:
+    """Return the matrix that has a side of one of ``sizes``, and that goes with ``labels``."""
+    found = [
+        name
+        for name, matrix in matrices.items()
+        if name != labels and not _LABEL_NAME.search(name) and set(matrix.shape) & set(sizes)
+    ]
+    if not found:
+        lengths = " or ".join(map(str, sizes))
+        raise ArffError(
+            f"no matrix of features has a side of {lengths}; there are {_listed(matrices)}"
+        )
+    for part in re.findall("train|test", labels.lower()):
+        found = [name for name in found if part in name.lower()] or found
+    found = [name for name in found if _FEATURE_NAME.search(name)] or found
+    if len(found) > 1:
+        raise ArffError(
+            f"any of {shown_list(found)} may be the features; drop the others with ignore="
+        )
+    return found[0]
+
+
+def holds_labels(matrix: Matrix) -> bool:
+    values = stored_values(matrix)
+    return bool((np.isin(values, (-1, 0, 1)) | np.isnan(values)).all())
+
+
+def find_label_names(variables: dict[str, Any], count: int) -> list[str] | None:
+    """Return the texts in a variable such as ``label_names``, if there is one for each label."""
+    for name, value in variables.items():
+        if _NAMES_NAME.fullmatch(name) and isinstance(value, np.ndarray):
+            texts = [np.ravel(cell) for cell in value.ravel()]
+            if all(text.dtype.kind == "U" and text.size == 1 for text in texts):
+                names = [str(text[0]).strip() for text in texts]
+                if len(names) == len(set(names)) == count:
+                    return names
+    return None
+
+
+def _listed(matrices: dict[str, Matrix]) -> str:
+    return shown_list([f"{name} {m.shape[0]}x{m.shape[1]}" for name, m in matrices.items()])

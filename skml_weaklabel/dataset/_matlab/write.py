@@ -1,0 +1,116 @@
+"""Copying a MATLAB file with one variable replaced or added."""
+
+import io
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.io import loadmat, savemat, whosmat
+from scipy.io.matlab import varmats_from_mat
+
+from ..._core.arrays import Matrix, to_dense
+from ..._core.tags import tag_matrix
+from ..._core.text_files import atomic_bytes
+from .._arff import ArffLimits, Source, as_names
+from .._dataset import Dataset
+from .._format import Layout, Tagged, Tagger
+from .._predictions import require_only_tags, require_trained_on, wants_csv, write_csv
+from .load import NAME, SUFFIXES, MatlabOrigin
+from .variables import find_features, matrices_among, read_variables
+
+_HEADER_BYTES = 128
+# A header ends with the place of any MATLAB objects (none), the version (5 to 7) and byte order.
+_PLAIN_HEADER_ENDS = (b"\0" * 8 + b"\0\1IM", b" " * 8 + b"\0\1IM")
+
+
+class RelabelledCopy:
+    def __init__(
+        self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: ArffLimits | None
+    ) -> None:
+        assert isinstance(data._origin, MatlabOrigin)
+        self._origin, self._output = data._origin, output
+        self._content = _copyable_content(Source(file, limits or ArffLimits()))
+
+    def write(self, labels: Matrix) -> None:
+        origin, file = self._origin, io.BytesIO(self._content)
+        old = loadmat(file, variable_names=[origin.labels], mat_dtype=True)[origin.labels]
+        is_logical = (origin.labels, old.shape, "logical") in whosmat(file)
+        new = _as_stored(labels, origin, sparse.issparse(old), bool if is_logical else old.dtype)
+        _write_with(self._content, origin.labels, new, self._output)
+
+
+def tag(
+    layout: Layout,
+    file: Path,
+    output: Path,
+    tagger: Tagger,
+    *,
+    chunk_rows: int,
+    progress: Callable[[int], object],
+    ignore: str | list[str] | None = None,
+    limits: ArffLimits | None = None,
+) -> int:
+    require_trained_on(NAME, layout, file)
+    as_csv = wants_csv(file, output, SUFFIXES)
+    origin = MatlabOrigin(*(layout[name] for name in MatlabOrigin.__dataclass_fields__))
+    source, width = Source(file, limits or ArffLimits()), len(layout["feature_names"])
+    with source.blamed():
+        variables = read_variables(source)
+        matrices = matrices_among(variables, as_names(ignore))
+        matrices.pop(origin.labels, None)
+        X = matrices[find_features(matrices, (width,))]
+    if X.shape[1] != width or (X.shape[0] == width and origin.has_feature_per_row):
+        X = X.T
+    X = sparse.csr_matrix(X) if sparse.issparse(X) else X
+
+    def tagged_chunks() -> Iterator[Tagged]:
+        for start in range(0, X.shape[0], chunk_rows):
+            rows = X[start : start + chunk_rows].astype(float)
+            yield tagger(rows)
+            progress(rows.shape[0])
+
+    if as_csv:
+        return write_csv(tagged_chunks(), output)
+    if "predicted" in variables:
+        raise ValueError(f"{file} already has a variable 'predicted'. Rename that one.")
+    content, blocks = _copyable_content(source), []
+    for tagged in tagged_chunks():
+        require_only_tags(tagged, output)
+        blocks.append(tag_matrix(tagged.tags, layout["label_names"])[0])
+    as_sparse = sparse.issparse(X) and not origin.irrelevant
+    predicted = _as_stored(sparse.vstack(blocks), origin, as_sparse, float)
+    _write_with(content, "predicted", predicted, output)
+    return int(X.shape[0])
+
+
+def _as_stored(labels: Matrix, origin: MatlabOrigin, as_sparse: bool, dtype: type) -> Matrix:
+    """Return 0/1 labels with the orientation and the numbers of the file's own."""
+    labels = labels.T if origin.has_label_per_row else labels
+    if origin.irrelevant:
+        labels = np.where(to_dense(labels) == 1, 1, -1)
+        dtype = dtype if np.dtype(dtype).kind in "if" else float
+    if as_sparse:
+        # MATLAB's sparse matrices are logical or double.
+        return sparse.csc_matrix(labels, dtype=bool if dtype is bool else float)
+    return to_dense(labels).astype(dtype)
+
+
+def _copyable_content(source: Source) -> bytes:
+    content = b"".join(source.byte_chunks())
+    if not content[:_HEADER_BYTES].endswith(_PLAIN_HEADER_ENDS):
+        raise ValueError(
+            f"{source.name} cannot be copied whole: it is very old, or holds objects such as "
+            "tables or strings. Save only its matrices, with save(..., '-v7')."
+        )
+    return content
+
+
+def _write_with(content: bytes, name: str, matrix: Matrix, output: Path) -> None:
+    """Copy the other variables byte for byte, since reading and saving them may change them."""
+    new = io.BytesIO()
+    savemat(new, {name: matrix}, do_compression=True)
+    variables = dict(varmats_from_mat(io.BytesIO(content))) | {name: new}
+    with atomic_bytes(output) as file:
+        file.write(content[:_HEADER_BYTES])
+        file.writelines(each.getvalue()[_HEADER_BYTES:] for each in variables.values())

@@ -1,0 +1,19 @@
+"""A stand-in for a model, to test how files are tagged."""
+
+import json
+
+from skml_weaklabel.dataset import Tagged, layout_of, tag_file
+
+
+def tag(train, file, output, tags_of, columns=lambda X: {}, **options):
+    """Tag ``file`` two rows at a time, and return the chunks of X that the tagger was given."""
+    chunks, counts = [], []
+
+    def tagger(X):
+        chunks.append(X)
+        return Tagged(tags_of(X), columns(X))
+
+    layout = json.loads(json.dumps(layout_of(train)))
+    total = tag_file(layout, file, output, tagger, chunk_rows=2, progress=counts.append, **options)
+    assert counts == [X.shape[0] for X in chunks] and total == sum(counts)
+    return chunks
