@@ -103,7 +103,9 @@ def _count(kind: str, texts: list[str], numbers: dict[str, int]) -> Matrix:
     folded = (unicodedata.normalize("NFKC", text).casefold() for text in texts)
     if kind == "words":
         return _tally((_with_pairs(word.findall(text)) for text in folded), numbers)
-    # Cutting each distinct run of letters once is several times faster than cutting each text.
+    if len(texts) == 1:
+        return _tally([[piece for r in run.findall(next(folded)) for piece in _pieces(r)]], numbers)
+    # For many texts it is faster to cut each distinct run of letters once.
     runs = _Numbering()
     runs_by_text = _tally(map(run.findall, folded), runs)
     return runs_by_text @ _tally(map(_pieces, runs), numbers)
