@@ -144,3 +144,13 @@ def test_tagging(write, tmp_path):
         assert not (tmp_path / name).exists()
     with pytest.raises(ValueError, match="trained on LibSVM data"):
         tag(train, write("@relation r", "new.arff"), tmp_path / "bad.arff", tags_of)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("chunk_bytes", [1, 2, 3, 7])
+def test_lines_that_span_chunks_are_copied_whole(write, tmp_path, monkeypatch, ending, chunk_bytes):
+    monkeypatch.setattr("skml_weaklabel.dataset._arff.source._CHUNK_BYTES", chunk_bytes)
+    file, output = write(ROWS.rstrip().replace("\n", ending)), tmp_path / "out.svm"
+    data = load(file)
+    RelabelledCopy(data, file, output, overwrite=False).write(data.y)
+    assert data.y.tolist() == Y and output.read_bytes() == file.read_bytes()

@@ -93,15 +93,18 @@ class Source:
 
     def written_lines(self) -> Iterator[tuple[str, str]]:
         """Yield each line and its ending, for a copy that changes neither."""
-        rest, count = "", 0
+        unfinished: list[str] = []
+        count = 0
         for text in self.text_chunks():
-            # The last line may go on in the next chunk, if only with the \n of its \r\n.
-            *lines, rest = io.StringIO(rest + text, newline="").readlines() or [""]
-            count += len(lines)
-            self.limits.enforce("line_length", len(rest), count + 1)
-            yield from map(_part_ending, lines)
-        if rest:
-            yield _part_ending(rest)
+            unfinished.append(text)
+            if "\n" in text or "\r" in text:
+                # The last line may go on in the next chunk, if only with the \n of its \r\n.
+                *lines, last = io.StringIO("".join(unfinished), newline="").readlines()
+                unfinished = [last]
+                count += len(lines)
+                yield from map(_part_ending, lines)
+            self.limits.enforce("line_length", sum(map(len, unfinished)), count + 1)
+        yield from map(_part_ending, io.StringIO("".join(unfinished), newline=""))
 
     def line_batches(self) -> Iterator[list[str]]:
         """Yield lists of lines without their endings, which is faster."""
