@@ -172,6 +172,7 @@ class Dataset:
         parts = (self, *others)
         if isinstance(self.X, pd.DataFrame):
             X = pd.concat([part.X for part in parts], ignore_index=True)
+            X = X.astype(dict.fromkeys(self.X.select_dtypes("category"), "category"))
         elif any(sparse.issparse(part.X) for part in parts):
             X = sparse.vstack([sparse.csr_matrix(part.X) for part in parts])
         else:

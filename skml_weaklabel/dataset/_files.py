@@ -152,6 +152,8 @@ def save(
 def format_of(path: Path, file_format: str | None = None) -> Format:
     """Return the format that ``file_format`` names, or else the one that the suffix does."""
     if file_format is None:
+        if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".zip"):
+            raise ValueError(f"{path}: this format is not read. Save the table as xlsx or CSV.")
         # Release 0.1.0 read a file of any name as ARFF.
         return _named_format(path) or FORMATS[0]
     if form := _named_format(Path(f"file.{file_format.lstrip('.')}")):

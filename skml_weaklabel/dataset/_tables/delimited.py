@@ -26,6 +26,7 @@ from .text_table import TextTable
 _SEPARATORS = ",;\t|"
 # An apostrophe keeps a spreadsheet from running such text, and reading takes it off again.
 _FORMULA = re.compile(r"'*+\s*+[=+\-@]")
+_SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?")
 _QUOTED = r' *+"(?:[^"]++|"")*+"'
 
 
@@ -241,4 +242,4 @@ def _safe_text(cell: Any) -> str:
     if isinstance(cell, int | float):
         return cell_text(cell)
     text = cell if isinstance(cell, str) else cell_text(cell)
-    return "'" + text if _FORMULA.match(text) else text
+    return "'" + text if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text

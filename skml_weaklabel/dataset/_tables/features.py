@@ -1,5 +1,6 @@
 """From a table's cells to the typed columns of ``X``."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +14,8 @@ from .notations import NOTATIONS, Evidence, Notation, is_missing
 from .table import Row, Table, cell_text
 
 #: A column with a few remarks such as "unknown" among its numbers is still one of numbers.
-_LEAST_READABLE = 0.9
+_SHARE_OF_REMARKS = 0.1
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 
 
 def guess_role(name: str, cells: list[Any]) -> str:
@@ -30,7 +32,7 @@ def guess_role(name: str, cells: list[Any]) -> str:
 
 
 def _mostly_readable(cells: list[Any], notation: Notation) -> list[Any]:
-    values, allowed_faults = [], int(len(cells) * (1 - _LEAST_READABLE))
+    values, allowed_faults = [], round(len(cells) * _SHARE_OF_REMARKS)
     for cell in cells:
         if (value := notation.read_either(cell)) is not None:
             values.append(value)
@@ -38,6 +40,19 @@ def _mostly_readable(cells: list[Any], notation: Notation) -> list[Any]:
         elif (allowed_faults := allowed_faults - 1) < 0 or cell_text(cell).isdigit():
             return []
     return values
+
+
+def warn_of_stray_rows(table: Table, rows: list[Row], roles: dict[str, str]) -> None:
+    """Point out a first or last row that looks like units, a note or a total."""
+    # Columns that name or describe a row, which such a row leaves empty.
+    names = [name for name, role in roles.items() if role in ("text", "identifier")]
+    blank = [[not cell_text(cell) for cell in table.column(rows, name)] for name in names]
+    for i in {0, len(rows) - 1}:
+        first_text = next(filter(None, map(cell_text, rows[i].cells)))
+        stands_out = [column[i] and not any(column[1:-1]) for column in blank]
+        if _TOTAL.fullmatch(first_text) or (len(rows) > 3 and any(stands_out)):
+            cause = "this row is read as data. If it holds units, a note or a total, remove it."
+            warn(table.message(cause, rows[i].number))
 
 
 def _plain_text(cell: Any) -> str:
@@ -105,11 +120,12 @@ class FeatureReader:
             )
             warn(table.message(cause, odd.number))
         convention = stated or next(iter(found.telling), None)
+        why = "was stated" if stated else "other cells need"
         for other, example in found.telling.items():
             if other != convention:
                 raise table.error(
                     f"{shown(example.text)} in the column {name!r} does not fit "
-                    f"{argument}={convention!r}, which {'was stated' if stated else 'others need'}. "
+                    f"{argument}={convention!r}, which {why}. "
                     f"Write all its {notation.role}s one way, or name it in text= or ignore=.",
                     example.number,
                 )

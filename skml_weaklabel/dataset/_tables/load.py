@@ -14,7 +14,7 @@ from ..._core.text_files import without_compression_suffix
 from .._arff.errors import ArffLimits, shown
 from .._dataset import Dataset
 from .._format import Layout
-from .features import FeatureReader, guess_role
+from .features import FeatureReader, guess_role, warn_of_stray_rows
 from .labels import Labels, is_flag_column, read_flags, read_tags, warn_of_leaks
 from .table import Reading, Row, Table, cell_text, listed, name_key
 
@@ -90,6 +90,7 @@ def load_table(
         table, feature_roles, [rows], conventions, trained.get("conventions", {})
     )
     if like is None:
+        warn_of_stray_rows(table, rows, roles)
         warn_of_leaks(table, rows, feature_roles, found.names)
     return Dataset(
         features.frame(rows),
@@ -216,7 +217,8 @@ def _feature_roles(table: Table, roles: dict[str, str], like: Dataset | None) ->
 def _check_labels(table: Table, found: Labels, columns: list[str], like: Dataset | None) -> None:
     if like is None and not (found.y == 1).sum():
         raise table.error(
-            f"no row has a tag in {listed(columns)}. Tag some rows, or name another column in labels=."
+            f"no row has a tag in {listed(columns)}. Tag some rows, "
+            "or name another column in labels=."
         )
     if like is not None and found.names != like.label_names:
         raise table.error("labels= names other 0/1 columns than like= has. Leave it out.")

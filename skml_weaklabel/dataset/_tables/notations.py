@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from dateutil import parser
@@ -18,6 +19,8 @@ MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none"
 MISSING |= {"--", "\N{EN DASH}", "\N{EM DASH}", "#div/0!", "#value!", "inf", "-inf"}
 _LONGEST = 50
 
+# The full-width forms, and the minus sign of print.
+_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x2212: ord("-")}
 _CURRENCY = re.compile(r"\s*(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF)\b)\s*")
 _GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\u2019"
 # A leading zero marks a code, such as 007.
@@ -42,9 +45,14 @@ _IN_WORDS = re.compile(
 def read_number(cell: Any, mark: str) -> float | None:
     if isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
         return _finite(cell if isinstance(cell, int) else float(cell))
-    if not isinstance(cell, str) or len(cell) > _LONGEST:
-        return None
-    text = _CURRENCY.sub("", cell.strip()).replace("\N{MINUS SIGN}", "-")
+    return _parse_number(cell, mark) if isinstance(cell, str) and len(cell) <= _LONGEST else None
+
+
+@lru_cache(maxsize=2**15)
+def _parse_number(text: str, mark: str) -> float | None:
+    text = _CURRENCY.sub("", text.strip().translate(_TO_ASCII))
+    if text.endswith("-"):
+        text = "-" + text[:-1]
     if text.startswith("(") and text.endswith(")"):  # An accountant's minus.
         text = "-" + text[1:-1]
     is_percent = text.endswith("%")
@@ -89,6 +97,7 @@ def _parse_date(text: str, order: str) -> datetime | None:
     return _parse_freely(text) if _IN_WORDS.fullmatch(text) else None
 
 
+@lru_cache(maxsize=2**15)
 def _parse_freely(text: str) -> datetime:
     # A zone's abbreviation, such as CST, may mean several zones, so only an offset counts.
     return parser.parse(text, tzinfos=lambda name, offset: offset)

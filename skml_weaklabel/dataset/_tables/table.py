@@ -132,7 +132,8 @@ class Table(ABC):
     def require(self, name: str, purpose: str) -> str:
         if (found := self.find(name)) is None:
             raise self.error(
-                f"there is no column {shown(name)}, {purpose}. The columns are {listed(self.names)}."
+                f"there is no column {shown(name)}, {purpose}. "
+                f"The columns are {listed(self.names)}."
             )
         return found
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..._core.notices import warn
-from ..._core.tags import tag_key
 from .._arff.errors import shown
 from .table import Row, Table, cell_text
 
@@ -155,13 +154,12 @@ def _find_separator(table: Table, name: str, texts: list[str]) -> str:
     if len(counts) <= 1:
         return next(iter(counts), "|")
     best, *rivals = sorted(counts, key=counts.__getitem__, reverse=True)
-    tags = {tag_key(tag) for text in set(texts) for tag in _pieces(text, best)}
+    tags = {tag for text in set(texts) for tag in _pieces(text, best)}
     odd = sorted(tag for tag in tags if any(rival in tag for rival in rivals))
-    # A rival is only part of a name if what it would split off is seen nowhere else.
-    parts = Counter(part.strip() for tag in tags for part in set(re.split(f"[{SEPARATORS}]", tag)))
-    if counts[best] < _CELLS_PER_ODD_TAG * len(odd) or any(
-        count > 1 for part, count in parts.items() if part
-    ):
+    # A rival is only part of a name if what it would split off are seldom tags themselves.
+    are_tags = [[part.strip() in tags for part in re.split(f"[{SEPARATORS}]", tag)] for tag in odd]
+    could_split = any(map(all, are_tags)) or sum(map(any, are_tags)) > len(odd) / 2
+    if could_split or counts[best] < _CELLS_PER_ODD_TAG * len(odd):
         example = next(text for text in texts if rivals[0] in text)
         raise table.error(
             f"both {best!r} and {rivals[0]!r} could stand between the tags in the column {name!r}, "
