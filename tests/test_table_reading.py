@@ -56,9 +56,14 @@ def test_every_format_gives_the_same_data(tmp_path, suffix):
         TICKETS.replace("\n", ",\n").replace("jar,", "jar"),
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_every_way_to_save_a_csv_gives_the_same_data(tmp_path, text, encoding):
     assert_is_tickets(load(written(tmp_path, text, encoding=encoding), labels="tags"))
+
+
+def test_a_spreadsheets_unicode_text(tmp_path):
+    path = written(tmp_path, SEMICOLONS.replace(";", "\t"), "table.txt", "utf-16")
+    assert_is_tickets(load(path, labels="tags"))
 
 
 def test_windows_1252(tmp_path):

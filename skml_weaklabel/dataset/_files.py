@@ -111,7 +111,7 @@ def load(
         "sheet": sheet,
     }
     path = Path(path).expanduser()
-    form = format_of(path, file_format)
+    form = format_of(path, file_format, is_table=labels is not None or _is_from_table(like))
     return form.load(path, **_given(form, form.load, options))
 
 
@@ -149,8 +149,11 @@ def save(
     form.save(data, path, **_given(form, form.save, options))
 
 
-def format_of(path: Path, file_format: str | None = None) -> Format:
+def format_of(path: Path, file_format: str | None = None, *, is_table: bool = False) -> Format:
     """Return the format that ``file_format`` names, or else the one that the suffix does."""
+    # Spreadsheets export tables as .txt, a suffix that other formats use too.
+    if is_table and without_compression_suffix(path).suffix.lower() == ".txt":
+        file_format = file_format or "csv"
     if file_format is None:
         if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".zip"):
             raise ValueError(f"{path}: this format is not read. Save the table as xlsx or CSV.")
@@ -193,7 +196,7 @@ class RelabelledCopy:
         added_column: str | None = None,
         file_format: str | None = None,
     ) -> None:
-        form = format_of(file, file_format)
+        form = format_of(file, file_format, is_table=_is_from_table(data))
         _require_same_format(form, file, output)
         # Release 0.1.0 could complete an ARFF file in place, and its writer checks the paths.
         if form is not FORMATS[0]:
@@ -237,7 +240,7 @@ def tag_file(
     file, as they do for ``load``.
     """
     integer(1).check("chunk_rows", chunk_rows)
-    form = format_of(file, file_format)
+    form = format_of(file, file_format, is_table=layout.get("format") == "table")
     if form.tag is None:
         raise ValueError(f"{form.name} files cannot be tagged. Save {file.name} as a table.")
     check_output(output, file, overwrite=overwrite)
@@ -245,6 +248,10 @@ def tag_file(
     return form.tag(
         layout, file, output, tagger, chunk_rows=chunk_rows, progress=progress, **options
     )
+
+
+def _is_from_table(data: Dataset | None) -> bool:
+    return data is not None and TABLE_FORMATS[0].layout(data) is not None
 
 
 def _named_format(path: Path) -> Format | None:
