@@ -185,11 +185,12 @@ def test_bad_input_is_one_line_that_names_the_cause(tmp_path, text, options, mes
     [
         ("t.jsonl", '{"tags": ' + "[" * 100_000, "limit of 100 on nesting"),
         ("t.jsonl", '{"tags": []}\n[1]\n', "line 2: this is not an object"),
+        ("t.csv", "text,tags\n" + "\n" * (2**21 + 1), "limit of 2,097,152 empty lines"),
         ("t.parquet", TICKETS, "not a sound Parquet"),
         ("t.xlsx", TICKETS, "not a sound xlsx"),
         ("t.xls", TICKETS, "Save the table as xlsx"),
     ],
-    ids=["deep", "array", "parquet", "xlsx", "xls"],
+    ids=["deep", "array", "empty lines", "parquet", "xlsx", "xls"],
 )
 def test_damaged_files(tmp_path, name, text, message):
     with pytest.raises(ValueError, match=message):

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,8 +16,8 @@ from ..._core.parameters import NONE, integer
 from ..._core.text_files import COMPRESSION_SUFFIXES
 from .._arff.errors import ArffLimits, shown
 
-#: How many rows are searched for the header.
-HEAD_ROWS = 100
+#: The header is sought in this many rows that are not empty, within this many lines.
+_HEAD_ROWS, _HEAD_LINES = 100, 10_000
 #: Twice the height of a spreadsheet, whose export may end in empty rows.
 MOST_EMPTY_ROWS = 2**21
 MOST_CELLS = 10**8
@@ -176,7 +176,8 @@ def find_header(head: Sequence[Row], reading: Reading) -> Row | None:
 
 def head_of(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
     start = reading.header_row or 1
-    return islice((row for row in rows if row.number >= start and extent(row.cells)), HEAD_ROWS)
+    nearby = takewhile(lambda row: row.number < start + _HEAD_LINES, rows)
+    return islice((row for row in nearby if row.number >= start and extent(row.cells)), _HEAD_ROWS)
 
 
 def count_expected(row: Row, reading: Reading) -> int:

@@ -13,6 +13,9 @@ class TextTable(Table):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
         self.encoding = file_encoding(path, reading.encoding)
+        # Reading lines is quick, so a file past a limit is refused before any is parsed.
+        for _ in self.lines():
+            pass
 
     def lines(self) -> Iterator[str]:
         """Yield the lines with their ends, and stop at one that no table has."""
@@ -20,7 +23,8 @@ class TextTable(Table):
         with open_text(self.path, self.encoding) as file:
             while line := file.readline(longest + 1):
                 number += 1
-                self.enforce("line_length", len(line), number)
+                if len(line) > longest:
+                    self.enforce("line_length", len(line), number)
                 if "\0" in line:
                     raise self.error(
                         "this is not text. Give the file the suffix of its format, or state its "
