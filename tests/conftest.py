@@ -7,6 +7,7 @@ from sklearn.datasets import make_multilabel_classification
 from threadpoolctl import threadpool_limits
 
 from skml_weaklabel.dataset import hide_labels
+from skml_weaklabel.workflows import example, train
 
 settings.register_profile(
     "seeded",
@@ -35,6 +36,14 @@ def complete():
 def weak(complete):
     X, y = complete
     return X, hide_labels(y, "positives", rate=0.4, random_state=0)
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A folder with the example's tables and tagger.skml, and the classifier that it holds."""
+    folder = tmp_path_factory.mktemp("trained")
+    tickets, _ = example(folder)
+    return folder, train(tickets, folder / "tagger.skml").model
 
 
 @contextmanager

@@ -26,7 +26,7 @@ def blocks(page, language):
 def commands(page, language):
     lines = "".join(blocks(page, language)).replace("\\\n", "").splitlines()
     found = (re.fullmatch(r"(?:\$ )?skml-weaklabel (.*)", line) for line in lines)
-    return [shlex.split(match[1]) for match in found if match]
+    return [shlex.split(match[1], comments=True) for match in found if match]
 
 
 def pages_with(find, language):

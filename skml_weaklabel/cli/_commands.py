@@ -167,7 +167,9 @@ def add_suggest_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-probability", type=float, default=0, metavar="P", help="leave out less likely ones"
     )
-    options.add_output_options(parser, "the CSV file (default: standard output)", required=False)
+    options.add_output_options(
+        parser, "a CSV file or other table (default: standard output)", required=False
+    )
     options.add_learning_options(parser)
     options.add_load_options(parser)
 

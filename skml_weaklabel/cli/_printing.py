@@ -16,6 +16,7 @@ _MEANINGS = {
 _MOST_NAMES = 12
 _SET_ASIDE = ("identifier", "ignored")
 _PYTHON_HINT = re.compile(r" \(in Python,? [^()]*(\([^()]*\))?\)")
+_LIMIT = re.compile(r"limits=ArffLimits\((\w+)=\.\.\.\)")
 # A word on its own, not part of a path or a quoted name, with the value that it is set to.
 _ARGUMENT = re.compile(r"(?<![^ (])([a-z_]+)(=True|=\[[^\]]*\]|=|(?=[.,]?(?: |$)))")
 
@@ -68,4 +69,5 @@ def with_flags(message: str, arguments: Collection[str]) -> str:
         has_value = value == "=" and re.match(r"[^ .,;)]", match.string[match.end() :])
         return flag + " " if has_value else flag
 
-    return _ARGUMENT.sub(as_flag, _PYTHON_HINT.sub("", message))
+    message = _LIMIT.sub(r"--limit \1=N", _PYTHON_HINT.sub("", message))
+    return _ARGUMENT.sub(as_flag, message)

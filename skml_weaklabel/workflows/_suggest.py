@@ -8,8 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.output import csv_text, write_text
-from ..dataset import Dataset, check_output
+from ..dataset import Dataset, check_output, write_frame
 from ..recovery import suggest_labels
 from ._learning import encoder_settings, load_for_learning
 
@@ -54,7 +53,8 @@ def suggest(
     file : path
         A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     output : path, optional
-        The CSV file to write. By default nothing is written.
+        The table to write, as CSV unless its suffix names another format.
+        By default nothing is written.
     overwrite : bool, default=False
         Whether ``output`` may replace an existing file. It never replaces ``file``.
     top : int, default=100
@@ -111,5 +111,5 @@ def suggest(
         table[column] = [values[row] for row in table["row"]]
     table = table.round({"probability": 6})
     if target is not None:
-        write_text(target, csv_text(table))
+        write_frame(table, target)
     return SuggestResult(data, table)
