@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 from scipy import sparse
 
 from .arrays import Array, MatrixLike
@@ -18,6 +19,8 @@ ENCODINGS = {
     "sentinel": "1 is relevant, 0 is irrelevant, -1 and NaN are unknown",
 }
 _IRRELEVANT_VALUE = {"nan": 0, "signed": -1, "sentinel": 0}
+# Every dense method holds at least a few arrays of scores.
+_BYTES_PER_CELL = 32
 
 
 @dataclass(frozen=True)
@@ -108,8 +111,19 @@ def parse_complete_labels(y: MatrixLike, encoding: str | None, advice: str) -> A
     return known.relevant
 
 
-def require_a_positive(relevant: Array) -> None:
-    if not relevant.any():
+def require_room_for_dense(shape: tuple[int, ...], subject: str = "This method") -> None:
+    needed, memory = np.prod(shape, dtype=float) * _BYTES_PER_CELL, psutil.virtual_memory().total
+    if needed > memory:
+        raise ValueError(
+            f"{subject} needs a value for each of {shape[0]:,} x {shape[-1]:,} label cells: about "
+            f"{needed / 1e9:,.0f} GB, where this machine has {memory / 1e9:,.0f}. Keep fewer "
+            "labels, or use PropensityClassifier or PropensityRecoverer with their default "
+            "learner, which keep positives-only labels sparse."
+        )
+
+
+def require_a_positive(relevant: MatrixLike) -> None:
+    if not relevant.sum():
         raise ValueError(
             "y has no known positive label, so it holds one class and nothing to learn from. "
             "Mark at least one relevant cell with 1."
@@ -134,6 +148,7 @@ def label_values(y: MatrixLike, name: str = "y") -> Array:
             "sklearn.preprocessing.MultiLabelBinarizer, or use the estimator's score."
         )
     if sparse.issparse(y):
+        require_room_for_dense(y.shape)
         y = y.toarray()
     elif isinstance(y, np.ma.MaskedArray):
         y = np.ma.filled(y.astype(float), np.nan)

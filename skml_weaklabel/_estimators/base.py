@@ -9,9 +9,15 @@ from sklearn.utils import ClassifierTags
 from sklearn.utils.validation import check_is_fitted
 from skmultilearn.base import MLClassifierBase
 
-from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.arrays import Array, Matrix, MatrixLike, to_dense
 from .._core.label_names import in_fitted_order, keep_label_names, with_unseen
-from .._core.labels import KnownLabels, parse_complete_labels, parse_labels, require_a_positive
+from .._core.labels import (
+    KnownLabels,
+    parse_complete_labels,
+    parse_labels,
+    require_a_positive,
+    require_room_for_dense,
+)
 from .._core.parameters import Rule
 from .._core.tags import tag_lists
 from .._core.validation import check_new_features, check_same_rows, start_fit
@@ -159,10 +165,13 @@ class BaseClassifier(MLClassifierBase):
             known = parse_labels(y, self._encoding())
             require_a_positive(known.relevant)
         check_same_rows(features, known.relevant)
-        self._label_count = count = known.shape[1]
+        self._keep_label_count(known.shape[1])
+        return features, known
+
+    def _keep_label_count(self, count: int) -> None:
+        self._label_count = count
         # Scorers take a flat classes_ of length two for a binary problem, and keep one column.
         self.classes_ = np.arange(count) if count > 2 else np.tile([0, 1], (count, 1))
-        return features, known
 
     def _check_new(self, X: MatrixLike) -> Matrix:
         check_is_fitted(self)
@@ -174,8 +183,12 @@ class BaseClassifier(MLClassifierBase):
     def _new_features(self, X: MatrixLike) -> Matrix:
         return check_new_features(self, X)
 
-    def _output(self, values: Array) -> Matrix:
-        return sparse.csr_matrix(values) if self.sparse_output else values
+    def _output(self, values: Matrix) -> Matrix:
+        if self.sparse_output:
+            return sparse.csr_matrix(values)
+        if sparse.issparse(values):
+            require_room_for_dense(values.shape, "sparse_output=False")
+        return to_dense(values)
 
     def __sklearn_tags__(self) -> Any:
         # The host lists its bases in an order that hides ClassifierMixin's tags.

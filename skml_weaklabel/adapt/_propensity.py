@@ -4,22 +4,25 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, ClassVar, Self
 
-from .._core.arrays import Array, Matrix, MatrixLike, Seed
+import numpy as np
+
+from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
+from .._core.labels import require_room_for_dense
 from .._core.parallel import one_blas_thread
-from .._core.parameters import Rule
+from .._core.parameters import Rule, integer
 from .._core.storage import from_plain, to_plain
 from .._estimators.base import BaseClassifier
-from .._estimators.tables import TableMixin
+from .._estimators.propensity import PropensityMixin
 from ..propensity import (
     PROPENSITY_RULES,
-    analyse,
+    Cells,
     f1_thresholds,
     if_unseen,
-    learner_of_first_release,
+    probability_by_first_release,
 )
 
 
-class PropensityClassifier(TableMixin, BaseClassifier):
+class PropensityClassifier(PropensityMixin, BaseClassifier):
     """Predict from incomplete labels directly, with corrected probabilities and thresholds.
 
     This is the model behind :class:`~skml_weaklabel.recovery.PropensityRecoverer`, with the same
@@ -121,7 +124,14 @@ class PropensityClassifier(TableMixin, BaseClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: MatrixLike,
+        sample_weight: MatrixLike = None,
+        *,
+        groups: MatrixLike = None,
+    ) -> Self:
         """Learn from incomplete labels.
 
         Parameters
@@ -130,18 +140,24 @@ class PropensityClassifier(TableMixin, BaseClassifier):
             Features, a table or texts. NaN marks a missing value.
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts. A row of weight 0 teaches nothing.
+        groups : array-like of shape (n_rows,), optional
+            Rows of one group, such as copies of a text, never help to score each other. Without
+            this, related rows make the model look surer than it will be on new ones.
 
         Returns
         -------
         self
             The fitted classifier.
         """
-        analysis = analyse(self, *self._start_fit(X, y))
-        analysis.describe_on(self)
+        analysis = self._analyse(X, y, sample_weight, groups)
+        self._keep_label_count(analysis.known.shape[1])
         self._learner, self._positives_only = analysis.learner, analysis.known.positives_only
         self._shift = analysis.shift_for_new_rows()
-        held_out = if_unseen(analysis.by_features, self._shift, self._positives_only)
-        self.thresholds_ = f1_thresholds(held_out, analysis.known.relevant.any(axis=0))
+        held_out = if_unseen(analysis.scores.recorded, self._shift, self._positives_only)
+        sample = analysis.cells.spread(held_out)[analysis.training.sample]
+        self.thresholds_ = f1_thresholds(sample, analysis.known.is_seen)
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:
@@ -155,25 +171,60 @@ class PropensityClassifier(TableMixin, BaseClassifier):
         Returns
         -------
         sparse matrix or ndarray of shape (n_rows, n_labels)
-            Sparse unless ``sparse_output=False``.
+            Sparse unless ``sparse_output=False``. Where labels are very many, only each row's 64
+            likeliest have a probability above 0.
         """
-        return self._output(self._probabilities(self._check_new(X)))
+        cells, probabilities = self._probabilities(self._check_new(X))
+        return self._output(cells.spread(probabilities))
+
+    def predict_top_k(self, X: MatrixLike, k: int = 5) -> tuple[Array, Array]:
+        """Return each row's likeliest labels, whether or not they pass their thresholds.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
+            Features, with the columns used in ``fit``.
+        k : int, default=5
+            How many labels to give for each row. There are fewer if the model scores fewer: all
+            of its labels, or 64 where they are very many.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_rows, k)
+            Likeliest first: names from ``label_names_in_`` if there are any, or column numbers.
+        probabilities : ndarray of shape (n_rows, k)
+            The probability that each of them is relevant.
+        """
+        integer(1).check("k", k)
+        cells, probabilities = self._probabilities(self._check_new(X))
+        best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
+        labels = cells.labels_at(np.arange(len(best))[:, None], best)
+        names = getattr(self, "label_names_in_", np.arange(cells.n_labels))
+        return names[labels], np.take_along_axis(probabilities, best, axis=1)
+
+    def _predict(self, X: Matrix) -> Matrix:
+        cells, probabilities = self._probabilities(X)
+        return cells.spread((probabilities > self.thresholds_[cells.labels]).astype(np.int64))
 
     def _decide(self, X: Matrix) -> Array:
-        probabilities = self._probabilities(X)
+        require_room_for_dense((X.shape[0], len(self.thresholds_)), "decision_function")
+        cells, scored = self._probabilities(X)
+        probabilities = to_dense(cells.spread(scored))
         # Subtracting the thresholds instead would rank rare labels above likelier ones.
         return probabilities - (probabilities <= self.thresholds_)
 
-    def _probabilities(self, X: Matrix) -> Array:
+    def _probabilities(self, X: Matrix) -> tuple[Cells, Array]:
         with one_blas_thread():
-            recorded = self._learner.recorded_probability(X, self.n_jobs)
-        return if_unseen(recorded, self._shift, self._positives_only)
+            if isinstance(self._learner, dict):
+                recorded = probability_by_first_release(self._learner, X)
+                cells = Cells.every(recorded.shape[1])
+            else:
+                scores = self._learner.predict(X, self.n_jobs)
+                cells, recorded = scores.cells, scores.recorded
+        return cells, if_unseen(recorded, self._shift, self._positives_only)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: to_plain(value) for name, value in super().__getstate__().items()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = {name: from_plain(value) for name, value in state.items()}
-        if isinstance(state.get("_learner"), dict):
-            state["_learner"] = learner_of_first_release(state["_learner"])
-        super().__setstate__(state)
+        super().__setstate__({name: from_plain(value) for name, value in state.items()})

@@ -8,10 +8,14 @@
 """
 
 from ._analysis import PROPENSITY_RULES as PROPENSITY_RULES
+from ._analysis import Analysis as Analysis
 from ._analysis import analyse as analyse
 from ._analysis import shared_learner as shared_learner
+from ._cells import Cells as Cells
+from ._cells import best_cells as best_cells
 from ._decide import f1_thresholds
 from ._decide import if_unseen as if_unseen
-from ._first_release import learner_of_first_release as learner_of_first_release
+from ._first_release import probability_by_first_release as probability_by_first_release
+from ._training import Training as Training
 
 __all__ = ["f1_thresholds"]

@@ -12,68 +12,67 @@ from scipy.special import expit, logit
 from .._core.arrays import Array
 from .._core.parallel import row_blocks
 from .._core.storage import stored_as
+from ._cells import Cells
 from ._logistic import fit_logistic, sample_cells
-from ._scorers.task import Scorer, Task
-from ._scorers.views import Views
+from ._scorers.task import Task
 
-# For the intercept, the six summaries, and each scorer's deviations from the consensus.
+# The penalties on the intercept, the other summaries, and each scorer's deviations from the mean.
 _FREE, _LIGHT, _FIRM = 1e-2, 1 / 9, 1.0
-_MOST_ROWS_PER_LABEL = 20_000
+_N_SUMMARIES = 7
+_FEWEST_POSITIVES_TO_LEAN = 3
 
 
 @stored_as("blend")
 @dataclass(frozen=True)
 class Blend:
-    scorers: list[Scorer]
     prior: Array
-    #: For each label, the coefficients of a logistic regression on the scorers' outputs.
-    weights: Array
+    #: The coefficients of the summaries of all scorers, such as their mean.
+    shared: Array
+    #: For each label, the coefficients of the scorers' deviations from that mean.
+    leanings: Array
 
-    def predict(self, views: Views, n_jobs: int | None) -> Array:
-        scores = [scorer.predict(views, n_jobs) for scorer in self.scorers]
-        return self.probabilities(np.array(scores, dtype=np.float32).clip(0, 1))
-
-    def probabilities(self, scores: Array) -> Array:
-        best, margins = _row_best(scores), np.empty(scores.shape[1:])
-        for rows in row_blocks(len(margins), 2**15 // margins.shape[1]):
-            design = _design(scores[:, rows], best[rows, None], self.prior)
-            margins[rows] = np.einsum("frl,lf->rl", design, self.weights)
-        margins += logit(self.prior)
-        return expit(margins, out=margins)
-
-
-def fit_blend(scorers: list[Scorer], scores: Array, task: Task) -> Blend:
-    """Fit on the (scorers, rows, labels) out-of-sample scores of all rows."""
-    best = _row_best(scores)
-    cells, weights = sample_cells(task.positive, task.usable, task.rng)
-    within, labels = np.divmod(cells, task.n_labels)
-    rows, prior = task.rows[within], task.prior[labels]
-    design = _design(scores[:, rows, labels], best[rows], prior)
-    penalty = np.array([_FREE] + [_LIGHT] * 6 + [_FIRM] * (len(design) - 7))
-    outcome = task.positive[within, labels]
-    pooled = fit_logistic(design.T, outcome, weights, logit(prior), penalty)
-
-    leanings = np.zeros((task.n_labels, len(design) - 7))
-    sample = np.sort(task.rng.permutation(len(task.rows))[:_MOST_ROWS_PER_LABEL])
-    for label in np.flatnonzero(task.positive.any(axis=0)):
-        within = sample[task.usable[sample, label]]
-        rows, prior = task.rows[within], task.prior[label]
-        design = _design(scores[:, rows, label], best[rows], prior)
-        offset = logit(prior) + pooled @ design
-        outcome = task.positive[within, label]
-        leanings[label] = fit_logistic(design[7:].T, outcome, np.ones(len(rows)), offset, _FIRM)
-    return Blend(scorers, task.prior, pooled + np.pad(leanings, [(0, 0), (7, 0)]))
+    def probabilities(self, scores: Array, cells: Cells) -> Array:
+        """Turn (scorers, rows, width) scores into (rows, width) probabilities."""
+        result = np.empty(scores.shape[1:])
+        for rows in row_blocks(len(result), 2**14 // cells.width):
+            labels, block = cells.of_rows(rows).labels, scores[:, rows].clip(0, 1).astype(float)
+            prior = self.prior[labels]
+            summaries, deviations = _design(block, block.mean(axis=0).max(axis=1)[:, None], prior)
+            margins = logit(prior) + sum(map(np.multiply, self.shared, summaries))
+            margins += np.einsum("f...,f...->...", deviations, self.leanings[:, labels])
+            result[rows] = expit(margins)
+        return result
 
 
-def _row_best(scores: Array) -> Array:
-    return scores.mean(axis=0, dtype=float).max(axis=1)
+def fit_blend(scores: Array, task: Task) -> Blend:
+    """Fit on the (scorers, rows, width) out-of-sample scores of all rows, which lie in [0, 1]."""
+    mean, positive = scores.mean(axis=0), task.cells.take(task.positive) > 0
+    counts = task.weights[:, None] * (1 if task.usable is None else task.usable)
+    rows, places, weights = sample_cells(positive, counts, mean, task.rng)
+    labels, outcome = task.cells.labels_at(rows, places), positive[rows, places]
+    prior = task.prior[labels]
+    summaries, deviations = _design(scores[:, rows, places], mean.max(axis=1)[rows], prior)
+    design = np.column_stack([*np.broadcast_arrays(*summaries), *deviations])
+    penalty = np.array([_FREE] + [_LIGHT] * (_N_SUMMARIES - 1) + [_FIRM] * len(deviations))
+    pooled = fit_logistic(design, outcome, weights, logit(prior), penalty)
+
+    margins = logit(prior) + design @ pooled
+    leanings = np.tile(pooled[_N_SUMMARIES:, None], task.n_labels)
+    by_label = np.argsort(labels, kind="stable")
+    starts = np.searchsorted(labels[by_label], np.arange(task.n_labels + 1))
+    for label in np.flatnonzero(np.bincount(labels, outcome) >= _FEWEST_POSITIVES_TO_LEAN):
+        own = by_label[starts[label] : starts[label + 1]]
+        leanings[:, label] += fit_logistic(
+            design[own, _N_SUMMARIES:], outcome[own], weights[own], margins[own], _FIRM
+        )
+    return Blend(task.prior, pooled[:_N_SUMMARIES], leanings)
 
 
-def _design(scores: Array, row_best: Array, prior: Array) -> Array:
-    scores = scores.astype(float)
-    roots = np.sqrt(scores)
-    mean, mean_root = scores.mean(axis=0), roots.mean(axis=0)
-    summaries = np.broadcast_arrays(
-        1.0, mean, mean_root, mean**2, np.log(mean + 0.3 * prior), mean - row_best, np.log(prior)
-    )
-    return np.concatenate([summaries, scores - mean, roots - mean_root])
+def _design(scores: Array, row_best: Array, prior: Array) -> tuple[list[Array], Array]:
+    both = np.concatenate([scores, np.sqrt(scores)])
+    plain, roots = np.split(both, 2)
+    mean, mean_root = plain.mean(axis=0), roots.mean(axis=0)
+    plain -= mean
+    roots -= mean_root
+    logged = np.log(mean + 0.3 * prior)
+    return [np.ones(1), mean, mean_root, mean**2, logged, mean - row_best, np.log(prior)], both

@@ -4,17 +4,20 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from .._core.arrays import Array
+from .._core.arrays import Array, Matrix
 from ._logistic import safe_logit
 
 # The lower end keeps cells ranked even when nothing seems to be missing.
 _SHIFTS = (-12.0, 40.0)
-_MOST_CELLS = 2**21
+_MOST_CELLS = 2**18
 # What macro-F1 counts for beside micro-F1 when thresholds are chosen.
 _MACRO_WEIGHT = 0.5
+# No label is ever predicted below this probability.
+_LOWEST_THRESHOLD = 1e-3
 
 
 def if_unknown(probability: Array, shift: float, positives_only: bool) -> Array:
@@ -38,15 +41,18 @@ def solve_shift(
 ) -> float:
     """Return the shift at which the corrected probabilities of ``cells`` add up to ``total``."""
     sample = cells.ravel()
+    counts: Array = np.ones(cells.size)
     if len(sample) > _MOST_CELLS:
-        # Evenly spaced order statistics keep the few large values that carry the sum.
-        step = len(sample) // _MOST_CELLS + 1
-        sample = np.sort(sample)[step // 2 :: step]
+        # Cells with nearly the same odds are corrected as one.
+        bins = (1000 * (safe_logit(sample) + 30)).astype(np.int32)
+        counts = np.bincount(bins)
+        sample, counts = (
+            np.bincount(bins, sample)[counts > 0] / counts[counts > 0],
+            counts[counts > 0],
+        )
 
     def excess(shift: float) -> float:
-        return (
-            correct(sample, shift, positives_only).sum() * cells.size / max(len(sample), 1) - total
-        )
+        return float(correct(sample, shift, positives_only) @ counts - total)
 
     low, high = _SHIFTS
     if excess(low) >= 0:
@@ -54,7 +60,7 @@ def solve_shift(
     return high if excess(high) <= 0 else brentq(excess, low, high, xtol=1e-11)
 
 
-def f1_thresholds(probabilities: Array, is_seen: Any) -> Array:
+def f1_thresholds(probabilities: Matrix, is_seen: Any) -> Array:
     """Choose a threshold per label, for the best expected micro-F1 plus half the macro-F1.
 
     Micro-F1 ties the labels together, so it is linearised at its current value, and each label
@@ -62,7 +68,7 @@ def f1_thresholds(probabilities: Array, is_seen: Any) -> Array:
 
     Parameters
     ----------
-    probabilities : ndarray of shape (n_rows, n_labels)
+    probabilities : ndarray or sparse matrix of shape (n_rows, n_labels)
         Out-of-sample probabilities that each cell is relevant.
     is_seen : ndarray of shape (n_labels,)
         False for a label that must never be predicted.
@@ -72,20 +78,39 @@ def f1_thresholds(probabilities: Array, is_seen: Any) -> Array:
     ndarray of shape (n_labels,)
         A label is predicted above its threshold.
     """
-    ranked = -np.sort(-probabilities[:, is_seen], axis=0)
-    hits = np.pad(ranked.cumsum(axis=0), [(1, 0), (0, 0)])
-    taken, labels = np.arange(len(hits))[:, None], np.arange(hits.shape[1])
-    macro = _MACRO_WEIGHT / len(labels) * 2 * hits / (hits[-1] + taken + 1e-12)
-    micro, size = 0.5, 2 * hits[-1].sum()
+    is_seen = np.asarray(is_seen, dtype=bool)
+    totals = np.ravel(probabilities.sum(axis=0))[is_seen]
+    ranked, starts = _ranked_by_label(probabilities, is_seen)
+    # An entry stands for taking the cells of its label that come before it.
+    sizes = np.diff(starts, append=len(ranked))
+    taken = np.arange(len(ranked)) - np.repeat(starts, sizes)
+    hits = ranked.cumsum() - ranked
+    hits -= np.repeat(hits[starts], sizes)
+    macro = _MACRO_WEIGHT / len(starts) * 2 * hits / (np.repeat(totals, sizes) + taken + 1e-12)
+    micro, size = 0.5, 2 * totals.sum()
     for _ in range(8):
-        best = (macro + (2 * hits - micro * taken) / size).argmax(axis=0)
-        size = hits[-1].sum() + best.sum()
-        micro = 2 * hits[best, labels].sum() / size
+        gains = macro + (2 * hits - micro * taken) / size
+        tops = np.flatnonzero(gains == np.repeat(np.maximum.reduceat(gains, starts), sizes))
+        best = tops[np.searchsorted(tops, starts)]
+        size = totals.sum() + taken[best].sum()
+        micro = 2 * hits[best].sum() / size
 
     # Any cut between the last cell taken and the first one left will do; micro-F1's is half itself.
-    edges = np.pad(ranked, [(1, 1), (0, 0)], constant_values=[(1, 0), (0, 0)])
+    last_taken = np.where(taken[best] > 0, ranked[best - 1], 1)
     thresholds = np.ones(len(is_seen))
-    thresholds[is_seen] = np.clip(
-        micro / 2, edges[best + 1, labels], edges[best, labels] * (1 - 1e-9)
-    )
+    thresholds[is_seen] = np.clip(micro / 2, ranked[best], last_taken * (1 - 1e-9))
     return thresholds
+
+
+def _ranked_by_label(probabilities: Matrix, is_seen: Array) -> tuple[Array, Array]:
+    """Return the labels' probabilities end to end, each falling to the floor, and their starts."""
+    is_likely = probabilities > _LOWEST_THRESHOLD
+    kept = (
+        probabilities.multiply(is_likely)
+        if sparse.issparse(probabilities)
+        else probabilities * is_likely
+    )
+    columns = sparse.csc_matrix(kept, dtype=float)[:, is_seen]
+    own = np.split(columns.data, columns.indptr[1:-1])
+    ranked = [np.append(np.sort(values)[::-1], _LOWEST_THRESHOLD) for values in own]
+    return np.concatenate(ranked), columns.indptr[:-1] + np.arange(len(own))

@@ -5,7 +5,9 @@ from scipy.special import expit, logit
 
 from .._core.arrays import Array
 
-_MOST_CELLS_PER_CLASS = 150_000
+_MOST_POSITIVES = 80_000
+_NEGATIVES_PER_POSITIVE = 4
+_FEWEST_NEGATIVES = 30_000
 
 
 def fit_logistic(
@@ -16,9 +18,8 @@ def fit_logistic(
 
     def loss(coefficients: Array) -> float:
         margins = offset + design @ coefficients
-        return (
-            weight @ (np.logaddexp(0, margins) - outcome * margins) + penalty @ coefficients**2 / 2
-        )
+        softplus = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
+        return weight @ (softplus - outcome * margins) + penalty @ coefficients**2 / 2
 
     coefficients = np.zeros(design.shape[1])
     current = loss(coefficients)
@@ -27,7 +28,7 @@ def fit_logistic(
         gradient = design.T @ (weight * (fitted - outcome)) + penalty * coefficients
         curvature = design.T @ (design * (weight * fitted * (1 - fitted))[:, None])
         step = np.linalg.solve(curvature + np.diag(penalty), gradient)
-        if gradient @ step < 1e-4:
+        if gradient @ step < 1e-2:
             return coefficients - step
         while (trial := loss(coefficients - step)) > current:
             step /= 2
@@ -35,15 +36,24 @@ def fit_logistic(
     return coefficients
 
 
-def sample_cells(positive: Array, usable: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Return flat indices of a bounded number of usable cells, and weights that undo the choice."""
-    cells, weights = [], []
-    for mask in (positive & usable, ~positive & usable):
-        members = np.flatnonzero(mask)
-        size = min(len(members), _MOST_CELLS_PER_CLASS)
-        cells.append(np.sort(rng.choice(members, size, replace=False)))
-        weights.append(np.full(size, len(members) / max(size, 1)))
-    return np.concatenate(cells), np.concatenate(weights)
+def sample_cells(
+    positive: Array, counts: Array, score: Array, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """Return the rows, places and weights of a sample that stands for all cells.
+
+    ``counts`` says how much each cell counts. Most negatives score near zero and teach little,
+    so they are drawn in proportion to their score, and their weights undo that.
+    """
+    is_used = np.broadcast_to(counts > 0, positive.shape)
+    n_positives = max(int(np.count_nonzero(positive & is_used)), 1)
+    kept = min(n_positives, _MOST_POSITIVES)
+    chances = score.astype(np.float32)
+    chances += np.float32(chances.mean() / 2 + 1e-9)
+    chances *= max(_NEGATIVES_PER_POSITIVE * kept, _FEWEST_NEGATIVES) / chances.sum(where=is_used)
+    chances[positive] = kept / n_positives
+    rows, places = np.nonzero((rng.random(chances.shape, dtype=np.float32) < chances) & is_used)
+    weights = np.broadcast_to(counts, positive.shape)[rows, places]
+    return rows, places, weights / np.minimum(chances[rows, places], 1, dtype=float)
 
 
 def safe_logit(probabilities: Array) -> Array:

@@ -6,8 +6,8 @@ from scipy.special import expit
 from scipy.stats import binom
 
 from .._core.arrays import Array
-from .._core.labels import KnownLabels
 from .._core.notices import warn
+from .._core.sparse_labels import SparseLabels
 from ._logistic import safe_logit
 
 # Standard errors in the confidence bound. It is the best of many, and at 3 small sets overshoot.
@@ -18,11 +18,11 @@ _EDGE_WIDTH = 0.1
 _SHARE_OVER_THE_CAP = 0.03
 
 
-def detect_cap(positive: Array, row_probability: Array) -> int | None:
+def detect_cap(known: SparseLabels, row_probability: Array) -> int | None:
     """Return the limit against which the rows' label counts pile up, if there is one."""
-    counts = positive.sum(axis=1)
+    counts = known.counts
     cap = int(np.quantile(counts[counts > 0], 1 - _SHARE_OVER_THE_CAP, method="higher"))
-    if cap == positive.shape[1]:
+    if cap == known.shape[1]:
         return None
     if cap == 1:
         # A cap never empties a row, so the rows that look surest to have a label all have one.
@@ -33,10 +33,12 @@ def detect_cap(positive: Array, row_probability: Array) -> int | None:
 
 
 def recorded_share(
-    positive: Array, by_features: Array, by_context: Array, cap: int | None
+    known: SparseLabels, positive: Array, by_features: Array, by_context: Array, cap: int | None
 ) -> float:
     """Return the estimated share of the true positives that was recorded."""
-    counts = positive.sum(axis=1)
+    counts = known.counts
+    if not positive.any():
+        return 1.0
     if cap is None:
         # Hiding at random adds variance to the row counts, so a small variance bounds the rate.
         bound = 1 - counts.var() / counts.mean()
@@ -51,8 +53,8 @@ def recorded_share(
         share = _top_label_precision(positive[counts == cap], by_features[counts == cap])
         if cap > 1:
             shown = counts[counts > 0].clip(max=cap)
-            share = max(share, _share_by_counts(shown, cap, positive.shape[1]))
-    return float(np.clip(share, positive.mean(), 1))
+            share = max(share, _share_by_counts(shown, cap, known.shape[1]))
+    return float(np.clip(share, counts.mean() / known.shape[1], 1))
 
 
 def top_bin_rate(probability: Array, positive: Array) -> float:
@@ -60,12 +62,16 @@ def top_bin_rate(probability: Array, positive: Array) -> float:
 
     Cells that are surely relevant are recorded at the rate we seek (Elkan and Noto, 2008).
     """
-    order = np.argsort(-probability.ravel(), kind="stable")[: 4 * np.count_nonzero(positive)]
+    flat = probability.ravel()
+    n_top = min(4 * int(positive.sum()), len(flat))
+    top = np.flatnonzero(flat >= np.partition(flat, -n_top)[-n_top])
+    order = top[np.argsort(-flat[top], kind="stable")][:n_top]
     margins, recorded = safe_logit(probability.ravel()[order]), positive.ravel()[order]
     bins = []
     for edge in margins[np.geomspace(1, len(order), 100).astype(int) - 1]:
-        weights = expit((margins - edge) / _EDGE_WIDTH)
-        bins.append((weights @ recorded / weights.sum(), weights.sum()))
+        near = np.count_nonzero(margins > edge - 20 * _EDGE_WIDTH)
+        weights = expit((margins[:near] - edge) / _EDGE_WIDTH)
+        bins.append((weights @ recorded[:near] / weights.sum(), weights.sum()))
     rates, sizes = np.transpose(bins)
     slack = _CAUTION**2 / sizes
     bounds = (rates + slack / 2 - np.sqrt(slack * rates * (1 - rates) + slack**2 / 4)) / (1 + slack)
@@ -99,16 +105,17 @@ def _share_by_counts(counts: Array, cap: int, n_labels: int) -> float:
     return min(1.0, counts.mean() / (1 + rate * (n_labels - 1)))
 
 
-def open_cells(known: KnownLabels, cap: int | None) -> Array:
+def n_open_cells(known: SparseLabels, cap: int | None) -> int:
+    """Return how many cells might hold a missing label."""
     if cap is None:
-        return known.unknown
-    return known.unknown & (known.relevant.sum(axis=1, keepdims=True) == cap)
+        return known.n_unknown
+    return int(np.count_nonzero(known.counts == cap)) * (known.shape[1] - cap)
 
 
-def check_stated_cap(cap: int | None, known: KnownLabels, n_missing: float | None) -> None:
+def check_stated_cap(cap: int | None, known: SparseLabels, n_missing: float | None) -> None:
     if cap is None:
         return
-    room = open_cells(known, cap).sum()
+    room = n_open_cells(known, cap)
     if not known.positives_only:
         raise ValueError("max_labels is for labels with no known negatives. Leave it out.")
     if not room or room < (n_missing or 0):
@@ -119,9 +126,9 @@ def check_stated_cap(cap: int | None, known: KnownLabels, n_missing: float | Non
 
 
 def stated_missing(
-    missing_rate: float | None, cardinality: float | None, known: KnownLabels
+    missing_rate: float | None, cardinality: float | None, known: SparseLabels
 ) -> float | None:
-    n_rows, observed, unknown = known.shape[0], known.relevant.sum(), known.unknown.sum()
+    n_rows, observed, unknown = known.shape[0], known.relevant.nnz, known.n_unknown
     if missing_rate is not None and cardinality is not None:
         raise ValueError(
             "missing_rate and cardinality each say how much is missing. Give one of them, not both."
@@ -147,8 +154,8 @@ def stated_missing(
     return None
 
 
-def warn_if_negatives_are_scarce(known: KnownLabels) -> None:
-    if known.unknown.any() and known.has_scarce_negatives:
+def warn_if_negatives_are_scarce(known: SparseLabels) -> None:
+    if known.n_unknown and known.has_scarce_negatives:
         warn(
             "Most known cells are positive, and the unknown cells are assumed to be like them. If "
             "positives were more likely to be recorded than negatives, this adds far too many "

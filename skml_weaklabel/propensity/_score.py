@@ -1,103 +1,193 @@
 """Step 1: out-of-sample probabilities that a cell is recorded as relevant, given the features."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from tqdm.auto import tqdm
 
 from .._core.arrays import Array, Matrix, new_features, training_features
-from .._core.labels import KnownLabels
+from .._core.labels import require_room_for_dense
+from .._core.parallel import map_blocks, row_blocks
 from .._core.storage import stored_as
 from ._blend import Blend, fit_blend
-from ._scorers.forest import Forest
-from ._scorers.kernel import KernelRidge
-from ._scorers.network import Networks
-from ._scorers.rules import Rules
-from ._scorers.task import Scorer, Task
-from ._scorers.user_model import UserModel
-from ._scorers.views import DenseScales, SparseScales, Views, fit_scales
+from ._cells import Cells
+from ._scorers.forest import fit_forest
+from ._scorers.kernel import fit_kernels
+from ._scorers.label_trees import LabelTrees, fit_label_trees
+from ._scorers.linear import fit_linear
+from ._scorers.network import fit_networks
+from ._scorers.rules import fit_rules
+from ._scorers.task import FitScorers, Scorer, Task, by_folds, deal_folds
+from ._scorers.user_model import fit_user_model
+from ._scorers.views import Scales, Views, fit_scales
+from ._training import Training
 
-FitScorer: TypeAlias = Callable[[Task], tuple[Scorer, Array]]
-_LABEL_SCORERS: list[FitScorer] = [
-    partial(KernelRidge.fit, view="weighted", sharpness=1),
-    partial(KernelRidge.fit, view="weighted", sharpness=4),
-    partial(KernelRidge.fit, view="levelled", sharpness=3),
-    partial(Forest.fit, n_trees=120, max_features="sqrt", leaf_size=1),
-    partial(Forest.fit, n_trees=80, max_features=0.3, leaf_size=2),
-    Networks.fit,
-    Rules.fit,
-]
-_ROW_SCORERS: list[FitScorer] = [
-    partial(KernelRidge.fit, view="weighted", sharpness=1),
-    partial(Forest.fit, n_trees=60, max_features="sqrt", leaf_size=2),
-]
+# Past both of these limits, only a shortlist of each row's labels is scored.
+_MOST_LABELS, _MOST_CELLS = 128, 2**24
 # With fewer rows that hold no label, there is nothing to learn about them.
 _FEWEST_EMPTY_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Probabilities for some rows, from their features alone."""
+
+    cells: Cells
+    #: That a cell is recorded, if its row has any label.
+    if_labelled: Array
+    #: That a row has any label.
+    by_row: Array
+
+    @property
+    def recorded(self) -> Array:
+        return self.if_labelled * self.by_row[:, None]
+
+
+@stored_as("committee")
+@dataclass(frozen=True)
+class Committee:
+    """Scorers and their blend."""
+
+    #: Chooses the cells to score, if there are too many to score all.
+    label_trees: LabelTrees | None
+    scorers: list[Scorer]
+    blend: Blend
+
+    def predict(self, views: Views) -> tuple[Cells, Array]:
+        cells, scores = Cells.every(len(self.blend.prior)), []
+        if self.label_trees:
+            cells, by_trees = self.label_trees.shortlist(views)
+            scores.append(by_trees)
+        scores += [scorer.predict(views, cells) for scorer in self.scorers]
+        return cells, self.blend.probabilities(np.concatenate(scores), cells)
 
 
 @stored_as("learner")
 @dataclass(frozen=True)
 class Learner:
+    #: The columns that are not all zero in the training rows, and their means.
+    columns: Array
     means: Array
     is_sparse: bool
     #: None for a user's model, which gets the features as they are.
-    scales: DenseScales | SparseScales | None
-    which_labels: Blend
+    scales: Scales | None
+    which_labels: Committee
     #: The chance that a row has any label: a model of it, or one number for all rows.
-    any_label: Blend | float
+    any_label: Committee | float
 
-    def recorded_probability(self, X: Matrix, n_jobs: int | None) -> Array:
-        features = new_features(X, self.means, self.is_sparse)
+    def predict(self, X: Matrix, n_jobs: int | None) -> Scores:
+        blocks = [X[rows] for rows in row_blocks(X.shape[0], 500)] if X.shape[0] > 500 else [X]
+        parts = list(map_blocks(Learner._predict_block, self, blocks, n_jobs))
+        cells = parts[0].cells
+        if cells.is_shortlist:
+            cells = replace(cells, labels=np.vstack([part.cells.labels for part in parts]))
+        if_labelled = np.vstack([part.if_labelled for part in parts])
+        return Scores(cells, if_labelled, np.concatenate([part.by_row for part in parts]))
+
+    def _predict_block(self, X: Matrix) -> Scores:
+        features = new_features(_used(X, self.columns), self.means, self.is_sparse)
         views = self.scales.views(features) if self.scales else Views(features)
-        by_row = self.any_label
-        chance = by_row.predict(views, n_jobs) if isinstance(by_row, Blend) else by_row
-        return self.which_labels.predict(views, n_jobs) * chance
+        if isinstance(self.any_label, Committee):
+            by_row = self.any_label.predict(views)[1][:, 0]
+        else:
+            by_row = np.full(X.shape[0], self.any_label)
+        return Scores(*self.which_labels.predict(views), by_row)
 
 
 def fit_learner(
-    X: Matrix,
-    known: KnownLabels,
-    estimator: Any,
-    rng: np.random.Generator,
-    n_jobs: int | None,
-    verbose: bool,
-) -> tuple[Learner, Array, Array]:
-    """Return the model, each cell's probability, and each row's of holding any label.
+    training: Training, estimator: Any, rng: np.random.Generator, n_jobs: int | None, verbose: bool
+) -> tuple[Learner, Scores]:
+    """Return the model, and its out-of-sample probabilities for the training rows.
 
-    With positives only, a row without labels says nothing on which labels suit it. So one blend
-    learns the labels from the other rows, and a second one learns which rows have any.
+    With positives only, a row without labels says nothing on which labels suit it. So one
+    committee learns the labels from the other rows, and a second learns which rows have any.
     """
-    features, means = training_features(X)
-    scales = fit_scales(features) if estimator is None else None
-    views, n_rows = scales.views(features) if scales else Views(features), features.shape[0]
-    positives_only = known.positives_only
-    usable = np.ones(known.shape, dtype=bool) if positives_only else ~known.unknown
-    labelled = known.labelled_rows
-    rows = np.flatnonzero(labelled)
-    users: list[FitScorer] = [] if scales else [partial(UserModel.fit, estimator=estimator)]
+    known, X = training.known, training.X
+    n_rows, n_labels = known.shape
+    if estimator is not None or not known.positives_only:
+        reason = "estimator=" if estimator is not None else "Learning from known negatives"
+        require_room_for_dense(known.shape, reason)
+    columns = np.arange(X.shape[1]) if estimator is not None else _filled_columns(X)
+    features, means = training_features(_used(X, columns))
+    scales = None if estimator is not None else fit_scales(features, training.is_encoded)
+    views = scales.views(features) if scales else Views(features)
 
-    task = Task(views, n_rows, rows, known.relevant[rows], usable[rows], rng, n_jobs)
-    which_labels, by_cell = _fit_scorers(task, users or _LABEL_SCORERS, verbose)
-    any_label: Blend | float = float(labelled.mean()) if positives_only else 1.0
-    by_row = np.full((n_rows, 1), any_label)
-    if positives_only and n_rows - len(rows) >= _FEWEST_EMPTY_ROWS:
-        task = Task(views, n_rows, np.arange(n_rows), labelled[:, None], usable[:, :1], rng, n_jobs)
-        any_label, by_row = _fit_scorers(task, users or _ROW_SCORERS, verbose)
-    learner = Learner(means, sparse.issparse(features), scales, which_labels, any_label)
-    return learner, by_cell * by_row, by_row[:, 0]
+    labelled, usable = known.labelled_rows, None
+    if not known.positives_only:
+        usable = (known.relevant + known.irrelevant).toarray() > 0
+    weights = training.weights * labelled
+    folds = deal_folds((known.counts > 0) & (weights > 0), training.groups, rng)
+    task = Task(views, known.relevant, usable, weights, folds, Cells.every(n_labels), rng, n_jobs)
+    fit = partial(
+        _fit_committee, estimator=estimator, is_grouped=training.groups is not None, verbose=verbose
+    )
+    which_labels, cells, if_labelled = fit(task)
+
+    share = float(np.average(labelled, weights=training.weights)) if known.positives_only else 1.0
+    any_label: Committee | float = share
+    by_row = np.full((n_rows, 1), share)
+    if known.positives_only and np.count_nonzero(training.weights[~labelled]) >= _FEWEST_EMPTY_ROWS:
+        has_label = sparse.csr_matrix(labelled[:, None], dtype=np.float32)
+        task = replace(task, positive=has_label, weights=training.weights, cells=Cells.every(1))
+        any_label, _, by_row = fit(task)
+    learner = Learner(columns, means, sparse.issparse(features), scales, which_labels, any_label)
+    return learner, Scores(cells, if_labelled, by_row[:, 0])
 
 
-def _fit_scorers(task: Task, fits: list[FitScorer], verbose: bool) -> tuple[Blend, Array]:
-    scorers = []
-    scores = np.empty((len(fits), task.n_rows, task.n_labels), dtype=np.float32)
-    steps = tqdm(fits, desc="Propensity", unit="model", disable=not verbose)
-    for fit, own in zip(steps, scores, strict=True):
-        scorer, found = fit(task)
-        np.clip(found, 0, 1, out=own)
-        scorers.append(scorer)
-    blend = fit_blend(scorers, scores, task)
-    return blend, blend.probabilities(scores)
+def _filled_columns(X: Matrix) -> Array:
+    is_filled = np.ravel((X != 0).sum(axis=0)) > 0
+    return np.flatnonzero(is_filled) if is_filled.any() else np.arange(1)
+
+
+def _used(X: Matrix, columns: Array) -> Matrix:
+    return X if len(columns) == X.shape[1] else X[:, columns]
+
+
+def _fit_committee(
+    task: Task, estimator: Any, is_grouped: bool, verbose: bool
+) -> tuple[Committee, Cells, Array]:
+    label_trees, scorers, scores = None, [], []
+    is_many = task.n_labels > _MOST_LABELS and task.n_rows * task.n_labels > _MOST_CELLS
+    if is_many and estimator is None and task.usable is None:
+        label_trees, cells, by_trees = fit_label_trees(task)
+        task = replace(task, cells=cells)
+        scores.append(by_trees)
+    if estimator is not None:
+        fits: list[FitScorers] = [partial(fit_user_model, estimator=estimator)]
+    else:
+        fits = _own_scorers(task, is_grouped)
+    for fit in tqdm(fits, desc="Propensity", unit="model", disable=not verbose):
+        for scorer, found in fit(task):
+            scorers.append(scorer)
+            scores.append(found)
+    stack = np.concatenate(scores, dtype=np.float32)
+    del scores
+    blend = fit_blend(np.clip(stack, 0, 1, out=stack), task)
+    return (
+        Committee(label_trees, scorers, blend),
+        task.cells,
+        blend.probabilities(stack, task.cells),
+    )
+
+
+def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
+    """Choose the scorers that repay their time on this kind of task."""
+    is_sparse = sparse.issparse(task.views.weighted)
+    sharpness = (
+        {"weighted": [1.0, 3.0]} if is_sparse else {"weighted": [1.0, 4.0], "levelled": [3.0]}
+    )
+    by_rows: list[FitScorers] = [partial(fit_forest, n_trees=100), fit_rules]
+    cross_validated: list[FitScorers] = [fit_linear] if is_sparse else []
+    if task.cells.is_shortlist:
+        cross_validated = []
+    elif task.n_labels == 1:
+        by_rows = [partial(fit_forest, n_trees=60)]
+        by_rows += [] if is_sparse else [partial(fit_kernels, sharpness={"weighted": [1.0]})]
+    else:
+        by_rows.append(partial(fit_kernels, sharpness=sharpness))
+        cross_validated.append(fit_networks)
+    # Scorers that leave out single rows would still learn from the rest of a row's group.
+    return cross_validated + [partial(by_folds, fit) if is_grouped else fit for fit in by_rows]

@@ -40,7 +40,7 @@ class BaseRecoverer(BaseEstimator):
         self.labels_ = known.completed(recovered)
         return self
 
-    def fit_recover(self, X: MatrixLike, y: MatrixLike) -> Array:
+    def fit_recover(self, X: MatrixLike, y: MatrixLike, **fit_params: Any) -> Array:
         """Fit, and return the completed labels.
 
         Parameters
@@ -49,6 +49,8 @@ class BaseRecoverer(BaseEstimator):
             Features. NaN marks a missing value.
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
+        **fit_params
+            Whatever else this recoverer's ``fit`` takes, such as ``sample_weight``.
 
         Returns
         -------
@@ -56,7 +58,7 @@ class BaseRecoverer(BaseEstimator):
             The 0/1 matrix ``labels_``. Known cells keep their values. If ``y`` has names,
             ``label_names_in_`` gives those of the columns.
         """
-        return self.fit(X, y).labels_
+        return self.fit(X, y, **fit_params).labels_
 
     def _fit_features(self, X: MatrixLike) -> Matrix:
         return start_fit(self, X)

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
-from .._core.arrays import Array, Matrix, Seed
-from .._core.labels import KnownLabels
+import numpy as np
+
+from .._core.arrays import MatrixLike, Seed
 from .._core.parameters import Rule, number
-from .._estimators.tables import TableMixin
-from ..propensity import PROPENSITY_RULES, analyse
+from .._estimators.propensity import PropensityMixin
+from ..propensity import PROPENSITY_RULES
 from ._base import BaseRecoverer
 
 
-class PropensityRecoverer(TableMixin, BaseRecoverer):
+class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     """Complete a label matrix from calibrated probabilities that each unknown cell is relevant.
 
     A learner predicts which cells are recorded, always for rows whose labels it has not seen.
@@ -58,10 +59,11 @@ class PropensityRecoverer(TableMixin, BaseRecoverer):
 
     Attributes
     ----------
-    labels_ : ndarray of shape (n_rows, n_labels)
+    labels_ : ndarray or sparse matrix of shape (n_rows, n_labels)
         The completed 0/1 labels. A label with no known positive is never added.
-    scores_ : ndarray of shape (n_rows, n_labels)
-        The probability that each cell is relevant; 1 or 0 in known cells.
+    scores_ : ndarray or sparse matrix of shape (n_rows, n_labels)
+        The probability that each cell is relevant; 1 or 0 in known cells. Both results are sparse
+        where labels are very many: then only each row's 64 likeliest labels are scored.
     missing_rate_ : float
         The share of the true positives that is missing, as estimated or stated.
     cardinality_ : float
@@ -116,9 +118,38 @@ class PropensityRecoverer(TableMixin, BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
-        analysis = analyse(self, X, known)
-        analysis.describe_on(self)
-        scores = analysis.posterior()
-        is_possible = known.relevant.any(axis=0) & (analysis.n_missing > 0)
-        return (scores > self.threshold) & is_possible, scores
+    def fit(
+        self,
+        X: MatrixLike,
+        y: MatrixLike,
+        sample_weight: MatrixLike = None,
+        *,
+        groups: MatrixLike = None,
+    ) -> Self:
+        """Complete the labels of these rows, setting ``labels_`` and ``scores_``.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
+            Features, a table or texts. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
+            Incomplete labels, read under ``label_encoding``.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts. A row of weight 0 teaches nothing.
+        groups : array-like of shape (n_rows,), optional
+            Rows of one group, such as copies of a text, never help to score each other. Without
+            this, related rows make the model look surer than it will be on new ones.
+
+        Returns
+        -------
+        self
+            The fitted recoverer.
+        """
+        analysis = self._analyse(X, y, sample_weight, groups)
+        scores, cells = analysis.posterior(), analysis.cells
+        is_possible = analysis.known.is_seen[cells.labels] & (analysis.missing_per_recorded > 0)
+        self.scores_ = analysis.with_recorded(scores)
+        self.labels_ = analysis.with_recorded((scores > self.threshold) & is_possible).astype(
+            np.int64
+        )
+        return self

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .._core.arrays import MatrixLike
 from .._core.label_names import split_names, tag_rows
-from .._core.labels import parse_labels
 from .._core.parameters import NONE, integer, number
+from .._core.sparse_labels import parse_sparse_labels
+from ..propensity import best_cells
 from ._propensity import PropensityRecoverer
 
 
@@ -21,6 +21,8 @@ def suggest_labels(
     label_names: Sequence[str] | None = None,
     min_probability: float = 0.0,
     label_encoding: str | None = None,
+    sample_weight: MatrixLike = None,
+    groups: MatrixLike = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Rank the unknown cells by their probability of being relevant.
@@ -39,6 +41,10 @@ def suggest_labels(
         Less likely cells are left out.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts in learning.
+    groups : array-like of shape (n_rows,), optional
+        Rows of one group, such as copies of a text, never help to score each other.
     **settings
         For :class:`PropensityRecoverer`, such as ``missing_rate``, ``text`` or ``embed``.
 
@@ -69,7 +75,7 @@ def suggest_labels(
     if label_names is not None and tag_rows(y) is not None:
         raise ValueError("y is lists of tags, which name themselves. Leave label_names out.")
     matrix, own_names = split_names(y)
-    known = parse_labels(matrix, label_encoding)
+    known = parse_sparse_labels(matrix, label_encoding)
     n_labels = known.shape[1]
     default_names: Any = getattr(y, "columns", own_names or range(n_labels))
     names = pd.Index(default_names if label_names is None else label_names)
@@ -78,11 +84,12 @@ def suggest_labels(
             f"label_names has {len(names)} names. Pass one for each of {n_labels} labels."
         )
 
-    scores = PropensityRecoverer(label_encoding=label_encoding, **settings).fit(X, matrix).scores_
-    cells = np.flatnonzero(known.unknown & (scores >= min_probability))
-    cells = cells[np.argsort(-scores.ravel()[cells], kind="stable")[:top]]
-    rows, labels = np.divmod(cells, n_labels)
-    table = pd.DataFrame({"row": rows, "label": names[labels], "probability": scores[rows, labels]})
+    recoverer = PropensityRecoverer(label_encoding=label_encoding, **settings)
+    analysis = recoverer._analyse(X, matrix, sample_weight, groups)
+    scores = analysis.posterior()
+    rows, places = best_cells(scores, analysis.unknown & (scores >= min_probability), top)
+    labels = names[analysis.cells.labels_at(rows, places)]
+    table = pd.DataFrame({"row": rows, "label": labels, "probability": scores[rows, places]})
     for frame in (X, y):
         is_pandas = isinstance(frame, pd.DataFrame | pd.Series)
         if is_pandas and not frame.index.equals(pd.RangeIndex(len(frame))):

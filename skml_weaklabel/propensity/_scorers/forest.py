@@ -1,131 +1,180 @@
 """Extremely randomised trees, with out-of-bag scores.
 
 scikit-learn's forests hold a dense value per node and label, which is gigabytes at a thousand
-labels. Here its trees are grown on a projection of the labels, and only their splits are kept.
+labels. These trees are grown on a random projection of the labels, and a leaf lists its rows.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.tree import ExtraTreeRegressor
 
-from ..._core.arrays import Array, Matrix, to_dense
+from ..._core.arrays import Array, Matrix
 from ..._core.parallel import map_blocks, row_blocks
 from ..._core.storage import stored_as
-from .task import Task
+from .._cells import Cells
+from .._compiled import Rows, as_rows, compiled, writable
+from .task import Scorer, Task
+from .tree_growing import N_TARGETS, grow_tree
 from .views import Views
 
 _BAG_SHARE = 0.7
 _MOST_BAG_ROWS = 8000
-_MOST_OUTPUTS = 24
-_MOST_CELLS_PER_SPLIT = 600_000
-_MOST_DENSE_CELLS = 2**27
-
-
-class _Tree(NamedTuple):
-    feature: Array
-    threshold: Array
-    to_right: Array
-    bag: Array
+# The share of the features that a split tries, if they are sparse.
+_SPARSE_SHARE = 0.25
+# A split is chosen on a sample of its rows, which holds about this many feature values.
+_VALUES_PER_SPLIT = 6000
+_MOST_VOTERS_PER_LEAF = 32
+_TREES_PER_JOB = 20
 
 
 @stored_as("forest")
 @dataclass
 class Forest:
-    #: The nodes of all trees, depth first, so that a left child is always the next node.
+    #: The nodes of all trees, as ``grow_tree`` describes them.
     feature: Array
     threshold: Array
-    to_right: Array
+    link: Array
     roots: Array
-    #: For each tree, the rows it was grown on, and their leaves.
+    #: For each tree, the rows it was grown on, sorted by leaf.
     bags: Array
-    bag_leaves: Array
     labels: Matrix
+    row_weights: Array
     prior: Array
 
-    @classmethod
-    def fit(
-        cls, task: Task, n_trees: int, max_features: float | str, leaf_size: int
-    ) -> tuple[Self, Array]:
-        X = task.views.for_trees.astype(np.float32)
-        if sparse.issparse(X) and X.shape[0] * X.shape[1] <= _MOST_DENSE_CELLS:
-            X = X.toarray()
-        targets = task.centred / (task.prior * (1 - task.prior)) ** 0.25
-        bag_size = min(max(round(_BAG_SHARE * len(task.rows)), 1), _MOST_BAG_ROWS)
-        if not isinstance(max_features, str):
-            max_features = max(
-                1, min(int(max_features * X.shape[1]), _MOST_CELLS_PER_SPLIT // bag_size)
-            )
-        settings = {"max_features": max_features, "min_samples_leaf": leaf_size + bag_size // 3000}
-        shared = (X, task.rows, targets, bag_size, settings)
-        seeds = task.rng.integers(2**31, size=n_trees).tolist()
-        trees, leaves = map(list, zip(*map_blocks(_grow, shared, seeds, task.n_jobs), strict=True))
+    def predict(self, views: Views, cells: Cells) -> Array:
+        voters = np.ones((views.for_trees.shape[0], len(self.roots)), dtype=bool)
+        return self.vote((views.for_trees, cells, voters))[None]
 
-        starts = np.cumsum([0] + [len(tree.feature) for tree in trees])
-        reached = np.column_stack(leaves) + starts[:-1].astype(np.int32)
-        bags = np.column_stack([tree.bag for tree in trees])
-        each_tree = np.arange(n_trees)
-        scorer = cls(
-            feature=np.concatenate([tree.feature for tree in trees]),
-            threshold=np.concatenate([tree.threshold for tree in trees]),
-            to_right=np.concatenate([tree.to_right for tree in trees]),
-            roots=starts[:-1],
-            bags=bags,
-            bag_leaves=reached[task.rows[bags], each_tree],
-            labels=sparse.csr_matrix(task.positive) @ sparse.diags(1 / task.usable_share),
-            prior=task.prior,
-        )
-        votes = (task.rng.random(reached.shape) >= bag_size / len(task.rows)).astype(np.float32)
-        votes[task.rows] = 1
-        votes[task.rows[bags], each_tree] = 0
-        return scorer, scorer._mean_vote(reached, votes)
+    def vote(self, block: tuple[Matrix, Cells, Array]) -> Array:
+        """Average, for each row, the labels in the leaves of the trees that may vote on it."""
+        X, cells, voters = block
+        leaves = np.full(voters.shape, -1, dtype=np.int32)
+        nodes = (self.feature, self.threshold, self.link, self.roots)
+        _descend(as_rows(X), X.shape[1], *nodes, writable(voters, bool), leaves)
+        sums = np.zeros((len(voters), cells.width), dtype=np.float32)
+        members = (self.feature, self.link, self.bags, self.row_weights)
+        wanted = writable(cells.labels, np.int32)
+        _add_votes(leaves, *members, as_rows(self.labels), cells.n_labels, wanted, sums)
+        counts = voters.sum(axis=1, keepdims=True, dtype=np.float32)
+        prior = self.prior[cells.labels].astype(np.float32)
+        return np.where(counts > 0, sums / np.maximum(counts, 1), prior)
 
-    def predict(self, views: Views, n_jobs: int | None) -> Array:
-        X = views.for_trees.astype(np.float32)
-        blocks = [X[rows] for rows in row_blocks(X.shape[0], min(500, 2**23 // X.shape[1]))]
-        reached = np.vstack(list(map_blocks(Forest._descend, self, blocks, n_jobs)))
-        return self._mean_vote(reached, np.ones(reached.shape, dtype=np.float32))
 
-    def _descend(self, X: Matrix) -> Array:
-        """Return the leaf that each row reaches in each tree."""
-        X, n_trees = to_dense(X), len(self.roots)
-        nodes = np.tile(self.roots, len(X))
-        moving = np.arange(len(nodes))
-        while len(moving := moving[self.feature[nodes[moving]] >= 0]):
-            at = nodes[moving]
-            goes_left = X[moving // n_trees, self.feature[at]] <= self.threshold[at]
-            nodes[moving] += np.where(goes_left, 1, self.to_right[at])
-        return nodes.reshape(len(X), n_trees)
+def fit_forest(task: Task, n_trees: int) -> list[tuple[Scorer, Array]]:
+    X = task.views.for_trees
+    bag_size = min(max(round(_BAG_SHARE * len(task.rows)), 1), _MOST_BAG_ROWS)
+    share = _SPARSE_SHARE if sparse.issparse(X) else min(2 * X.shape[1] ** -0.5, 0.5)
+    per_row = X.nnz / X.shape[0] if sparse.issparse(X) else share * X.shape[1]
+    most_rows = int(np.clip(_VALUES_PER_SPLIT / max(per_row, 1), 64, 300))
+    shared = (task, bag_size, (share, 1 + bag_size // 3000, most_rows))
+    seeds = task.seeds(n_trees)
+    jobs = [seeds[block] for block in row_blocks(n_trees, _TREES_PER_JOB)]
+    trees = [tree for grown in map_blocks(_grow, shared, jobs, task.n_jobs) for tree in grown]
 
-    def _mean_vote(self, reached: Array, votes: Array) -> Array:
-        n_nodes, leaves = len(self.feature), self.bag_leaves.ravel()
-        members = sparse.csr_matrix(
-            (1 / np.bincount(leaves)[leaves], (leaves, self.bags.ravel())),
-            shape=(n_nodes, self.labels.shape[0]),
-        )
-        leaf_means = members.astype(np.float32) @ self.labels.astype(np.float32)
-        pointers = np.arange(len(reached) + 1) * reached.shape[1]
-        ballots = sparse.csr_matrix(
-            (votes.ravel(), reached.ravel(), pointers), (len(votes), n_nodes)
-        )
-        counts = votes.sum(axis=1, keepdims=True)
-        means = (ballots @ leaf_means).toarray() / np.maximum(counts, 1)
-        return np.where(counts > 0, means, self.prior.astype(np.float32))
+    features, thresholds, links, bags = zip(*trees, strict=True)
+    forest = Forest(
+        feature=np.concatenate(features),
+        threshold=np.concatenate(thresholds),
+        link=np.concatenate(links),
+        roots=np.cumsum([0, *map(len, features[:-1])]),
+        bags=np.array(bags),
+        labels=task.votes,
+        row_weights=task.weights.astype(np.float32),
+        prior=task.prior,
+    )
+    voters = task.rng.random((task.n_rows, n_trees), dtype=np.float32) >= bag_size / len(task.rows)
+    voters[task.rows] = True
+    voters[forest.bags, np.arange(n_trees)[:, None]] = False
+    blocks = [
+        (X[rows], task.cells.of_rows(rows), voters[rows]) for rows in row_blocks(task.n_rows, 4000)
+    ]
+    return [(forest, np.vstack(list(map_blocks(Forest.vote, forest, blocks, task.n_jobs)))[None])]
 
 
 def _grow(
-    shared: tuple[Matrix, Array, Array, int, dict[str, Any]], seed: int
-) -> tuple[_Tree, Array]:
-    X, rows, targets, bag_size, settings = shared
-    rng = np.random.default_rng(seed)
-    bag = np.sort(rng.choice(len(rows), bag_size, replace=False)).astype(np.int32)
-    outputs = targets[bag]
-    if outputs.shape[1] > _MOST_OUTPUTS:
-        outputs = outputs @ rng.normal(size=(outputs.shape[1], _MOST_OUTPUTS))
-    model = ExtraTreeRegressor(**settings, random_state=seed).fit(X[rows[bag]], outputs)
-    nodes = model.tree_
-    to_right = (nodes.children_right - np.arange(nodes.node_count)).astype(np.int32)
-    tree = _Tree(nodes.feature.astype(np.int32), nodes.threshold.copy(), to_right, bag)
-    return tree, model.apply(X, check_input=False).astype(np.int32)
+    shared: tuple[Task, int, tuple[float, int, int]], seeds: list[int]
+) -> list[tuple[Array, ...]]:
+    task, bag_size, settings = shared
+    X = task.views.for_trees
+    if sparse.issparse(X):
+        columns, stored = np.empty((X.shape[1], 0), dtype=np.float32), (as_rows(X), as_rows(X.T))
+    else:
+        columns, stored = writable(X.T, np.float32), (as_rows(np.zeros((1, 1))),) * 2
+    labels = task.positive if task.usable is None else task.centred(np.arange(task.n_rows))
+    # Rare labels count for more than their variance alone would give them.
+    emphasis = (task.prior * (1 - task.prior))[:, None] ** -0.25
+    trees = []
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        projection: Array = np.eye(task.n_labels, N_TARGETS)
+        if task.n_labels > N_TARGETS:
+            projection = rng.integers(2, size=(task.n_labels, N_TARGETS)) - 0.5
+        targets = writable(labels @ (projection * emphasis).astype(np.float32), np.float32)
+        bag = rng.choice(task.rows, bag_size, replace=False).astype(np.int32)
+        nodes = grow_tree(columns, *stored, bag, targets, *settings, rng)
+        trees.append((*(part.copy() for part in nodes), bag))
+    return trees
+
+
+@compiled
+def _descend(
+    X: Rows,
+    n_features: int,
+    feature: Array,
+    threshold: Array,
+    link: Array,
+    roots: Array,
+    voters: Array,
+    leaves: Array,
+) -> None:
+    starts, features, values = X
+    dense = np.zeros(n_features, dtype=np.float32)
+    for row in range(len(leaves)):
+        for entry in range(starts[row], starts[row + 1]):
+            dense[features[entry]] = values[entry]
+        for tree in range(len(roots)):
+            if voters[row, tree]:
+                node = root = roots[tree]
+                while feature[node] >= 0:
+                    node = root + link[node] + (dense[feature[node]] > threshold[node])
+                leaves[row, tree] = node
+        for entry in range(starts[row], starts[row + 1]):
+            dense[features[entry]] = 0
+
+
+@compiled
+def _add_votes(
+    leaves: Array,
+    feature: Array,
+    link: Array,
+    bags: Array,
+    row_weights: Array,
+    labels: Rows,
+    n_labels: int,
+    wanted: Array,
+    sums: Array,
+) -> None:
+    starts, label_of, votes = labels
+    places = np.zeros(n_labels, dtype=np.int32)
+    for row in range(len(leaves)):
+        own = wanted[row % len(wanted)]
+        for place in range(len(own)):
+            places[own[place]] = place + 1
+        for tree in range(len(bags)):
+            leaf = leaves[row, tree]
+            if leaf < 0:
+                continue
+            members = bags[
+                tree, link[leaf] : link[leaf] + min(-feature[leaf], _MOST_VOTERS_PER_LEAF)
+            ]
+            total = 0.0
+            for member in members:
+                total += row_weights[member]
+            for member in members:
+                for entry in range(starts[member], starts[member + 1]):
+                    place = places[label_of[entry]]
+                    if place > 0:
+                        sums[row, place - 1] += votes[entry] * row_weights[member] / total
+        for label in own:
+            places[label] = 0

@@ -4,60 +4,85 @@ A single word or motif often settles a rare label, and smooth models average tha
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix
-from ..._core.parallel import row_blocks
 from ..._core.storage import stored_as
-from .task import Task
+from .._cells import Cells
+from .._compiled import Rows, as_rows, compiled, writable
+from .task import Scorer, Task
 from .views import Views
 
+# Each condition counts as met by this many more rows, which have the labels at their usual rates.
 _PRIOR_WEIGHT = 2
-_MOST_CONDITIONS = 5000
+# A weaker rule counts for nothing, which keeps the table small.
+_WEAKEST_RATE = 0.02
 
 
 @stored_as("rules")
 @dataclass
 class Rules:
-    columns: Array
-    #: For each condition, the share of its rows that have each label.
-    rates: Array
+    #: How many rows meet each condition and have each label, and how many meet it at all.
+    hits: Matrix
+    trials: Array
+    prior: Array
 
-    @classmethod
-    def fit(cls, task: Task) -> tuple[Self, Array]:
-        frequency = task.views.conditions[task.rows].getnnz(axis=0)
-        columns = np.sort(np.argsort(-frequency, kind="stable")[:_MOST_CONDITIONS])
-        conditions = task.views.conditions[:, columns]
-        training = conditions[task.rows].astype(float)
-        hits = (
-            training.T @ sparse.csr_matrix(task.positive)
-        ).toarray() + _PRIOR_WEIGHT * task.prior
-        trials = training.T @ task.usable + _PRIOR_WEIGHT
-        scorer = cls(columns, (hits / trials).astype(np.float32))
+    def predict(self, views: Views, cells: Cells) -> Array:
+        n_rows = views.conditions.shape[0]
+        no_labels = sparse.csr_matrix((n_rows, cells.n_labels))
+        return self.best_rates(views, cells, no_labels, np.zeros(n_rows))
 
-        scores = _best_rate(conditions, scorer.rates)
-        without_self = np.where(
-            task.positive,
-            _best_rate(training, (hits - 1) / (trials - 1)),
-            _best_rate(training, hits / (trials - 1)),
-        )
-        scores[task.rows] = np.where(task.usable, without_self, scores[task.rows])
-        return scorer, scores
-
-    def predict(self, views: Views, n_jobs: int | None) -> Array:
-        return _best_rate(views.conditions[:, self.columns], self.rates)
+    def best_rates(self, views: Views, cells: Cells, own_labels: Matrix, weights: Array) -> Array:
+        """Each row's own labels, which were counted with these weights, are left out."""
+        best = np.zeros((len(weights), cells.width), dtype=np.float32)
+        table = (as_rows(self.hits), writable(self.trials, float), writable(self.prior, float))
+        own = (as_rows(own_labels), writable(weights, float))
+        _find_best(as_rows(views.conditions), *table, *own, writable(cells.labels, np.int32), best)
+        return best[None]
 
 
-def _best_rate(conditions: Matrix, rates: Array) -> Array:
-    rates = rates.astype(np.float32)
-    best = np.zeros((conditions.shape[0], rates.shape[1]), dtype=np.float32)
-    counts = np.diff(conditions.indptr)
-    for block in row_blocks(len(best), 2**17 // rates.shape[1]):
-        for position in range(counts[block].max()):
-            rows = block.start + np.flatnonzero(counts[block] > position)
-            met = conditions.indices[conditions.indptr[rows] + position]
-            best[rows] = np.maximum(best[rows], rates[met])
-    return best
+def fit_rules(task: Task) -> list[tuple[Scorer, Array]]:
+    meeting = (task.views.conditions.T @ sparse.diags(task.weights)).tocsr()
+    hits, trials = (meeting @ task.votes).astype(np.float32), np.ravel(meeting.sum(axis=1))
+    hits.data[hits.data < _WEAKEST_RATE / 2 * np.repeat(trials, np.diff(hits.indptr))] = 0
+    hits.eliminate_zeros()
+    rules = Rules(hits, trials, task.prior)
+    return [(rules, rules.best_rates(task.views, task.cells, task.votes, task.weights))]
+
+
+@compiled
+def _find_best(
+    conditions: Rows,
+    hits: Rows,
+    trials: Array,
+    prior: Array,
+    own_labels: Rows,
+    weights: Array,
+    wanted: Array,
+    best: Array,
+) -> None:
+    starts, met, _ = conditions
+    hit_starts, hit_labels, counts = hits
+    own_starts, own_label_of, own_votes = own_labels
+    places = np.zeros(len(prior), dtype=np.int32)
+    own = np.zeros(len(prior))
+    for row in range(len(best)):
+        labels = wanted[row % len(wanted)]
+        for place in range(len(labels)):
+            places[labels[place]] = place + 1
+        for entry in range(own_starts[row], own_starts[row + 1]):
+            own[own_label_of[entry]] = own_votes[entry] * weights[row]
+        for condition in met[starts[row] : starts[row + 1]]:
+            scale = 1 / (trials[condition] - weights[row] + _PRIOR_WEIGHT)
+            for entry in range(hit_starts[condition], hit_starts[condition + 1]):
+                label = np.uint32(hit_labels[np.uint32(entry)])
+                count = counts[np.uint32(entry)] - own[label]
+                if places[label] and count > 1e-4 and count * scale > _WEAKEST_RATE:
+                    rate = (count + _PRIOR_WEIGHT * prior[label]) * scale
+                    best[row, places[label] - 1] = max(best[row, places[label] - 1], rate)
+        for label in labels:
+            places[label] = 0
+        for entry in range(own_starts[row], own_starts[row + 1]):
+            own[own_label_of[entry]] = 0

@@ -1,22 +1,30 @@
 """What every scorer is given."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, Matrix
+from .._cells import Cells
 from .views import Views
+
+FOLDS = 5
 
 
 class Scorer(Protocol):
-    """A fitted model. ``fit(task)`` returns it with every row's out-of-sample scores."""
+    """A fitted model, whose scores lie between 0 and 1, roughly.
 
-    def predict(self, views: Views, n_jobs: int | None) -> Array: ...
+    Scores have the shape (kinds, rows, width), since one scorer may give several kinds.
+    """
+
+    def predict(self, views: Views, cells: Cells) -> Array: ...
 
 
-@dataclass
+@dataclass(frozen=True)
 class Task:
     """Learn from some rows, and score every row without having seen its own labels.
 
@@ -25,32 +33,84 @@ class Task:
     """
 
     views: Views
-    n_rows: int
-    #: The rows to learn from, to which the next two masks belong.
-    rows: Array
-    positive: Array
-    #: The cells whose value may be learned; the others are neither positive nor negative.
-    usable: Array
+    #: The recorded labels of all rows, as CSR.
+    positive: Matrix
+    #: A mask of the cells whose value may be learned, or None if all may.
+    usable: Array | None
+    #: How much each row counts: 0 for one that is not learned from, and about 1 for the others.
+    weights: Array
+    #: Each row's fold, for the scorers that cross-validate.
+    folds: Array
+    cells: Cells
     rng: np.random.Generator
     n_jobs: int | None
+
+    @property
+    def n_rows(self) -> int:
+        return self.positive.shape[0]
 
     @property
     def n_labels(self) -> int:
         return self.positive.shape[1]
 
     @cached_property
+    def rows(self) -> Array:
+        """The rows to learn from."""
+        return np.flatnonzero(self.weights)
+
+    @cached_property
     def other_rows(self) -> Array:
-        return np.setdiff1d(np.arange(self.n_rows), self.rows)
+        return np.flatnonzero(self.weights == 0)
 
     @cached_property
     def prior(self) -> Array:
-        return (self.positive.sum(axis=0) + 0.5) / (self.usable.sum(axis=0) + 1)
+        return (self.positive.T @ self.weights + 0.5) / (self.usable_share * self.weights.sum() + 1)
 
     @cached_property
     def usable_share(self) -> Array:
-        return np.maximum(self.usable.sum(axis=0), 1) / len(self.rows)
+        if self.usable is None:
+            return np.ones(self.n_labels)
+        return np.maximum(self.weights @ self.usable, 1) / self.weights.sum()
 
     @cached_property
-    def centred(self) -> Array:
+    def votes(self) -> Matrix:
+        """The positives, raised to make up for the cells that are not usable."""
+        return (self.positive @ sparse.diags(1 / self.usable_share)).astype(np.float32)
+
+    def centred(self, rows: Array) -> Array:
         """Regression targets whose expectation does not depend on which cells are usable."""
-        return self.usable * (self.positive - self.prior) / self.usable_share
+        targets = self.positive[rows].toarray() - self.prior.astype(np.float32)
+        if self.usable is not None:
+            targets *= self.usable[rows] / self.usable_share
+        return targets
+
+    def without_fold(self, fold: int) -> "Task":
+        """Return the task with one fold left out, unless nothing else is there to learn from."""
+        weights = self.weights * (self.folds != fold)
+        return replace(self, weights=weights) if weights.any() else self
+
+    def seeds(self, count: int) -> list[int]:
+        return [int(seed) for seed in self.rng.integers(2**31, size=count)]
+
+
+#: Returns fitted scorers, each with every row's out-of-sample scores.
+FitScorers: TypeAlias = Callable[[Task], list[tuple[Scorer, Array]]]
+
+
+def deal_folds(is_labelled: Array, groups: Array | None, rng: np.random.Generator) -> Array:
+    """Give each row a fold, so that all folds get labelled rows and no group is split."""
+    members = np.arange(len(is_labelled)) if groups is None else groups
+    sizes = np.bincount(members, is_labelled)
+    folds = np.empty(len(sizes), dtype=int)
+    folds[np.lexsort((rng.random(len(sizes)), -sizes))] = np.arange(len(sizes)) % FOLDS
+    return folds[members]
+
+
+def by_folds(fit: FitScorers, task: Task) -> list[tuple[Scorer, Array]]:
+    """Cross-validate scorers that would otherwise leave out only single rows."""
+    fitted = fit(task)
+    for fold in np.unique(task.folds):
+        rows = task.folds == fold
+        for (_, scores), (_, held_out) in zip(fitted, fit(task.without_fold(fold)), strict=True):
+            scores[rows] = held_out[rows]
+    return fitted

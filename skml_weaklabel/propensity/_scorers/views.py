@@ -1,7 +1,8 @@
 """Forms of the features that do not depend on their units."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -27,6 +28,14 @@ class Views:
     #: Sparse 0/1 facts about a row, such as "has this word" or "is in this column's top tenth".
     conditions: Matrix = None
 
+    @cached_property
+    def linear(self) -> Matrix:
+        """The weighted view as sparse rows of length 1, and a last column of ones."""
+        X = self.weighted
+        rows = X if sparse.issparse(X) else sparse.csr_matrix(normalize(X))
+        ones = sparse.csr_matrix(np.ones((X.shape[0], 1)))
+        return sparse.hstack([rows, ones], format="csr", dtype=np.float32)
+
 
 @stored_as("dense scales")
 @dataclass(frozen=True)
@@ -48,7 +57,11 @@ class DenseScales:
         standard = np.clip((X - self.centre) / self.unit, -5, 5)
         low, high = self.quantiles[[10, 90]]
         conditions = sparse.hstack([sparse.csr_matrix(low > X), sparse.csr_matrix(high < X)])
-        return Views(X, standard, _ranks(X, self.quantiles), standard, conditions.tocsr())
+        return Views(X, standard, _ranks(X, self._marks), standard, conditions.tocsr())
+
+    @cached_property
+    def _marks(self) -> list[tuple[Array, Array]]:
+        return _marks(self.quantiles)
 
 
 @stored_as("sparse scales")
@@ -79,21 +92,42 @@ class SparseScales:
         scaled.data = np.sign(scaled.data) * np.log2(1 + np.abs(scaled.data))
         if len(self.measured):
             scaled.data[np.isin(X.indices, self.measured)] = 0
-            ranks = sparse.csr_matrix(_ranks(to_dense(X[:, self.measured]), self.quantiles))
+            ranks = sparse.csr_matrix(_ranks(to_dense(X[:, self.measured]), _marks(self.quantiles)))
             placed = (ranks.data, self.measured[ranks.indices], ranks.indptr)
             scaled += sparse.csr_matrix(placed, X.shape)
         weighted = normalize(scaled @ sparse.diags(self.idf))
         return Views(X, weighted, normalize(scaled), scaled, scaled > 0)
 
 
-def fit_scales(X: Matrix) -> DenseScales | SparseScales:
-    return SparseScales.fit(X) if sparse.issparse(X) else DenseScales.fit(X)
+@stored_as("encoded scales")
+@dataclass(frozen=True)
+class EncodedScales:
+    """For text that a ``TableEncoder`` has weighted, and balanced against the other columns."""
+
+    def views(self, X: Matrix) -> Views:
+        weighted = normalize(X)
+        return Views(X, weighted, weighted, X, X > 0)
 
 
-def _ranks(X: Array, quantiles: Array) -> Array:
-    ranks = np.empty(X.shape)
-    for column, marks in enumerate(quantiles.T):
-        values, first, counts = np.unique(marks, return_index=True, return_counts=True)
-        middles = (first + (counts - 1) / 2) / (len(marks) - 1)
-        ranks[:, column] = np.interp(X[:, column], values, middles)
-    return ranks
+Scales: TypeAlias = DenseScales | SparseScales | EncodedScales
+
+
+def fit_scales(X: Matrix, is_encoded: bool) -> Scales:
+    if not sparse.issparse(X):
+        return DenseScales.fit(X)
+    return EncodedScales() if is_encoded else SparseScales.fit(X)
+
+
+def _marks(quantiles: Array) -> list[tuple[Array, Array]]:
+    """Return each column's distinct quantiles and their ranks; tied ones take their middle rank."""
+    marks = []
+    for column in quantiles.T:
+        values, first, counts = np.unique(column, return_index=True, return_counts=True)
+        marks.append((values, (first + (counts - 1) / 2) / (len(column) - 1)))
+    return marks
+
+
+def _ranks(X: Array, marks: list[tuple[Array, Array]]) -> Array:
+    return np.column_stack(
+        [np.interp(column, *own) for column, own in zip(X.T, marks, strict=True)]
+    )

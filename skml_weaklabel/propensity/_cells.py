@@ -1,0 +1,64 @@
+"""The cells that get a probability: every label of each row, or a shortlist of them."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from .._core.arrays import Array, Matrix, to_dense
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Says which label each entry of a (rows, width) array of values belongs to."""
+
+    #: Label numbers of shape (rows, width), or one row of all labels that serves every row.
+    labels: Array
+    n_labels: int
+
+    @classmethod
+    def every(cls, n_labels: int) -> Self:
+        return cls(np.arange(n_labels, dtype=np.int32)[None], n_labels)
+
+    @property
+    def width(self) -> int:
+        return self.labels.shape[1]
+
+    @property
+    def is_shortlist(self) -> bool:
+        return self.width < self.n_labels
+
+    def of_rows(self, rows: Any) -> "Cells":
+        return Cells(self.labels[rows], self.n_labels) if self.is_shortlist else self
+
+    def labels_at(self, rows: Array, places: Array) -> Array:
+        return self.labels[rows, places] if self.is_shortlist else places
+
+    def take(self, matrix: Matrix) -> Array:
+        """Return the values that a (rows, labels) matrix has in these cells."""
+        if not self.is_shortlist:
+            return to_dense(matrix)
+        rows = np.repeat(np.arange(len(self.labels)), self.width)
+        return np.asarray(matrix[rows, self.labels.ravel()]).reshape(self.labels.shape)
+
+    def spread(self, values: Array) -> Matrix:
+        """Return a (rows, labels) matrix of these cells' values: sparse for a shortlist."""
+        if not self.is_shortlist:
+            return values
+        starts = np.arange(len(values) + 1) * self.width
+        entries = (values.ravel(), self.labels.ravel(), starts)
+        matrix = sparse.csr_matrix(entries, (len(values), self.n_labels), copy=True)
+        matrix.eliminate_zeros()
+        matrix.sort_indices()
+        return matrix
+
+
+def best_cells(values: Array, is_allowed: Array, top: int | None) -> tuple[Array, ...]:
+    """Return the rows and places of the highest allowed values, highest first."""
+    cells = np.flatnonzero(is_allowed)
+    found = values.ravel()[cells]
+    if top is not None and 0 < top < len(cells):
+        is_high = found >= np.partition(found, -top)[-top]
+        cells, found = cells[is_high], found[is_high]
+    return np.unravel_index(cells[np.argsort(-found, kind="stable")[:top]], values.shape)

@@ -1,0 +1,42 @@
+"""Compiling the inner loops with Numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from scipy import sparse
+
+from .._core.arrays import Array, Matrix
+
+#: A CSR matrix as compiled code takes it: where each row starts, the columns, and the values.
+Rows = tuple[Array, Array, Array]
+
+
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile at the first call, and keep the result on disk for later processes."""
+    options: dict[str, Any] = {
+        "nogil": True,
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract", "nnan", "nsz"},
+    }
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:
+        # No folder is writable, so each process compiles for itself.
+        return numba.njit(**options)(function)
+
+
+def as_rows(matrix: Matrix) -> Rows:
+    """Always give the same types, since each other type would be compiled anew."""
+    matrix = matrix if sparse.isspmatrix_csr(matrix) else sparse.csr_matrix(matrix)
+    return (
+        writable(matrix.indptr, np.int32),
+        writable(matrix.indices, np.int32),
+        writable(matrix.data, np.float32),
+    )
+
+
+def writable(array: Array, dtype: type) -> Array:
+    """Numba takes a read-only array, such as joblib hands to a worker, for another type."""
+    return np.require(array, dtype, ["C", "W"])

@@ -1,0 +1,68 @@
+"""What the method learns from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.labels import require_a_positive
+from .._core.sparse_labels import SparseLabels
+from .._core.validation import check_sample_weight
+
+
+@dataclass(frozen=True)
+class Training:
+    X: Matrix
+    known: SparseLabels
+    #: How much each row counts, with a mean of 1 over those that count at all.
+    weights: Array
+    #: Each row's group as a number from 0, if rows are related.
+    groups: Array | None
+    #: Whether a ``TableEncoder`` made ``X``, and so has weighted its columns already.
+    is_encoded: bool
+
+    @classmethod
+    def of(
+        cls,
+        X: Matrix,
+        known: SparseLabels,
+        sample_weight: MatrixLike = None,
+        groups: MatrixLike = None,
+        is_encoded: bool = False,
+    ) -> Self:
+        n_rows = known.shape[0]
+        weights = check_sample_weight(sample_weight, n_rows)
+        if weights is None:
+            weights = np.ones(n_rows)
+        else:
+            require_a_positive(known.relevant[weights > 0])
+            weights = weights / weights[weights > 0].mean()
+        return cls(X, known, weights, _group_numbers(groups, n_rows), is_encoded)
+
+    @cached_property
+    def sample(self) -> Array | slice:
+        """Rows that each come up as often as their weight says, for estimates that count rows."""
+        if (self.weights == 1).all():
+            return slice(None)
+        times = np.diff(np.round(self.weights.cumsum()), prepend=0).astype(int)
+        if not self.known.counts[times > 0].any():
+            times[np.argmax(self.weights * (self.known.counts > 0))] = 1
+        return np.repeat(np.arange(len(times)), times)
+
+
+def _group_numbers(groups: MatrixLike, n_rows: int) -> Array | None:
+    if groups is None:
+        return None
+    if np.shape(groups) != (n_rows,):
+        raise ValueError(
+            f"groups has shape {np.shape(groups)}. Pass one for each of {n_rows} rows."
+        )
+    numbers, names = pd.factorize(np.asarray(groups))
+    if (numbers < 0).any():
+        raise ValueError(f"groups has no value at row {numbers.argmin()}. Give every row a group.")
+    if len(names) < 2:
+        raise ValueError("groups holds one group, so no row could be held out. Leave it out.")
+    return numbers if len(names) < n_rows else None
