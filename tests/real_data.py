@@ -6,7 +6,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from skml_weaklabel import load_arff
 
@@ -21,14 +23,14 @@ _FILES = {
 }
 
 
-def data_file(stem):
-    """Return the ARFF file with this path and stem, compressed or not, or skip the test."""
+def data_file(stem, suffix=".arff"):
+    """Return the file with this path and stem, compressed or not, or skip the test."""
     folder = os.environ.get("SKML_WEAKLABEL_DATA")
     if not folder:
         pytest.skip("SKML_WEAKLABEL_DATA is not set")
-    found = sorted(Path(folder).glob(f"{stem}.arff*"))
+    found = sorted(Path(folder).glob(f"{stem}{suffix}*"))
     if not found:
-        raise FileNotFoundError(f"{stem}.arff is not in {folder}")
+        raise FileNotFoundError(f"{stem}{suffix} is not in {folder}")
     return found[0]
 
 
@@ -41,3 +43,16 @@ def load(name):
         more = load_arff(path, like=data)
         data = replace(data, X=np.vstack([data.X, more.X]), y=np.vstack([data.y, more.y]))
     return replace(data, name=name)
+
+
+def load_text(name, *columns):
+    """Return a set's texts, and a sparse matrix for each column of tags, all with the same labels."""
+    table = pd.read_csv(data_file(f"text/{name}", ".csv"), keep_default_na=False)
+    tags = [[cell.split("|") if cell else [] for cell in table[column]] for column in columns]
+    binarizer = MultiLabelBinarizer(sparse_output=True).fit(row for rows in tags for row in rows)
+    return table["text"].to_numpy(dtype=object), *map(binarizer.transform, tags)
+
+
+def split_rows(n_rows, seed):
+    """Return the training and test rows of a random 70/30 split."""
+    return np.split(np.random.default_rng(seed).permutation(n_rows), [int(0.7 * n_rows)])

@@ -63,6 +63,13 @@ PROBABILITY_FAILURES = dict.fromkeys(
     "it expects two probability columns for one label",
 )
 VOTE_FAILURES = {"check_classifier_multioutput": "it rounds a tied vote down, and ECC rounds it up"}
+THRESHOLD_FAILURES = {
+    "check_classifier_multioutput": "it expects a cut at 0.5, and each label has its own threshold"
+}
+RESAMPLING_FAILURES = dict.fromkeys(
+    [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
+    "a weighted row is held out whole, but its repeats are held out one at a time",
+)
 WRAPPER_FAILURES = {
     "check_classifiers_multilabel_output_format_predict_proba": (
         "it refuses a probability of exactly 1, which a constant label or a unanimous vote gets"
@@ -76,8 +83,12 @@ def expected_failures(estimator):
         ("predict_proba", PROBABILITY_FAILURES),
         ("classifier", WRAPPER_FAILURES),
         ("n_chains", VOTE_FAILURES),
+        ("predict_top_k", THRESHOLD_FAILURES),
     ]:
         failures |= more if hasattr(estimator, attribute) else {}
+    # A recoverer has no predictions for the check to compare, so it passes.
+    if hasattr(estimator, "missing_rate") and is_classifier(estimator):
+        failures |= RESAMPLING_FAILURES
     return failures
 
 
@@ -89,7 +100,8 @@ def test_estimator_check(estimator, check):
     if "sample_weight_equivalence" in getattr(check, "func", check).__name__:
         if sklearn.__version__.startswith("1.6."):
             pytest.skip("this release's check makes the two fits' targets binary in different ways")
-        # Recovery is unweighted, so a weight equals a repeated row only where nothing is unknown.
-        exact = LogisticRegression(solver="newton-cholesky", tol=1e-12)
-        estimator = clone(estimator).set_params(label_encoding="nan", classifier=exact)
+        if hasattr(estimator, "classifier"):
+            # Recovery is unweighted, so a weight equals a repeated row only if nothing is unknown.
+            exact = LogisticRegression(solver="newton-cholesky", tol=1e-12)
+            estimator = clone(estimator).set_params(label_encoding="nan", classifier=exact)
     check(estimator)

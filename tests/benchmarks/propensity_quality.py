@@ -1,6 +1,6 @@
 """The propensity method's quality. Parts: nine, schemes, held_out, one_positive."""
 
-import sys
+import argparse
 
 import pandas as pd
 from joblib import Parallel, delayed
@@ -90,7 +90,7 @@ def one_positive_precision(name, repeat):
     return classifier_scores(split)["AP"]
 
 
-def one_positive(repeats=4):
+def one_positive(repeats):
     for name in ("scene", "yeast", "corel5k", "delicious"):
         runs = (delayed(one_positive_precision)(name, repeat) for repeat in range(repeats))
         found = pd.Series(Parallel(n_jobs=-1)(runs))
@@ -98,12 +98,18 @@ def one_positive(repeats=4):
 
 
 PARTS = {
-    "nine": lambda: report(NINE, ["cap", "positives", "none"], 5),
-    "schemes": lambda: report(NINE, ["long_tail", "cells", "rows"], 5),
-    "held_out": lambda: report(["bibtex", "tmc2007", "mediamill_small"], ["cap", "positives"], 2),
-    "one_positive": one_positive,
+    "nine": lambda splits: report(NINE, ["cap", "positives", "none"], splits or 5),
+    "schemes": lambda splits: report(NINE, ["long_tail", "cells", "rows"], splits or 5),
+    "held_out": lambda splits: report(
+        ["bibtex", "tmc2007", "mediamill_small"], ["cap", "positives"], splits or 2
+    ),
+    "one_positive": lambda splits: one_positive(splits or 4),
 }
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--splits", type=int, help="in place of each part's own number")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        PARTS[part](arguments.splits)

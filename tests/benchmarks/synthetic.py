@@ -23,3 +23,17 @@ def wide_sparse(n_rows=20_000, n_features=50_000, n_labels=100):
     cells = (np.repeat(np.arange(n_rows), 100), words.ravel() % n_features)
     X = sparse.csr_matrix((rng.random(words.size), cells), shape=(n_rows, n_features))
     return X, ((np.arange(n_labels) - topics[:, None]) % n_labels < 4).astype(np.int64)
+
+
+def tagged_words(n_rows, n_labels, tags_per_row=3, noise_per_row=10, n_features=2000):
+    """Sparse words and sparse labels with a long tail. Each label brings three words of its own."""
+    rng = np.random.default_rng(0)
+    tags = (n_labels ** rng.random((n_rows, tags_per_row))).astype(int)
+    telling = rng.integers(n_features, size=(n_labels, 3))[tags].reshape(n_rows, -1)
+    words = np.hstack([telling, rng.integers(n_features, size=(n_rows, noise_per_row))])
+    return _ones_at(words, n_features).astype(float), _ones_at(tags, n_labels).astype(np.int64)
+
+
+def _ones_at(columns, n_columns):
+    cells = (np.repeat(np.arange(len(columns)), columns.shape[1]), columns.ravel())
+    return sparse.csr_matrix((np.ones(columns.size), cells), (len(columns), n_columns)) > 0
