@@ -46,7 +46,7 @@ def load(name):
 
 
 def load_text(name, *columns):
-    """Return a set's texts, and a sparse matrix for each column of tags, all with the same labels."""
+    """Return a set's texts, and a sparse matrix for each column of tags, on shared labels."""
     table = pd.read_csv(data_file(f"text/{name}", ".csv"), keep_default_na=False)
     tags = [[cell.split("|") if cell else [] for cell in table[column]] for column in columns]
     binarizer = MultiLabelBinarizer(sparse_output=True).fit(row for rows in tags for row in rows)
