@@ -8,17 +8,15 @@ from pathlib import Path
 import numpy as np
 
 import skml_weaklabel
-from skml_weaklabel.propensity import shared_learner
 from skml_weaklabel.recovery import PropensityRecoverer
 
 
 def fit(X, y, X_new, seed):
-    with shared_learner():
-        start = time.process_time()
-        model = skml_weaklabel.PropensityClassifier(sparse_output=False, random_state=seed)
-        probabilities = model.fit(X, y).predict_proba(X_new)
-        seconds = time.process_time() - start
-        recoverer = PropensityRecoverer(random_state=seed).fit(X, y)
+    start = time.process_time()
+    model = skml_weaklabel.PropensityClassifier(sparse_output=False, random_state=seed)
+    probabilities = model.fit(X, y).predict_proba(X_new)
+    seconds = time.process_time() - start
+    recoverer = PropensityRecoverer(random_state=seed).fit(X, y)
     predicted = probabilities > model.thresholds_
     return probabilities, predicted, recoverer.labels_, recoverer.scores_, seconds
 
