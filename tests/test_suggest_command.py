@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skml_weaklabel import load_arff
-from skml_weaklabel._core.output import csv_text
+from skml_weaklabel._core.output import csv_text, unmark_formula
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, save_arff
 from skml_weaklabel.recovery import PropensityRecoverer
@@ -57,5 +57,5 @@ def test_recover_offers_the_method(path, weak, tmp_path, capsys):
 def test_any_text_comes_back_and_is_no_formula(text):
     written = csv_text(pd.DataFrame({"name": [text], "value": [-1.5]}))
     _, (cell, value) = csv.reader(io.StringIO(written, newline=""))
-    assert cell.removeprefix("'") == text and value == "-1.5"
+    assert unmark_formula(cell) == text and value == "-1.5"
     assert not cell.lstrip().startswith(tuple("=+-@"))

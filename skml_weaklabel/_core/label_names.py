@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .arrays import Array, MatrixLike, to_dense
 from .tags import tag_key, tag_matrix
@@ -67,6 +68,9 @@ def with_unseen(answers: MatrixLike, n_unseen: int, are_scores: bool = False) ->
     """Add a column for each tag that was not in training, and so is missed or ranked last."""
     if not n_unseen:
         return answers
+    if sparse.issparse(answers):
+        unseen = sparse.csr_matrix((answers.shape[0], n_unseen), dtype=answers.dtype)
+        return sparse.hstack([answers, unseen], format="csr")
     values: Array = to_dense(answers)
     lowest = values.min() - 1 if are_scores else 0
     return np.pad(values, [(0, 0), (0, n_unseen)], constant_values=lowest)

@@ -12,8 +12,8 @@ from typing import BinaryIO
 
 import pandas as pd
 
-# What a spreadsheet would run as a formula, and the mark itself, so that marking can be undone.
-_NEEDS_MARK = re.compile(r"\s*[=+\-@]|[\t\r']")
+# What a spreadsheet would run as a formula, also if marked already, so that marking can be undone.
+_FORMULA = re.compile(r"'*+(?:\s*+[=+\-@]|[\t\r])")
 
 
 @contextmanager
@@ -56,9 +56,18 @@ def csv_text(table: pd.DataFrame) -> str:
     return text.getvalue()
 
 
+def mark_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unmark_formula(text: str) -> str:
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
 def _marked(cell: object) -> object:
     if isinstance(cell, str):
-        return "'" + cell if _NEEDS_MARK.match(cell) else cell
+        return mark_formula(cell)
     return "" if pd.isna(cell) else cell
 
 

@@ -21,7 +21,7 @@ from .._core.labels import (
 from .._core.parameters import Rule
 from .._core.tags import tag_lists
 from .._core.validation import check_new_features, check_same_rows, start_fit
-from ..metrics import f1_score, lee_liu_score
+from ..metrics import f1_score, lee_liu_score, truth_to_score
 
 
 class RecoveryMixin:
@@ -138,9 +138,9 @@ class BaseClassifier(MLClassifierBase):
         predicted = self.predict(X)
         y, n_unseen = in_fitted_order(self, y)
         predicted = with_unseen(predicted, n_unseen)
-        known = parse_labels(y, self._scoring_encoding())
-        measure = lee_liu_score if known.positives_only else f1_score
-        return float(measure(known.with_nan(), predicted, sample_weight=sample_weight))
+        truth, has_negatives = truth_to_score(y, self._scoring_encoding())
+        measure = f1_score if has_negatives else lee_liu_score
+        return float(measure(truth, predicted, sample_weight=sample_weight))
 
     def _predict(self, X: Matrix) -> Array:
         return (self._decide(X) > 0).astype(np.int64)

@@ -10,6 +10,7 @@ from ..workflows import demo, describe, example, predict, recover, suggest, trai
 from . import _options as options
 from ._printing import missing_line, print_reading, shown
 
+_MOST_LABELS_LISTED = 1000
 _ADVICE_AGAINST_MCWD = (
     "Used MCWD, the default for ARFF files. We recommend --method propensity: on real missing "
     "tags, MCWD took the labels' F1 from 0.68 to 0.55."
@@ -99,7 +100,11 @@ def run_recover(arguments: argparse.Namespace) -> None:
         print(missing_line(result.recoverer))
     elif arguments.method is None:
         print(_ADVICE_AGAINST_MCWD)
-    print(result.counts.rename(index=printable).to_string())
+    counts = result.counts
+    if len(counts) > _MOST_LABELS_LISTED:
+        print(f"The {_MOST_LABELS_LISTED} of {len(counts)} labels that were added most often:")
+        counts = counts.nlargest(_MOST_LABELS_LISTED, "added")
+    print(counts.rename(index=printable).to_string())
     print(f"Added {result.counts['added'].sum()} labels in all, and wrote {arguments.output}")
 
 

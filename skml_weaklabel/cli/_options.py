@@ -9,7 +9,7 @@ from .._core.labels import ENCODINGS
 from ..dataset import ArffLimits, Dataset, load_arff
 
 _FILE_OPTIONS = (
-    *("labels", "text", "ignore", "tag_separator", "sparse_labels"),
+    *("labels", "text", "ignore", "tag_separator", "sparse_labels", "labels_in"),
     *("file_format", "encoding", "separator", "decimal", "date_order", "header_row", "sheet"),
     *("xml", "label_count", "label_location", "label_encoding", "id_columns"),
 )
@@ -59,7 +59,7 @@ def add_column_options(parser: argparse.ArgumentParser) -> None:
     add("--text", type=comma_list, metavar="A,B", help="columns to read as text")
     add("--ignore", type=comma_list, metavar="A,B", help="columns not to learn from")
     add("--tag-separator", metavar="SIGN", help="between the tags in a cell (default: detected)")
-    add("--sparse-labels", action="store_true", help="load the labels as a sparse matrix")
+    add("--sparse-labels", action="store_true", help="keep even few labels sparse")
 
 
 def add_format_options(parser: argparse.ArgumentParser) -> None:
@@ -79,6 +79,11 @@ def add_load_options(parser: argparse.ArgumentParser) -> None:
         "file", type=Path, help="CSV, TSV, JSON Lines, Parquet, xlsx, ARFF, LibSVM or MATLAB"
     )
     add_column_options(parser)
+    parser.add_argument(
+        "--labels-in",
+        choices=["rows", "columns"],
+        help="whether each label of a MATLAB file is a row or a column (default: from the shapes)",
+    )
     add_format_options(parser)
     add_file_options(parser)
 
@@ -99,6 +104,11 @@ def add_learning_options(parser: argparse.ArgumentParser) -> None:
         "--embed",
         metavar="MODEL",
         help="a sentence-transformers model for the text, by name or folder (the embed extra)",
+    )
+    parser.add_argument(
+        "--groups",
+        metavar="COLUMN",
+        help="a column that marks related rows, which never help to score each other",
     )
     add_missing_options(parser)
     add_seed_option(parser)
@@ -131,7 +141,7 @@ def add_missing_options(parser: argparse.ArgumentParser) -> None:
 
 def learning_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Return the flags of ``add_learning_options`` as keyword arguments of a workflow."""
-    names = ("embed", "missing_rate", "cardinality", "max_labels", "seed")
+    names = ("embed", "missing_rate", "cardinality", "max_labels", "groups", "seed")
     return {name: getattr(arguments, name) for name in names}
 
 

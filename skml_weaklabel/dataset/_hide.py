@@ -3,11 +3,14 @@
 import math
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import brentq
 from sklearn.utils import check_random_state
 
-from .._core.arrays import Array, MatrixLike, Seed
+from .._core.arrays import Array, Matrix, MatrixLike, Seed
 from .._core.labels import parse_complete_labels
+from .._core.large_labels import is_large, sparse_ones
+from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, number, one_of
 
 #: The label encoding of each scheme's result.
@@ -27,7 +30,7 @@ def hide_labels(
     max_labels: int | None = None,
     rate: float = 0.5,
     random_state: Seed = None,
-) -> Array:
+) -> Matrix:
     """Return a copy of complete labels with some of them hidden.
 
     Parameters
@@ -49,8 +52,9 @@ def hide_labels(
 
     Returns
     -------
-    ndarray of shape (n_rows, n_labels)
-        The weak labels: integers, or floats under the schemes that write NaN.
+    ndarray or sparse matrix of shape (n_rows, n_labels)
+        The weak labels: integers, or floats under the schemes that write NaN. Integers are sparse
+        if ``y`` is sparse and has over 2**24 cells; a seed hides the same cells either way.
 
     Examples
     --------
@@ -63,29 +67,44 @@ def hide_labels(
     (NONE | integer(1)).check("max_labels", max_labels)
     if max_labels is not None and scheme != "cap":
         raise ValueError(f"max_labels belongs to scheme='cap'; scheme={scheme!r} takes rate.")
-    relevant = parse_complete_labels(y, None, "Labels can be hidden only where all are known.")
+    advice = "Labels can be hidden only where all are known."
     rng = check_random_state(random_state)
-    if scheme == "cap":
-        return _capped(relevant, max_labels or default_cap(relevant), rng)
-    draws = rng.random_sample((len(relevant), 1) if scheme == "rows" else relevant.shape)
     if SCHEMES[scheme] == "nan":
-        return np.where(draws < rate, np.nan, relevant)
-    rates = _long_tail_rates(relevant.sum(axis=0), rate) if scheme == "long_tail" else rate
-    return (relevant & (draws >= rates)).astype(np.int64)
+        complete = parse_complete_labels(y, None, advice)
+        draws = rng.random_sample((len(complete), 1) if scheme == "rows" else complete.shape)
+        return np.where(draws < rate, np.nan, complete)
+    relevant = sparse_ones(y)
+    stays_sparse = relevant is not None and is_large(relevant)
+    if relevant is None:
+        relevant = sparse.csr_matrix(parse_complete_labels(y, None, advice))
+    if scheme == "cap":
+        kept = _capped(relevant, max_labels or default_cap(relevant), rng)
+    else:
+        rates = _long_tail_rates(relevant.getnnz(axis=0), rate) if scheme == "long_tail" else rate
+        kept = _draws(relevant, rng) >= np.broadcast_to(rates, relevant.shape[1])[relevant.indices]
+    relevant.data = kept.astype(np.int64)
+    relevant.eliminate_zeros()
+    return relevant if stays_sparse else relevant.toarray()
 
 
-def default_cap(y: Array) -> int:
+def default_cap(y: Matrix) -> int:
     """Return the paper's cap: half the cardinality, rounded up."""
-    return max(1, math.ceil(y.sum() / (2 * len(y))))
+    return max(1, math.ceil(y.sum() / (2 * y.shape[0])))
 
 
-def _capped(relevant: Array, cap: int, rng: np.random.RandomState) -> Array:
-    rows, labels = np.nonzero(relevant)
-    shuffled = labels[np.lexsort((rng.random_sample(len(rows)), rows))]
-    kept = np.arange(len(rows)) - np.searchsorted(rows, rows) < cap
-    capped = np.zeros(relevant.shape, dtype=np.int64)
-    capped[rows[kept], shuffled[kept]] = 1
-    return capped
+def _capped(relevant: Matrix, cap: int, rng: np.random.RandomState) -> Array:
+    """Return a mask of the stored positives that are kept."""
+    rows = relevant.nonzero()[0]
+    shuffled = np.lexsort((rng.random_sample(len(rows)), rows))
+    kept = np.empty(len(rows), dtype=bool)
+    kept[shuffled] = np.arange(len(rows)) - np.searchsorted(rows, rows) < cap
+    return kept
+
+
+def _draws(relevant: Matrix, rng: np.random.RandomState) -> Array:
+    """Return a number for each positive. Every cell uses one up, so that seeds keep their sense."""
+    blocks = (relevant[rows] for rows in row_blocks(relevant.shape[0], 2**18 // relevant.shape[1]))
+    return np.concatenate([rng.random_sample(block.shape)[block.nonzero()] for block in blocks])
 
 
 def _long_tail_rates(counts: Array, rate: float) -> Array | float:

@@ -4,7 +4,13 @@ from ._evaluate import LOWER_IS_BETTER as LOWER_IS_BETTER
 from ._evaluate import MEASURES as MEASURES
 from ._evaluate import Evaluation as Evaluation
 from ._evaluate import evaluate
+from ._inputs import truth_to_score as truth_to_score
 from ._label_ranking import average_precision_score, roc_auc_score
+from ._propensity_scored import (
+    inverse_propensities,
+    propensity_scored_ndcg_at_k,
+    propensity_scored_precision_at_k,
+)
 from ._ranking import (
     coverage,
     ndcg_score,
@@ -36,6 +42,7 @@ __all__ = [
     "f1_score",
     "fbeta_score",
     "hamming_loss",
+    "inverse_propensities",
     "jaccard_score",
     "label_report",
     "lee_liu_score",
@@ -44,6 +51,8 @@ __all__ = [
     "plot_confusion_matrix",
     "precision_at_k",
     "precision_score",
+    "propensity_scored_ndcg_at_k",
+    "propensity_scored_precision_at_k",
     "ranking_average_precision",
     "ranking_loss",
     "recall_score",

@@ -9,7 +9,7 @@ from .._core.arrays import MatrixLike
 from .._core.notices import warn
 from ._inputs import NotInConvention, is_foreign
 from ._label_ranking import average_precision_score, roc_auc_score
-from ._ranking import Ranking
+from ._row_ranks import Ranking
 from ._sets import Outcomes
 
 
@@ -97,7 +97,8 @@ def evaluate(
     y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
         0/1 predictions.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels), optional
-        Scores. Without them the ranking measures are absent.
+        Scores. Without them the ranking measures are absent. Cells that a sparse matrix omits tie
+        below all stored ones, and nothing is made dense if ``y_true`` is sparse too.
     convention : {"sklearn", "mulan", "meka"}, optional
         Under Mulan's or MEKA's, the measures that it does not define are absent, with a warning.
     empty_rows : {"keep", "skip"}, optional

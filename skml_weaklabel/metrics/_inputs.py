@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from .._core.arrays import Array, MatrixLike
-from .._core.labels import KnownLabels, first_cell, label_values
+from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.labels import KnownLabels, check_encoding, first_cell, label_values, parse_labels
+from .._core.large_labels import sparse_ones
 from .._core.parameters import one_of
+from ._sparse import sparse_scores
 
 CONVENTIONS = one_of("sklearn", "mulan", "meka")
 
@@ -37,6 +39,16 @@ def read_truth(y_true: MatrixLike, convention: str | None = None) -> KnownLabels
     return truth
 
 
+def truth_to_score(y: MatrixLike, encoding: str | None) -> tuple[Matrix, bool]:
+    """Return incomplete labels as a measure takes them, and whether any negative is known."""
+    check_encoding(encoding)
+    if (relevant := sparse_ones(y)) is not None:
+        has_zeros = relevant.nnz < relevant.shape[0] * relevant.shape[1]
+        return relevant, has_zeros and encoding in ("nan", "sentinel")
+    known = parse_labels(y, encoding)
+    return (known.relevant, False) if known.positives_only else (known.with_nan(), True)
+
+
 def is_foreign(convention: str | None) -> bool:
     """Tell whether ``convention`` is Mulan's or MEKA's."""
     if convention is not None:
@@ -63,7 +75,10 @@ def read_predictions(y_pred: MatrixLike, truth: KnownLabels, name: str = "y_pred
 
 
 def read_scores(y_score: MatrixLike, truth: KnownLabels) -> Array:
-    scores = _same_shape(y_score, truth, "y_score").astype(float, copy=False)
+    stored = sparse_scores(y_score)
+    scores = _same_shape(y_score if stored is None else stored, truth, "y_score").astype(
+        float, copy=False
+    )
     if not np.isfinite(scores).all():
         raise ValueError(
             f"y_score holds {first_cell(scores, ~np.isfinite(scores))}. Scores must be finite."

@@ -1,15 +1,16 @@
 """Measures of how each label's rows are ranked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from sklearn import metrics
 
 from .._core.arrays import Array, MatrixLike
 from .._core.notices import UndefinedMetricWarning, warn
+from .._core.parallel import row_blocks
 from .._core.parameters import NONE, one_of
 from ._inputs import is_foreign, read_scores, read_truth, undefined_in
+from ._sparse import label_columns, sparse_ranking
 
 _AVERAGES = NONE | one_of("micro", "macro")
 
@@ -28,7 +29,7 @@ def roc_auc_score(
     y_true : array-like or sparse matrix of shape (n_rows, n_labels)
         0/1 truth. NaN is unknown and is left out.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
-        Finite scores, higher for more relevant.
+        Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
     average : {"macro", "micro"} or None, default="macro"
         Average the labels, pool all cells, or return each label's value. A label with one class
         has none: it is left out of the average, or is NaN, with a warning.
@@ -43,9 +44,12 @@ def roc_auc_score(
     if convention == "meka" and average == "micro":
         raise undefined_in(convention, "Micro AUC")
 
-    def area(truth: Array, scores: Array) -> float:
-        if truth.any() and not truth.all():
-            return metrics.roc_auc_score(truth, scores)
+    def area(truth: Array, scores: Array, n_omitted: int) -> float:
+        positives, negatives = np.sort(scores[truth]), np.sort(scores[~truth])
+        if pairs := len(positives) * (len(negatives) + n_omitted):
+            below = negatives.searchsorted(positives, "left") + n_omitted * (positives > 0)
+            not_above = negatives.searchsorted(positives, "right") + n_omitted
+            return float((below + not_above).sum(dtype=float) / (2 * pairs))
         if is_foreign(convention):
             raise undefined_in(convention, "The AUC of a label with one class")
         return np.nan
@@ -69,7 +73,7 @@ def average_precision_score(
     y_true : array-like or sparse matrix of shape (n_rows, n_labels)
         0/1 truth. NaN is unknown and is left out.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
-        Finite scores, higher for more relevant.
+        Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
     average : {"macro", "micro"} or None, default="macro"
         Average the labels, pool all cells, or return each label's value. A label with no known cell
         is left out of the average, or is NaN, with a warning.
@@ -90,16 +94,19 @@ def average_precision_score(
         raise undefined_in(convention, f"Average precision per label with average={average!r}")
     without_positives = []
 
-    def precision(truth: Array, scores: Array) -> float:
+    def precision(truth: Array, scores: Array, n_omitted: int) -> float:
         if not truth.any():
-            if convention == "mulan" or not len(truth):
+            if convention == "mulan" or not len(truth) + n_omitted:
                 return np.nan
-            without_positives.append(truth)
+            without_positives.append(True)
             return 0.0
         if convention == "mulan":
             ranks = np.flatnonzero(truth[np.argsort(-scores, kind="stable")]) + 1
             return float(np.mean(np.arange(1, len(ranks) + 1) / ranks))
-        return metrics.average_precision_score(truth, scores)
+        positives = np.sort(scores[truth])
+        hits = len(positives) - positives.searchsorted(positives)
+        taken = len(scores) - np.sort(scores).searchsorted(positives)
+        return float(np.mean(hits / (taken + n_omitted * (positives == 0))))
 
     result = _averaged(precision, "Average precision", y_true, y_score, average, convention)
     if without_positives:
@@ -110,8 +117,22 @@ def average_precision_score(
     return result
 
 
+def _known_columns(
+    relevant: Array, scores: Array, known: Array, pooled: bool
+) -> Iterator[tuple[Array, Array, int]]:
+    """Yield the truth and scores of each label's known cells, of which none is omitted."""
+    if pooled:
+        yield relevant[known], scores[known], 0
+        return
+    # Columns are far quicker to read once a few at a time are copied into rows.
+    for labels in row_blocks(scores.shape[1], 32):
+        block = (matrix[:, labels].copy().T.copy() for matrix in (relevant, scores, known))
+        for truth, values, is_known in zip(*block, strict=True):
+            yield truth[is_known], values[is_known], 0
+
+
 def _averaged(
-    measure: Callable[[Array, Array], float],
+    measure: Callable[[Array, Array, int], float],
     name: str,
     y_true: MatrixLike,
     y_score: MatrixLike,
@@ -119,17 +140,17 @@ def _averaged(
     convention: str | None,
 ) -> Any:
     _AVERAGES.check("average", average)
-    truth = read_truth(y_true, convention)
-    matrices = truth.relevant, read_scores(y_score, truth), ~truth.unknown
-    columns = [matrix.reshape(1, -1) if average == "micro" else matrix.T for matrix in matrices]
-    values = np.array(
-        [
-            measure(labels[known], scores[known])
-            for labels, scores, known in zip(*columns, strict=True)
-        ]
-    )
+    stored = None if is_foreign(convention) else sparse_ranking(y_true, y_score)
+    if stored is None:
+        truth = read_truth(y_true, convention)
+        relevant, scores = truth.relevant, read_scores(y_score, truth)
+        columns = _known_columns(relevant, scores, ~truth.unknown, average == "micro")
+    else:
+        relevant, scores = stored
+        columns = label_columns(relevant, scores, average == "micro")
+    values = np.array([measure(*column) for column in columns])
     undefined = np.isnan(values)
-    if undefined.all() or not truth.relevant.any():
+    if undefined.all() or not relevant.sum():
         raise ValueError(
             f"{name} is undefined for every label: y_true lacks known positives or negatives."
         )

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.arrays import Array, MatrixLike
+from .._core.large_labels import sparse_ones
 from .._core.parameters import NONE, POSITIVE, one_of
 from .._core.validation import check_sample_weight
 from ._inputs import is_foreign, read_predictions, read_truth, undefined_in
+from ._sparse import confusion_counts
 
 _AVERAGES = NONE | one_of("micro", "macro", "weighted", "samples")
 
@@ -39,20 +41,25 @@ class Outcomes:
         convention: str | None = None,
         sample_weight: MatrixLike = None,
     ) -> None:
-        truth = read_truth(y_true, convention)
-        predicted = read_predictions(y_pred, truth)
         self.convention = convention
-        self.weights = check_sample_weight(sample_weight, len(predicted))
-        cells = (
-            truth.relevant & predicted,
-            truth.irrelevant & predicted,
-            truth.relevant & ~predicted,
-            truth.irrelevant & ~predicted,
-        )
-        self.by_row = Counts(*(mask.sum(axis=1) for mask in cells))
-        self.by_label = Counts(
-            *(mask.sum(axis=0) if self.weights is None else self.weights @ mask for mask in cells)
-        )
+        is_foreign(convention)  # Refuses an unknown name.
+        relevant, predicted = sparse_ones(y_true), sparse_ones(y_pred)
+        if relevant is not None and predicted is not None and relevant.shape == predicted.shape:
+            self.weights = check_sample_weight(sample_weight, relevant.shape[0])
+            by_row, by_label = confusion_counts(relevant, predicted, self.weights)
+        else:
+            truth = read_truth(y_true, convention)
+            predicted = read_predictions(y_pred, truth)
+            self.weights = weights = check_sample_weight(sample_weight, len(predicted))
+            cells = (
+                truth.relevant & predicted,
+                truth.irrelevant & predicted,
+                truth.relevant & ~predicted,
+                truth.irrelevant & ~predicted,
+            )
+            by_row = [mask.sum(axis=1) for mask in cells]
+            by_label = [mask.sum(axis=0) if weights is None else weights @ mask for mask in cells]
+        self.by_row, self.by_label = Counts(*by_row), Counts(*by_label)
         self.pooled = Counts(*(counts.sum(keepdims=True) for counts in self.by_label))
         if not self.pooled.total.any():
             raise ValueError("No known cell has a weight above 0, so there is nothing to score.")
@@ -357,7 +364,10 @@ def lee_liu_score(
     float
         At least 0; higher is better.
     """
-    counts = Outcomes(read_truth(y_true).relevant, y_pred, None, sample_weight).pooled
+    relevant = sparse_ones(y_true)
+    if relevant is None:
+        relevant = read_truth(y_true).relevant
+    counts = Outcomes(relevant, y_pred, None, sample_weight).pooled
     tp, fp, fn, tn = (float(count[0]) for count in counts)
     if tp + fn == 0:
         raise ValueError("y_true has no known positive, so there is nothing to score.")

@@ -6,9 +6,10 @@ from typing import Any
 from .._core.adapter import final_step, label_scores
 from .._core.arrays import MatrixLike
 from .._core.label_names import in_fitted_order, with_unseen
-from .._core.labels import check_encoding, parse_labels
+from .._core.labels import check_encoding
+from .._core.large_labels import is_large
 from .._estimators.base import BaseClassifier
-from ..metrics import LOWER_IS_BETTER, MEASURES, Evaluation, lee_liu_score
+from ..metrics import LOWER_IS_BETTER, MEASURES, Evaluation, lee_liu_score, truth_to_score
 
 _SKLEARN_NAMES = {
     **{
@@ -71,17 +72,19 @@ class WeakLabelScorer:
     def __call__(self, estimator: Any, X: MatrixLike, y: MatrixLike) -> float:
         model = _innermost(estimator)
         y, n_unseen = in_fitted_order(model, y)
-        known = parse_labels(y, self.label_encoding or _encoding_of(model))
+        truth, has_negatives = truth_to_score(y, self.label_encoding or _encoding_of(model))
         if self.name == "lee_liu":
-            return lee_liu_score(known.relevant, with_unseen(estimator.predict(X), n_unseen))
-        if known.positives_only:
+            return lee_liu_score(truth, with_unseen(estimator.predict(X), n_unseen))
+        if not has_negatives:
             raise _needs_negatives(self.name)
         measure = MEASURES[self.name]
         if measure.needs_scores:
-            scores = with_unseen(label_scores(estimator, X), n_unseen, are_scores=True)
-            run = Evaluation(known.with_nan(), None, scores)
+            stays_sparse = is_large(truth) and getattr(model, "_ranks_by_probability", False)
+            scores = estimator.predict_proba(X) if stays_sparse else label_scores(estimator, X)
+            scores = with_unseen(scores, n_unseen, are_scores=True)
+            run = Evaluation(truth, None, scores)
         else:
-            run = Evaluation(known.with_nan(), with_unseen(estimator.predict(X), n_unseen), None)
+            run = Evaluation(truth, with_unseen(estimator.predict(X), n_unseen), None)
         return -measure.compute(run) if self.name in LOWER_IS_BETTER else measure.compute(run)
 
 

@@ -4,8 +4,9 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from ..dataset import Dataset, load
+from ..dataset import Dataset
 from ..dataset import describe as describe_dataset
+from ._loading import load_any_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,5 +40,5 @@ def describe(file: str | os.PathLike[str], **file_options: Any) -> DescribeResul
     DescribeResult
         The data and its statistics.
     """
-    data = load(file, **file_options)
+    data = load_any_size(file, file_options)
     return DescribeResult(data, describe_dataset(data))

@@ -6,16 +6,24 @@ from typing import Any
 
 import pandas as pd
 
-from ..dataset import Dataset, load
+from ..dataset import Dataset
+from ._loading import load_any_size, load_with_groups
 
 
 def load_for_learning(
     file: str | os.PathLike[str],
     on_load: Callable[[Dataset], object] | None,
     file_options: dict[str, Any],
-) -> Dataset:
-    """Load a file, show it to ``on_load``, and refuse it if there is nothing to learn."""
-    data = load(file, **file_options)
+    groups: str | None = None,
+) -> tuple[Dataset, dict[str, Any]]:
+    """Load a file, show it to ``on_load``, and refuse it if there is nothing to learn.
+
+    The rows' weights and groups are returned too, as arguments of ``fit``.
+    """
+    if groups is None:
+        data, values = load_any_size(file, file_options), None
+    else:
+        data, values = load_with_groups(file, groups, file_options)
     if on_load is not None:
         on_load(data)
     if not (data.y == 1).sum():
@@ -28,7 +36,7 @@ def load_for_learning(
             f"{file} has no column to learn from besides its labels. Add one, or name a column "
             "of words with --text (in Python, text=)."
         )
-    return data
+    return data, {"sample_weight": data.sample_weight, "groups": values}
 
 
 def encoder_settings(data: Dataset, embed: str | None) -> dict[str, Any]:

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from tqdm.auto import tqdm
 
-from .._core.arrays import to_dense
+from .._core.arrays import Matrix
 from .._core.parameters import NONE, integer
+from .._core.tags import tag_lists
 from ..adapt import PropensityClassifier
 from ..dataset import Tagged, check_output, tag_file
 from ._model_file import read_model
@@ -115,19 +117,27 @@ class _CountingTagger:
         self.untagged_rows = 0
 
     def __call__(self, X: Any) -> Tagged:
-        tags = self._classifier.predict_tags(X)
+        probabilities = sparse.csr_matrix(self._classifier.predict_proba(X))
+        predicted = probabilities.copy()
+        predicted.data = predicted.data > self._classifier.thresholds_[predicted.indices]
+        tags = tag_lists(predicted, self._classifier.label_names_in_)
         for row in tags:
             self.untagged_rows += not row
             for tag in row:
                 self.counts[tag] += 1
-        return Tagged(tags, self._likeliest(X) if self._top_k else {})
+        return Tagged(tags, self._likeliest(probabilities, self._top_k) if self._top_k else {})
 
-    def _likeliest(self, X: Any) -> dict[str, list[Any]]:
-        probabilities = to_dense(self._classifier.predict_proba(X))
-        order = np.argsort(-probabilities, axis=1, kind="stable")[:, : self._top_k]
+    def _likeliest(self, probabilities: Matrix, k: int) -> dict[str, list[Any]]:
+        """Return the columns of each rank. A row that has run out of possible tags gets none."""
+        cells = probabilities.tocoo()
+        order = np.lexsort((cells.col, -cells.data, cells.row))
+        ranks = np.arange(cells.nnz) - probabilities.indptr[cells.row]
         columns = {}
-        for rank, labels in enumerate(order.T, start=1):
-            chosen = probabilities[np.arange(len(labels)), labels]
-            columns[f"top_{rank}"] = self._classifier.label_names_in_[labels].tolist()
-            columns[f"top_{rank}_probability"] = chosen.astype(float).round(4).tolist()
+        for rank in range(min(k, cells.shape[1])):
+            chosen = order[ranks == rank]
+            names, values = np.full(cells.shape[0], "", dtype=object), np.zeros(cells.shape[0])
+            names[cells.row[chosen]] = self._classifier.label_names_in_[cells.col[chosen]]
+            values[cells.row[chosen]] = cells.data[chosen]
+            columns[f"top_{rank + 1}"] = names.tolist()
+            columns[f"top_{rank + 1}_probability"] = values.round(4).tolist()
         return columns

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from .._core.arrays import Array, to_dense
+from .._core.arrays import Array, Matrix, to_dense
 from .._core.labels import parse_labels
 from .._core.parameters import one_of
 from ..dataset import Dataset, RelabelledCopy, ancestry, format_of
@@ -25,8 +27,8 @@ class RecoverResult:
     ----------
     data : Dataset
         The input file as it was read.
-    labels : ndarray of shape (n_rows, n_labels)
-        The completed 0/1 labels.
+    labels : ndarray or sparse matrix of shape (n_rows, n_labels)
+        The completed 0/1 labels, sparse where they are very many.
     counts : DataFrame
         A row per label, with its positives ``before``, ``added`` and ``after``.
     recoverer : MCWDRecoverer or PropensityRecoverer
@@ -34,7 +36,7 @@ class RecoverResult:
     """
 
     data: Dataset
-    labels: Array
+    labels: Matrix
     counts: pd.DataFrame
     recoverer: MCWDRecoverer | PropensityRecoverer
 
@@ -52,6 +54,7 @@ def recover(
     cardinality: float | None = None,
     max_labels: int | None = None,
     threshold: float | None = None,
+    groups: str | None = None,
     seed: int = 0,
     verbose: bool = False,
     on_load: Callable[[Dataset], object] | None = None,
@@ -87,6 +90,9 @@ def recover(
         A limit on the labels recorded per row. By default it is detected.
     threshold : float, optional
         A label is added above this probability, 1/3 by default. Raise it to add fewer false ones.
+    groups : str, optional
+        A column whose equal values mark related rows, which then never help to score each other.
+        It is no feature.
     seed : int, default=0
         The random seed.
     verbose : bool, default=False
@@ -117,7 +123,9 @@ def recover(
     if method is None:
         method = "mcwd" if format_of(file, file_format).name == "ARFF" else "propensity"
     recoverer = _recoverer(method, settings).set_params(random_state=seed, verbose=verbose)
-    data = load_for_learning(file, on_load, file_options)
+    if method == "mcwd" and groups is not None:
+        raise ValueError("--method mcwd takes no --groups. Change either.")
+    data, row_settings = load_for_learning(file, on_load, file_options, groups)
     copy = RelabelledCopy(
         data,
         file,
@@ -133,12 +141,15 @@ def recover(
         recoverer.set_params(**encoding)
     elif encoding:
         X = TableEncoder(**encoding).fit_transform(X)
-    known = parse_labels(data.y, data.label_encoding)
     recoverer.set_params(label_encoding=data.label_encoding)
-    labels = with_parents(data, recoverer.fit_recover(X, data.y), known.irrelevant)
+    labels = recoverer.fit_recover(X, data.y, **(row_settings if method == "propensity" else {}))
+    if sparse.issparse(labels):
+        labels = _sparse_with_parents(data, labels)
+    else:
+        labels = with_parents(data, labels, parse_labels(data.y, data.label_encoding).irrelevant)
     copy.write(labels)
 
-    before, after = known.relevant.sum(axis=0), labels.sum(axis=0)
+    before, after = (np.asarray((y == 1).sum(axis=0)).ravel() for y in (data.y, labels))
     counts = pd.DataFrame(
         {"before": before, "added": after - before, "after": after}, data.label_names
     )
@@ -153,6 +164,17 @@ def with_parents(data: Dataset, labels: Array, irrelevant: Array) -> Array:
     for child, ancestor in ancestry(data):
         labels[:, ancestor] |= labels[:, child] & ~irrelevant[:, ancestor]
     return labels.astype(int)
+
+
+def _sparse_with_parents(data: Dataset, labels: Matrix) -> Matrix:
+    """Do as ``with_parents``, without making the labels dense."""
+    pairs = np.array(list(ancestry(data)), dtype=int).reshape(-1, 2)
+    lineage = sparse.csr_matrix((np.ones(len(pairs)), pairs.T), (labels.shape[1],) * 2)
+    if data.label_encoding == "positive_only":
+        return (labels + labels @ lineage > 0).astype(int)
+    if not len(pairs) or sparse.issparse(data.y):  # Sparse labels with negatives are complete.
+        return labels
+    return sparse.csr_matrix(with_parents(data, labels.toarray(), data.y == 0))
 
 
 def _recoverer(method: str, settings: dict[str, Any]) -> MCWDRecoverer | PropensityRecoverer:

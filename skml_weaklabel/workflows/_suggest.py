@@ -41,6 +41,7 @@ def suggest(
     missing_rate: float | None = None,
     cardinality: float | None = None,
     max_labels: int | None = None,
+    groups: str | None = None,
     seed: int = 0,
     verbose: bool = False,
     on_load: Callable[[Dataset], object] | None = None,
@@ -69,6 +70,9 @@ def suggest(
         The true mean number of labels per row, to state instead of ``missing_rate``.
     max_labels : int, optional
         A limit on the labels recorded per row. By default it is detected.
+    groups : str, optional
+        A column whose equal values mark related rows, which then never help to score each other.
+        It is no feature.
     seed : int, default=0
         The random seed.
     verbose : bool, default=False
@@ -90,7 +94,7 @@ def suggest(
     target = None if output is None else Path(output).expanduser()
     if target is not None:
         check_output(target, Path(file).expanduser(), overwrite=overwrite)
-    data = load_for_learning(file, on_load, file_options)
+    data, row_settings = load_for_learning(file, on_load, file_options, groups)
     table = suggest_labels(
         data.X,
         data.y,
@@ -103,6 +107,7 @@ def suggest(
         max_labels=max_labels,
         random_state=seed,
         verbose=verbose,
+        **row_settings,
         **encoder_settings(data, embed),
     )
     texts = {name: data.X[name].tolist() for name, role in data.roles.items() if role == "text"}

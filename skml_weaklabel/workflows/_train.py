@@ -39,6 +39,7 @@ def train(
     missing_rate: float | None = None,
     cardinality: float | None = None,
     max_labels: int | None = None,
+    groups: str | None = None,
     seed: int = 0,
     verbose: bool = False,
     on_load: Callable[[Dataset], object] | None = None,
@@ -65,6 +66,9 @@ def train(
         The true mean number of labels per row, to state instead of ``missing_rate``.
     max_labels : int, optional
         A limit on the labels recorded per row. By default it is detected.
+    groups : str, optional
+        A column whose equal values mark related rows, which then never help to score each other.
+        It is no feature.
     seed : int, default=0
         The random seed.
     verbose : bool, default=False
@@ -86,7 +90,7 @@ def train(
     """
     file, output = Path(file).expanduser(), Path(output).expanduser()
     check_output(output, file, overwrite=overwrite)
-    data = load_for_learning(file, on_load, file_options)
+    data, row_settings = load_for_learning(file, on_load, file_options, groups)
     model = PropensityClassifier(
         missing_rate=missing_rate,
         cardinality=cardinality,
@@ -95,7 +99,7 @@ def train(
         random_state=seed,
         verbose=verbose,
         **encoder_settings(data, embed),
-    ).fit(data.X, data.y)
+    ).fit(data.X, data.y, **row_settings)
     model.label_names_in_ = np.array(data.label_names, dtype=object)
     write_model(model.set_params(verbose=False), layout_of(data), output)
     return TrainResult(data, model)

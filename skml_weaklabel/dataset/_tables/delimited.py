@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._core.notices import warn
+from ..._core.output import mark_formula, unmark_formula
 from ..._core.text_files import atomic_text
 from .table import (
     Edit,
@@ -24,8 +25,6 @@ from .table import (
 from .text_table import TextTable
 
 _SEPARATORS = ",;\t|"
-# An apostrophe keeps a spreadsheet from running such text, and reading takes it off again.
-_FORMULA = re.compile(r"'*+\s*+[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[-+][0-9]+([.,][0-9]+)?")
 _QUOTED = r' *+"(?:[^"]++|"")*+"'
 
@@ -197,9 +196,7 @@ class DelimitedTable(TextTable):
                 record.number,
             )
         if "'" in record.text:
-            cells = [
-                cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells
-            ]
+            cells = list(map(unmark_formula, cells))
         return record._replace(cells=cells[:width] + [""] * (width - len(cells)))
 
     def _edited(self, record: Row, changes: dict[str, Any], positions: dict[str, int]) -> str:
@@ -242,4 +239,4 @@ def _safe_text(cell: Any) -> str:
     if isinstance(cell, int | float):
         return cell_text(cell)
     text = cell if isinstance(cell, str) else cell_text(cell)
-    return "'" + text if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+    return text if _SIGNED_NUMBER.fullmatch(text) else mark_formula(text)
