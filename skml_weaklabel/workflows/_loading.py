@@ -46,11 +46,11 @@ def load_with_groups(
     form = format_of(Path(file), options.get("file_format"), is_table=is_table).name
     if form in ("LibSVM", "MATLAB"):
         raise ValueError(f"{form} files have no named columns. Leave out --groups.")
-    # These are the roles under which a loader keeps a column's values as they were written.
+    # A table keeps a column's values as written only if it is text or an identifier.
     if _key(column) in map(_key, _names(options.get("id_columns"))):
         roles = {}
     elif form == "ARFF":
-        roles = {"ignore": [*others("ignore"), column]}
+        roles = {"ignore": [*others("ignore"), column], "text": others("text")}
     else:
         roles = {"text": [*others("text"), column], "ignore": others("ignore")}
     data = load_any_size(file, options | roles)
@@ -60,7 +60,14 @@ def load_with_groups(
         values = data.X[name].tolist()
         data = replace(data, X=data.X.drop(columns=name), roles=data.roles | {name: "ignored"})
     else:
-        values = next(v for name, v in data.identifiers.items() if _key(name) == _key(column))
+        identifiers = data.identifiers
+        if roles:
+            # Naming it an identifier above would have turned off the search for real ones.
+            with warnings.catch_warnings(action="ignore"):
+                as_identifier = {"id_columns": [column], "ignore": others("ignore")}
+                as_identifier["text"] = others("text")
+                identifiers = load_any_size(file, options | as_identifier).identifiers
+        values = next(v for name, v in identifiers.items() if _key(name) == _key(column))
     for row, value in enumerate(values, start=1):
         if pd.isna(value) or value == "":
             raise ValueError(
