@@ -13,7 +13,7 @@ from typing import BinaryIO
 import pandas as pd
 
 # What a spreadsheet would run as a formula, also if marked already, so that marking can be undone.
-_FORMULA = re.compile(r"'*+(?:\s*+[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"'*+\s*+[=+\-@]")
 
 
 @contextmanager
