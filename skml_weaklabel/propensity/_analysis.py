@@ -156,7 +156,7 @@ def _learn(settings: Any, training: Training, seed: int) -> tuple[Learner, Score
     shared = _shared_fits.get()
     fits, key = {} if shared is None else shared, ""
     if shared is not None:
-        known, rows = training.known, (training.weights, training.groups, training.is_encoded)
+        known, rows = training.known, (training.weights, training.groups, training.is_piece)
         key = joblib.hash(
             (training.X, known.relevant, known.irrelevant, rows, settings.estimator, seed)
         )

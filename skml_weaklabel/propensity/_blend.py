@@ -37,7 +37,7 @@ class Blend:
         for rows in row_blocks(len(result), 2**14 // cells.width):
             labels, block = cells.of_rows(rows).labels, scores[:, rows].clip(0, 1).astype(float)
             prior = self.prior[labels]
-            summaries, deviations = _design(block, block.mean(axis=0).max(axis=1)[:, None], prior)
+            summaries, deviations = _design(block, prior)
             margins = logit(prior) + sum(map(np.multiply, self.shared, summaries))
             margins += np.einsum("f...,f...->...", deviations, self.leanings[:, labels])
             result[rows] = expit(margins)
@@ -51,7 +51,7 @@ def fit_blend(scores: Array, task: Task) -> Blend:
     rows, places, weights = sample_cells(positive, counts, mean, task.rng)
     labels, outcome = task.cells.labels_at(rows, places), positive[rows, places]
     prior = task.prior[labels]
-    summaries, deviations = _design(scores[:, rows, places], mean.max(axis=1)[rows], prior)
+    summaries, deviations = _design(scores[:, rows, places], prior)
     design = np.column_stack([*np.broadcast_arrays(*summaries), *deviations])
     penalty = np.array([_FREE] + [_LIGHT] * (_N_SUMMARIES - 1) + [_FIRM] * len(deviations))
     pooled = fit_logistic(design, outcome, weights, logit(prior), penalty)
@@ -68,11 +68,10 @@ def fit_blend(scores: Array, task: Task) -> Blend:
     return Blend(task.prior, pooled[:_N_SUMMARIES], leanings)
 
 
-def _design(scores: Array, row_best: Array, prior: Array) -> tuple[list[Array], Array]:
-    both = np.concatenate([scores, np.sqrt(scores)])
-    plain, roots = np.split(both, 2)
-    mean, mean_root = plain.mean(axis=0), roots.mean(axis=0)
-    plain -= mean
-    roots -= mean_root
+def _design(scores: Array, prior: Array) -> tuple[list[Array], Array]:
+    """Return the summaries and the deviations. Roots tell high scores apart, and logs low ones."""
+    roots, logs = np.sqrt(scores), np.log(scores + 0.1 * prior)
+    mean, mean_root, mean_log = scores.mean(axis=0), roots.mean(axis=0), logs.mean(axis=0)
     logged = np.log(mean + 0.3 * prior)
-    return [np.ones(1), mean, mean_root, mean**2, logged, mean - row_best, np.log(prior)], both
+    summaries = [np.ones(1), mean, mean_root, mean**2, logged, mean_log, np.log(prior)]
+    return summaries, np.concatenate([roots - mean_root, 0.2 * (logs - mean_log)])

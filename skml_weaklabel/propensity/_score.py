@@ -29,6 +29,11 @@ from ._training import Training
 _MOST_LABELS, _MOST_CELLS = 128, 2**24
 # With fewer rows that hold no label, there is nothing to learn about them.
 _FEWEST_EMPTY_ROWS = 10
+# For each view of the features, how fast similarity falls with distance.
+_KERNELS = {"weighted": [1.0, 4.0], "levelled": [3.0]}
+_ONE_KERNEL = {"weighted": [1.5]}
+# On more sparse rows than this, further kernels cost much and add little to the linear scorer.
+_MOST_ROWS_FOR_ALL_KERNELS = 2000
 
 
 @dataclass(frozen=True)
@@ -112,7 +117,8 @@ def fit_learner(
         require_room_for_dense(known.shape, reason)
     columns = np.arange(X.shape[1]) if estimator is not None else _filled_columns(X)
     features, means = training_features(_used(X, columns))
-    scales = None if estimator is not None else fit_scales(features, training.is_encoded)
+    is_piece = None if training.is_piece is None else training.is_piece[columns]
+    scales = None if estimator is not None else fit_scales(features, is_piece)
     views = scales.views(features) if scales else Views(features)
 
     labelled, usable = known.labelled_rows, None
@@ -176,18 +182,18 @@ def _fit_committee(
 def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
     """Choose the scorers that repay their time on this kind of task."""
     is_sparse = sparse.issparse(task.views.weighted)
-    sharpness = (
-        {"weighted": [1.0, 3.0]} if is_sparse else {"weighted": [1.0, 4.0], "levelled": [3.0]}
-    )
-    by_rows: list[FitScorers] = [partial(fit_forest, n_trees=100), fit_rules]
-    cross_validated: list[FitScorers] = [fit_linear] if is_sparse else []
-    if task.cells.is_shortlist:
-        cross_validated = []
-    elif task.n_labels == 1:
-        by_rows = [partial(fit_forest, n_trees=60)]
-        by_rows += [] if is_sparse else [partial(fit_kernels, sharpness={"weighted": [1.0]})]
+    is_large = is_sparse and len(task.rows) > _MOST_ROWS_FOR_ALL_KERNELS
+    cross_validated: list[FitScorers] = []
+    by_rows: list[FitScorers] = [fit_forest]
+    if task.n_labels == 1:
+        if is_sparse:
+            cross_validated.append(fit_linear)
+        else:
+            by_rows.append(partial(fit_kernels, sharpness=_ONE_KERNEL))
+    elif task.cells.is_shortlist:
+        by_rows.append(fit_rules)
     else:
-        by_rows.append(partial(fit_kernels, sharpness=sharpness))
-        cross_validated.append(fit_networks)
+        cross_validated = [fit_networks, fit_linear] if is_sparse else [fit_networks]
+        by_rows += [fit_rules, partial(fit_kernels, sharpness=_ONE_KERNEL if is_large else _KERNELS)]
     # Scorers that leave out single rows would still learn from the rest of a row's group.
     return cross_validated + [partial(by_folds, fit) if is_grouped else fit for fit in by_rows]

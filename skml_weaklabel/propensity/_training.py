@@ -21,8 +21,8 @@ class Training:
     weights: Array
     #: Each row's group as a number from 0, if rows are related.
     groups: Array | None
-    #: Whether a ``TableEncoder`` made ``X``, and so has weighted its columns already.
-    is_encoded: bool
+    #: If a ``TableEncoder`` made ``X``, a mask of the columns that are pieces of words.
+    is_piece: Array | None
 
     @classmethod
     def of(
@@ -31,7 +31,7 @@ class Training:
         known: SparseLabels,
         sample_weight: MatrixLike = None,
         groups: MatrixLike = None,
-        is_encoded: bool = False,
+        is_piece: Array | None = None,
     ) -> Self:
         n_rows = known.shape[0]
         weights = check_sample_weight(sample_weight, n_rows)
@@ -40,7 +40,7 @@ class Training:
         else:
             require_a_positive(known.relevant[weights > 0])
             weights = weights / weights[weights > 0].mean()
-        return cls(X, known, weights, _group_numbers(groups, n_rows), is_encoded)
+        return cls(X, known, weights, _group_numbers(groups, n_rows), is_piece)
 
     @cached_property
     def sample(self) -> Array | slice:

@@ -25,7 +25,7 @@ _SPARSE_SHARE = 0.25
 # A split is chosen on a sample of its rows, which holds about this many feature values.
 _VALUES_PER_SPLIT = 6000
 _MOST_VOTERS_PER_LEAF = 32
-_TREES_PER_JOB = 20
+_TREES_PER_JOB = 25
 
 
 @stored_as("forest")
@@ -61,13 +61,15 @@ class Forest:
         return np.where(counts > 0, sums / np.maximum(counts, 1), prior)
 
 
-def fit_forest(task: Task, n_trees: int) -> list[tuple[Scorer, Array]]:
+def fit_forest(task: Task) -> list[tuple[Scorer, Array]]:
     X = task.views.for_trees
     bag_size = min(max(round(_BAG_SHARE * len(task.rows)), 1), _MOST_BAG_ROWS)
     share = _SPARSE_SHARE if sparse.issparse(X) else min(2 * X.shape[1] ** -0.5, 0.5)
     per_row = X.nnz / X.shape[0] if sparse.issparse(X) else share * X.shape[1]
     most_rows = int(np.clip(_VALUES_PER_SPLIT / max(per_row, 1), 64, 300))
     shared = (task, bag_size, (share, 1 + bag_size // 3000, most_rows))
+    # Small trees are quick to grow, and noisy, so there are more of them.
+    n_trees = int(np.clip(100_000 // bag_size, 50, 150))
     seeds = task.seeds(n_trees)
     jobs = [seeds[block] for block in row_blocks(n_trees, _TREES_PER_JOB)]
     trees = [tree for grown in map_blocks(_grow, shared, jobs, task.n_jobs) for tree in grown]

@@ -134,7 +134,7 @@ def _halves(profiles: Matrix, rng: np.random.Generator) -> list[Array]:
     profiles = profiles[:, np.flatnonzero(profiles.getnnz(axis=0))]
     columns, size = profiles.T, profiles.shape[0]
     halves = np.array_split(rng.permutation(size), 2)
-    for _ in range(10):
+    for _ in range(5):
         direction = np.zeros(profiles.shape[1], dtype=np.float32)
         for half, sign in zip(halves, (1, -1), strict=True):
             centre = columns @ np.bincount(half, minlength=size).astype(np.float32)

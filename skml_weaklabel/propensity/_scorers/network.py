@@ -17,14 +17,15 @@ from .._compiled import Rows, as_rows, compiled
 from .task import FOLDS, Scorer, Task
 from .views import Views
 
-_HIDDEN_UNITS = 128
+_HIDDEN_UNITS = 96
 _MOST_COLUMNS = 5000
 _BATCH_ROWS = 64
 _FIRST_STEP, _SECOND_STEP = 0.1, 0.035
 _DROPOUT = 0.5
 _INPUT_DROPOUT = 0.2
 _CAUTION = np.float32(0.003)
-_MOST_ROUNDS = 20
+# The limit on rounds falls from the second number to the first as the rows grow.
+_ROUNDS = (7, 15)
 _PATIENCE = 1
 
 
@@ -51,7 +52,7 @@ def fit_networks(task: Task) -> list[tuple[Scorer, Array]]:
     has_label = (task.positive.getnnz(axis=1) > 0) & (task.weights > 0)
     if task.n_labels < 3 or np.bincount(task.folds[has_label], minlength=FOLDS).min() < 2:
         return []
-    frequency = np.ravel((task.views.weighted != 0).sum(axis=0))
+    frequency = np.ravel((task.views.for_networks != 0).sum(axis=0))
     columns = np.sort(np.argsort(-frequency, kind="stable")[:_MOST_COLUMNS])
     X = _inputs(task.views, columns)
     shared = (X, sparse.diags(task.weights.astype(np.float32)) @ task.votes, task.folds, has_label)
@@ -66,7 +67,7 @@ def fit_networks(task: Task) -> list[tuple[Scorer, Array]]:
 
 
 def _inputs(views: Views, columns: Array) -> Matrix:
-    X = views.weighted[:, columns]
+    X = views.for_networks[:, columns]
     return (X if sparse.issparse(X) else X * 2 / np.sqrt(X.shape[1])).astype(np.float32)
 
 
@@ -86,7 +87,7 @@ def _train(shared: tuple[Matrix, Matrix, Array, Array], job: tuple[int, int]) ->
     # The running average of the weights is steadier than the weights themselves.
     average = [layer.copy() for layer in network]
     best, best_loss, best_round = average, np.inf, 0
-    for current in range(_MOST_ROUNDS):
+    for current in range(np.clip(15_000 // len(training), *_ROUNDS)):
         rows = np.resize(rng.permutation(training), np.clip(len(training), 512, 10_000))
         _train_round(network, squares, X[rows], labels[rows].toarray(), rng)
         for mean, layer in zip(average, network, strict=True):

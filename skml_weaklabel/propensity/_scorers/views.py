@@ -24,9 +24,15 @@ class Views:
     weighted: Matrix = None
     #: Columns on one footing: ranks if dense, rows of length 1 if sparse.
     levelled: Matrix = None
+    #: Few values per row, each of which means something alone.
     for_trees: Matrix = None
     #: Sparse 0/1 facts about a row, such as "has this word" or "is in this column's top tenth".
     conditions: Matrix = None
+
+    @property
+    def for_networks(self) -> Matrix:
+        """The weighted view, without the pieces of words that only the linear scorers can afford."""
+        return self.weighted if self.levelled.shape == self.weighted.shape else self.levelled
 
     @cached_property
     def linear(self) -> Matrix:
@@ -104,18 +110,23 @@ class SparseScales:
 class EncodedScales:
     """For text that a ``TableEncoder`` has weighted, and balanced against the other columns."""
 
+    #: The columns that are not pieces of words.
+    whole: Array
+
     def views(self, X: Matrix) -> Views:
-        weighted = normalize(X)
-        return Views(X, weighted, weighted, X, X > 0)
+        whole = X[:, self.whole]
+        return Views(X, normalize(X), normalize(whole), whole, whole > 0)
 
 
 Scales: TypeAlias = DenseScales | SparseScales | EncodedScales
 
 
-def fit_scales(X: Matrix, is_encoded: bool) -> Scales:
+def fit_scales(X: Matrix, is_piece: Array | None) -> Scales:
     if not sparse.issparse(X):
         return DenseScales.fit(X)
-    return EncodedScales() if is_encoded else SparseScales.fit(X)
+    if is_piece is None or not is_piece.any():
+        return SparseScales.fit(X)
+    return EncodedScales(np.flatnonzero(~is_piece))
 
 
 def _marks(quantiles: Array) -> list[tuple[Array, Array]]:
