@@ -29,7 +29,11 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def as_rows(matrix: Matrix) -> Rows:
     """Always give the same types, since each other type would be compiled anew."""
-    matrix = matrix if sparse.isspmatrix_csr(matrix) else sparse.csr_matrix(matrix)
+    if not sparse.issparse(matrix):
+        n_rows, width = matrix.shape
+        starts, columns = np.arange(n_rows + 1) * width, np.tile(np.arange(width), n_rows)
+        return starts.astype(np.int32), columns.astype(np.int32), matrix.astype(np.float32).ravel()
+    matrix = matrix.tocsr()
     return (
         writable(matrix.indptr, np.int32),
         writable(matrix.indices, np.int32),

@@ -1,5 +1,7 @@
 """Refining each cell's probability with the other labels of its row."""
 
+from typing import Any
+
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit
@@ -12,6 +14,8 @@ from ._logistic import fit_logistic, safe_logit, sample_cells
 
 _FOLDS = 10
 _PAIR_SMOOTHING = 2
+# Among hundreds of labels, only each row's likeliest are lifted by its other labels.
+_LIFTED_LABELS = 100
 _RESIDUAL_PENALTY = 20
 # The regression of each label on the others covers this many of the commonest ones.
 _MOST_REGRESSED_LABELS = 1000
@@ -71,9 +75,16 @@ def _pair_lift(
         own = np.ravel(cells.spread(probability)[shares.row, shares.col])
         expected_others = probability.sum(axis=1)[shares.row] - own
         shares.data = (known.counts[shares.row] - 1) / np.maximum(expected_others, 1e-6)
-    lift = np.zeros(positive.shape, dtype=np.float32)
-    values = (writable(probability, np.float32), writable(positive, bool), writable(weights, float))
-    _add_lifts(as_rows(shares.T), writable(cells.labels, np.int32), *values, folds, lift)
+    labels, lift = cells.labels, np.zeros(positive.shape, dtype=np.float32)
+    kept: Any = slice(None)
+    if cells.width > 2 * _LIFTED_LABELS:
+        labels = np.argpartition(-probability, _LIFTED_LABELS, axis=1)[:, :_LIFTED_LABELS]
+        kept = (np.arange(len(labels))[:, None], labels)
+    found = lift[kept]
+    values = (writable(probability[kept], np.float32), writable(positive[kept], bool))
+    rows = (writable(weights, float), folds)
+    _add_lifts(as_rows(shares.T), writable(labels, np.int32), *values, *rows, found)
+    lift[kept] = found
     return lift
 
 

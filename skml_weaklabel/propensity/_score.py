@@ -194,6 +194,9 @@ def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
         by_rows.append(fit_rules)
     else:
         cross_validated = [fit_networks, fit_linear] if is_sparse else [fit_networks]
-        by_rows += [fit_rules, partial(fit_kernels, sharpness=_ONE_KERNEL if is_large else _KERNELS)]
+        by_rows += [
+            fit_rules,
+            partial(fit_kernels, sharpness=_ONE_KERNEL if is_large else _KERNELS),
+        ]
     # Scorers that leave out single rows would still learn from the rest of a row's group.
     return cross_validated + [partial(by_folds, fit) if is_grouped else fit for fit in by_rows]

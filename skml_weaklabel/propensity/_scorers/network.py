@@ -88,7 +88,7 @@ def _train(shared: tuple[Matrix, Matrix, Array, Array], job: tuple[int, int]) ->
     average = [layer.copy() for layer in network]
     best, best_loss, best_round = average, np.inf, 0
     for current in range(np.clip(15_000 // len(training), *_ROUNDS)):
-        rows = np.resize(rng.permutation(training), np.clip(len(training), 512, 10_000))
+        rows = np.resize(rng.permutation(training), np.clip(len(training), 512, 6400))
         _train_round(network, squares, X[rows], labels[rows].toarray(), rng)
         for mean, layer in zip(average, network, strict=True):
             mean += np.float32(2 / (current + 2)) * (layer - mean)
@@ -121,7 +121,7 @@ def _train_round(
     starts, features, values = as_rows(X)
     values = values * _dropout(values.shape, _INPUT_DROPOUT, rng)
     kept = _dropout((len(targets), _HIDDEN_UNITS), _DROPOUT, rng)
-    for batch in row_blocks(len(targets), _BATCH_ROWS):
+    for batch in row_blocks(len(targets), max(_BATCH_ROWS, len(targets) // 50)):
         inputs = (starts[batch.start : batch.stop + 1], features, values)
         hidden = np.tile(first_bias, (len(inputs[0]) - 1, 1))
         _forward(inputs, first, hidden)

@@ -7,6 +7,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import row_norms
 
 from ..._core.arrays import Array, Matrix, to_dense
 from ..._core.storage import stored_as
@@ -31,7 +32,7 @@ class Views:
 
     @property
     def for_networks(self) -> Matrix:
-        """The weighted view, without the pieces of words that only the linear scorers can afford."""
+        """The weighted view, without the pieces of words, which are too many for a network."""
         return self.weighted if self.levelled.shape == self.weighted.shape else self.levelled
 
     @cached_property
@@ -39,8 +40,11 @@ class Views:
         """The weighted view as sparse rows of length 1, and a last column of ones."""
         X = self.weighted
         rows = X if sparse.issparse(X) else sparse.csr_matrix(normalize(X))
-        ones = sparse.csr_matrix(np.ones((X.shape[0], 1)))
-        return sparse.hstack([rows, ones], format="csr", dtype=np.float32)
+        ends, (n_rows, width) = rows.indptr[1:], X.shape
+        values = np.insert(rows.data.astype(np.float32), ends, 1)
+        starts = rows.indptr + np.arange(n_rows + 1, dtype=np.int32)
+        entries = (values, np.insert(rows.indices, ends, width), starts)
+        return sparse.csr_matrix(entries, (n_rows, width + 1))
 
 
 @stored_as("dense scales")
@@ -62,8 +66,8 @@ class DenseScales:
     def views(self, X: Array) -> Views:
         standard = np.clip((X - self.centre) / self.unit, -5, 5)
         low, high = self.quantiles[[10, 90]]
-        conditions = sparse.hstack([sparse.csr_matrix(low > X), sparse.csr_matrix(high < X)])
-        return Views(X, standard, _ranks(X, self._marks), standard, conditions.tocsr())
+        conditions = sparse.csr_matrix(np.hstack([low > X, high < X]))
+        return Views(X, standard, _ranks(X, self._marks), standard, conditions)
 
     @cached_property
     def _marks(self) -> list[tuple[Array, Array]]:
@@ -101,8 +105,9 @@ class SparseScales:
             ranks = sparse.csr_matrix(_ranks(to_dense(X[:, self.measured]), _marks(self.quantiles)))
             placed = (ranks.data, self.measured[ranks.indices], ranks.indptr)
             scaled += sparse.csr_matrix(placed, X.shape)
-        weighted = normalize(scaled @ sparse.diags(self.idf))
-        return Views(X, weighted, normalize(scaled), scaled, scaled > 0)
+        weighted = scaled.copy()
+        weighted.data *= self.idf[scaled.indices]
+        return Views(X, _unit_rows(weighted), _unit_rows(scaled), scaled, scaled > 0)
 
 
 @stored_as("encoded scales")
@@ -115,7 +120,7 @@ class EncodedScales:
 
     def views(self, X: Matrix) -> Views:
         whole = X[:, self.whole]
-        return Views(X, normalize(X), normalize(whole), whole, whole > 0)
+        return Views(X, _unit_rows(X), _unit_rows(whole), whole, whole > 0)
 
 
 Scales: TypeAlias = DenseScales | SparseScales | EncodedScales
@@ -127,6 +132,12 @@ def fit_scales(X: Matrix, is_piece: Array | None) -> Scales:
     if is_piece is None or not is_piece.any():
         return SparseScales.fit(X)
     return EncodedScales(np.flatnonzero(~is_piece))
+
+
+def _unit_rows(X: Matrix) -> Matrix:
+    """Do what ``normalize`` does, without the checks that would take most of one row's time."""
+    lengths = np.repeat(row_norms(X), np.diff(X.indptr))
+    return sparse.csr_matrix((X.data / np.where(lengths > 0, lengths, 1), X.indices, X.indptr), X.shape)
 
 
 def _marks(quantiles: Array) -> list[tuple[Array, Array]]:
