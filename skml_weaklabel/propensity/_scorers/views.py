@@ -137,7 +137,9 @@ def fit_scales(X: Matrix, is_piece: Array | None) -> Scales:
 def _unit_rows(X: Matrix) -> Matrix:
     """Do what ``normalize`` does, without the checks that would take most of one row's time."""
     lengths = np.repeat(row_norms(X), np.diff(X.indptr))
-    return sparse.csr_matrix((X.data / np.where(lengths > 0, lengths, 1), X.indices, X.indptr), X.shape)
+    return sparse.csr_matrix(
+        (X.data / np.where(lengths > 0, lengths, 1), X.indices, X.indptr), X.shape
+    )
 
 
 def _marks(quantiles: Array) -> list[tuple[Array, Array]]:
