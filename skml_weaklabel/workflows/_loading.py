@@ -55,7 +55,7 @@ def load_with_groups(
         roles = {"text": [*others("text"), column], "ignore": others("ignore")}
     data = load_any_size(file, options | roles)
 
-    if "text" in roles:
+    if roles and form != "ARFF":
         name = next(name for name in data.X.columns if _key(name) == _key(column))
         values = data.X[name].tolist()
         data = replace(data, X=data.X.drop(columns=name), roles=data.roles | {name: "ignored"})
