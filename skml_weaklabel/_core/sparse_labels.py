@@ -33,11 +33,6 @@ class SparseLabels:
         return np.diff(self.relevant.indptr)
 
     @property
-    def is_seen(self) -> Array:
-        """A mask of the labels that some row has."""
-        return self.relevant.getnnz(axis=0) > 0
-
-    @property
     def n_unknown(self) -> int:
         n_others = self.shape[0] * self.shape[1] - self.relevant.nnz - self.irrelevant.nnz
         return 0 if self.is_complete else n_others

@@ -157,7 +157,7 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         self._shift = analysis.shift_for_new_rows()
         held_out = if_unseen(analysis.scores.recorded, self._shift, self._positives_only)
         sample = analysis.cells.spread(held_out)[analysis.training.sample]
-        self.thresholds_ = f1_thresholds(sample, analysis.known.is_seen)
+        self.thresholds_ = f1_thresholds(sample, analysis.training.is_seen)
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:

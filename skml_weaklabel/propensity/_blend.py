@@ -31,12 +31,16 @@ class Blend:
     #: For each label, the coefficients of the scorers' deviations from that mean.
     leanings: Array
 
-    def probabilities(self, scores: Array, cells: Cells) -> Array:
-        """Turn (scorers, rows, width) scores into (rows, width) probabilities."""
+    def probabilities(self, scores: Array, cells: Cells, task: Task | None = None) -> Array:
+        """Turn (scorers, rows, width) scores into (rows, width) probabilities.
+
+        The rows of a ``task`` get the labels' rates from other folds. A rate that counts a cell,
+        beside scores that do not, would give that cell away.
+        """
         result = np.empty(scores.shape[1:])
         for rows in row_blocks(len(result), 2**14 // cells.width):
             labels, block = cells.of_rows(rows).labels, scores[:, rows].clip(0, 1).astype(float)
-            prior = self.prior[labels]
+            prior = task.fold_priors[task.folds[rows, None], labels] if task else self.prior[labels]
             summaries, deviations = _design(block, prior)
             margins = logit(prior) + sum(map(np.multiply, self.shared, summaries))
             margins += np.einsum("f...,f...->...", deviations, self.leanings[:, labels])
@@ -50,7 +54,7 @@ def fit_blend(scores: Array, task: Task) -> Blend:
     counts = task.weights[:, None] * (1 if task.usable is None else task.usable)
     rows, places, weights = sample_cells(positive, counts, mean, task.rng)
     labels, outcome = task.cells.labels_at(rows, places), positive[rows, places]
-    prior = task.prior[labels]
+    prior = task.fold_priors[task.folds[rows], labels]
     summaries, deviations = _design(scores[:, rows, places], prior)
     design = np.column_stack([*np.broadcast_arrays(*summaries), *deviations])
     penalty = np.array([_FREE] + [_LIGHT] * (_N_SUMMARIES - 1) + [_FIRM] * len(deviations))

@@ -175,7 +175,7 @@ def _fit_committee(
     return (
         Committee(label_trees, scorers, blend),
         task.cells,
-        blend.probabilities(stack, task.cells),
+        blend.probabilities(stack, task.cells, task),
     )
 
 

@@ -38,9 +38,16 @@ class Training:
         if weights is None:
             weights = np.ones(n_rows)
         else:
+            # Single precision cannot hold a wider range.
+            weights[weights < 1e-9 * weights.max()] = 0
             require_a_positive(known.relevant[weights > 0])
             weights = weights / weights[weights > 0].mean()
         return cls(X, known, weights, _group_numbers(groups, n_rows), is_piece)
+
+    @cached_property
+    def is_seen(self) -> Array:
+        """A mask of the labels that there is a row to learn from."""
+        return self.known.relevant.T @ self.weights > 0
 
     @cached_property
     def sample(self) -> Array | slice:

@@ -147,7 +147,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         """
         analysis = self._analyse(X, y, sample_weight, groups)
         scores, cells = analysis.posterior(), analysis.cells
-        is_possible = analysis.known.is_seen[cells.labels] & (analysis.missing_per_recorded > 0)
+        is_possible = analysis.training.is_seen[cells.labels] & (analysis.missing_per_recorded > 0)
         self.scores_ = analysis.with_recorded(scores)
         self.labels_ = analysis.with_recorded((scores > self.threshold) & is_possible).astype(
             np.int64

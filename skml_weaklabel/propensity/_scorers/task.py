@@ -67,6 +67,11 @@ class Task:
         return (self.positive.T @ self.weights + 0.5) / (self.usable_share * self.weights.sum() + 1)
 
     @cached_property
+    def fold_priors(self) -> Array:
+        """For each fold, the labels' rates in the other folds."""
+        return np.array([self.without_fold(fold).prior for fold in range(FOLDS)])
+
+    @cached_property
     def usable_share(self) -> Array:
         if self.usable is None:
             return np.ones(self.n_labels)
@@ -112,5 +117,5 @@ def by_folds(fit: FitScorers, task: Task) -> list[tuple[Scorer, Array]]:
     for fold in np.unique(task.folds):
         rows = task.folds == fold
         for (_, scores), (_, held_out) in zip(fitted, fit(task.without_fold(fold)), strict=True):
-            scores[rows] = held_out[rows]
+            scores[:, rows] = held_out[:, rows]
     return fitted
