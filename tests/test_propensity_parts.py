@@ -37,8 +37,12 @@ either_features = pytest.mark.parametrize("form", [np.asarray, thinned], ids=["d
 
 def task_for(X, y, weights=WEIGHTS, cells=None):
     rng, positive = np.random.default_rng(0), sparse.csr_matrix(y, dtype=np.float32)
-    views, folds = fit_scales(X, False).views(X), deal_folds(weights > 0, None, rng)
+    views, folds = fit_scales(X, None).views(X), deal_folds(weights > 0, None, rng)
     return Task(views, positive, None, weights, folds, cells or Cells.every(y.shape[1]), rng, 1)
+
+
+def rates_of(rows, y):
+    return (WEIGHTS[rows] @ y[rows] + 0.5) / (WEIGHTS[rows].sum() + 1)
 
 
 def dense(X):
@@ -61,9 +65,10 @@ def test_kernel_scores_equal_refitting_without_the_row(weak, monkeypatch, form, 
     rows, predicted = dense(getattr(task.views, view)), model.predict(task.views, task.cells)
     for (kind, decay), row in product(enumerate(model.decays), (0, 33, 68, 80)):
         similar, others = np.exp(-decay * cdist(rows, rows, metric)), task.rows[task.rows != row]
+        prior = rates_of(others, y)
         reference = KernelRidge(alpha=0.5, kernel="precomputed")
-        reference.fit(similar[np.ix_(others, others)], y[others] - task.prior, WEIGHTS[others])
-        expected = task.prior + reference.predict(similar[[row]][:, others])[0]
+        reference.fit(similar[np.ix_(others, others)], y[others] - prior, WEIGHTS[others])
+        expected = prior + reference.predict(similar[[row]][:, others])[0]
         np.testing.assert_allclose(scores[kind, row], expected, atol=2e-4)
     np.testing.assert_allclose(predicted[:, 70:], scores[:, 70:], atol=2e-4)
 
@@ -83,9 +88,10 @@ def test_landmark_scores_equal_refitting_without_the_row(weak, monkeypatch, form
     features = similar @ np.linalg.inv(np.linalg.cholesky(inner + kernel._JITTER * np.eye(20))).T
     for row in (0, 33, 68, 80):
         others = task.rows[task.rows != row]
+        prior = rates_of(others, y)
         reference = Ridge(alpha=0.5, fit_intercept=False)
-        reference.fit(features[others], y[others] - task.prior, WEIGHTS[others])
-        expected = task.prior + reference.predict(features[[row]])[0]
+        reference.fit(features[others], y[others] - prior, WEIGHTS[others])
+        expected = prior + reference.predict(features[[row]])[0]
         np.testing.assert_allclose(scores[0, row], expected, atol=5e-4)
 
 
@@ -101,8 +107,11 @@ def leaf_of(model, root, row):
 def test_forest_scores_equal_a_plain_descent(weak, form, cells):
     X, y = weak
     task = task_for(form(X), y, cells=cells)
-    ((model, scores),) = forest.fit_forest(task, 40)
-    rows, votes = dense(task.views.for_trees).astype(np.float32), np.empty((40, *y.shape))
+    ((model, scores),) = forest.fit_forest(task)
+    rows, votes = (
+        dense(task.views.for_trees).astype(np.float32),
+        np.empty((len(model.roots), *y.shape)),
+    )
     for tree, (root, bag) in enumerate(zip(model.roots, model.bags, strict=True)):
         leaves = np.array([leaf_of(model, root, row) for row in rows])
         assert len(set(leaves)) > 5 and WEIGHTS[bag].all()
@@ -119,7 +128,7 @@ def test_forest_scores_equal_a_plain_descent(weak, form, cells):
 def test_trees_find_the_feature_that_settles_a_label(weak, form):
     X = form(weak[0])
     y = np.abs(dense(X)[:, :3]) > 5
-    ((_, scores),) = forest.fit_forest(task_for(X, y), 40)
+    ((_, scores),) = forest.fit_forest(task_for(X, y))
     assert ((scores[0] > 0.5) == y).mean() > 0.9 > (~y).mean()
 
 

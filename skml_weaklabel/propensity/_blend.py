@@ -13,7 +13,7 @@ from .._core.arrays import Array
 from .._core.parallel import row_blocks
 from .._core.storage import stored_as
 from ._cells import Cells
-from ._logistic import fit_logistic, sample_cells
+from ._logistic import fit_logistic, own_influence, safe_logit, sample_cells
 from ._scorers.task import Task
 
 # The penalties on the intercept, the other summaries, and each scorer's deviations from the mean.
@@ -48,8 +48,8 @@ class Blend:
         return result
 
 
-def fit_blend(scores: Array, task: Task) -> Blend:
-    """Fit on the (scorers, rows, width) out-of-sample scores of all rows, which lie in [0, 1]."""
+def fit_blend(scores: Array, task: Task) -> tuple[Blend, Array]:
+    """Fit on (scorers, rows, width) scores in [0, 1], and return the cells' probabilities too."""
     mean, positive = scores.mean(axis=0), task.cells.take(task.positive) > 0
     counts = task.weights[:, None] * (1 if task.usable is None else task.usable)
     rows, places, weights = sample_cells(positive, counts, mean, task.rng)
@@ -62,14 +62,23 @@ def fit_blend(scores: Array, task: Task) -> Blend:
 
     margins = logit(prior) + design @ pooled
     leanings = np.tile(pooled[_N_SUMMARIES:, None], task.n_labels)
+    optimism = np.zeros(len(labels))
     by_label = np.argsort(labels, kind="stable")
     starts = np.searchsorted(labels[by_label], np.arange(task.n_labels + 1))
     for label in np.flatnonzero(np.bincount(labels, outcome) >= _FEWEST_POSITIVES_TO_LEAN):
         own = by_label[starts[label] : starts[label + 1]]
-        leanings[:, label] += fit_logistic(
-            design[own, _N_SUMMARIES:], outcome[own], weights[own], margins[own], _FIRM
+        clues = design[own, _N_SUMMARIES:]
+        leaning = fit_logistic(clues, outcome[own], weights[own], margins[own], _FIRM)
+        leanings[:, label] += leaning
+        optimism[own] = own_influence(
+            clues, outcome[own], weights[own], margins[own] + clues @ leaning, _FIRM
         )
-    return Blend(task.prior, pooled[:_N_SUMMARIES], leanings)
+
+    blend = Blend(task.prior, pooled[:_N_SUMMARIES], leanings)
+    probabilities = blend.probabilities(scores, task.cells, task)
+    # A rare label leans towards its own few positives, which new rows will not enjoy.
+    probabilities[rows, places] = expit(safe_logit(probabilities[rows, places]) - optimism)
+    return blend, probabilities
 
 
 def _design(scores: Array, prior: Array) -> tuple[list[Array], Array]:

@@ -36,6 +36,19 @@ def fit_logistic(
     return coefficients
 
 
+def own_influence(
+    design: Array, outcome: Array, weight: Array, margins: Array, penalty: float
+) -> Array:
+    """Return how far each example moved its own fitted margin, by one Newton step without it."""
+    fitted = expit(margins)
+    variance = fitted * (1 - fitted)
+    curvature = design.T @ (design * (weight * variance)[:, None]) + penalty * np.eye(
+        design.shape[1]
+    )
+    reach = np.einsum("ij,ij->i", design @ np.linalg.inv(curvature), design) * np.minimum(weight, 1)
+    return reach * (outcome - fitted) / (1 - reach * variance)
+
+
 def sample_cells(
     positive: Array, counts: Array, score: Array, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:

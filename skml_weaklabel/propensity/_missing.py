@@ -67,11 +67,13 @@ def top_bin_rate(probability: Array, positive: Array) -> float:
     top = np.flatnonzero(flat >= np.partition(flat, -n_top)[-n_top])
     order = top[np.argsort(-flat[top], kind="stable")][:n_top]
     margins, recorded = safe_logit(probability.ravel()[order]), positive.ravel()[order]
-    bins = []
+    rows, bins = order // (probability.size // len(probability)), []
     for edge in margins[np.geomspace(1, len(order), 100).astype(int) - 1]:
         near = np.count_nonzero(margins > edge - 20 * _EDGE_WIDTH)
         weights = expit((margins[:near] - edge) / _EDGE_WIDTH)
-        bins.append((weights @ recorded[:near] / weights.sum(), weights.sum()))
+        # Cells of one row vouch for each other, so they count for less than separate ones.
+        repeats = np.square(np.bincount(rows[:near], weights)).sum() / (weights @ weights)
+        bins.append((weights @ recorded[:near] / weights.sum(), weights.sum() / repeats))
     rates, sizes = np.transpose(bins)
     slack = _CAUTION**2 / sizes
     bounds = (rates + slack / 2 - np.sqrt(slack * rates * (1 - rates) + slack**2 / 4)) / (1 + slack)

@@ -171,12 +171,8 @@ def _fit_committee(
             scores.append(found)
     stack = np.concatenate(scores, dtype=np.float32)
     del scores
-    blend = fit_blend(np.clip(stack, 0, 1, out=stack), task)
-    return (
-        Committee(label_trees, scorers, blend),
-        task.cells,
-        blend.probabilities(stack, task.cells, task),
-    )
+    blend, probabilities = fit_blend(np.clip(stack, 0, 1, out=stack), task)
+    return Committee(label_trees, scorers, blend), task.cells, probabilities
 
 
 def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:

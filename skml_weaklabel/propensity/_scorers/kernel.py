@@ -72,18 +72,23 @@ def _fit_view(shared: tuple[Task, Array], job: tuple[str, list[float]]) -> tuple
     landmarks = _landmarks(X[chosen].astype(np.float32), view)
     distances = landmarks.distances(landmarks.rows, np.float32)
     decays = np.array(sharpness) / max(distances.mean(dtype=float), 1e-9)
-    targets = task.centred(chosen)
+    targets = _targets(task, chosen)
 
-    weights = np.empty((len(decays), *targets.shape), dtype=np.float32)
+    weights = np.empty((len(decays), len(chosen), task.n_labels), dtype=np.float32)
     scores = np.empty((len(decays), task.n_rows, task.n_labels), dtype=np.float32)
     for place, decay in enumerate(decays):
         similarities = _similarities(distances, decay)
-        penalty = _choose_penalty(similarities, targets, task.weights[chosen])
+        penalty = _choose_penalty(similarities, targets[:, :-1], task.weights[chosen])
         if is_exact:
             fit = _fit_exactly(similarities, targets, penalty / task.weights[rows])
         else:
             fit = _fit_on_landmarks(task, X, rows, landmarks, decay, similarities, penalty)
-        weights[place], scores[place, rows] = fit
+        weights[place], left_out = fit[0][:, :-1], fit[1]
+        # Where similar rows do not replace the labels' rates, those must lose the row as well.
+        own_share = (1 - left_out[:, -1]) * task.weights[rows] / (task.weights.sum() + 1)
+        scores[place, rows] = left_out[:, :-1] - own_share[:, None].astype(
+            np.float32
+        ) * task.centred(rows)
     for block in row_blocks(len(task.other_rows), _BLOCK_ROWS):
         others = task.other_rows[block]
         distances = landmarks.distances(X[others], np.float32)
@@ -91,6 +96,11 @@ def _fit_view(shared: tuple[Task, Array], job: tuple[str, list[float]]) -> tuple
             scores[place, others] = _similarities(distances, decay) @ weights[place]
     scores += task.prior.astype(np.float32)
     return KernelRidge(view, landmarks.rows, task.prior, decays, weights), scores
+
+
+def _targets(task: Task, rows: Array) -> Array:
+    """The centred labels, and a column of ones that shows how far a score rests on other rows."""
+    return np.pad(task.centred(rows), [(0, 0), (0, 1)], constant_values=1)
 
 
 def _similarities(distances: Array, decay: float) -> Array:
@@ -148,12 +158,12 @@ def _fit_on_landmarks(
         return blas.strmm(1.0, transform, similar.T, lower=True, overwrite_b=True).T
 
     whiten = _inverse_root(similarities, _JITTER)
-    gram, cross = np.zeros((size, size)), np.zeros((size, task.n_labels))
+    gram, cross = np.zeros((size, size)), np.zeros((size, task.n_labels + 1))
     for block in blocks:
         roots = np.sqrt(task.weights[block, None]).astype(np.float32)
         weighted = roots * features(block, whiten)
         gram += weighted.T @ weighted
-        cross += weighted.T @ (roots * task.centred(block))
+        cross += weighted.T @ (roots * _targets(task, block))
     root = _inverse_root(gram.astype(np.float32), penalty)
     transform, projected = np.asfortranarray(root @ whiten), root @ cross.astype(np.float32)
 
@@ -161,6 +171,6 @@ def _fit_on_landmarks(
     for block in blocks:
         design = features(block, transform)
         leverage = (row_norms(design, squared=True) * task.weights[block]).astype(np.float32)
-        others = design @ projected - leverage[:, None] * task.centred(block)
+        others = design @ projected - leverage[:, None] * _targets(task, block)
         scores.append(others / np.maximum(1 - leverage[:, None], 1e-4))
     return transform.T @ projected, np.vstack(scores)
