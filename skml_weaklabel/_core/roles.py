@@ -16,7 +16,8 @@ _TEXT_WORDS = {"text", "title", "description", "body", "comment", "message", "su
 # A leading zero marks a code, such as 007.
 _NUMERAL = r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}[0-9:.]* ?(Z|[-+][0-9:]{2,5})?)?"
-_CODE = r"[A-Za-z_.:/#-]*[0-9][A-Za-z0-9_.:/#-]*"
+# One token of printable ASCII with a digit in it, such as T-1, @row0 or {7f3a}.
+_CODE = r"[!-/:-~]*[0-9][!-~]*"
 # In bytes of UTF-8, which makes the limit about as many words in a script without spaces.
 _LONGEST_CATEGORY = 30
 _MOST_WORDS_IN_CATEGORY = 3

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..dataset import Dataset
+from ._answer_files import AnswerPaths, read_answers
 from ._loading import load_any_size, load_with_groups
 
 
@@ -49,3 +50,9 @@ def encoder_settings(data: Dataset, embed: str | None) -> dict[str, Any]:
             "Name one with --text, or leave out --embed."
         )
     return {"roles": roles, "embed": embed} if is_table else {}
+
+
+def answer_settings(paths: AnswerPaths, data: Dataset) -> dict[str, Any]:
+    """Return the answers in some files as an argument of ``fit``, if there are any."""
+    answers = read_answers(paths, data)
+    return {"answers": answers} if answers.nnz else {}

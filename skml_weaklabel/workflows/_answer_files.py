@@ -1,0 +1,224 @@
+"""Reading a person's answers, and keeping them from being overwritten.
+
+An answers file (format 1) is any table with the columns ``row_key``, ``label`` and ``answer``.
+One that a person made from scratch may have the data's identifier columns in place of ``row_key``.
+"""
+
+import os
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.notices import warn
+from .._core.tags import tag_key
+from ..dataset import Dataset, read_strings
+from ._row_keys import BY_CONTENT, BY_IDENTIFIER, RowsByContent
+from ._row_keys import row_keys as row_keys
+
+ROW, KEY, LABEL, ANSWER = "row", "row_key", "label", "answer"
+#: What a program that collects answers should save. ``row`` only tells copies of a row apart.
+ANSWER_COLUMNS = (ROW, KEY, LABEL, ANSWER)
+
+AnswerPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+
+_VERDICTS = {
+    **dict.fromkeys(["yes", "y", "true", "1", "1.0", "1,0"], 1),
+    **dict.fromkeys(["no", "n", "false", "0", "0.0", "0,0"], -1),
+    "": 0,
+}
+_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,4})?")
+
+
+def answer_paths(paths: AnswerPaths) -> list[Path]:
+    if paths is None:
+        return []
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [Path(path).expanduser() for path in several]
+
+
+def read_answers(paths: AnswerPaths, data: Dataset) -> sparse.csr_matrix:
+    """Return 1 for each yes and -1 for each no. Files add up, and the later answer stands."""
+    cells: dict[tuple[int, int], int] = {}
+    for path in answer_paths(paths):
+        cells |= _read_file(path, data)
+    places = np.array(list(cells), dtype=int).reshape(-1, 2)
+    return sparse.csr_matrix((list(cells.values()), places.T), data.y.shape, dtype=np.int8)
+
+
+def protect_answers(output: Path, paths: AnswerPaths = None) -> None:
+    """Refuse an output that is one of the answers files, or that holds answers of its own."""
+    if not output.is_file():
+        return
+    is_given = any(path.exists() and output.samefile(path) for path in answer_paths(paths))
+    if is_given or _holds_answers(output):
+        raise FileExistsError(
+            f"{output} is a file of answers, and those are never replaced, not even by force. "
+            "Choose another name for the output."
+        )
+
+
+def _holds_answers(path: Path) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            table = read_strings(path, [ANSWER])
+    except (ValueError, ImportError):
+        # Questions that an edit has made unreadable may still hold answers.
+        with path.open("rb") as file:
+            first_line = file.readline(2**16).replace(b"\0", b"").lower()
+        return KEY.encode() in first_line and not first_line.startswith(b"<")
+    if _column(table, KEY) or _column(table, ROW):
+        return any(table[ANSWER])
+    return bool(_column(table, LABEL)) and any(map(_verdict, table[ANSWER]))
+
+
+def _read_file(path: Path, data: Dataset) -> dict[tuple[int, int], int]:
+    table = read_strings(path, [LABEL, ANSWER])
+    find_row = _Rows(data).finder(table, path)
+    labels = _Names(data.label_names, "label")
+    cells: dict[tuple[int, int], int] = {}
+    for number, record in zip(table.index, table.to_dict("records"), strict=True):
+        place = f"{path}, {table.index.name} {number}"
+        verdict = _verdict(record[ANSWER])
+        if verdict is None:
+            raise ValueError(
+                f"{place}: {record[ANSWER]!r} is not an answer. Write yes or no (or y, n, 1, 0, "
+                "true, false), or leave the cell blank."
+            )
+        if not verdict:
+            continue
+        cell = find_row(record, place), labels.find(record[LABEL], place)
+        if cells.get(cell, verdict) != verdict:
+            warn(f"{place} contradicts an answer above it. This later one stands.")
+        cells[cell] = verdict
+    if not cells:
+        warn(f"{path} holds no answers. Write yes or no in its column {ANSWER!r}, and save it.")
+    return cells
+
+
+def _verdict(text: str) -> int | None:
+    return _VERDICTS.get(tag_key(text.removeprefix("'")))
+
+
+def _column(table: pd.DataFrame, *names: str) -> str | None:
+    """Return the table's spelling of the first of ``names`` that it has."""
+    spellings = {tag_key(own).replace(" ", "_"): own for own in table.columns}
+    found = (n if n in table else spellings.get(tag_key(n).replace(" ", "_")) for n in names)
+    return next(filter(None, found), None)
+
+
+class _Names:
+    """Finds a name in a list, also as a spreadsheet respells it: 007 as 7, or true as TRUE."""
+
+    def __init__(self, names: Sequence[str], kind: str) -> None:
+        self._names, self._kind = names, kind
+        self._exact = {name.strip(): position for position, name in enumerate(names)}
+        self._alike = defaultdict(list)
+        for position, name in enumerate(names):
+            self._alike[self._essence(name)].append(position)
+
+    def find(self, text: str, place: str, *, is_verbatim: bool = False) -> int:
+        bare = text if text in self._exact else text.removeprefix("'")
+        alike = self._alike.get(self._essence(bare), [])
+        candidates = " or ".join(repr(self._names[position]) for position in alike[:5])
+        if bare in self._exact:
+            is_bare_number = bare == text and isinstance(self._essence(bare), Decimal)
+            if len(alike) > 1 and is_bare_number and not is_verbatim:
+                warn(
+                    f"{place}: the {self._kind} {text!r} is read as written, but a spreadsheet "
+                    f"writes {candidates} alike in CSV. If you used one, answer in xlsx instead."
+                )
+            return self._exact[bare]
+        if len(alike) == 1 and not is_verbatim:
+            return alike[0]
+        if len(alike) > 1:
+            raise ValueError(
+                f"{place}: the {self._kind} {text!r} could be {candidates}. Say which."
+            )
+        raise ValueError(
+            f"{place}: the data has no {self._kind} {text!r}. Correct it, or leave this answer "
+            "out, and check that the answers belong to this data file."
+        )
+
+    @staticmethod
+    def _essence(name: str) -> str | Decimal:
+        key = tag_key(name)
+        return Decimal(key.replace(",", ".")) if _NUMBER.fullmatch(key) else key
+
+
+_RowFinder = Callable[[dict[str, str], str], int]
+
+
+class _Rows:
+    """Finds the row of the data that a line of an answers file is about."""
+
+    def __init__(self, data: Dataset) -> None:
+        self._data = data
+        self._identifiers = _Names(data.row_ids or [], "row")
+
+    @cached_property
+    def _by_content(self) -> RowsByContent:
+        return RowsByContent(self._data)
+
+    def finder(self, table: pd.DataFrame, path: Path) -> _RowFinder:
+        key, position = _column(table, KEY), _column(table, ROW)
+        names = list(self._data.identifiers) if self._data.row_ids else []
+        others = table.drop(columns=[LABEL, ANSWER])
+        columns = [_column(others, f"id:{name}", name) for name in names]
+        has_identifiers = bool(columns) and all(columns)
+        if not key and not has_identifiers:
+            if names or not position:
+                wanted = " and ".join(map(repr, names)) or repr(ROW)
+                raise ValueError(
+                    f"{path} does not say which rows it is about. Keep the column {KEY!r} that "
+                    f"suggest writes, or add {wanted}."
+                )
+            warn(
+                f"{path} has no column {KEY!r}, so its rows are taken as positions, from 0. That "
+                "is wrong if the data's rows have moved since."
+            )
+
+        def find(record: dict[str, str], place: str) -> int:
+            own_key, own_position = record.get(key or "", ""), record.get(position or "", "")
+            if not own_key and has_identifiers:
+                identifier = "|".join(record[column] for column in columns if column)
+                return self._identifiers.find(identifier, place)
+            if key:
+                return self._at_key(own_key.removeprefix("'"), own_position, place)
+            return self._at_position(own_position.removeprefix("'"), place)
+
+        return find
+
+    def _at_key(self, key: str, position: str, place: str) -> int:
+        if key.lower().startswith(BY_IDENTIFIER):
+            return self._identifiers.find(key[len(BY_IDENTIFIER) :], place, is_verbatim=True)
+        if not key.lower().startswith(BY_CONTENT):
+            raise ValueError(f"{place}: {key!r} is not a row's key. Copy it from the questions.")
+        rows = self._by_content.find(key)
+        if len(rows) == 1:
+            return rows[0]
+        if position in map(str, rows):
+            return int(position)
+        if rows:
+            raise ValueError(
+                f"{place}: {len(rows)} rows of the data have this row's content, and none has the "
+                "tags that it had. Use the data file that the questions came from."
+            )
+        raise ValueError(
+            f"{place}: no row of the data has this row's content. If it was edited or removed, "
+            "leave this answer out. Otherwise choose the data's columns with the same flags as "
+            "when the questions were made."
+        )
+
+    def _at_position(self, text: str, place: str) -> int:
+        n_rows = self._data.y.shape[0]
+        if not text.isdecimal() or int(text) >= n_rows:
+            raise ValueError(f"{place}: the data has no row {text!r}. Use 0 to {n_rows - 1}.")
+        return int(text)

@@ -1,0 +1,81 @@
+"""Names for rows that outlast sorting, new rows and a trip through a spreadsheet."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from scipy import sparse
+
+from .._core.tags import tag_key, tag_lists
+from ..dataset import Dataset
+
+# With these in front, no spreadsheet takes a key for a number, a date or a formula.
+BY_IDENTIFIER, BY_CONTENT = "id:", "content:"
+
+
+def row_keys(data: Dataset) -> list[str]:
+    """Return a different key for each row: from its identifier, or else from its content."""
+    if (identifiers := data.row_ids) is not None:
+        keys = [BY_IDENTIFIER + identifier.strip() for identifier in identifiers]
+        if len(set(keys)) == len(keys):
+            return keys
+    return content_keys(data)
+
+
+def content_keys(data: Dataset) -> list[str]:
+    """Return ``content:FEATURES-TAGS-COUNT``. The last two only tell copies of a row apart."""
+    keys = []
+    seen: Counter[str] = Counter()
+    for content, tags in zip(_contents(data), tag_lists(data.y, data.label_names), strict=True):
+        key = f"{BY_CONTENT}{_digest(content, 16)}-{_digest(sorted(map(tag_key, tags)), 6)}"
+        seen[key] += 1
+        keys.append(f"{key}-{seen[key]}")
+    return keys
+
+
+class RowsByContent:
+    """Finds the rows that a content key can mean, also after their tags have changed."""
+
+    def __init__(self, data: Dataset) -> None:
+        self._rows = defaultdict(list)
+        for row, key in enumerate(content_keys(data)):
+            self._rows[key].append(row)
+            self._rows[_without_tags(key)].append(row)
+
+    def find(self, key: str) -> list[int]:
+        key = key.lower()
+        return self._rows.get(key) or self._rows.get(_without_tags(key), [])
+
+
+def _without_tags(key: str) -> str:
+    return key.partition("-")[0]
+
+
+def _contents(data: Dataset) -> Iterator[list[Any]]:
+    if isinstance(data.X, pd.DataFrame):
+        for cells in data.X[sorted(data.X.columns)].itertuples(index=False, name=None):
+            yield list(map(_plain, cells))
+        return
+    for row in range(data.X.shape[0]):
+        if sparse.issparse(data.X):
+            stored = slice(*data.X.indptr[row : row + 2])
+            columns, values = data.X.indices[stored], data.X.data[stored]
+        else:
+            columns = data.X[row].nonzero()[0]
+            values = data.X[row, columns]
+        pairs = sorted(zip(columns.tolist(), values.tolist(), strict=True))
+        yield [f"{column}:{value:.12g}" for column, value in pairs if value != 0]
+
+
+def _plain(cell: Any) -> str:
+    """Spell a cell without what saving it again may change: last digits, and white space."""
+    if pd.isna(cell):
+        return ""
+    return f"{cell:.12g}" if isinstance(cell, float) else " ".join(str(cell).split())
+
+
+def _digest(texts: list[Any], length: int) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:length]
