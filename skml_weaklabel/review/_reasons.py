@@ -1,0 +1,192 @@
+"""Evidence about a cell that a person can check: plain counts over the other rows."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import StandardScaler, normalize
+
+from .._core.arrays import Array, Matrix, MatrixLike, training_features
+from .._core.parallel import row_blocks
+
+_SIMILAR_ROWS = 10
+_ROWS_SHOWN = 3
+# How many standard errors a group must lie from all rows. A row has many words to pick from.
+_TAG_MARGIN, _WORD_MARGIN = 2, 3
+
+
+class Reasons:
+    """Words the evidence for or against cells. Nothing is computed until one is asked for.
+
+    ``is_word`` masks the features that are whole words, named like ``"text: paper jam"``.
+    Similar rows are shown by position, or by ``row_names``.
+    """
+
+    def __init__(
+        self,
+        features: Matrix | None,
+        relevant: Matrix,
+        label_names: Sequence[Any] | None,
+        feature_names: Sequence[str] | None = None,
+        is_word: Array | None = None,
+        row_names: Sequence[Any] | None = None,
+    ) -> None:
+        self.features = features
+        self.relevant = relevant
+        self.label_names = label_names
+        self.feature_names = feature_names
+        self.is_word = is_word
+        self.row_names = row_names
+
+    def explain(self, rows: MatrixLike, labels: MatrixLike) -> list[str]:
+        """Return a sentence or two for each cell, given by its row and column numbers."""
+        rows, labels = np.asarray(rows, dtype=int), np.asarray(labels, dtype=int)
+        if not len(rows):
+            return []
+        similar = self._similar_rows(np.unique(rows))
+        cells = zip(rows, labels, strict=True)
+        return [self._reason(row, label, similar.get(row, rows[:0])) for row, label in cells]
+
+    def _reason(self, row: int, label: int, similar: Array) -> str:
+        carriers = self._tags.rows_with(label)
+        is_recorded = row in carriers
+        carriers = carriers[carriers != row]
+        if not len(carriers):
+            return "No other row has this tag."
+
+        evidence = []
+        if len(similar):
+            evidence.append(self._among_similar(similar, similar[np.isin(similar, carriers)]))
+        tags = self._tags.count(row, carriers, skipped=label)
+        if found := tags.strongest_for(_TAG_MARGIN) or (is_recorded and tags.strongest_against()):
+            evidence.append(_among_others(found, self._tagged))
+        if self._words and (found := self._words.count(row, carriers).strongest_for(_WORD_MARGIN)):
+            evidence.append(_among_others(found, self._worded))
+        if not evidence:
+            overall = _share(len(carriers), self.relevant.shape[0] - 1, "other row")
+            return f"This tag is on {overall}; nothing in this row stands out."
+        first, *rest = evidence
+        return f"This tag is on {first}." + (f" It is on {' and on '.join(rest)}." if rest else "")
+
+    def _among_similar(self, similar: Array, carrying: Array) -> str:
+        share = _share(len(carrying), len(similar), "most similar row")
+        if not len(carrying):
+            return share
+        names = self.row_names
+        shown = [str(row if names is None else names[row]) for row in carrying[:_ROWS_SHOWN]]
+        more = ", ..." if len(carrying) > _ROWS_SHOWN else ""
+        return f"{share} ({'rows' if len(shown) > 1 else 'row'} {', '.join(shown)}{more})"
+
+    def _tagged(self, label: int) -> str:
+        name = label if self.label_names is None else self.label_names[label]
+        return f'tagged "{name}"' if isinstance(name, str) else f"with label {name}"
+
+    def _worded(self, word: int) -> str:
+        assert self.feature_names is not None
+        column, _, term = self.feature_names[self._word_columns[word]].rpartition(": ")
+        return f'with "{term}" in their {column}' if column else f'with "{term}"'
+
+    def _similar_rows(self, rows: Array) -> dict[int, Array]:
+        """Return the other rows that are most like each of these, the nearest first."""
+        if self.features is None:
+            return {}
+        points, similar = self._points, {}
+        for block in row_blocks(len(rows), 2**21 // points.shape[0]):
+            if sparse.issparse(points):
+                closeness = (points[rows[block]] @ self._transposed_points).toarray()
+                closeness[closeness <= 0] = -np.inf  # Nothing in common.
+            else:
+                closeness = 2 * points[rows[block]] @ points.T - (points**2).sum(axis=1)
+            for row, own in zip(rows[block], closeness, strict=True):
+                own[row] = -np.inf
+                place = min(_SIMILAR_ROWS, len(own))
+                near = np.flatnonzero((own >= np.partition(own, -place)[-place]) & (own > -np.inf))
+                similar[row] = near[np.argsort(-own[near], kind="stable")[:_SIMILAR_ROWS]]
+        return similar
+
+    @cached_property
+    def _points(self) -> Matrix:
+        """Text is compared by its words, which a person can see; other features by all of them."""
+        assert self.features is not None
+        if len(self._word_columns):
+            return normalize(sparse.csr_matrix(self.features[:, self._word_columns], dtype=float))
+        points = training_features(self.features.astype(float))[0]
+        if sparse.issparse(points):
+            return normalize(points)
+        return StandardScaler().fit_transform(points)
+
+    @cached_property
+    def _transposed_points(self) -> Matrix:
+        return self._points.T.tocsr()
+
+    @cached_property
+    def _word_columns(self) -> Array:
+        if self.features is None or self.feature_names is None or self.is_word is None:
+            return np.arange(0)
+        return np.flatnonzero(self.is_word)
+
+    @cached_property
+    def _tags(self) -> "_Traits":
+        return _Traits(self.relevant)
+
+    @cached_property
+    def _words(self) -> "_Traits | None":
+        return _Traits(self._points) if len(self._word_columns) else None
+
+
+class _Traits:
+    """Which rows have which traits, be they tags or words."""
+
+    def __init__(self, values: Matrix) -> None:
+        self.by_row = sparse.csr_matrix(values != 0)
+        self.by_trait = self.by_row.T.tocsr()
+        self.totals = np.diff(self.by_trait.indptr)
+
+    def rows_with(self, trait: int) -> Array:
+        return _stored_in(self.by_trait, trait)
+
+    def count(self, row: int, carriers: Array, skipped: int = -1) -> "_Counts":
+        """Count the other rows with each trait of this row, and the carriers among them."""
+        own = _stored_in(self.by_row, row)
+        own = own[(own != skipped) & (self.totals[own] > 1)]
+        hits = np.bincount(self.by_row[carriers].indices, minlength=len(self.totals))[own]
+        return _Counts(own, hits, self.totals[own] - 1, len(carriers) / (self.by_row.shape[0] - 1))
+
+
+class _Counts:
+    """Picks the trait whose rows differ most from the ``usual`` share of rows with the tag."""
+
+    def __init__(self, traits: Array, hits: Array, totals: Array, usual: float) -> None:
+        self.traits, self.hits, self.totals, self.usual = traits, hits, totals, usual
+        self.excess = (hits - usual * totals) / np.sqrt(totals * max(usual * (1 - usual), 1e-9))
+
+    def strongest_for(self, margin: float) -> tuple[int, int, int] | None:
+        # Shrunk, so that 20 of 25 beats 2 of 2.
+        shares = self.hits / (self.totals + 3)
+        is_clear = shares >= min(1.5 * self.usual, (1 + self.usual) / 2)
+        return self._best(shares, is_clear & (self.hits > 1) & (self.excess >= margin))
+
+    def strongest_against(self) -> tuple[int, int, int] | None:
+        is_clear = self.hits <= self.usual * self.totals / 2
+        return self._best(-self.excess, is_clear & (self.excess <= -_TAG_MARGIN))
+
+    def _best(self, strength: Array, allowed: Array) -> tuple[int, int, int] | None:
+        if not allowed.any():
+            return None
+        best = np.where(allowed, strength, -np.inf).argmax()
+        return self.traits[best], self.hits[best], self.totals[best]
+
+
+def _stored_in(matrix: Matrix, row: int) -> Array:
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+
+
+def _among_others(found: tuple[int, int, int], describe: Callable[[int], str]) -> str:
+    trait, hits, total = found
+    return f"{_share(hits, total, 'other row')} {describe(trait)}"
+
+
+def _share(hits: int, total: int, noun: str) -> str:
+    return f"{hits or 'none'} of the {total} {noun}s" if total > 1 else f"{hits} of 1 {noun}"
