@@ -1,5 +1,6 @@
 """What each command does, from file to file, as a function that Python can call."""
 
+from ._audit import AuditResult, audit
 from ._demo import DemoResult, demo
 from ._describe import DescribeResult, describe
 from ._example import example
@@ -10,12 +11,14 @@ from ._suggest import SuggestResult, suggest
 from ._train import TrainResult, train
 
 __all__ = [
+    "AuditResult",
     "DemoResult",
     "DescribeResult",
     "PredictResult",
     "RecoverResult",
     "SuggestResult",
     "TrainResult",
+    "audit",
     "demo",
     "describe",
     "example",
