@@ -9,6 +9,8 @@ from threadpoolctl import threadpool_limits
 from skml_weaklabel.dataset import hide_labels
 from skml_weaklabel.workflows import example, train
 
+from .browser import PHONE, running_chromium, watched_profile
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -70,3 +72,21 @@ def cluster():
 
 def tasks_run(client):
     return client.run(lambda dask_worker: dask_worker.state.executed_count)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with running_chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def laptop(chromium):
+    with watched_profile(chromium) as profile:
+        yield profile
+
+
+@pytest.fixture
+def phone(chromium):
+    with watched_profile(chromium, **PHONE) as profile:
+        yield profile
