@@ -10,6 +10,7 @@ from scipy import sparse
 from .arrays import Matrix, MatrixLike
 from .hierarchy import raise_parents, with_descendants
 from .labels import label_values
+from .notices import warn
 from .sparse_labels import ones_at
 
 
@@ -40,14 +41,19 @@ def parse_answers(answers: MatrixLike, shape: tuple[int, ...], names: Any = None
         answers = sparse.csr_matrix(shape)
     columns = list(getattr(answers, "columns", []))
     if names is not None and columns and all(isinstance(name, str) for name in columns):
-        if sorted(columns) != sorted(names):
+        if not set(names) <= set(columns):
             differing = sorted(set(columns) ^ set(names))[:5]
             raise ValueError(f"answers and y differ in the labels {differing}. Give both the same.")
+        # Where y is lists of tags, a fold of its rows may lack a rare one.
+        if lost := [
+            name for name in sorted(set(columns) - set(names)) if (answers[name] == 1).any()
+        ]:
+            warn(f"answers says yes to {lost[:5]}, which no row of y has, so they are left out.")
         answers = answers[list(names)]
     if not sparse.issparse(answers):
         answers = label_values(answers, "answers")
-        if answers.dtype == bool:
-            raise ValueError("answers is True and False, which cannot say no. Use 1, -1 and 0.")
+    if answers.dtype == bool:
+        raise ValueError("answers is True and False, which cannot say no. Use 1, -1 and 0.")
     if answers.shape != tuple(shape):
         raise ValueError(f"answers has shape {answers.shape}, but y has {shape}. Give it the same.")
     cells = sparse.csr_matrix(answers, dtype=float).tocoo()

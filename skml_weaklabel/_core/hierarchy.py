@@ -17,7 +17,7 @@ HIERARCHY = NONE | Rule(
 
 def parents_of(hierarchy: Mapping[Any, Any]) -> dict[Any, list[Any]]:
     """Return each child's parents as a list, whether one was given or several."""
-    many = list | tuple | set | frozenset
+    many = list | tuple | set | frozenset | np.ndarray
     return {
         child: list(parents) if isinstance(parents, many) else [parents]
         for child, parents in hierarchy.items()
@@ -41,7 +41,9 @@ def ancestors(
                 f"hierarchy names {label!r}, which is not a label. Use the names that y has, or "
                 f"column numbers below {n_labels}; a parent needs a column of its own."
             )
-    graph = {numbers[child]: [numbers[p] for p in own] for child, own in parents.items()}
+    graph: dict[int, list[int]] = {}
+    for child, own in parents.items():
+        graph.setdefault(numbers[child], []).extend(numbers[parent] for parent in own)
     above: dict[int, set[int]] = {}
     try:
         for label in TopologicalSorter(graph).static_order():
@@ -71,7 +73,7 @@ def raise_parents(values: Matrix, above: Matrix | None) -> Matrix:
     rows = np.concatenate([cells.row, cells.row[reached.row]])
     labels = np.concatenate([cells.col, reached.col])
     found = np.concatenate([cells.data, cells.data[reached.row]])
-    order = np.argsort(-found, kind="stable")
+    order = np.argsort(found)[::-1]
     keys = rows.astype(np.int64) * values.shape[1] + labels
     best = order[np.unique(keys[order], return_index=True)[1]]
     return sparse.csr_matrix((found[best], (rows[best], labels[best])), values.shape)

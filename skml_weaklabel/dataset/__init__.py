@@ -18,11 +18,13 @@ from ._hide import hide_labels
 from ._mosaics import make_digit_mosaics
 from ._tables import read_strings as read_strings
 from ._tables import write_frame as write_frame
+from ._wrong import add_wrong_labels
 
 __all__ = [
     "ArffError",
     "ArffLimits",
     "Dataset",
+    "add_wrong_labels",
     "describe",
     "fetch_dataset",
     "hide_labels",

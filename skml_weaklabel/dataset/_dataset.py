@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import MatrixLike
+from .._core.hierarchy import HIERARCHY, ancestors, parents_of
 from .._core.labels import label_values, parse_labels
 from .._core.validation import check_same_rows
 from ._columns import FrameOrigin, encode_frame
@@ -41,7 +42,7 @@ class Dataset:
     name : str, default="data"
         The name that tables and reports use.
     hierarchy : dict, optional
-        The parent of each label that has one.
+        The parent of each label that has one, or a list of its parents, by name.
     identifiers : dict, optional
         The values of each string or identifier column, which stay out of ``X``.
     credit : str, optional
@@ -68,7 +69,7 @@ class Dataset:
     sample_weight: Any = None
     label_encoding: Any = None
     name: str = "data"
-    hierarchy: dict[str, str] = field(default_factory=dict)
+    hierarchy: dict[str, str | list[str]] = field(default_factory=dict)
     identifiers: dict[str, list[Any]] = field(default_factory=dict)
     credit: str = ""
     _origin: object = None
@@ -277,24 +278,20 @@ class Dataset:
                 raise ValueError("sample_weight must have a finite weight, at least 0, per row.")
 
     def _check_hierarchy(self) -> None:
-        if strangers := {*self.hierarchy, *self.hierarchy.values()} - set(self.label_names):
-            raise ValueError(f"hierarchy names {sorted(strangers)}, which are not labels.")
-        for label in self.hierarchy:
-            line = {label}
-            while (parent := self.hierarchy.get(label)) is not None:
-                if parent in line:
-                    raise ValueError(f"hierarchy makes {parent!r} its own ancestor.")
-                line.add(label := parent)
+        HIERARCHY.check("hierarchy", self.hierarchy)
+        self.hierarchy = self.hierarchy or {}
+        parents = parents_of(self.hierarchy)
+        if strangers := set(parents).union(*parents.values()) - set(self.label_names):
+            raise ValueError(f"hierarchy names {sorted(strangers, key=str)}, which are not labels.")
+        if parents:
+            ancestors(parents, self.label_names, len(self.label_names))  # Refuses a cycle.
 
 
 def ancestry(data: Dataset) -> Iterator[tuple[int, int]]:
     """Yield the columns of every label and each of its ancestors."""
-    column = {name: position for position, name in enumerate(data.label_names)}
-    for child in data.hierarchy:
-        ancestor = data.hierarchy.get(child)
-        while ancestor is not None:
-            yield column[child], column[ancestor]
-            ancestor = data.hierarchy.get(ancestor)
+    above = ancestors(data.hierarchy, data.label_names, len(data.label_names))
+    if above is not None:
+        yield from zip(*above.nonzero(), strict=True)
 
 
 def _names(given: Any, count: int, argument: str, prefix: str) -> list[str]:

@@ -1,18 +1,24 @@
 """The wrapper behind both public meta-estimators."""
 
+from collections.abc import Mapping
+from inspect import signature
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import MetaEstimatorMixin
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import ProblemTransformationBase
 
 from .._core.adapter import Adapter, fit_adapter
+from .._core.answers import Answers, parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.hierarchy import HIERARCHY, ancestors, raise_parents, with_descendants
 from .._core.label_names import tag_rows
-from .._core.labels import parse_complete_labels
+from .._core.labels import KnownLabels, parse_complete_labels
 from .._core.neighbors import shared_search
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
+from .._core.sparse_labels import ones_at
 from .._core.validation import check_sample_weight, draw_seed
 from .._estimators.base import BaseClassifier, RecoveryMixin
 from ..adapt import MLkNN
@@ -42,17 +48,28 @@ class RecoverThenClassify(
         "classifier": NONE | instance_with("fit", "predict"),
         "recoverer": NONE | instance_with("fit_recover"),
         "require_dense": NONE | BOOLEAN | _TWO_BOOLEANS,
+        "hierarchy": HIERARCHY,
     }
     classifier: Any
     require_dense: Any
     random_state: Seed
+    # Pickles of release 0.1.0 have neither.
+    hierarchy: Mapping[Any, Any] | None = None
+    _ancestors: Matrix | None = None
 
     @property
     def scores_(self) -> Array:  # type: ignore[override]
         """The recoverer's score of each training cell, if it gives any."""
         return self.recoverer_.scores_
 
-    def fit(self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: MatrixLike,
+        sample_weight: MatrixLike = None,
+        *,
+        answers: MatrixLike = None,
+    ) -> Self:
         """Recover the missing labels, then fit a clone of the base classifier on the result.
 
         Parameters
@@ -63,6 +80,9 @@ class RecoverThenClassify(
             Incomplete labels, read under ``label_encoding``.
         sample_weight : array-like of shape (n_rows,), optional
             Weights for the base classifier, which must accept them. Recovery is unweighted.
+        answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
+            What a person said of single cells: 1 for yes, -1 for no, 0 if not asked.
+            The recoverer gets them if it takes them. Either way they stand in ``labels_``.
 
         Returns
         -------
@@ -70,19 +90,26 @@ class RecoverThenClassify(
             The fitted classifier.
         """
         features, known = self._start_fit(X, y)
-        if tag_rows(y) is not None:
-            # A user's recoverer may know only matrices.
-            y = known.relevant.astype(np.int64)
+        names = getattr(self, "label_names_in_", None)
+        told = parse_answers(answers, known.shape, names)
+        above = ancestors(self.hierarchy, names, known.shape[1])
         weights = check_sample_weight(sample_weight, known.shape[0])
         seed = draw_seed(self.random_state)
         recoverer = self._make_recoverer(seed)
+        if tag_rows(y) is not None and not getattr(recoverer, "hierarchy", None):
+            # A user's recoverer may know only matrices, but one with a hierarchy needs the names.
+            y = known.relevant.astype(np.int64)
         base = self._default_base(recoverer) if self.classifier is None else self.classifier
         with shared_search():
-            recovered = recoverer.fit_recover(features, y)
+            recovered = recoverer.fit_recover(features, y, **_answers_for(recoverer, told))
             labels = _checked_recovery(recovered, known.shape)
+            if above is not None:
+                labels = _with_known(told, known, above).impose(labels, above)
+            elif told:
+                labels = told.impose(labels)
             given = _as_given(X, features)
             adapter = fit_adapter(base, given, labels, self.require_dense, weights, seed)
-        self.recoverer_, self.labels_ = recoverer, labels
+        self.recoverer_, self.labels_, self._ancestors = recoverer, labels, above
         self.classifier_, self._adapter_state = adapter.model, adapter.state()
         return self
 
@@ -101,13 +128,13 @@ class RecoverThenClassify(
             Sparse unless ``sparse_output=False``.
         """
         features = self._check_new(X)
-        return self._output(self._adapter().probabilities(features))
+        return self._output(raise_parents(self._adapter().probabilities(features), self._ancestors))
 
     def _predict(self, X: Matrix) -> Array:
-        return self._adapter().predict(X)
+        return raise_parents(self._adapter().predict(X), self._ancestors)
 
     def _decide(self, X: Matrix) -> Array:
-        return self._adapter().decisions(X)
+        return raise_parents(self._adapter().decisions(X), self._ancestors)
 
     def _check_new(self, X: MatrixLike) -> Matrix:
         return _as_given(X, super()._check_new(X))
@@ -124,6 +151,25 @@ class RecoverThenClassify(
         return MLkNN(
             **{name: getattr(recoverer, name) for name in search if name in vars(recoverer)}
         )
+
+
+def _answers_for(recoverer: Any, told: Answers) -> dict[str, Array]:
+    """Return the argument for a recoverer that takes answers, with the columns in y's order."""
+    own = signature(recoverer.fit_recover).parameters
+    forwards = any(parameter.kind is parameter.VAR_KEYWORD for parameter in own.values())
+    takes_them = "answers" in own or (
+        forwards and hasattr(recoverer, "fit") and has_fit_parameter(recoverer, "answers")
+    )
+    if not (told and takes_them):
+        return {}
+    return {"answers": (told.yes - told.no).astype(np.int8).toarray()}
+
+
+def _with_known(told: Answers, known: KnownLabels, above: Matrix) -> Answers:
+    """Add the known cells of y to the answers, except those that an answer contradicts."""
+    relevant = ones_at(known.relevant) > with_descendants(told.no, above)
+    irrelevant = ones_at(known.irrelevant) > raise_parents(told.yes, above)
+    return Answers(told.yes.maximum(relevant), told.no.maximum(irrelevant))
 
 
 def _as_given(X: MatrixLike, checked: Matrix) -> MatrixLike:

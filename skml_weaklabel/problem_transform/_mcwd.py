@@ -1,6 +1,6 @@
 """MCWD in front of any classifier, with flat parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from .._core.arrays import Array, Seed
@@ -45,6 +45,9 @@ class MCWD(RecoverThenClassify):
         Any distance of :func:`sklearn.metrics.pairwise_distances`. Features are not scaled.
     neighbors : estimator, optional
         An index with ``fit`` and ``kneighbors``, used instead of the exact search and ``metric``.
+    hierarchy : dict, optional
+        Each child label's parent, or list of parents, by name or column number. A label that is
+        recovered or predicted brings its ancestors, and none is recovered under a known negative.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True
@@ -112,6 +115,7 @@ class MCWD(RecoverThenClassify):
         update_rule: Callable[[Array], Array] | None = None,
         metric: Any = "euclidean",
         neighbors: Any = None,
+        hierarchy: Mapping[Any, Any] | None = None,
         label_encoding: str | None = None,
         sparse_output: bool = True,
         n_jobs: int | None = None,
@@ -129,6 +133,7 @@ class MCWD(RecoverThenClassify):
         self.update_rule = update_rule
         self.metric = metric
         self.neighbors = neighbors
+        self.hierarchy = hierarchy
         self.label_encoding = label_encoding
         self.sparse_output = sparse_output
         self.n_jobs = n_jobs

@@ -1,5 +1,6 @@
 """Any recoverer in front of any classifier."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from .._core.adapter import seeded_clone
@@ -23,6 +24,9 @@ class WeakLabelClassifier(RecoverThenClassify):
     require_dense : bool or pair of bool, optional
         Whether the base receives dense ``[X, y]``. By default a scikit-multilearn classifier
         gets sparse ones and any other dense ones.
+    hierarchy : dict, optional
+        Each child label's parent, or list of parents, by name or column number. A label that is
+        recovered or predicted brings its ancestors, and none is recovered under a known negative.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. Set it here or on the recoverer; the two may not differ.
     sparse_output : bool, default=True
@@ -66,6 +70,7 @@ class WeakLabelClassifier(RecoverThenClassify):
         *,
         recoverer: Any = None,
         require_dense: Any = None,
+        hierarchy: Mapping[Any, Any] | None = None,
         label_encoding: str | None = None,
         sparse_output: bool = True,
         random_state: Seed = None,
@@ -73,6 +78,7 @@ class WeakLabelClassifier(RecoverThenClassify):
         self.classifier = classifier
         self.recoverer = recoverer
         self.require_dense = require_dense
+        self.hierarchy = hierarchy
         self.label_encoding = label_encoding
         self.sparse_output = sparse_output
         self.random_state = random_state

@@ -2,8 +2,10 @@
 
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
 
+from .._core.answers import parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike
 from .._core.label_names import keep_label_names
 from .._core.labels import KnownLabels, parse_labels, require_a_positive
@@ -17,7 +19,7 @@ class BaseRecoverer(BaseEstimator):
     _parameter_rules: ClassVar[dict[str, Rule]] = {}
     label_encoding: str | None
 
-    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+    def fit(self, X: MatrixLike, y: MatrixLike, *, answers: MatrixLike = None) -> Self:
         """Complete the labels of these rows, setting ``labels_`` and ``scores_``.
 
         Parameters
@@ -26,6 +28,9 @@ class BaseRecoverer(BaseEstimator):
             Features. NaN marks a missing value.
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
+        answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
+            What a person said of single cells: 1 for yes, -1 for no, 0 if not asked.
+            These cells take the answer and the highest or lowest score; no other cell changes.
 
         Returns
         -------
@@ -36,8 +41,14 @@ class BaseRecoverer(BaseEstimator):
         known = parse_labels(keep_label_names(self, y), self.label_encoding)
         check_same_rows(features, known.relevant)
         require_a_positive(known.relevant)
-        recovered, self.scores_ = self._recover(features, known)
-        self.labels_ = known.completed(recovered)
+        told = parse_answers(answers, known.shape, getattr(self, "label_names_in_", None))
+        # Answers stay out of the method, which would take the cells asked for a fair sample.
+        recovered, scores = self._recover(features, known)
+        self.labels_, self.scores_ = known.completed(recovered), scores
+        if told:
+            self.labels_, self.scores_ = told.impose(self.labels_), np.array(scores)
+            self.scores_[told.yes.nonzero()] = scores.max()
+            self.scores_[told.no.nonzero()] = scores.min()
         return self
 
     def fit_recover(self, X: MatrixLike, y: MatrixLike, **fit_params: Any) -> Array:
@@ -50,13 +61,13 @@ class BaseRecoverer(BaseEstimator):
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
         **fit_params
-            Whatever else this recoverer's ``fit`` takes, such as ``sample_weight``.
+            Whatever else this recoverer's ``fit`` takes, such as ``answers``.
 
         Returns
         -------
         ndarray of shape (n_rows, n_labels)
-            The 0/1 matrix ``labels_``. Known cells keep their values. If ``y`` has names,
-            ``label_names_in_`` gives those of the columns.
+            The 0/1 matrix ``labels_``. Known cells keep their values, unless an answer differs.
+            If ``y`` has names, ``label_names_in_`` gives those of the columns.
         """
         return self.fit(X, y, **fit_params).labels_
 

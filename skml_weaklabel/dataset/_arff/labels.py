@@ -26,7 +26,7 @@ class LabelChoice:
     positions: list[int]
     #: "mulan" or "meka" if the file named its own labels.
     dialect: str | None = None
-    hierarchy: dict[str, str] = field(default_factory=dict)
+    hierarchy: dict[str, str | list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,9 @@ def named_positions(header: Header, names: list[str], origin: str) -> list[int]:
 def _from_xml(header: Header, xml: PathOrFile, source: Source) -> LabelChoice:
     parents = read_xml(xml, source.limits)
     origin = f"the label file {getattr(xml, 'name', xml)}"
-    hierarchy = {child: parent for child, parent in parents.items() if parent is not None}
+    hierarchy: dict[str, str | list[str]] = {
+        child: parent for child, parent in parents.items() if parent is not None
+    }
     return LabelChoice(named_positions(header, list(parents), origin), "mulan", hierarchy)
 
 

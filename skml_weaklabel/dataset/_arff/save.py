@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import Array, to_dense
+from ..._core.hierarchy import parents_of
 from ..._core.notices import warn
 from ..._core.output import require_folder_of, write_text
 from ..._core.parameters import BOOLEAN, NONE, one_of
@@ -41,8 +42,8 @@ def save_arff(
     path : path
         The ARFF file; a ``.gz``, ``.bz2`` or ``.xz`` suffix compresses it.
     dialect : {"mulan", "meka"}, default="mulan"
-        Mulan names the labels in an XML file beside the ARFF. MEKA counts them in the relation
-        name, and cannot hold a hierarchy.
+        Mulan names the labels in an XML file beside the ARFF, where a label can have only one
+        parent. MEKA counts them in the relation name, and cannot hold a hierarchy.
     sparse : bool, optional
         Whether to write sparse rows. By default, if ``dataset.X`` is sparse.
     overwrite : bool, default=True
@@ -54,11 +55,12 @@ def save_arff(
         raise TypeError("save_arff takes a Dataset, then a path. Make one with Dataset(X, y).")
     # Checks fields that were assigned after the data set was made.
     dataset = _with_matrix(dataset)
+    destination = Destination(Path(path).expanduser(), dataset, dialect, overwrite)
     _warn_of_losses(dataset, dialect)
     table = tabulate(
         dataset, dialect, scipy.sparse.issparse(dataset.X) if sparse is None else sparse
     )
-    Destination(Path(path).expanduser(), dataset, dialect, overwrite).write(format_table(table))
+    destination.write(format_table(table))
 
 
 class Destination:
@@ -67,16 +69,15 @@ class Destination:
     def __init__(self, path: Path, data: Dataset, dialect: str, overwrite: bool) -> None:
         require_folder_of(path)
         self.path = path
-        parents = {name: data.hierarchy.get(name) for name in data.label_names}
         self.xml = None
         if dialect == "meka":
             found = find_xml(path)
-            if found and set(_labels_in(found)) != set(parents):
+            if found and set(_labels_in(found)) != set(data.label_names):
                 raise FileExistsError(
                     f"{found} names other labels, and would override -C when {path.name} is "
                     "loaded. Remove it, or save under another name."
                 )
-        elif _labels_in(own_xml(path)) != parents:
+        elif _labels_in(own_xml(path)) != (parents := _single_parents(data)):
             self.xml = format_xml(parents)
         for target in [path, own_xml(path)] if self.xml else [path]:
             if not overwrite and target.exists():
@@ -99,6 +100,19 @@ def _with_matrix(data: Dataset) -> Dataset:
         return replace(data)
     categories = {name: "category" for name in data.X if data.roles.get(name) == "category"}
     return replace(data, X=data.X.astype(categories), roles={}, feature_names=None)
+
+
+def _single_parents(data: Dataset) -> Parents:
+    parents: Parents = dict.fromkeys(data.label_names)
+    for child, own in parents_of(data.hierarchy).items():
+        if len(set(own)) > 1:
+            raise ValueError(
+                f"The label {child!r} has the parents {sorted(set(own))}, but Mulan's XML cannot "
+                "hold a label with more than one. Keep one parent for each label, or "
+                "save dataclasses.replace(data, hierarchy={}) and store the hierarchy apart."
+            )
+        parents[child] = own[0] if own else None
+    return parents
 
 
 def _labels_in(xml: Path) -> Parents:
