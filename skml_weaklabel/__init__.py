@@ -6,10 +6,12 @@ from ._version import __version__
 from .adapt import PropensityClassifier
 from .dataset import load, load_arff
 from .problem_transform import MCWD, WeakLabelClassifier
+from .review import Review
 
 __all__ = [
     "MCWD",
     "PropensityClassifier",
+    "Review",
     "WeakLabelClassifier",
     "WeakLabelWarning",
     "__version__",

@@ -201,6 +201,6 @@ def test_suggestions_carry_a_frames_own_index(weak):
 def test_rare_random_labels_leak_nothing_through_their_rates():
     rng = np.random.default_rng(0)
     X, y = sparse.random(300, 500, 0.02, random_state=0), rng.random((300, 150)) < 0.03
-    scores = PropensityClassifier(random_state=0)._analyse(X, y, None, None).scores.recorded
+    scores = PropensityClassifier(random_state=0)._believe(X, y).analysis.scores.recorded
     # With each label's rate over all rows as a clue, this was 0.73.
     assert roc_auc_score(y.ravel(), scores.ravel()) < 0.6

@@ -9,9 +9,13 @@ from scipy import sparse
 
 from .arrays import Matrix, MatrixLike
 from .hierarchy import raise_parents, with_descendants
+from .label_names import in_order_of
 from .labels import label_values
 from .notices import warn
 from .sparse_labels import ones_at
+
+#: How a person may write an answer, in any letter case.
+WORDS = dict.fromkeys(["yes", "y", "1", "true"], 1) | dict.fromkeys(["no", "n", "0", "false"], -1)
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,7 @@ def parse_answers(answers: MatrixLike, shape: tuple[int, ...], names: Any = None
     """Read a matrix of 1 (yes), -1 (no) and 0 (not asked). A frame is matched to ``names``."""
     if answers is None:
         answers = sparse.csr_matrix(shape)
-    columns = list(getattr(answers, "columns", []))
-    if names is not None and columns and all(isinstance(name, str) for name in columns):
-        if not set(names) <= set(columns):
-            differing = sorted(set(columns) ^ set(names))[:5]
-            raise ValueError(f"answers and y differ in the labels {differing}. Give both the same.")
-        # Where y is lists of tags, a fold of its rows may lack a rare one.
-        if lost := [
-            name for name in sorted(set(columns) - set(names)) if (answers[name] == 1).any()
-        ]:
-            warn(f"answers says yes to {lost[:5]}, which no row of y has, so they are left out.")
-        answers = answers[list(names)]
+    answers = in_order_of(names, answers, "answers")
     if not sparse.issparse(answers):
         answers = label_values(answers, "answers")
     if answers.dtype == bool:

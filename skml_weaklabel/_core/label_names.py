@@ -64,6 +64,17 @@ def in_fitted_order(estimator: Any, y: MatrixLike) -> tuple[MatrixLike, int]:
     return tag_matrix(rows, names + sorted(unseen))[0], len(unseen)
 
 
+def in_order_of(names: Any, frame: MatrixLike, argument: str) -> MatrixLike:
+    """Match a frame's named columns to the labels' names; anything else goes by position."""
+    columns = _column_names(frame)
+    if names is None or columns is None:
+        return frame
+    if sorted(columns) != sorted(names):
+        differing = sorted(set(columns) ^ set(names))[:5]
+        raise ValueError(f"{argument} and y differ in the labels {differing}. Give both the same.")
+    return frame[list(names)]
+
+
 def with_unseen(answers: MatrixLike, n_unseen: int, are_scores: bool = False) -> MatrixLike:
     """Add a column for each tag that was not in training, and so is missed or ranked last."""
     if not n_unseen:

@@ -46,11 +46,6 @@ class SparseLabels:
     def positives_only(self) -> bool:
         return not self.irrelevant.nnz
 
-    @property
-    def has_scarce_negatives(self) -> bool:
-        """Whether the known cells are too positive to pass for a sample of all cells."""
-        return bool(self.relevant.nnz > 2 * self.irrelevant.nnz)
-
     def __getitem__(self, rows: Any) -> "SparseLabels":
         return SparseLabels(self.relevant[rows], self.irrelevant[rows], self.is_complete)
 

@@ -1,34 +1,79 @@
 """What the propensity classifier and recoverer share."""
 
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
 import numpy as np
 
-from .._core.arrays import Array, MatrixLike
+from .._core.answers import parse_answers
+from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.hierarchy import HIERARCHY, ancestors
 from .._core.label_names import keep_label_names
 from .._core.labels import require_a_positive
+from .._core.parameters import Rule, check_parameters
 from .._core.sparse_labels import parse_sparse_labels
 from .._core.validation import check_same_rows
-from ..propensity import Analysis, Training, analyse
+from .._version import __version__
+from ..propensity import PROPENSITY_RULES, Beliefs, Training, analyse, check_probabilities
 from .tables import TableMixin
 
 
 class PropensityMixin(TableMixin):
+    _parameter_rules: ClassVar[dict[str, Rule]] = {**PROPENSITY_RULES, "hierarchy": HIERARCHY}
     label_encoding: str | None
+    # Pickles of release 0.1.0 have neither of these.
+    hierarchy: Any = None
+    _ancestors: Matrix = None
 
-    def _analyse(
-        self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike, groups: MatrixLike
-    ) -> Analysis:
-        features = self._fit_features(X)
+    def _believe(
+        self,
+        X: MatrixLike,
+        y: MatrixLike,
+        sample_weight: MatrixLike = None,
+        groups: MatrixLike = None,
+        answers: MatrixLike = None,
+        probabilities: MatrixLike = None,
+        label_names: Sequence[str] | None = None,
+    ) -> Beliefs:
+        """Check the arguments of ``fit``, run the method, and say how much is missing."""
+        if X is None and probabilities is not None:
+            check_parameters(self, self._parameter_rules)
+            features, self.encoder_, self.package_version_ = None, None, __version__
+        else:
+            features = self._fit_features(X)
         known = parse_sparse_labels(keep_label_names(self, y), self.label_encoding)
-        check_same_rows(features, known.relevant)
+        if features is not None:
+            check_same_rows(features, known.relevant)
         require_a_positive(known.relevant)
-        training = Training.of(features, known, sample_weight, groups, self._pieces_of_words())
-        analysis = analyse(self, training)
-        analysis.describe_on(self)
-        return analysis
+        if label_names is not None:
+            n_labels = known.shape[1]
+            if not len(label_names) == len(set(label_names)) == n_labels:
+                raise ValueError(
+                    f"label_names does not fit. Pass one for each of {n_labels}, all different."
+                )
+            self.label_names_in_ = np.array(label_names, dtype=object)
+        names = getattr(self, "label_names_in_", None)
+        said = parse_answers(answers, known.shape, names)
+        if probabilities is not None:
+            probabilities = check_probabilities(probabilities, known.shape, names)
+        self._ancestors = ancestors(self.hierarchy, names, known.shape[1])
+        training = Training.of(
+            features, known, sample_weight, groups, self._features_of_kind("characters")
+        )
+        beliefs = Beliefs(analyse(self, training, probabilities), said)
+        self._describe(beliefs)
+        return beliefs
 
-    def _pieces_of_words(self) -> Array | None:
+    def _describe(self, beliefs: Beliefs) -> None:
+        analysis = beliefs.analysis
+        recorded_per_row = analysis.known.counts[analysis.training.sample].mean()
+        self.missing_rate_, self.missing_rate_interval_ = beliefs.missing_rate, beliefs.interval
+        self.cardinality_ = (1 + beliefs.missing_per_recorded) * recorded_per_row
+        self.cap_ = analysis.cap
+
+    def _features_of_kind(self, kind: str) -> Array | None:
         if self.encoder_ is None:
             return None
         blocks = self.encoder_.blocks_
         sizes = [block["stop"] - block["start"] for block in blocks]
-        return np.repeat([block["kind"] == "characters" for block in blocks], sizes)
+        return np.repeat([block["kind"] == kind for block in blocks], sizes)

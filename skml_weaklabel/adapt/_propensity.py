@@ -2,22 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
+from .._core.hierarchy import raise_parents
 from .._core.labels import require_room_for_dense
 from .._core.parallel import one_blas_thread
-from .._core.parameters import Rule, integer
+from .._core.parameters import integer
 from .._core.storage import from_plain, to_plain
 from .._estimators.base import BaseClassifier
 from .._estimators.propensity import PropensityMixin
 from ..propensity import (
-    PROPENSITY_RULES,
     Cells,
+    NewRows,
+    Scores,
     f1_thresholds,
-    if_unseen,
+    fit_new_rows,
     probability_by_first_release,
 )
 
@@ -39,6 +41,7 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         one-feature rules.
     missing_rate : float, optional
         The share of the true positives that is missing, in [0, 1). By default it is estimated.
+        Answers start from a stated rate, and may overrule it.
     cardinality : float, optional
         The true mean number of labels per row, as another way to state ``missing_rate``.
     max_labels : int, optional
@@ -52,6 +55,9 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
     roles : dict, optional
         The role of some columns of a table, by name: ``"text"``, ``"category"``, ``"number"``,
         ``"date"``, ``"identifier"`` or ``"ignored"``. The others are judged from the data.
+    hierarchy : dict, optional
+        Each child label's parent, or list of parents, by name or column number. No child is
+        given without its parents.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True
@@ -69,7 +75,10 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         A label is predicted above this probability. Together they maximise the expected
         micro-F1 plus half the macro-F1 on the training rows.
     missing_rate_ : float
-        The share of the true positives that is missing, as estimated or stated.
+        The share of the true positives that is missing, as estimated or stated. Without answers
+        the estimate is likely to be low wherever people left the tags out.
+    missing_rate_interval_ : tuple of float or None
+        Its 95% interval, if an unknown cell has an answer.
     cardinality_ : float
         The true mean number of labels per row that this implies.
     cap_ : int or None
@@ -92,7 +101,6 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
     True
     """
 
-    _parameter_rules: ClassVar[dict[str, Rule]] = PROPENSITY_RULES
     _ranks_by_probability = True
 
     def __init__(
@@ -105,6 +113,7 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         text: str | Sequence[str] | None = None,
         embed: str | PathLike[str] | None = None,
         roles: Mapping[str, str] | None = None,
+        hierarchy: Mapping[Any, Any] | None = None,
         label_encoding: str | None = None,
         sparse_output: bool = True,
         n_jobs: int | None = None,
@@ -118,6 +127,7 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         self.text = text
         self.embed = embed
         self.roles = roles
+        self.hierarchy = hierarchy
         self.label_encoding = label_encoding
         self.sparse_output = sparse_output
         self.n_jobs = n_jobs
@@ -131,6 +141,7 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         sample_weight: MatrixLike = None,
         *,
         groups: MatrixLike = None,
+        answers: MatrixLike = None,
     ) -> Self:
         """Learn from incomplete labels.
 
@@ -145,19 +156,24 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         groups : array-like of shape (n_rows,), optional
             Rows of one group, such as copies of a text, never help to score each other. Without
             this, related rows make the model look surer than it will be on new ones.
+        answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
+            What a person said of single cells: 1 for yes, -1 for no, and 0 if not asked. They
+            always stand, and teach how much else is missing. ``Review`` chooses what to ask.
 
         Returns
         -------
         self
             The fitted classifier.
         """
-        analysis = self._analyse(X, y, sample_weight, groups)
+        beliefs = self._believe(X, y, sample_weight, groups, answers)
+        analysis, training = beliefs.analysis, beliefs.analysis.training
         self._keep_label_count(analysis.known.shape[1])
-        self._learner, self._positives_only = analysis.learner, analysis.known.positives_only
-        self._shift = analysis.shift_for_new_rows()
-        held_out = if_unseen(analysis.scores.recorded, self._shift, self._positives_only)
-        sample = analysis.cells.spread(held_out)[analysis.training.sample]
-        self.thresholds_ = f1_thresholds(sample, analysis.training.is_seen)
+        self._learner, self._new_rows = analysis.learner, fit_new_rows(beliefs)
+        held_out = analysis.cells.spread(self._new_rows.relevance(analysis.scores))
+        self.thresholds_ = f1_thresholds(held_out[training.sample], training.is_seen)
+        if self._ancestors is not None:
+            # No parent is less likely than its child, so it is now predicted whenever that is.
+            self.thresholds_ = -raise_parents(-self.thresholds_[None], self._ancestors)[0]
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:
@@ -214,17 +230,27 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         return probabilities - (probabilities <= self.thresholds_)
 
     def _probabilities(self, X: Matrix) -> tuple[Cells, Array]:
+        learner: Any = self._learner
         with one_blas_thread():
-            if isinstance(self._learner, dict):
-                recorded = probability_by_first_release(self._learner, X)
-                cells = Cells.every(recorded.shape[1])
+            if isinstance(learner, dict):
+                recorded = probability_by_first_release(learner, X)
+                scores = Scores(Cells.every(recorded.shape[1]), recorded, np.ones(len(recorded)))
             else:
-                scores = self._learner.predict(X, self.n_jobs)
-                cells, recorded = scores.cells, scores.recorded
-        return cells, if_unseen(recorded, self._shift, self._positives_only)
+                scores = learner.predict(X, self.n_jobs)
+        cells, probabilities = scores.cells, self._new_rows.relevance(scores)
+        if self._ancestors is None:
+            return cells, probabilities
+        raised = raise_parents(cells.spread(probabilities), self._ancestors)
+        if cells.is_shortlist:
+            cells = Cells.best_of(raised, min(raised.getnnz(axis=1).max(), cells.n_labels - 1))
+        return cells, cells.take(raised)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: to_plain(value) for name, value in super().__getstate__().items()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({name: from_plain(value) for name, value in state.items()})
+        state = {name: from_plain(value) for name, value in state.items()}
+        if "_shift" in state:
+            # Release 0.1.0 stored these two apart.
+            state["_new_rows"] = NewRows(state.pop("_shift"), state.pop("_positives_only"))
+        super().__setstate__(state)

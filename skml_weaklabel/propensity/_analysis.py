@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,16 +17,17 @@ from .._core.parameters import NONE, POSITIVE, instance_with, integer, number
 from .._core.sparse_labels import SparseLabels
 from ._cells import Cells
 from ._context import with_context
-from ._decide import if_unknown, if_unseen, solve_shift
+from ._decide import if_unknown, solve_shift
 from ._missing import (
+    as_positives_only,
     check_stated_cap,
     detect_cap,
     n_open_cells,
     recorded_share,
     stated_missing,
-    warn_if_negatives_are_scarce,
+    tagged_share,
 )
-from ._score import Learner, Scores, fit_learner
+from ._score import Learner, Scores, calibrate, fit_learner
 from ._training import Training
 
 PROPENSITY_RULES = {
@@ -37,6 +38,10 @@ PROPENSITY_RULES = {
 }
 # Rows under a cap are complete; this trace of a score keeps their cells in order.
 _UNDER_THE_CAP = 1e-3
+# Rows count as skipped only if fewer of the surest ones are tagged than this, and they seem to
+# lack so many times the labels that losing single labels would take from them.
+_SURELY_TAGGED = 0.85
+_BEYOND_CHANCE = 1.3
 _shared_fits: ContextVar[dict[str, tuple[Learner, Scores]] | None] = ContextVar(
     "fits", default=None
 )
@@ -47,7 +52,8 @@ class Analysis:
     """Its arrays have a row for each training row, and a column for each of ``cells``."""
 
     training: Training
-    learner: Learner
+    #: None if the user brought the probabilities.
+    learner: Learner | None
     #: Out-of-sample probabilities of a recorded positive, from the features alone.
     scores: Scores
     #: The same, given the row's other cells too.
@@ -55,6 +61,11 @@ class Analysis:
     cap: int | None
     #: The expected number of missing positives for each recorded one.
     missing_per_recorded: float
+    #: The known negatives of ``y``, even if they were too few to learn from.
+    negatives: Matrix
+    seed: int
+    #: Below 1 if whole rows were skipped: the share of those with labels that got any.
+    tagged_share: float = 1.0
 
     @property
     def known(self) -> SparseLabels:
@@ -70,39 +81,54 @@ class Analysis:
 
     @cached_property
     def unknown(self) -> Array:
-        return _unknown(self.known, self.cells)
+        is_known = self.cells.take(self.known.relevant + self.negatives) > 0
+        return ~(is_known | self.known.is_complete)
 
-    def describe_on(self, estimator: Any) -> None:
-        per_recorded = 1 + self.missing_per_recorded
-        estimator.missing_rate_ = self.missing_per_recorded / per_recorded
-        estimator.cardinality_ = per_recorded * self.known.counts[self.training.sample].mean()
-        estimator.cap_ = self.cap
+    @cached_property
+    def open_rows(self) -> Array:
+        """A mask of the rows that may lack labels: under a cap, only those that reach it."""
+        if self.cap is None:
+            return np.ones(len(self.by_context), dtype=bool)
+        return self.known.counts == self.cap
+
+    @cached_property
+    def skipped(self) -> Array:
+        """Each row's probability of having labels though none was recorded."""
+        by_row, share = self.scores.by_row, self.tagged_share
+        odds = by_row / np.maximum(1 - by_row, 1e-9)
+        return (self.known.counts == 0) * np.minimum(odds * (1 - share) / share, 1)
+
+    @cached_property
+    def shift(self) -> float:
+        """What the log odds of the open cells need, for their sum to be the number missing."""
+        sample, is_open = self.training.sample, self.unknown & self.open_rows[:, None]
+        n_missing = self.missing_per_recorded * self.positive[sample].sum()
+        if self.tagged_share < 1:
+            is_open &= (self.known.counts > 0)[:, None]
+            n_missing -= self.n_in_skipped_rows
+        cells = self.by_context[sample][is_open[sample]]
+        return solve_shift(if_unknown, cells, n_missing, self.known.positives_only)
+
+    @property
+    def n_in_skipped_rows(self) -> float:
+        return float(
+            (self.skipped * self.scores.if_labelled.sum(axis=1))[self.training.sample].sum()
+        )
+
+    def in_skipped_rows(self, relevance: Array, rows: Any, places: Any) -> Array:
+        """Replace the probabilities of those cells that lie in rows which may have been skipped."""
+        if self.tagged_share == 1:
+            return relevance
+        own = self.skipped[rows] * self.scores.if_labelled[rows, places]
+        return np.where(self.known.counts[rows] == 0, own, relevance)
 
     def posterior(self) -> Array:
-        """Return each training cell's probability of being relevant, given all that is known."""
-        sample, positives_only = self.training.sample, self.known.positives_only
-        is_open = self.unknown
-        if self.cap is not None:
-            is_open = is_open & (self.known.counts == self.cap)[:, None]
-        n_missing = self.missing_per_recorded * self.positive[sample].sum()
-        shift = solve_shift(
-            if_unknown, self.by_context[sample][is_open[sample]], n_missing, positives_only
-        )
-        posterior = if_unknown(self.by_context, shift, positives_only)
-        posterior[~is_open] *= _UNDER_THE_CAP
+        """Return each training cell's probability of being relevant, given ``y`` alone."""
+        posterior = if_unknown(self.by_context, self.shift, self.known.positives_only)
+        posterior[~self.open_rows] *= _UNDER_THE_CAP
+        rows, places = np.indices(posterior.shape, sparse=True)
+        posterior = self.in_skipped_rows(posterior, rows, places)
         return np.where(self.unknown, posterior, self.positive)
-
-    def with_recorded(self, values: Array) -> Matrix:
-        """Return a (rows, labels) matrix of these values, with 1 in every recorded cell."""
-        matrix = self.cells.spread(np.where(self.positive, 1.0, values))
-        return matrix.maximum(self.known.relevant) if self.cells.is_shortlist else matrix
-
-    def shift_for_new_rows(self) -> float:
-        sample = self.training.sample
-        n_relevant = (1 + self.missing_per_recorded) * self.positive[sample].sum()
-        return solve_shift(
-            if_unseen, self.scores.recorded[sample], n_relevant, self.known.positives_only
-        )
 
 
 @contextmanager
@@ -115,15 +141,20 @@ def shared_learner() -> Iterator[None]:
         _shared_fits.reset(token)
 
 
-def analyse(settings: Any, training: Training) -> Analysis:
+def analyse(settings: Any, training: Training, probabilities: Matrix = None) -> Analysis:
     """Fit with the parameters of ``settings``, which is either public estimator."""
+    negatives = training.known.irrelevant
+    training = replace(training, known=as_positives_only(training.known))
     sample, known = training.sample, training.known
     sampled = known[sample]
     n_missing = stated_missing(settings.missing_rate, settings.cardinality, sampled)
     check_stated_cap(settings.max_labels, sampled, n_missing)
     seed = check_random_state(settings.random_state).randint(2**31)
     with one_blas_thread():
-        learner, scores = _learn(settings, training, seed)
+        if probabilities is None:
+            learner, scores = _learn(settings, training, seed)
+        else:
+            learner, scores = None, calibrate(training, probabilities, np.random.default_rng(seed))
         cap, cells = settings.max_labels, scores.cells
         if cap is None and known.positives_only:
             cap = detect_cap(sampled, scores.by_row[sample])
@@ -134,22 +165,41 @@ def analyse(settings: Any, training: Training) -> Analysis:
             rows = (training.weights, training.groups, np.random.default_rng(seed + 1))
             by_context = with_context(by_features, cells, known, bool(cap), *rows)
 
-    n_recorded = sampled.relevant.nnz
-    if n_missing is None and not sampled.n_unknown:
-        n_missing = 0
-    elif n_missing is None and known.positives_only:
-        positive = cells.take(known.relevant)[sample] > 0
-        share = recorded_share(sampled, positive, by_features[sample], by_context[sample], cap)
-        n_missing = min(n_recorded * (1 / share - 1), n_open_cells(sampled, cap))
-    elif n_missing is None:
-        warn_if_negatives_are_scarce(sampled)
-        n_missing = (by_context * _unknown(known, cells))[sample].sum()
-    return Analysis(training, learner, scores, by_context, cap, float(n_missing / n_recorded))
+    analysis = Analysis(training, learner, scores, by_context, cap, 0.0, negatives, seed)
+    is_stated = n_missing is not None
+    if n_missing is None:
+        n_missing = _estimate_missing(analysis)
+    analysis = replace(analysis, missing_per_recorded=float(n_missing / sampled.relevant.nnz))
+    return _with_skipped_rows(analysis, is_stated) if known.positives_only else analysis
 
 
-def _unknown(known: SparseLabels, cells: Cells) -> Array:
-    is_known = cells.take(known.relevant + known.irrelevant) > 0
-    return ~(is_known | known.is_complete)
+def _estimate_missing(analysis: Analysis) -> float:
+    sample, cap = analysis.training.sample, analysis.cap
+    known, by_context = analysis.known[sample], analysis.by_context[sample]
+    if not known.n_unknown:
+        return 0
+    if not known.positives_only:
+        return by_context[analysis.unknown[sample]].sum()
+    by_features = analysis.scores.recorded[sample]
+    share = recorded_share(known, analysis.positive[sample], by_features, by_context, cap)
+    return min(known.relevant.nnz * (1 / share - 1), n_open_cells(known, cap))
+
+
+def _with_skipped_rows(analysis: Analysis, is_stated: bool) -> Analysis:
+    """Take the rows without a label as skipped, if labels lost one by one cannot explain them."""
+    sample, counts = analysis.training.sample, analysis.known.counts
+    share = tagged_share(analysis.known[sample], analysis.scores.by_row[sample])
+    if share > _SURELY_TAGGED or analysis.known.is_complete:
+        return analysis
+    with_skips = replace(analysis, tagged_share=share)
+    explained = analysis.posterior()[sample][counts[sample] == 0].sum()
+    in_skipped, n_recorded = with_skips.n_in_skipped_rows, analysis.positive[sample].sum()
+    if in_skipped <= _BEYOND_CHANCE * explained:
+        return analysis
+    if is_stated:
+        return with_skips if in_skipped <= analysis.missing_per_recorded * n_recorded else analysis
+    more = float((in_skipped - explained) / n_recorded)
+    return replace(with_skips, missing_per_recorded=analysis.missing_per_recorded + more)
 
 
 def _learn(settings: Any, training: Training, seed: int) -> tuple[Learner, Scores]:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix, to_dense
+from .._core.parallel import row_blocks
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,15 @@ class Cells:
     @classmethod
     def every(cls, n_labels: int) -> Self:
         return cls(np.arange(n_labels, dtype=np.int32)[None], n_labels)
+
+    @classmethod
+    def best_of(cls, scores: Matrix, width: int) -> Self:
+        """Shortlist the labels that each row scores highest."""
+        blocks = row_blocks(scores.shape[0], 2**22 // scores.shape[1])
+        best = [
+            np.argpartition(-to_dense(scores[rows]), width)[:, :width].copy() for rows in blocks
+        ]
+        return cls(np.vstack(best).astype(np.int32), scores.shape[1])
 
     @property
     def width(self) -> int:

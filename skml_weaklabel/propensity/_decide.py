@@ -1,4 +1,4 @@
-"""Step 3: from the chance of being recorded to that of being relevant, and to a yes or no."""
+"""Step 4: from the chance of being recorded to that of being relevant, and to a yes or no."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,6 +1,7 @@
 """Step 2: estimating, from positives alone, how labels went missing and what share was recorded."""
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 from scipy.stats import binom
@@ -156,10 +157,23 @@ def stated_missing(
     return None
 
 
-def warn_if_negatives_are_scarce(known: SparseLabels) -> None:
-    if known.n_unknown and known.has_scarce_negatives:
-        warn(
-            "Most known cells are positive, and the unknown cells are assumed to be like them. If "
-            "positives were more likely to be recorded than negatives, this adds far too many "
-            "labels: state cardinality or missing_rate."
-        )
+def tagged_share(known: SparseLabels, row_probability: Array) -> float:
+    """Return how often someone recorded any label in the rows that look surest to have one."""
+    return 1.0 if known.counts.all() else top_bin_rate(row_probability, known.counts > 0)
+
+
+def as_positives_only(known: SparseLabels) -> SparseLabels:
+    """Set aside negatives that are too few to show what the unknown cells are like."""
+    if (
+        known.positives_only
+        or not known.n_unknown
+        or known.irrelevant.nnz > 0.7 * known.relevant.nnz
+    ):
+        return known
+    warn(
+        f"y has only {known.irrelevant.nnz} known negatives beside {known.relevant.nnz} positives, "
+        "so its known cells are no fair sample of all cells. They stand, but the rest is learned "
+        "as if only positives were recorded. If a person gave those negatives, pass them with "
+        "their yeses as answers=; or state cardinality or missing_rate."
+    )
+    return SparseLabels(known.relevant, sparse.csr_matrix(known.shape, dtype=np.float32))

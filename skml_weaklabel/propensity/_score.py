@@ -1,7 +1,7 @@
 """Step 1: out-of-sample probabilities that a cell is recorded as relevant, given the features."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ._blend import Blend, fit_blend
 from ._cells import Cells
 from ._scorers.forest import fit_forest
 from ._scorers.kernel import fit_kernels
-from ._scorers.label_trees import LabelTrees, fit_label_trees
+from ._scorers.label_trees import SHORTLIST, LabelTrees, fit_label_trees
 from ._scorers.linear import fit_linear
 from ._scorers.network import fit_networks
 from ._scorers.rules import fit_rules
@@ -46,7 +46,7 @@ class Scores:
     #: That a row has any label.
     by_row: Array
 
-    @property
+    @cached_property
     def recorded(self) -> Array:
         return self.if_labelled * self.by_row[:, None]
 
@@ -110,37 +110,78 @@ def fit_learner(
     With positives only, a row without labels says nothing on which labels suit it. So one
     committee learns the labels from the other rows, and a second learns which rows have any.
     """
-    known, X = training.known, training.X
-    n_rows, n_labels = known.shape
-    if estimator is not None or not known.positives_only:
-        reason = "estimator=" if estimator is not None else "Learning from known negatives"
-        require_room_for_dense(known.shape, reason)
+    X = training.X
+    if estimator is not None:
+        require_room_for_dense(training.known.shape, "estimator=")
     columns = np.arange(X.shape[1]) if estimator is not None else _filled_columns(X)
     features, means = training_features(_used(X, columns))
     is_piece = None if training.is_piece is None else training.is_piece[columns]
     scales = None if estimator is not None else fit_scales(features, is_piece)
     views = scales.views(features) if scales else Views(features)
 
-    labelled, usable = known.labelled_rows, None
-    if not known.positives_only:
-        usable = (known.relevant + known.irrelevant).toarray() > 0
-    weights = training.weights * labelled
-    folds = deal_folds((known.counts > 0) & (weights > 0), training.groups, rng)
-    task = Task(views, known.relevant, usable, weights, folds, Cells.every(n_labels), rng, n_jobs)
+    task = _label_task(training, views, rng, n_jobs)
     fit = partial(
         _fit_committee, estimator=estimator, is_grouped=training.groups is not None, verbose=verbose
     )
     which_labels, cells, if_labelled = fit(task)
 
-    share = float(np.average(labelled, weights=training.weights)) if known.positives_only else 1.0
-    any_label: Committee | float = share
-    by_row = np.full((n_rows, 1), share)
-    if known.positives_only and np.count_nonzero(training.weights[~labelled]) >= _FEWEST_EMPTY_ROWS:
-        has_label = sparse.csr_matrix(labelled[:, None], dtype=np.float32)
-        task = replace(task, positive=has_label, weights=training.weights, cells=Cells.every(1))
-        any_label, _, by_row = fit(task)
+    any_label: Committee | float = _labelled_share(training)
+    by_row = np.full((task.n_rows, 1), any_label)
+    if row_task := _row_task(training, task):
+        any_label, _, by_row = fit(row_task)
     learner = Learner(columns, means, sparse.issparse(features), scales, which_labels, any_label)
     return learner, Scores(cells, if_labelled, by_row[:, 0])
+
+
+def calibrate(training: Training, probabilities: Matrix, rng: np.random.Generator) -> Scores:
+    """Do for a user's own out-of-sample scores what the blend does for those of our scorers."""
+    task = _label_task(training, Views(None), rng, 1)
+    if _are_many(task) and task.usable is None:
+        task = replace(task, cells=Cells.best_of(probabilities, SHORTLIST))
+    given = task.cells.take(probabilities).astype(np.float32)
+    by_row = np.full(task.n_rows, _labelled_share(training))
+    if row_task := _row_task(training, task):
+        by_row = fit_blend(given.max(axis=1)[None, :, None], row_task)[1][:, 0]
+    return Scores(task.cells, fit_blend(given[None], task)[1], by_row)
+
+
+def _label_task(
+    training: Training, views: Views, rng: np.random.Generator, n_jobs: int | None
+) -> Task:
+    known, usable = training.known, None
+    if not known.positives_only:
+        require_room_for_dense(known.shape, "Learning from known negatives")
+        usable = (known.relevant + known.irrelevant).toarray() > 0
+    weights = training.weights * known.labelled_rows
+    folds = deal_folds((known.counts > 0) & (weights > 0), training.groups, rng)
+    return Task(
+        views, known.relevant, usable, weights, folds, Cells.every(known.shape[1]), rng, n_jobs
+    )
+
+
+def _row_task(training: Training, task: Task) -> Task | None:
+    """Return the task of telling which rows have any label, if there is something to learn."""
+    labelled = training.known.labelled_rows
+    if (
+        task.usable is not None
+        or np.count_nonzero(training.weights[~labelled]) < _FEWEST_EMPTY_ROWS
+    ):
+        return None
+    has_label = sparse.csr_matrix(labelled[:, None], dtype=np.float32)
+    return replace(task, positive=has_label, weights=training.weights, cells=Cells.every(1))
+
+
+def _labelled_share(training: Training) -> float:
+    known = training.known
+    return (
+        float(np.average(known.labelled_rows, weights=training.weights))
+        if known.positives_only
+        else 1.0
+    )
+
+
+def _are_many(task: Task) -> bool:
+    return task.n_labels > _MOST_LABELS and task.n_rows * task.n_labels > _MOST_CELLS
 
 
 def _filled_columns(X: Matrix) -> Array:
@@ -156,8 +197,7 @@ def _fit_committee(
     task: Task, estimator: Any, is_grouped: bool, verbose: bool
 ) -> tuple[Committee, Cells, Array]:
     label_trees, scorers, scores = None, [], []
-    is_many = task.n_labels > _MOST_LABELS and task.n_rows * task.n_labels > _MOST_CELLS
-    if is_many and estimator is None and task.usable is None:
+    if _are_many(task) and estimator is None and task.usable is None:
         label_trees, cells, by_trees = fit_label_trees(task)
         task = replace(task, cells=cells)
         scores.append(by_trees)

@@ -4,12 +4,9 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from .._core.arrays import MatrixLike, Seed
 from .._core.parameters import Rule, number
 from .._estimators.propensity import PropensityMixin
-from ..propensity import PROPENSITY_RULES
 from ._base import BaseRecoverer
 
 
@@ -32,6 +29,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         one-feature rules.
     missing_rate : float, optional
         The share of the true positives that is missing, in [0, 1). By default it is estimated.
+        Answers start from a stated rate, and may overrule it.
     cardinality : float, optional
         The true mean number of labels per row, as another way to state ``missing_rate``.
     max_labels : int, optional
@@ -48,6 +46,9 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     roles : dict, optional
         The role of some columns of a table, by name: ``"text"``, ``"category"``, ``"number"``,
         ``"date"``, ``"identifier"`` or ``"ignored"``. The others are judged from the data.
+    hierarchy : dict, optional
+        Each child label's parent, or list of parents, by name or column number. No child is
+        given without its parents.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     n_jobs : int, optional
@@ -65,7 +66,10 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         The probability that each cell is relevant; 1 or 0 in known cells. Both results are sparse
         where labels are very many: then only each row's 64 likeliest labels are scored.
     missing_rate_ : float
-        The share of the true positives that is missing, as estimated or stated.
+        The share of the true positives that is missing, as estimated or stated. Without answers
+        the estimate is likely to be low wherever people left the tags out.
+    missing_rate_interval_ : tuple of float or None
+        Its 95% interval, if an unknown cell has an answer.
     cardinality_ : float
         The true mean number of labels per row that this implies.
     cap_ : int or None
@@ -87,7 +91,10 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     True
     """
 
-    _parameter_rules: ClassVar[dict[str, Rule]] = {**PROPENSITY_RULES, "threshold": number(0, 1)}
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        **PropensityMixin._parameter_rules,
+        "threshold": number(0, 1),
+    }
 
     def __init__(
         self,
@@ -100,6 +107,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         text: str | Sequence[str] | None = None,
         embed: str | PathLike[str] | None = None,
         roles: Mapping[str, str] | None = None,
+        hierarchy: Mapping[Any, Any] | None = None,
         label_encoding: str | None = None,
         n_jobs: int | None = None,
         random_state: Seed = None,
@@ -113,6 +121,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         self.text = text
         self.embed = embed
         self.roles = roles
+        self.hierarchy = hierarchy
         self.label_encoding = label_encoding
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -125,6 +134,8 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         sample_weight: MatrixLike = None,
         *,
         groups: MatrixLike = None,
+        answers: MatrixLike = None,
+        probabilities: MatrixLike = None,
     ) -> Self:
         """Complete the labels of these rows, setting ``labels_`` and ``scores_``.
 
@@ -139,17 +150,19 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         groups : array-like of shape (n_rows,), optional
             Rows of one group, such as copies of a text, never help to score each other. Without
             this, related rows make the model look surer than it will be on new ones.
+        answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
+            What a person said of single cells: 1 for yes, -1 for no, and 0 if not asked. They
+            always stand, and teach how much else is missing. ``Review`` chooses what to ask.
+        probabilities : array-like or sparse matrix of shape (n_rows, n_labels), optional
+            Your own model's out-of-sample scores for ``y``, between 0 and 1, in place of our
+            learner's. ``X`` may then be ``None``.
 
         Returns
         -------
         self
             The fitted recoverer.
         """
-        analysis = self._analyse(X, y, sample_weight, groups)
-        scores, cells = analysis.posterior(), analysis.cells
-        is_possible = analysis.training.is_seen[cells.labels] & (analysis.missing_per_recorded > 0)
-        self.scores_ = analysis.with_recorded(scores)
-        self.labels_ = analysis.with_recorded((scores > self.threshold) & is_possible).astype(
-            np.int64
-        )
+        beliefs = self._believe(X, y, sample_weight, groups, answers, probabilities)
+        self.scores_ = beliefs.scores(doubts_recorded=False, above=self._ancestors)
+        self.labels_ = beliefs.labels(self.threshold, self._ancestors)
         return self

@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 
 from .._core.arrays import MatrixLike
-from .._core.label_names import split_names, tag_rows
+from .._core.label_names import tag_rows
 from .._core.parameters import NONE, integer, number
-from .._core.sparse_labels import parse_sparse_labels
 from ..propensity import best_cells
 from ._propensity import PropensityRecoverer
 
@@ -23,9 +22,14 @@ def suggest_labels(
     label_encoding: str | None = None,
     sample_weight: MatrixLike = None,
     groups: MatrixLike = None,
+    answers: MatrixLike = None,
+    probabilities: MatrixLike = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Rank the unknown cells by their probability of being relevant.
+
+    This is the short way. Without answers the probabilities are likely to be low wherever people
+    left the tags out; :class:`~skml_weaklabel.review.Review` asks the questions that mend that.
 
     Parameters
     ----------
@@ -45,6 +49,11 @@ def suggest_labels(
         How much each row counts in learning.
     groups : array-like of shape (n_rows,), optional
         Rows of one group, such as copies of a text, never help to score each other.
+    answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
+        What a person said of single cells: 1 for yes, -1 for no, and 0 if not asked. They
+        are not suggested, and teach how much else is missing.
+    probabilities : array-like or sparse matrix of shape (n_rows, n_labels), optional
+        Your own model's out-of-sample scores for ``y``, between 0 and 1. ``X`` may then be None.
     **settings
         For :class:`PropensityRecoverer`, such as ``missing_rate``, ``text`` or ``embed``.
 
@@ -74,20 +83,13 @@ def suggest_labels(
         raise ValueError("threshold has no effect on suggestions. Pass min_probability.")
     if label_names is not None and tag_rows(y) is not None:
         raise ValueError("y is lists of tags, which name themselves. Leave label_names out.")
-    matrix, own_names = split_names(y)
-    known = parse_sparse_labels(matrix, label_encoding)
-    n_labels = known.shape[1]
-    default_names: Any = getattr(y, "columns", own_names or range(n_labels))
-    names = pd.Index(default_names if label_names is None else label_names)
-    if len(names) != n_labels:
-        raise ValueError(
-            f"label_names has {len(names)} names. Pass one for each of {n_labels} labels."
-        )
-
     recoverer = PropensityRecoverer(label_encoding=label_encoding, **settings)
-    analysis = recoverer._analyse(X, matrix, sample_weight, groups)
-    scores = analysis.posterior()
-    rows, places = best_cells(scores, analysis.unknown & (scores >= min_probability), top)
+    beliefs = recoverer._believe(X, y, sample_weight, groups, answers, probabilities, label_names)
+    unnamed = getattr(y, "columns", range(beliefs.analysis.cells.n_labels))
+    names = pd.Index(list(getattr(recoverer, "label_names_in_", unnamed)))
+    analysis, scores = beliefs.analysis, beliefs.relevance
+    is_offered = analysis.unknown & (beliefs.said == 0) & (scores >= min_probability)
+    rows, places = best_cells(scores, is_offered, top)
     labels = names[analysis.cells.labels_at(rows, places)]
     table = pd.DataFrame({"row": rows, "label": labels, "probability": scores[rows, places]})
     for frame in (X, y):

@@ -1,3 +1,6 @@
 """Questions for a person, and what the answers teach."""
 
-__all__: list[str] = []
+from ._review import NO_ANSWERS_CAVEAT as NO_ANSWERS_CAVEAT
+from ._review import Review
+
+__all__ = ["Review"]

@@ -1,0 +1,81 @@
+"""Choosing the cells to put to a person."""
+
+import numpy as np
+from scipy import sparse
+
+from .._core.answers import Answers
+from .._core.arrays import Array
+from ._cells import best_cells
+from ._learn import Beliefs
+
+#: For each aim, the shares of questions that measure and that check a recorded tag. The rest go
+#: where a mistake is likeliest.
+AIMS = {"both": (0.5, 0.15), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}
+
+
+def choose_questions(
+    beliefs: Beliefs, n: int, aim: str, is_passed: Array, rng: np.random.Generator
+) -> tuple[Array, ...]:
+    """Return the rows and places of at most ``n`` cells with no answer, and not ``is_passed``."""
+    analysis, relevance = beliefs.analysis, beliefs.relevance
+    is_free = (beliefs.said == 0) & ~is_passed & (analysis.unknown | analysis.positive)
+    mistake = np.where(analysis.positive, 1 - relevance, relevance)
+    n_measuring, n_checking = (round(share * n) for share in AIMS[aim])
+    chosen = []
+
+    def take(priority: Array, among: Array, count: int) -> None:
+        chosen.append(best_cells(priority, is_free & among, count))
+        is_free[chosen[-1]] = False
+
+    take(mistake, analysis.positive, n_checking)
+    take(mistake, is_free, n - n_measuring - len(chosen[0][0]))
+    take(_lottery(beliefs, rng), analysis.unknown, n_measuring)
+    take(mistake, is_free, n - sum(len(rows) for rows, _ in chosen))
+    rows, places = map(np.concatenate, zip(*chosen, strict=True))
+    # Mixed, so that a person who stops early has served every aim, and meets no run of noes.
+    order = (
+        np.argsort(-mistake[rows, places], kind="stable")
+        if aim == "fix"
+        else rng.permutation(len(rows))
+    )
+    return rows[order], places[order]
+
+
+def _lottery(beliefs: Beliefs, rng: np.random.Generator) -> Array:
+    """Return tickets whose highest ones are a sample, weighted by what each answer would tell."""
+    chances = beliefs.before_answers if not beliefs.is_informed else beliefs.relevance
+    return np.sqrt(chances * (1 - chances) + 1e-12) / rng.exponential(size=chances.shape)
+
+
+def answers_needed(beliefs: Beliefs, width: float, rng: np.random.Generator) -> int:
+    """Play out more and more measuring answers, until the interval is as narrow as ``width``."""
+    analysis, relevance = beliefs.analysis, beliefs.relevance
+    rows, places = best_cells(
+        _lottery(beliefs, rng), analysis.unknown & (beliefs.said == 0), 20_000
+    )
+    labels, is_yes = (
+        analysis.cells.labels_at(rows, places),
+        rng.random(len(rows)) < relevance[rows, places],
+    )
+
+    def reached(count: int) -> float:
+        def cells(kept: Array) -> sparse.csr_matrix:
+            where = rows[:count][kept], labels[:count][kept]
+            return sparse.csr_matrix((np.ones(kept.sum(), np.float32), where), analysis.known.shape)
+
+        given = beliefs.answers
+        more = Answers(given.yes + cells(is_yes[:count]), given.no + cells(~is_yes[:count]))
+        low, high = Beliefs(analysis, more).interval or (0, 1)
+        return high - low
+
+    count, current = 0, reached(0)
+    while current > width and count < len(rows):
+        fewer, wider = count, current
+        count = min(max(50, 2 * count), len(rows))
+        current = reached(count)
+        if current <= width:
+            # The precision of an estimate grows about in step with the answers.
+            share = (width**-2 - wider**-2) / (max(current, 1e-9) ** -2 - wider**-2)
+            return int(np.ceil(fewer + share * (count - fewer)))
+    n_open = int((analysis.unknown & (beliefs.said == 0)).sum())
+    return min(int(np.ceil(count * (current / width) ** 2)), n_open)

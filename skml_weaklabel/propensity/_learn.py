@@ -1,0 +1,210 @@
+"""Step 3: learning from a person's answers what positives alone cannot show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from .._core.answers import Answers
+from .._core.arrays import Array, Matrix
+from .._core.parallel import row_blocks
+from ._analysis import Analysis
+from ._bayes import Draws, Evidence, draw_corrections
+from ._decide import if_unknown, solve_shift
+from ._recording import SPREADS, Recording
+
+# The totals under each draw are estimated on a sample of this many cells.
+_SAMPLED_CELLS = 15_000
+_INTERVAL = (0.025, 0.975)
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """What the recorded labels and the answers say together."""
+
+    analysis: Analysis
+    answers: Answers
+
+    @cached_property
+    def said(self) -> Array:
+        """The answers in the scored cells: 1, -1, or 0 where there is none."""
+        return self.analysis.cells.take(self.answers.yes - self.answers.no).astype(np.int8)
+
+    @cached_property
+    def is_informed(self) -> bool:
+        """Whether any answer bears on how much is missing."""
+        return bool(self.said[self.analysis.unknown].any())
+
+    @cached_property
+    def relevance(self) -> Array:
+        """Each scored cell's probability of being relevant, recorded cells included."""
+        analysis, recorded = self.analysis, self._recorded
+        found = analysis.posterior()
+        if self.is_informed:
+            is_open = analysis.unknown & (self.said == 0)
+            found[is_open] = self._open_relevance
+        found[analysis.positive] = self._corrected(recorded, analysis.positive, self._trust[1])
+        return np.where(self.said == 0, found, self.said > 0)
+
+    @cached_property
+    def before_answers(self) -> Array:
+        """The probabilities of the unknown cells from which the first answers start."""
+        found = np.zeros(self.said.shape)
+        cells = np.nonzero(self.analysis.unknown)
+        found[cells] = expit(self._unknown.offset(*cells))
+        return found
+
+    @cached_property
+    def missing_per_recorded(self) -> float:
+        if not self.is_informed:
+            n_found = self._found_by_label.sum()
+            return max(self.analysis.missing_per_recorded, n_found / self._n_recorded)
+        return float(np.median(self.missing_by_label.sum(axis=0))) / self._n_recorded
+
+    @property
+    def missing_rate(self) -> float:
+        return self.missing_per_recorded / (1 + self.missing_per_recorded)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The missing rate's 95% interval, or None without an answer that bears on it."""
+        if not self.is_informed:
+            return None
+        low, high = np.quantile(self.missing_by_label.sum(axis=0), _INTERVAL)
+        return float(low / (low + self._n_recorded)), float(high / (high + self._n_recorded))
+
+    @cached_property
+    def missing_by_label(self) -> Array:
+        """Plausible numbers of missing positives, of shape (labels, draws)."""
+        expected = self._expected_by_label * self._beyond_the_shortlist
+        return self._found_by_label[:, None] + self._rng(3).poisson(expected)
+
+    def scores(self, doubts_recorded: bool, above: Matrix | None) -> Matrix:
+        """Return the (rows, labels) probabilities; a recorded tag has 1 unless it is doubted."""
+        cells, known, values = self.analysis.cells, self.analysis.known, self.relevance
+        matrix = cells.spread(
+            values if doubts_recorded else np.where(self.analysis.positive, 1, values)
+        )
+        if cells.is_shortlist:
+            # A recorded tag that is not on its row's shortlist is as doubtful as any that is.
+            lowest = values[self.analysis.positive & (self.said == 0)].min(initial=1)
+            matrix = matrix.maximum(known.relevant * (lowest if doubts_recorded else 1))
+        return self._standing.impose(matrix, above)
+
+    def labels(self, threshold: float, above: Matrix | None) -> Matrix:
+        """Return the completed 0/1 labels. Only a no drops a recorded tag."""
+        analysis, cells = self.analysis, self.analysis.cells
+        is_seen = analysis.training.is_seen | (self.answers.yes.getnnz(axis=0) > 0)
+        is_added = (self.relevance > threshold) & is_seen[cells.labels] & (self.missing_rate > 0)
+        added = Answers(analysis.known.relevant, self._standing.no)
+        completed = added.impose(
+            cells.spread((is_added & analysis.unknown).astype(np.int64)), above
+        )
+        return self._standing.impose(completed, above)
+
+    def held_out(self) -> tuple[Array, Array, Array]:
+        """Return the answered cells' rows and places, and what the other answers made of each."""
+        rows, places = np.nonzero(self.said * (self.analysis.positive | self.analysis.unknown))
+        chances, folds = np.empty(len(rows)), self._rng(4).permutation(len(rows)) % 5
+        for recording in (self._recorded, self._unknown):
+            own = np.flatnonzero(recording.cells[rows, places])
+            evidence = self._evidence(recording)
+            for fold in np.unique(folds[own]):
+                is_held = folds[own] == fold
+                held, centre = evidence[is_held], self._fit(evidence[~is_held])[1]
+                chances[own[is_held]] = expit(centre.margins(held.clues, held.labels, held.offset))[
+                    :, 0
+                ]
+        return rows, places, chances
+
+    @cached_property
+    def _standing(self) -> Answers:
+        """The answers, with the known negatives of ``y`` that no answer overturns."""
+        yes, negatives = self.answers.yes, self.analysis.negatives
+        return Answers(yes, self.answers.no.maximum(negatives - negatives.multiply(yes)))
+
+    @property
+    def _n_recorded(self) -> int:
+        return self.analysis.known.relevant.nnz
+
+    @property
+    def _beyond_the_shortlist(self) -> float:
+        """Missing labels are taken to escape a shortlist as often as recorded ones do."""
+        return self._n_recorded / max(int(self.analysis.positive.sum()), 1)
+
+    @cached_property
+    def _found_by_label(self) -> Array:
+        yes = self.answers.yes
+        return np.ravel((yes - yes.multiply(self.analysis.known.relevant)).sum(axis=0))
+
+    @cached_property
+    def _recorded(self) -> Recording:
+        return Recording(self.analysis, of_recorded=True)
+
+    @cached_property
+    def _unknown(self) -> Recording:
+        return Recording(self.analysis, of_recorded=False)
+
+    @cached_property
+    def _trust(self) -> tuple[Draws, Draws]:
+        return self._fit(self._evidence(self._recorded))
+
+    @cached_property
+    def _omission(self) -> tuple[Draws, Draws]:
+        return self._fit(self._evidence(self._unknown))
+
+    def _rng(self, purpose: int) -> np.random.Generator:
+        return np.random.default_rng([self.analysis.seed, purpose])
+
+    def _evidence(self, recording: Recording) -> Evidence:
+        cells = np.nonzero(recording.cells & (self.said != 0))
+        parts = (recording.clues(*cells), recording.labels(*cells), recording.offset(*cells))
+        return Evidence(*parts, self.said[cells] > 0)
+
+    def _fit(self, evidence: Evidence) -> tuple[Draws, Draws]:
+        spreads = np.array(list(SPREADS.values()))
+        return draw_corrections(evidence, spreads, self.analysis.cells.n_labels, self._rng(1))
+
+    def _corrected(self, recording: Recording, mask: Array, centre: Draws) -> Array:
+        rows, places = np.nonzero(mask)
+        found = np.empty(len(rows))
+        for block in row_blocks(len(rows), 2**16):
+            cells = rows[block], places[block]
+            parts = (recording.clues(*cells), recording.labels(*cells), recording.offset(*cells))
+            found[block] = expit(centre.margins(*parts)[:, 0])
+        return found
+
+    @cached_property
+    def _central_relevance(self) -> Array:
+        return self._corrected(
+            self._unknown, self.analysis.unknown & (self.said == 0), self._omission[1]
+        )
+
+    @cached_property
+    def _open_relevance(self) -> Array:
+        """The central correction, shifted to give the total that the draws agree on."""
+        total = np.median(self._expected_by_label.sum(axis=0))
+        shift = solve_shift(if_unknown, self._central_relevance, total, positives_only=False)
+        return if_unknown(self._central_relevance, shift, positives_only=False)
+
+    @cached_property
+    def _expected_by_label(self) -> Array:
+        """Under each draw, how many of each label's unanswered cells are relevant."""
+        recording, (draws, _), central = self._unknown, self._omission, self._central_relevance
+        rows, places = np.nonzero(self.analysis.unknown & (self.said == 0))
+        labels, n_labels = recording.labels(rows, places), self.analysis.cells.n_labels
+        roots = np.sqrt(central)
+        chances = np.minimum(_SAMPLED_CELLS * roots / max(roots.sum(), 1e-12), 1)
+        kept = np.flatnonzero(self._rng(2).random(len(rows)) < chances)
+        cells = rows[kept], places[kept]
+        margins = draws.margins(recording.clues(*cells), labels[kept], recording.offset(*cells))
+        weights = sparse.csr_matrix(
+            (1 / chances[kept], (labels[kept], np.arange(len(kept)))), (n_labels, len(kept))
+        )
+        # The sample gives only each draw's ratio to the centre, whose totals are known exactly.
+        by_draw, by_centre = weights @ expit(margins), weights @ central[kept]
+        totals = np.bincount(labels, central, minlength=n_labels)
+        overall = (by_draw.sum(axis=0) + 1e-9) / (by_centre.sum() + 1e-9)
+        return totals[:, None] * (by_draw + 1e-6 * overall) / (by_centre[:, None] + 1e-6)

@@ -1,0 +1,97 @@
+"""How people record tags: what is believed before any answer, and in which ways it may be wrong.
+
+People record the obvious tags nearly always and the others seldom, and some labels more readily
+than others. Positives alone cannot show this, so each such habit is a clue with a prior of its
+own, which only answers can move.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .._core.arrays import Array
+from ._analysis import Analysis
+from ._decide import if_unknown
+from ._logistic import safe_logit
+
+#: The prior standard deviation of each clue's coefficient, in log odds.
+SPREADS = {
+    "all cells": 1.5,
+    "how obvious": 0.4,
+    "least obvious": 0.4,
+    "most obvious": 0.5,
+    "owed to the other tags": 0.4,
+    "how common the label is": 0.25,
+    "how many tags the row has": 0.3,
+    "the row has no tag": 0.7,
+    "the row looks tagged": 0.2,
+    "the row is not at the cap": 1.0,
+}
+# The estimate from positives alone is only a floor, so the answers start from at least this.
+_LOWEST_SHIFT = -1.5
+_UNDER_THE_CAP = -1.0
+# The log odds that a recorded tag of ordinary obviousness is right, and their rise with it.
+_TRUST, _TRUST_SLOPE = 2.5, 0.6
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Describes either the recorded cells or the unknown ones."""
+
+    analysis: Analysis
+    of_recorded: bool
+
+    @cached_property
+    def cells(self) -> Array:
+        """A mask of those cells."""
+        return self.analysis.positive if self.of_recorded else self.analysis.unknown
+
+    def labels(self, rows: Array, places: Array) -> Array:
+        return self.analysis.cells.labels_at(rows, places)
+
+    def offset(self, rows: Array, places: Array) -> Array:
+        """Return the log odds that these cells are relevant, before any answer."""
+        analysis = self.analysis
+        chance = analysis.by_context[rows, places]
+        if self.of_recorded:
+            return _TRUST + _TRUST_SLOPE * (safe_logit(chance) - self._landmarks[1])
+        positives_only, shift = analysis.known.positives_only, max(analysis.shift, _LOWEST_SHIFT)
+        relevant = analysis.in_skipped_rows(if_unknown(chance, shift, positives_only), rows, places)
+        return np.minimum(safe_logit(relevant), 3) + _UNDER_THE_CAP * ~analysis.open_rows[rows]
+
+    def clues(self, rows: Array, places: Array) -> Array:
+        """Return a column for each of ``SPREADS``, near 0 for a typical cell."""
+        analysis, (low, middle, high) = self.analysis, self._landmarks
+        obvious = safe_logit(analysis.by_context[rows, places]).clip(low - 5, high + 3)
+        by_features = safe_logit(analysis.scores.recorded[rows, places]).clip(low - 5, high + 3)
+        counts, by_row = analysis.known.counts, safe_logit(analysis.scores.by_row).clip(-4, 4)
+        columns = [
+            np.ones(len(rows)),
+            (obvious - middle) / 2,
+            np.minimum(obvious - low, 0) / 2,
+            np.maximum(obvious - high, 0) / 2,
+            (obvious - by_features).clip(-3, 3),
+            self._commonness[self.labels(rows, places)],
+            np.log1p(counts[rows]) - np.log1p(counts.mean()),
+            counts[rows] == 0,
+            by_row[rows] - by_row.mean(),
+            ~analysis.open_rows[rows],
+        ]
+        return np.column_stack(columns)
+
+    @cached_property
+    def _commonness(self) -> Array:
+        counts = self.analysis.known.relevant.getnnz(axis=0)
+        return np.log1p(counts) - np.average(np.log1p(counts), weights=counts)
+
+    @cached_property
+    def _landmarks(self) -> Array:
+        """The log odds of being recorded of a faint, an ordinary and an obvious tag."""
+        chances = self.analysis.by_context[self.cells]
+        if not len(chances):
+            return np.zeros(3)
+        chances = np.sort(chances[:: len(chances) // 200_000 + 1])
+        # Unknown cells count as far as they are likely to hold a tag at all.
+        mass = np.cumsum(np.ones(len(chances)) if self.of_recorded else chances)
+        return safe_logit(chances[np.searchsorted(mass, mass[-1] * np.array([0.15, 0.5, 0.85]))])

@@ -1,0 +1,332 @@
+"""Asking a person about a few cells, and learning from the answers."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.answers import Answers
+from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.label_names import tag_rows
+from .._core.parameters import NONE, integer, number, one_of
+from ..propensity import AIMS, Beliefs, answers_needed, best_cells, choose_questions
+from ..recovery import PropensityRecoverer
+from ._reasons import Reasons
+from ._told import read_told
+
+NO_ANSWERS_CAVEAT = (
+    "Without answers this estimate is likely to be low: people record the obvious tags and skip "
+    "the others, which the tags alone cannot show."
+)
+
+
+class Review:
+    """Find missing and wrong tags with a person's help, and measure how much is missing.
+
+    The model is fitted once, here. Each round of answers then corrects it in about a second.
+    Answers are kept beside ``y`` and always stand.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame, list of str or None
+        Features, a table or texts. ``None`` will do if ``probabilities`` is given.
+    y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
+        The recorded labels.
+    answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
+        Earlier answers: 1 for yes, -1 for no, and 0 if not asked. For a row that a person
+        checked in full, fill in every label. Choose such rows without looking at them first.
+    probabilities : array-like or sparse matrix of shape (n_rows, n_labels), optional
+        Your own model's out-of-sample scores for ``y``, between 0 and 1, in place of ours.
+    label_names : sequence of str, optional
+        For a matrix ``y``. By default the columns of a DataFrame, or else their numbers.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts in learning.
+    groups : array-like of shape (n_rows,), optional
+        Rows of one group, such as copies of a text, never help to score each other.
+    **settings
+        For :class:`~skml_weaklabel.recovery.PropensityRecoverer`, such as ``random_state``,
+        ``hierarchy``, ``text``, ``embed``, ``threshold`` or ``label_encoding``.
+
+    Attributes
+    ----------
+    label_names_in_ : ndarray of shape (n_labels,)
+        Set only if the labels have names.
+    encoder_ : TableEncoder or None
+        What made features of ``X``, if that was a table or texts.
+    cap_ : int or None
+        The limit on labels per row that was found or stated.
+
+    See Also
+    --------
+    skml_weaklabel.recovery.suggest_labels : The likeliest missing labels, in one call.
+    skml_weaklabel.adapt.PropensityClassifier : Takes ``answers_``, and tags new rows.
+
+    Examples
+    --------
+    >>> from skml_weaklabel import Review
+    >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
+    >>> data = make_digit_mosaics(400, random_state=0)
+    >>> review = Review(data.X, hide_labels(data.y, "positives", random_state=0), random_state=0)
+    >>> asked = review.ask(100)
+    >>> review = review.tell(asked.assign(answer=data.y[asked["row"], asked["label"]] == 1))
+    >>> low, high = review.missing_rate_interval_
+    >>> low < 0.5 < high
+    True
+    """
+
+    def __init__(
+        self,
+        X: MatrixLike,
+        y: MatrixLike,
+        *,
+        answers: MatrixLike = None,
+        probabilities: MatrixLike = None,
+        label_names: Sequence[str] | None = None,
+        sample_weight: MatrixLike = None,
+        groups: MatrixLike = None,
+        **settings: Any,
+    ) -> None:
+        if X is None and probabilities is None:
+            raise ValueError("X is None. Pass features, or your own model's probabilities.")
+        if label_names is not None and tag_rows(y) is not None:
+            raise ValueError("y is lists of tags, which name themselves. Leave label_names out.")
+        self._model = model = PropensityRecoverer(**settings)
+        self._beliefs = model._believe(
+            X, y, sample_weight, groups, answers, probabilities, label_names
+        )
+        self.encoder_, self.cap_ = model.encoder_, model.cap_
+        analysis = self._beliefs.analysis
+        self._names = pd.Index(getattr(model, "label_names_in_", range(analysis.known.shape[1])))
+        if hasattr(model, "label_names_in_"):
+            self.label_names_in_ = model.label_names_in_
+        self._is_skipped = np.zeros(analysis.positive.shape, dtype=bool)
+        self._reasons = Reasons(
+            analysis.training.X, analysis.known.relevant, list(self._names), *self._features()
+        )
+
+    @property
+    def missing_rate_(self) -> float:
+        """Missing positives over missing plus recorded ones. Likely to be low without answers."""
+        return self._beliefs.missing_rate
+
+    @property
+    def missing_rate_interval_(self) -> tuple[float, float] | None:
+        """The 95% interval of ``missing_rate_``, or None until an unrecorded cell has an answer."""
+        return self._beliefs.interval
+
+    @property
+    def scores_(self) -> Matrix:
+        """Each cell's probability of being relevant, for recorded tags too."""
+        return self._beliefs.scores(doubts_recorded=True, above=self._model._ancestors)
+
+    @property
+    def labels_(self) -> Matrix:
+        """The completed 0/1 labels. A recorded tag is dropped only on a no."""
+        return self._beliefs.labels(self._model.threshold, self._model._ancestors)
+
+    @property
+    def answers_(self) -> Matrix:
+        """The answers so far, as a sparse matrix of 1 for yes and -1 for no."""
+        return (self._beliefs.answers.yes - self._beliefs.answers.no).astype(np.int8)
+
+    @property
+    def n_answers_(self) -> int:
+        """The number of cells that have an answer."""
+        return int(self.answers_.nnz)
+
+    def ask(self, n: int = 100, aim: str = "both") -> pd.DataFrame:
+        """Choose cells to put to a person. None has an answer, or was skipped in ``tell``.
+
+        Parameters
+        ----------
+        n : int, default=100
+            How many to choose, if so many are left.
+        aim : {"both", "fix", "measure"}, default="both"
+            ``"fix"`` asks where a mistake is likeliest. ``"measure"`` draws a sample that narrows
+            the interval. ``"both"`` does some of each, and includes doubtful recorded tags.
+
+        Returns
+        -------
+        DataFrame
+            ``row`` (a position, from 0), ``label``, ``recorded``, ``probability`` and ``reason``.
+        """
+        integer(1).check("n", n)
+        one_of(*AIMS).check("aim", aim)
+        return self._table(*choose_questions(self._beliefs, n, aim, self._is_skipped, self._rng()))
+
+    def tell(self, answers: pd.DataFrame) -> Self:
+        """Add answers. A later answer to a cell replaces an earlier one.
+
+        Parameters
+        ----------
+        answers : DataFrame
+            With the columns ``row``, ``label`` and ``answer``. An answer is yes or no, as a
+            boolean, 1 or 0, or a word; a missing one means that the question was skipped.
+
+        Returns
+        -------
+        self
+            The review, corrected. If any line is refused, nothing has changed.
+        """
+        analysis = self._beliefs.analysis
+        told, skipped = read_told(answers, self._names, analysis.known.shape[0])
+        earlier = self.answers_
+        merged = earlier - earlier.multiply(told != 0) + told
+        said = Answers(*(sparse.csr_matrix(merged == sign, dtype=np.float32) for sign in (1, -1)))
+        self._beliefs = Beliefs(analysis, said)
+        self._is_skipped |= analysis.cells.take(skipped) > 0
+        return self
+
+    def missing(self, top: int | None = 100, *, min_probability: float = 0.0) -> pd.DataFrame:
+        """List the unrecorded, unanswered cells that are likeliest to be relevant.
+
+        Parameters
+        ----------
+        top : int or None, default=100
+            The most cells to list; ``None`` for all.
+        min_probability : float, default=0
+            Less likely cells are left out.
+
+        Returns
+        -------
+        DataFrame
+            ``row``, ``label``, ``recorded``, ``probability`` and ``reason``, likeliest first.
+        """
+        number(0, 1).check("min_probability", min_probability)
+        relevance = self._relevance()
+        return self._best(
+            relevance, self._beliefs.analysis.unknown & (relevance >= min_probability), top
+        )
+
+    def suspect(self, top: int | None = 100) -> pd.DataFrame:
+        """List the recorded, unanswered tags that are likeliest to be wrong.
+
+        Until some recorded tags have answers, trust the order more than the probabilities.
+
+        Parameters
+        ----------
+        top : int or None, default=100
+            The most tags to list; ``None`` for all.
+
+        Returns
+        -------
+        DataFrame
+            ``row``, ``label``, ``recorded``, ``probability`` (of being right) and ``reason``,
+            most doubtful first.
+        """
+        return self._best(-self._relevance(), self._beliefs.analysis.positive, top)
+
+    def by_label(self) -> pd.DataFrame:
+        """Say how much each label lacks.
+
+        Returns
+        -------
+        DataFrame
+            ``label``, the number ``recorded``, the expected number ``missing``, the
+            ``missing_rate`` with its 95% interval from ``low`` to ``high``, and the number of
+            ``answers``. Without answers there is no interval, and the rates are likely to be low.
+        """
+        beliefs, analysis = self._beliefs, self._beliefs.analysis
+        recorded = analysis.known.relevant.getnnz(axis=0)
+        missing = np.ravel(analysis.cells.spread(beliefs.relevance * analysis.unknown).sum(axis=0))
+        low = high = np.full(len(recorded), np.nan)
+        if beliefs.is_informed:
+            low, high = np.quantile(beliefs.missing_by_label, (0.025, 0.975), axis=1)
+            missing = (
+                missing * beliefs.missing_per_recorded * recorded.sum() / max(missing.sum(), 1e-9)
+            )
+        counts = {
+            "missing_rate": missing,
+            "low": np.minimum(low, missing),
+            "high": np.maximum(high, missing),
+        }
+        rates = {name: count / np.maximum(count + recorded, 1e-9) for name, count in counts.items()}
+        columns = {"label": self._names, "recorded": recorded, "missing": missing, **rates}
+        return pd.DataFrame({**columns, "answers": self.answers_.getnnz(axis=0)})
+
+    def calibration(self) -> pd.DataFrame:
+        """Set each answer beside the probability that its cell gets from the other answers.
+
+        Returns
+        -------
+        DataFrame
+            ``row``, ``label``, ``recorded``, ``probability`` and ``answer``.
+        """
+        rows, places, chances = self._beliefs.held_out()
+        is_yes = self._beliefs.said[rows, places] > 0
+        return self._cells(rows, places).assign(probability=chances, answer=is_yes)
+
+    def answers_needed(self, width: float) -> int | None:
+        """Estimate how many more answers with ``aim="measure"`` would narrow the interval.
+
+        Parameters
+        ----------
+        width : float
+            The width that is wanted, such as 0.1 for five points either way.
+
+        Returns
+        -------
+        int or None
+            A rough number, from playing such answers out. ``None`` while there is no interval.
+        """
+        number(0, 1, "(]").check("width", width)
+        return (
+            answers_needed(self._beliefs, width, self._rng()) if self._beliefs.is_informed else None
+        )
+
+    def summary(self) -> str:
+        """Say in words how much is missing, and how sure that is.
+
+        Returns
+        -------
+        str
+            One or two sentences.
+        """
+        estimate = f"About {self.missing_rate_:.0%} of the true tags are missing"
+        if self.missing_rate_interval_ is None:
+            return f"{estimate}. {NO_ANSWERS_CAVEAT}"
+        low, high = self.missing_rate_interval_
+        return (
+            f"{estimate} (95% interval: {low:.0%} to {high:.0%}, from {self.n_answers_} answers)."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Review: {self.summary()}>"
+
+    def __reduce__(self) -> Any:
+        raise TypeError("A Review is not stored. Keep its answers_, and pass them as answers=.")
+
+    def _features(self) -> tuple[Any, Array | None]:
+        """Return the features' names, and a mask of those that are whole words."""
+        if self.encoder_ is None:
+            return getattr(self._model, "feature_names_in_", None), None
+        return self.encoder_.get_feature_names_out(), self._model._features_of_kind("words")
+
+    def _rng(self) -> np.random.Generator:
+        """The same questions come up until something is told."""
+        progress = [self.n_answers_, int(self._is_skipped.sum())]
+        return np.random.default_rng([self._beliefs.analysis.seed, 5, *progress])
+
+    def _relevance(self) -> Array:
+        if self._model._ancestors is None:
+            return self._beliefs.relevance
+        return self._beliefs.analysis.cells.take(self.scores_)
+
+    def _best(self, priority: Array, among: Array, top: int | None) -> pd.DataFrame:
+        (NONE | integer(1)).check("top", top)
+        return self._table(*best_cells(priority, among & (self._beliefs.said == 0), top))
+
+    def _cells(self, rows: Array, places: Array) -> pd.DataFrame:
+        analysis = self._beliefs.analysis
+        labels = self._names[analysis.cells.labels_at(rows, places)]
+        return pd.DataFrame(
+            {"row": rows, "label": labels, "recorded": analysis.positive[rows, places]}
+        )
+
+    def _table(self, rows: Array, places: Array) -> pd.DataFrame:
+        reasons = self._reasons.explain(rows, self._beliefs.analysis.cells.labels_at(rows, places))
+        return self._cells(rows, places).assign(
+            probability=self._relevance()[rows, places], reason=reasons
+        )
