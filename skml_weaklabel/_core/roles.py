@@ -16,8 +16,9 @@ _TEXT_WORDS = {"text", "title", "description", "body", "comment", "message", "su
 # A leading zero marks a code, such as 007.
 _NUMERAL = r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}[0-9:.]* ?(Z|[-+][0-9:]{2,5})?)?"
-# One token of printable ASCII with a digit in it, such as T-1, @row0 or {7f3a}.
-_CODE = r"[!-/:-~]*[0-9][!-~]*"
+_CODE = r"[A-Za-z_.:/#-]*[0-9][A-Za-z0-9_.:/#-]*"
+# Such as @row0 or a file's name. Other scripts may write whole sentences without a space.
+_TOKEN = r"((?![,;|])[!-~])+"
 # In bytes of UTF-8, which makes the limit about as many words in a script without spaces.
 _LONGEST_CATEGORY = 30
 _MOST_WORDS_IN_CATEGORY = 3
@@ -61,7 +62,7 @@ def _role_of_strings(values: pd.Series, name_words: list[str]) -> str:
         return "date"
     if name_words and name_words[-1] in _TEXT_WORDS:
         return "text"
-    if len(distinct) == len(values) > 1 and _all_match(distinct, _CODE):
+    if len(distinct) == len(values) > 1 and _all_match(distinct, _TOKEN):
         return "identifier"
     if len(distinct) > len(values) / 2:
         return "text"

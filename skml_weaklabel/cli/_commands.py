@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from .._core.output import csv_text, printable
+from .._core.output import printable
 from ..recovery import PropensityRecoverer
-from ..workflows import demo, describe, example, predict, recover, suggest, train
+from ..workflows import demo, describe, example, predict, recover, train
 from . import _options as options
 from ._printing import missing_line, print_reading, shown
 
@@ -96,6 +96,7 @@ def run_recover(arguments: argparse.Namespace) -> None:
         **options.learning_options(arguments),
         **options.file_options(arguments),
     )
+    _print_answers(result.n_answers)
     if isinstance(result.recoverer, PropensityRecoverer):
         print(missing_line(result.recoverer))
     elif arguments.method is None:
@@ -105,6 +106,8 @@ def run_recover(arguments: argparse.Namespace) -> None:
         print(f"The {_MOST_LABELS_LISTED} of {len(counts)} labels that were added most often:")
         counts = counts.nlargest(_MOST_LABELS_LISTED, "added")
     print(counts.rename(index=printable).to_string())
+    if "removed" in counts:
+        print(f"Removed {result.counts['removed'].sum()} recorded tags, because of a no")
     print(f"Added {result.counts['added'].sum()} labels in all, and wrote {arguments.output}")
 
 
@@ -125,6 +128,7 @@ def run_train(arguments: argparse.Namespace) -> None:
         **options.file_options(arguments),
     )
     rows, labels = result.data.y.shape
+    _print_answers(result.n_answers)
     print(missing_line(result.model))
     print(f"Learned {labels} labels from {rows} rows, and wrote {arguments.output}")
 
@@ -165,36 +169,6 @@ def run_predict(arguments: argparse.Namespace) -> None:
     )
 
 
-def add_suggest_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--top", type=int, default=100, metavar="N", help="most suggestions (default: %(default)s)"
-    )
-    parser.add_argument(
-        "--min-probability", type=float, default=0, metavar="P", help="leave out less likely ones"
-    )
-    options.add_output_options(
-        parser, "a CSV file or other table (default: standard output)", required=False
-    )
-    options.add_learning_options(parser)
-    options.add_load_options(parser)
-
-
-def run_suggest(arguments: argparse.Namespace) -> None:
-    table = suggest(
-        arguments.file,
-        arguments.output,
-        overwrite=arguments.force,
-        top=arguments.top,
-        min_probability=arguments.min_probability,
-        verbose=sys.stderr.isatty(),
-        on_load=lambda data: print_reading(data, file=sys.stderr),
-        **options.learning_options(arguments),
-        **options.file_options(arguments),
-    ).table
-    if arguments.output is not None:
-        print(f"Wrote {len(table)} suggestions to {arguments.output}")
-    elif sys.stdout.isatty():
-        safe = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
-        print(safe.to_string(index=False))
-    else:
-        print(csv_text(table), end="")
+def _print_answers(count: int) -> None:
+    if count:
+        print(f"Answers used: {count}")

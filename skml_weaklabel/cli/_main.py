@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 
 from .._version import __version__
-from . import _commands, _compare
+from . import _commands, _compare, _reviewing
 from ._printing import with_flags
 
 _PROGRAM = "skml-weaklabel"
@@ -34,9 +34,14 @@ _COMMANDS = {
         _commands.run_recover,
     ),
     "suggest": (
-        "List the labels that a data file most likely lacks, as CSV, for a person to review.",
-        _commands.add_suggest_arguments,
-        _commands.run_suggest,
+        "List the tags that a file most likely lacks, or questions for a person to answer.",
+        _reviewing.add_suggest_arguments,
+        _reviewing.run_suggest,
+    ),
+    "audit": (
+        "Write a report on how many tags a file lacks, and which are missing or wrong.",
+        _reviewing.add_audit_arguments,
+        _reviewing.run_audit,
     ),
     "train": (
         "Learn a tagger from a file whose tags are incomplete, and write it to a model file.",

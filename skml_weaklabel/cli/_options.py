@@ -101,6 +101,13 @@ def add_force_option(parser: argparse.ArgumentParser) -> None:
 
 def add_learning_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
+        "--answers",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="a person's answers to suggest; repeat it for more files, of which the later wins",
+    )
+    parser.add_argument(
         "--embed",
         metavar="MODEL",
         help="a sentence-transformers model for the text, by name or folder (the embed extra)",
@@ -141,7 +148,7 @@ def add_missing_options(parser: argparse.ArgumentParser) -> None:
 
 def learning_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Return the flags of ``add_learning_options`` as keyword arguments of a workflow."""
-    names = ("embed", "missing_rate", "cardinality", "max_labels", "groups", "seed")
+    names = ("answers", "embed", "missing_rate", "cardinality", "max_labels", "groups", "seed")
     return {name: getattr(arguments, name) for name in names}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._core.output import printable
 from ..dataset import Dataset
+from ..review import NO_ANSWERS_CAVEAT
 
 _MEANINGS = {
     "positive_only": "a label that is not marked relevant counts as unknown",
@@ -43,10 +44,15 @@ def print_reading(data: Dataset, *, every_column: bool = False, file: TextIO | N
 
 def missing_line(estimator: Any) -> str:
     is_stated = estimator.missing_rate is not None or estimator.cardinality is not None
-    return (
+    line = (
         f"Missing, as {'stated' if is_stated else 'estimated'}: {estimator.missing_rate_:.0%} of "
         f"the positives, so a row has {estimator.cardinality_:.2f} labels on average"
     )
+    if is_stated:
+        return line
+    if (interval := estimator.missing_rate_interval_) is None:
+        return f"{line}.\n{NO_ANSWERS_CAVEAT}"
+    return f"{line}. The share's 95% interval is {interval[0]:.0%} to {interval[1]:.0%}."
 
 
 def shown(value: object) -> str:

@@ -16,7 +16,8 @@ from .._core.parameters import one_of
 from ..dataset import Dataset, RelabelledCopy, ancestry, format_of
 from ..preprocessing import TableEncoder
 from ..recovery import MCWDRecoverer, PropensityRecoverer
-from ._learning import encoder_settings, load_for_learning
+from ._answer_files import AnswerPaths, answer_paths, protect_answers
+from ._learning import answer_settings, encoder_settings, load_for_learning
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +31,19 @@ class RecoverResult:
     labels : ndarray or sparse matrix of shape (n_rows, n_labels)
         The completed 0/1 labels, sparse where they are very many.
     counts : DataFrame
-        A row per label, with its positives ``before``, ``added`` and ``after``.
+        A row per label, with its positives ``before``, ``added`` and ``after``. With answers,
+        ``removed`` counts the recorded tags that a no took away.
     recoverer : MCWDRecoverer or PropensityRecoverer
         The fitted method.
+    n_answers : int, default=0
+        How many cells a person answered.
     """
 
     data: Dataset
     labels: Matrix
     counts: pd.DataFrame
     recoverer: MCWDRecoverer | PropensityRecoverer
+    n_answers: int = 0
 
 
 def recover(
@@ -49,6 +54,7 @@ def recover(
     added_column: str | None = None,
     method: str | None = None,
     k: int | None = None,
+    answers: AnswerPaths = None,
     embed: str | None = None,
     missing_rate: float | None = None,
     cardinality: float | None = None,
@@ -63,7 +69,7 @@ def recover(
     """Write a copy of a data file with its missing labels filled in.
 
     Only label values change. In a hierarchy a recovered label brings its parents, and is dropped
-    if one of them is a known negative.
+    if one of them is a known negative. A recorded tag is removed only by a no in ``answers``.
 
     Parameters
     ----------
@@ -80,6 +86,8 @@ def recover(
         files. MCWD is faster, and of the settings below it takes only ``k``.
     k : int, optional
         MCWD's neighbours in the first round, 10 by default.
+    answers : path or list of paths, optional
+        Files of a person's answers to :func:`suggest`. They add up, and the later answer stands.
     embed : str, optional
         The name or folder of a sentence-transformers model, to add its view of the text.
     missing_rate : float, optional
@@ -119,6 +127,8 @@ def recover(
         "threshold": threshold,
     }
     file, output = Path(file).expanduser(), Path(output).expanduser()
+    answers = answer_paths(answers)
+    protect_answers(output, answers)
     file_format = file_options.get("file_format")
     if method is None:
         method = "mcwd" if format_of(file, file_format).name == "ARFF" else "propensity"
@@ -136,6 +146,7 @@ def recover(
         file_format=file_format,
     )
 
+    answered = answer_settings(answers, data)
     X, encoding = data.X, encoder_settings(data, embed)
     if method == "propensity":
         recoverer.set_params(**encoding)
@@ -149,11 +160,10 @@ def recover(
         labels = with_parents(data, labels, parse_labels(data.y, data.label_encoding).irrelevant)
     copy.write(labels)
 
-    before, after = (np.asarray((y == 1).sum(axis=0)).ravel() for y in (data.y, labels))
-    counts = pd.DataFrame(
-        {"before": before, "added": after - before, "after": after}, data.label_names
-    )
-    return RecoverResult(data, labels, counts, recoverer)
+    counts = _counts(data, labels)
+    if not answered:
+        counts = counts.drop(columns="removed")
+    return RecoverResult(data, labels, counts, recoverer, answered["answers"].nnz if answered else 0)
 
 
 def with_parents(data: Dataset, labels: Array, irrelevant: Array) -> Array:
@@ -175,6 +185,12 @@ def _sparse_with_parents(data: Dataset, labels: Matrix) -> Matrix:
     if not len(pairs) or sparse.issparse(data.y):  # Sparse labels with negatives are complete.
         return labels
     return sparse.csr_matrix(with_parents(data, labels.toarray(), data.y == 0))
+
+
+def _counts(data: Dataset, labels: Matrix) -> pd.DataFrame:
+    old, new = (sparse.csr_matrix(y == 1) for y in (data.y, labels))
+    parts = {"before": old, "added": new > old, "removed": old > new, "after": new}
+    return pd.DataFrame({name: part.getnnz(axis=0) for name, part in parts.items()}, data.label_names)
 
 
 def _recoverer(method: str, settings: dict[str, Any]) -> MCWDRecoverer | PropensityRecoverer:

@@ -1,6 +1,8 @@
 """Suggesting the labels that a file lacks."""
 
+import inspect
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +10,17 @@ from typing import Any
 
 import pandas as pd
 
-from ..dataset import Dataset, check_output, write_frame
-from ..recovery import suggest_labels
-from ._learning import encoder_settings, load_for_learning
+from .._core.output import write_text
+from .._core.parameters import NONE, integer, number, one_of
+from ..dataset import Dataset, check_output, format_of, load_arff, write_frame
+from ..review import Review
+from ._answer_files import AnswerPaths, answer_paths, protect_answers
+from ._learning import load_for_learning
+from ._questions import question_table, review_of
+from ._review_page import review_page
+
+AIMS = ("both", "fix", "measure")
+_PAGE_SUFFIXES = (".html", ".htm")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +32,19 @@ class SuggestResult:
     data : Dataset
         The file as it was read.
     table : DataFrame
-        The suggestions, likeliest first: ``row``, ``label`` and ``probability``, then the file's
-        identifiers and columns of text, by which a reviewer can find and judge each row.
+        ``row``, ``label`` and ``probability``, then the file's identifiers and columns of text,
+        then ``recorded``, ``reason``, an empty ``answer``, and the ``row_key`` that ties an answer
+        to its row.
+    review : Review
+        The fitted review, which also tells how much is missing.
+    aim : str or None
+        How the questions were chosen, or ``None`` for the ranked list of missing labels.
     """
 
     data: Dataset
     table: pd.DataFrame
+    review: Review
+    aim: str | None
 
 
 def suggest(
@@ -37,6 +54,8 @@ def suggest(
     overwrite: bool = False,
     top: int = 100,
     min_probability: float = 0,
+    aim: str | None = None,
+    answers: AnswerPaths = None,
     embed: str | None = None,
     missing_rate: float | None = None,
     cardinality: float | None = None,
@@ -47,21 +66,29 @@ def suggest(
     on_load: Callable[[Dataset], object] | None = None,
     **file_options: Any,
 ) -> SuggestResult:
-    """List the labels that a data file most likely lacks, for a person to review.
+    """List the labels that a data file most likely lacks, or questions for a person to answer.
 
     Parameters
     ----------
     file : path
         A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     output : path, optional
-        The table to write, as CSV unless its suffix names another format.
-        By default nothing is written.
+        The table to write, as CSV unless its suffix names another format. With ``.html`` it is a
+        page on which to answer. By default nothing is written.
     overwrite : bool, default=False
-        Whether ``output`` may replace an existing file. It never replaces ``file``.
+        Whether ``output`` may replace an existing file. It never replaces ``file``, nor a file
+        that holds answers.
     top : int, default=100
         The most suggestions to make.
     min_probability : float, default=0
-        Less likely suggestions are left out.
+        Less likely suggestions are left out of the ranked list.
+    aim : {"both", "fix", "measure"}, optional
+        Ask where a mistake is likeliest (``"fix"``), draw a sample that tells how much is missing
+        (``"measure"``), or do both. Without it, the result is the ranked list of missing labels,
+        except that a page or an xlsx file gets ``"both"`` unless ``min_probability`` is given.
+    answers : path or list of paths, optional
+        Files of a person's answers so far. They add up, and the later answer stands. No answered
+        cell is listed again.
     embed : str, optional
         The name or folder of a sentence-transformers model, to add its view of the text.
     missing_rate : float, optional
@@ -89,32 +116,62 @@ def suggest(
 
     See Also
     --------
-    skml_weaklabel.recovery.suggest_labels : The same for arrays.
+    audit : Report what the answers show.
+    skml_weaklabel.review.Review : The same for arrays.
     """
+    (NONE | integer(1)).check("top", top)
+    number(0, 1).check("min_probability", min_probability)
+    file, answers = Path(file).expanduser(), answer_paths(answers)
     target = None if output is None else Path(output).expanduser()
+    suffix = "" if target is None else target.suffix.lower()
+    aim = _chosen_aim(aim, suffix, min_probability)
     if target is not None:
-        check_output(target, Path(file).expanduser(), overwrite=overwrite)
+        protect_answers(target, answers)
+        check_output(target, file, overwrite=overwrite)
     data, row_settings = load_for_learning(file, on_load, file_options, groups)
-    table = suggest_labels(
-        data.X,
-        data.y,
-        label_names=data.label_names,
-        label_encoding=data.label_encoding,
-        top=top,
-        min_probability=min_probability,
+    review = review_of(
+        data,
+        answers,
+        embed=embed,
+        seed=seed,
         missing_rate=missing_rate,
         cardinality=cardinality,
         max_labels=max_labels,
-        random_state=seed,
         verbose=verbose,
         **row_settings,
-        **encoder_settings(data, embed),
     )
-    texts = {name: data.X[name].tolist() for name, role in data.roles.items() if role == "text"}
-    for name, values in (data.identifiers | texts).items():
-        column = f"id:{name}" if name in table else name
-        table[column] = [values[row] for row in table["row"]]
-    table = table.round({"probability": 6})
+    if aim is None:
+        cells = review.missing(top, min_probability=min_probability)
+    else:
+        cells = review.ask(top, aim=aim)
+    table = question_table(data, cells, _arff_strings(data, file, file_options))
     if target is not None:
-        write_frame(table, target)
-    return SuggestResult(data, table)
+        # Someone may have saved answers there during the fit.
+        protect_answers(target)
+        if suffix in _PAGE_SUFFIXES:
+            write_text(target, review_page(table, data.name))
+        else:
+            write_frame(table, target)
+    return SuggestResult(data, table, review, aim)
+
+
+def _chosen_aim(aim: str | None, suffix: str, min_probability: float) -> str | None:
+    (NONE | one_of(*AIMS)).check("aim", aim)
+    if aim is not None and min_probability:
+        raise ValueError(
+            "min_probability cuts the ranked list, but aim= chooses its own questions. "
+            "Leave one out."
+        )
+    is_for_a_person = suffix in (*_PAGE_SUFFIXES, ".xlsx") and not min_probability
+    return "both" if aim is None and is_for_a_person else aim
+
+
+def _arff_strings(data: Dataset, file: Path, options: dict[str, Any]) -> dict[str, list[Any]]:
+    """Return every string of an ARFF file, whatever its role, as release 0.1.0 listed them."""
+    form = format_of(file, options.get("file_format"), is_table="labels" in data.roles.values())
+    if form.name != "ARFF" or not data.roles:
+        return {}
+    accepted = inspect.signature(load_arff).parameters
+    own = {name: value for name, value in options.items() if name in accepted}
+    with warnings.catch_warnings(action="ignore"):  # The first reading gave them.
+        return load_arff(file, **own | {"label_names": data.label_names}).identifiers

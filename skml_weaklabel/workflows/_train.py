@@ -10,7 +10,8 @@ import numpy as np
 
 from ..adapt import PropensityClassifier
 from ..dataset import Dataset, check_output, layout_of
-from ._learning import encoder_settings, load_for_learning
+from ._answer_files import AnswerPaths, answer_paths, protect_answers
+from ._learning import answer_settings, encoder_settings, load_for_learning
 from ._model_file import write_model
 
 
@@ -24,10 +25,13 @@ class TrainResult:
         The file as it was read.
     model : PropensityClassifier
         The fitted classifier.
+    n_answers : int, default=0
+        How many cells a person answered.
     """
 
     data: Dataset
     model: PropensityClassifier
+    n_answers: int = 0
 
 
 def train(
@@ -35,6 +39,7 @@ def train(
     output: str | os.PathLike[str],
     *,
     overwrite: bool = False,
+    answers: AnswerPaths = None,
     embed: str | None = None,
     missing_rate: float | None = None,
     cardinality: float | None = None,
@@ -58,6 +63,8 @@ def train(
         The model file to write, by custom with the suffix ``.skml``.
     overwrite : bool, default=False
         Whether ``output`` may replace an existing file. It never replaces ``file``.
+    answers : path or list of paths, optional
+        Files of a person's answers to :func:`suggest`. They add up, and the later answer stands.
     embed : str, optional
         The name or folder of a sentence-transformers model, to add its view of the text.
     missing_rate : float, optional
@@ -89,17 +96,21 @@ def train(
     load_model : Use it from Python.
     """
     file, output = Path(file).expanduser(), Path(output).expanduser()
+    answers = answer_paths(answers)
+    protect_answers(output, answers)
     check_output(output, file, overwrite=overwrite)
     data, row_settings = load_for_learning(file, on_load, file_options, groups)
+    answered = answer_settings(answers, data)
     model = PropensityClassifier(
         missing_rate=missing_rate,
         cardinality=cardinality,
         max_labels=max_labels,
         label_encoding=data.label_encoding,
+        hierarchy=data.hierarchy or None,
         random_state=seed,
         verbose=verbose,
         **encoder_settings(data, embed),
-    ).fit(data.X, data.y, **row_settings)
+    ).fit(data.X, data.y, **row_settings, **answered)
     model.label_names_in_ = np.array(data.label_names, dtype=object)
     write_model(model.set_params(verbose=False), layout_of(data), output)
-    return TrainResult(data, model)
+    return TrainResult(data, model, answered["answers"].nnz if answered else 0)
