@@ -17,3 +17,10 @@ def tag(train, file, output, tags_of, columns=lambda X: {}, **options):
     total = tag_file(layout, file, output, tagger, chunk_rows=2, progress=counts.append, **options)
     assert counts == [X.shape[0] for X in chunks] and total == sum(counts)
     return chunks
+
+
+def answer_truthfully(questions):
+    """Answer questions about the example's tickets from their complete tags."""
+    tags = complete_tickets().set_index("id")["tags"].str.split("|")
+    cells = zip(questions["id"], questions["label"], strict=True)
+    return questions.assign(answer=["yes" if label in tags[row] else "no" for row, label in cells])

@@ -9,7 +9,9 @@ import pytest
 
 import skml_weaklabel
 from skml_weaklabel.cli import build_parser, main
+from skml_weaklabel.workflows import suggest
 
+from .file_tagging import answer_truthfully
 from .real_data import data_file
 
 pytestmark = pytest.mark.slow
@@ -66,6 +68,9 @@ def test_shell_examples_run(page, working_folder):
     for command in commands(page, "sh"):
         fetch_if_used(" ".join(command))
         assert main(command) == 0
+        if command[:2] == ["suggest", "tickets.csv"] and command[-1].endswith(".html"):
+            questions = suggest("tickets.csv", aim="both").table
+            answer_truthfully(questions).to_csv("answers.csv", index=False)
 
 
 @pages_with(commands, "console")

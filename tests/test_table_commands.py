@@ -72,7 +72,7 @@ def test_describe_gives_roles_and_the_untagged_share(capsys):
 
 
 def test_a_suggestion_shows_its_row():
-    run("suggest tickets.csv --top 5 -o review.xlsx")
+    run("suggest tickets.csv --top 5 --min-probability 0.1 -o review.xlsx")
     review = pd.read_excel("review.xlsx")
     rows = complete_tickets().iloc[review["row"]]
     assert review[["id", "text"]].to_numpy().tolist() == rows[["id", "text"]].to_numpy().tolist()

@@ -12,7 +12,7 @@ import pandas as pd
 
 from .._core.output import write_text
 from .._core.parameters import NONE, integer, number, one_of
-from ..dataset import Dataset, check_output, format_of, load_arff, write_frame
+from ..dataset import Dataset, check_output, layout_of, load_arff, write_frame
 from ..review import Review
 from ._answer_files import AnswerPaths, answer_paths, protect_answers
 from ._learning import load_for_learning
@@ -168,10 +168,9 @@ def _chosen_aim(aim: str | None, suffix: str, min_probability: float) -> str | N
 
 def _arff_strings(data: Dataset, file: Path, options: dict[str, Any]) -> dict[str, list[Any]]:
     """Return every string of an ARFF file, whatever its role, as release 0.1.0 listed them."""
-    form = format_of(file, options.get("file_format"), is_table="labels" in data.roles.values())
-    if form.name != "ARFF" or not data.roles:
+    if not data.roles or layout_of(data)["format"] != "ARFF":
         return {}
     accepted = inspect.signature(load_arff).parameters
     own = {name: value for name, value in options.items() if name in accepted}
     with warnings.catch_warnings(action="ignore"):  # The first reading gave them.
-        return load_arff(file, **own | {"label_names": data.label_names}).identifiers
+        return load_arff(file, **own).identifiers
