@@ -1,8 +1,9 @@
-"""A stand-in for a model, to test how files are tagged."""
+"""Stand-ins for a model and for a person, to test how files are tagged."""
 
 import json
 
 from skml_weaklabel.dataset import Tagged, layout_of, tag_file
+from skml_weaklabel.workflows._example import complete_tickets
 
 
 def tag(train, file, output, tags_of, columns=lambda X: {}, **options):
