@@ -80,4 +80,4 @@ def test_a_recovered_child_brings_its_parents(weak, tmp_path):
 def test_a_known_negative_ancestor_vetoes_a_recovered_child():
     y = np.array([[0, np.nan, np.nan], [np.nan, np.nan, np.nan]])
     data = Dataset([[0], [1]], y, hierarchy={"y2": "y1", "y1": "y0"})
-    assert with_parents(data, np.array([[0, 0, 1]] * 2), y == 0).tolist() == [[0, 0, 0], [1, 1, 1]]
+    assert with_parents(data, np.array([[0, 0, 1]] * 2)).tolist() == [[0, 0, 0], [1, 1, 1]]

@@ -65,7 +65,7 @@ def test_a_page_holds_the_questions():
 
 @pytest.mark.parametrize("command", ["recover", "train", "audit"])
 def test_without_answers_the_estimate_carries_its_caveat(command, capsys):
-    run(f"{command} tickets.csv -o out")
+    run(f"{command} tickets.csv -o out.html")
     assert NO_ANSWERS_CAVEAT in capsys.readouterr().out
 
 
@@ -78,13 +78,12 @@ def test_answers_stand_in_a_completed_file(method, capsys):
     assert "Removed 1 recorded" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    "command", ["suggest", "recover", "train", "audit", "predict tagger.skml"]
-)
+@pytest.mark.parametrize("command", ["suggest", "recover", "train", "audit", "predict tagger.skml"])
 def test_answers_are_not_overwritten_even_by_force(command, capsys):
-    Path("a.csv").write_text(text := "row_key,label,answer\nid:T010,doors,no\n")
-    assert main(f"{command} tickets.csv -o a.csv --force".split()) == 1
-    assert "never replaced" in capsys.readouterr().err and Path("a.csv").read_text() == text
+    path = Path("a.html" if command == "audit" else "a.csv")
+    path.write_text(text := "row_key,label,answer\nid:T010,doors,no\n")
+    assert main(f"{command} tickets.csv -o {path} --force".split()) == 1
+    assert "never replaced" in capsys.readouterr().err and path.read_text() == text
 
 
 def test_an_answers_file_is_no_output_even_while_blank():
@@ -94,7 +93,7 @@ def test_an_answers_file_is_no_output_even_while_blank():
 
 
 def test_an_aim_takes_no_least_probability(capsys):
-    assert main("suggest tickets.csv --aim measure --min-probability 0.5".split()) == 1
+    assert main(["suggest", "tickets.csv", "--aim", "measure", "--min-probability", "0.5"]) == 1
     assert "--min-probability cuts the ranked list, but --aim" in capsys.readouterr().err
 
 
@@ -120,6 +119,6 @@ def test_a_files_hierarchy_reaches_the_estimators(weak):
     recover("in.arff", "out.arff", method="propensity", missing_rate=0.5)
     train("in.arff", "tagger.skml")
     model = load_model("tagger.skml")
-    assert set(model.hierarchy) == {"y1", "y2"}
+    assert model.hierarchy == {1: [0], 2: [0]}
     for labels in (load("out.arff").y, to_dense(model.predict(X))):
         assert labels[:, 1:3].any() and (labels[:, 0] >= labels[:, 1:3].max(axis=1)).all()

@@ -43,14 +43,16 @@ def print_reading(data: Dataset, *, every_column: bool = False, file: TextIO | N
 
 
 def missing_line(estimator: Any) -> str:
-    is_stated = estimator.missing_rate is not None or estimator.cardinality is not None
+    interval = estimator.missing_rate_interval_
+    is_given = estimator.missing_rate is not None or estimator.cardinality is not None
+    is_stated = is_given and interval is None  # Answers may overrule what was stated.
     line = (
         f"Missing, as {'stated' if is_stated else 'estimated'}: {estimator.missing_rate_:.0%} of "
         f"the positives, so a row has {estimator.cardinality_:.2f} labels on average"
     )
     if is_stated:
         return line
-    if (interval := estimator.missing_rate_interval_) is None:
+    if interval is None:
         return f"{line}.\n{NO_ANSWERS_CAVEAT}"
     return f"{line}. The share's 95% interval is {interval[0]:.0%} to {interval[1]:.0%}."
 

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from .._core.output import csv_text, printable
+from ..review import Review
 from ..workflows import audit, suggest
 from . import _options as options
 from ._printing import print_reading
@@ -47,7 +48,7 @@ def run_suggest(arguments: argparse.Namespace) -> None:
         **options.file_options(arguments),
     )
     table = result.table
-    print(result.review.summary(), file=sys.stderr)
+    print(_summary(result.review, arguments), file=sys.stderr)
     if result.aim in (None, "fix"):
         print(_HOW_TO_MEASURE, file=sys.stderr)
     if arguments.output is not None:
@@ -67,6 +68,13 @@ def run_suggest(arguments: argparse.Namespace) -> None:
 
 
 def add_audit_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--top",
+        type=int,
+        default=20,
+        metavar="N",
+        help="missing tags to list, and doubtful ones (default: %(default)s)",
+    )
     options.add_output_options(parser, "the report to write, such as audit.html", required=False)
     options.add_learning_options(parser)
     options.add_load_options(parser)
@@ -77,11 +85,19 @@ def run_audit(arguments: argparse.Namespace) -> None:
         arguments.file,
         arguments.output,
         overwrite=arguments.force,
+        top=arguments.top,
         verbose=sys.stderr.isatty(),
         on_load=print_reading,
         **options.learning_options(arguments),
         **options.file_options(arguments),
     )
-    print(result.review.summary())
+    print(_summary(result.review, arguments))
     if arguments.output is not None:
         print(f"Wrote {arguments.output}")
+
+
+def _summary(review: Review, arguments: argparse.Namespace) -> str:
+    is_stated = arguments.missing_rate is not None or arguments.cardinality is not None
+    if is_stated and review.missing_rate_interval_ is None:
+        return f"Missing, as stated: {review.missing_rate_:.0%} of the true tags"
+    return review.summary()

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._core.hierarchy import parents_of
 from ..dataset import Dataset
 from ._answer_files import AnswerPaths, read_answers
 from ._loading import load_any_size, load_with_groups
@@ -56,3 +57,12 @@ def answer_settings(paths: AnswerPaths, data: Dataset) -> dict[str, Any]:
     """Return the answers in some files as an argument of ``fit``, if there are any."""
     answers = read_answers(paths, data)
     return {"answers": answers} if answers.nnz else {}
+
+
+def numbered_hierarchy(data: Dataset) -> dict[int, list[int]] | None:
+    """Return the hierarchy by column number, since ``data.y`` carries no names to an estimator."""
+    column = {name: number for number, name in enumerate(data.label_names)}
+    return {
+        column[child]: [column[parent] for parent in parents]
+        for child, parents in parents_of(data.hierarchy).items()
+    } or None

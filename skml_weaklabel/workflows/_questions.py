@@ -36,7 +36,9 @@ def review_of(
     )
 
 
-def question_table(data: Dataset, cells: pd.DataFrame, shown: dict[str, list[Any]] | None = None) -> pd.DataFrame:
+def question_table(
+    data: Dataset, cells: pd.DataFrame, shown: dict[str, list[Any]] | None = None
+) -> pd.DataFrame:
     """Return the cells that a ``Review`` lists, with what a person needs to judge each.
 
     The columns are ``row``, ``label`` and ``probability``, then those of ``row_columns``, then

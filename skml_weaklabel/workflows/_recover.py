@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Array, Matrix, to_dense
+from .._core.answers import Answers, parse_answers
+from .._core.arrays import Array, Matrix
+from .._core.hierarchy import ancestors
 from .._core.labels import parse_labels
 from .._core.parameters import one_of
-from ..dataset import Dataset, RelabelledCopy, ancestry, format_of
+from .._core.sparse_labels import ones_at
+from ..dataset import Dataset, RelabelledCopy, format_of
 from ..preprocessing import TableEncoder
 from ..recovery import MCWDRecoverer, PropensityRecoverer
 from ._answer_files import AnswerPaths, answer_paths, protect_answers
-from ._learning import answer_settings, encoder_settings, load_for_learning
+from ._learning import answer_settings, encoder_settings, load_for_learning, numbered_hierarchy
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,50 +149,40 @@ def recover(
     )
 
     answered = answer_settings(answers, data)
-    X, encoding = data.X, encoder_settings(data, embed)
-    if method == "propensity":
-        recoverer.set_params(**encoding)
-    elif encoding:
-        X = TableEncoder(**encoding).fit_transform(X)
+    encoding = encoder_settings(data, embed)
     recoverer.set_params(label_encoding=data.label_encoding)
-    labels = recoverer.fit_recover(X, data.y, **(row_settings if method == "propensity" else {}))
-    if sparse.issparse(labels):
-        labels = _sparse_with_parents(data, labels)
+    if method == "propensity":
+        recoverer.set_params(hierarchy=numbered_hierarchy(data), **encoding)
+        labels = recoverer.fit_recover(data.X, data.y, **row_settings, **answered)
     else:
-        labels = with_parents(data, labels, parse_labels(data.y, data.label_encoding).irrelevant)
+        X = TableEncoder(**encoding).fit_transform(data.X) if encoding else data.X
+        labels = with_parents(data, recoverer.fit_recover(X, data.y), **answered)
     copy.write(labels)
 
     counts = _counts(data, labels)
     if not answered:
         counts = counts.drop(columns="removed")
-    return RecoverResult(data, labels, counts, recoverer, answered["answers"].nnz if answered else 0)
+    return RecoverResult(
+        data, labels, counts, recoverer, answered["answers"].nnz if answered else 0
+    )
 
 
-def with_parents(data: Dataset, labels: Array, irrelevant: Array) -> Array:
-    """Let each label bring its ancestors; one added under a known-irrelevant ancestor goes."""
-    labels = labels.astype(bool)
-    for child, ancestor in ancestry(data):
-        labels[:, child] &= ~irrelevant[:, ancestor] | (to_dense(data.y[:, child]).ravel() == 1)
-    for child, ancestor in ancestry(data):
-        labels[:, ancestor] |= labels[:, child] & ~irrelevant[:, ancestor]
-    return labels.astype(int)
-
-
-def _sparse_with_parents(data: Dataset, labels: Matrix) -> Matrix:
-    """Do as ``with_parents``, without making the labels dense."""
-    pairs = np.array(list(ancestry(data)), dtype=int).reshape(-1, 2)
-    lineage = sparse.csr_matrix((np.ones(len(pairs)), pairs.T), (labels.shape[1],) * 2)
-    if data.label_encoding == "positive_only":
-        return (labels + labels @ lineage > 0).astype(int)
-    if not len(pairs) or sparse.issparse(data.y):  # Sparse labels with negatives are complete.
-        return labels
-    return sparse.csr_matrix(with_parents(data, labels.toarray(), data.y == 0))
+def with_parents(data: Dataset, labels: Array, answers: Matrix | None = None) -> Array:
+    """Make MCWD's labels obey the hierarchy, the file's known cells, and then the answers."""
+    above = ancestors(data.hierarchy, data.label_names, len(data.label_names))
+    if above is not None:
+        known = parse_labels(data.y, data.label_encoding)
+        labels = Answers(ones_at(known.relevant), ones_at(known.irrelevant)).impose(labels, above)
+    said = parse_answers(answers, labels.shape)
+    return said.impose(labels, above) if said else labels
 
 
 def _counts(data: Dataset, labels: Matrix) -> pd.DataFrame:
     old, new = (sparse.csr_matrix(y == 1) for y in (data.y, labels))
     parts = {"before": old, "added": new > old, "removed": old > new, "after": new}
-    return pd.DataFrame({name: part.getnnz(axis=0) for name, part in parts.items()}, data.label_names)
+    return pd.DataFrame(
+        {name: part.getnnz(axis=0) for name, part in parts.items()}, data.label_names
+    )
 
 
 def _recoverer(method: str, settings: dict[str, Any]) -> MCWDRecoverer | PropensityRecoverer:

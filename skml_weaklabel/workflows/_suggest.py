@@ -149,7 +149,7 @@ def suggest(
         # Someone may have saved answers there during the fit.
         protect_answers(target)
         if suffix in _PAGE_SUFFIXES:
-            write_text(target, review_page(table, data.name))
+            write_text(target, review_page(table, file.name, data))
         else:
             write_frame(table, target)
     return SuggestResult(data, table, review, aim)

@@ -11,7 +11,7 @@ import numpy as np
 from ..adapt import PropensityClassifier
 from ..dataset import Dataset, check_output, layout_of
 from ._answer_files import AnswerPaths, answer_paths, protect_answers
-from ._learning import answer_settings, encoder_settings, load_for_learning
+from ._learning import answer_settings, encoder_settings, load_for_learning, numbered_hierarchy
 from ._model_file import write_model
 
 
@@ -106,7 +106,7 @@ def train(
         cardinality=cardinality,
         max_labels=max_labels,
         label_encoding=data.label_encoding,
-        hierarchy=data.hierarchy or None,
+        hierarchy=numbered_hierarchy(data),
         random_state=seed,
         verbose=verbose,
         **encoder_settings(data, embed),
