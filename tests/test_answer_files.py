@@ -86,9 +86,9 @@ def test_a_workbook_with_typed_cells(tmp_path):
 def test_names_that_a_spreadsheet_confuses_are_never_guessed_in_silence(read):
     data = tickets(ids=["007", "07", "7"], labels=["1.1", "1.10", "x"])
     assert read(lines(["id:7"], "x"), data=data)[2] == [0, 0, 1]
-    with pytest.warns(UserWarning, match="line 2: the label '1.1' is read as written"):
+    with pytest.warns(UserWarning, match=r"line 2: the label '1\.1' is read as written"):
         assert read(lines(["id:07"], "1.1"), data=data)[1] == [1, 0, 0]
-    with pytest.raises(ValueError, match="line 2: the row '7.0' could be '007' or '07' or '7'"):
+    with pytest.raises(ValueError, match=r"line 2: the row '7\.0' could be '007' or '07' or '7'"):
         read("id,label,answer\n7.0,x,yes\n", data=data)
 
 

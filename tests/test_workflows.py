@@ -38,7 +38,9 @@ def test_suggest_returns_what_it_writes(path, tmp_path):
     output, loaded = tmp_path / "review.csv", []
     result = suggest(path, str(output), top=5, missing_rate=0.4, on_load=loaded.append)
     assert len(result.table) == 5 and loaded == [result.data]
-    assert pd.read_csv(output, keep_default_na=False).to_dict("list") == result.table.to_dict("list")
+    assert pd.read_csv(output, keep_default_na=False).to_dict("list") == result.table.to_dict(
+        "list"
+    )
     with pytest.raises(FileExistsError, match="overwrite=True"):
         suggest(path, output)
 
