@@ -152,4 +152,5 @@ def _answers_needed(review: Any) -> dict[float, int]:
     # A width that is all but reached would tell the reader nothing.
     narrower = [width for width in _WIDTHS if width < 0.9 * (high - low)][:3]
     needed = {width: review.answers_needed(width) for width in narrower}
-    return {width: count for width, count in needed.items() if count}
+    # The counts are rough, so only two digits are kept.
+    return {width: int(float(f"{count:.2g}")) for width, count in needed.items() if count}
