@@ -11,6 +11,7 @@ import pandas as pd
 from .._core.output import write_text
 from .._core.parameters import integer
 from ..dataset import Dataset, check_output
+from ..review import Review
 from ._answer_files import AnswerPaths, protect_answers
 from ._audit_page import audit_page
 from ._learning import load_for_learning
@@ -41,7 +42,7 @@ class AuditResult:
     """
 
     data: Dataset
-    review: Any
+    review: Review
     by_label: pd.DataFrame
     missing: pd.DataFrame
     suspect: pd.DataFrame
@@ -145,7 +146,7 @@ def audit(
     return result
 
 
-def _answers_needed(review: Any) -> dict[float, int]:
+def _answers_needed(review: Review) -> dict[float, int]:
     if review.missing_rate_interval_ is None:
         return {}
     low, high = review.missing_rate_interval_

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from .._core.rendering import render_template
+from ..review import NO_ANSWERS_CAVEAT
 from ._shown_rows import shown_cells
 
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ _ANSWERS_PER_GROUP = 15
 
 def audit_page(result: "AuditResult", name: str, *, is_stated: bool = False) -> str:
     """Return the report. ``is_stated`` says that the user gave the missing rate."""
-    from ..review import NO_ANSWERS_CAVEAT
-
     review, data = result.review, result.data
     return render_template(
         __package__,
