@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 
 from skml_weaklabel.dataset import Dataset
+from skml_weaklabel.workflows import audit, example, suggest
 from skml_weaklabel.workflows._answer_files import read_answers
 from skml_weaklabel.workflows._questions import question_table
 from skml_weaklabel.workflows._review_page import review_page
@@ -203,3 +204,16 @@ def test_a_page_that_asks_for_something_is_noticed(chromium, path):
     path.write_text('<img src="absent.png">')
     with pytest.raises(AssertionError, match="absent"), watched_profile(chromium) as profile:
         visit(profile, path)
+
+
+@in_browser
+def test_answers_go_from_the_page_of_suggest_into_an_audit(laptop, tmp_path):
+    tickets, _ = example(tmp_path)
+    asked = suggest(tickets, tmp_path / "review.html", top=6)
+    page = visit(laptop, tmp_path / "review.html")
+    assert page.text_content("#fields p") == asked.table["text"][0]
+    press(page, "ynsyyn")
+    answers = audit(tickets, answers=saved(page, tmp_path)).review.answers_
+    columns = asked.table["label"].map(asked.data.label_names.index)
+    assert answers.toarray()[asked.table["row"], columns].tolist() == [1, -1, 0, 1, 1, -1]
+    assert answers.nnz == 5
