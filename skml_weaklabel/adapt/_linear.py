@@ -54,8 +54,13 @@ class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
         return self
 
     def _warn_if_no_contrast(self, known: KnownLabels) -> None:
-        labelled = known.labelled_rows
-        if known.positives_only and not labelled.all() and known.relevant[labelled].mean() >= 0.5:
+        tagged = known.relevant.any(axis=1)
+        is_left_out = ~tagged & known.unknown.any(axis=1)
+        if (
+            known.has_scarce_negatives
+            and is_left_out.any()
+            and known.relevant[tagged].mean() >= 0.5
+        ):
             warn(
                 f"{type(self).__name__} leaves out rows with no label, and the others show at "
                 "least half of the labels. With so few negative examples it predicts far too "

@@ -116,7 +116,7 @@ class SMILE(LinearWeakClassifier):
         roughness = self.alpha * laplacian_of(directed.maximum(directed.T))
 
         def solve(known: KnownLabels) -> tuple[Array, Array]:
-            weights = known.labelled_rows.astype(float)
+            weights = _training_rows(known).astype(float)
             return ridge_regression(features, self._targets(known), weights, self.ridge, roughness)
 
         return solve
@@ -127,3 +127,10 @@ class SMILE(LinearWeakClassifier):
         support = np.where(known.unknown, support, known.relevant)
         shares = support / np.maximum(support.sum(axis=1, keepdims=True), 1)
         return np.where(known.relevant, 1, shares)
+
+
+def _training_rows(known: KnownLabels) -> Array:
+    """A stray negative on an untagged row must not turn all its other cells into negatives."""
+    if known.has_scarce_negatives:
+        return np.asarray(known.relevant.any(axis=1) | known.irrelevant.all(axis=1))
+    return known.labelled_rows
