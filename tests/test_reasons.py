@@ -94,7 +94,7 @@ def test_without_features_other_tags_speak_for_or_against():
 
 
 def test_a_word_is_quoted_as_the_encoder_names_it():
-    texts = [f"jam n{row}" for row in range(8)] + [f"toner n{row}" for row in range(8, 40)]
+    texts = [f"jam'd n{row}" for row in range(8)] + [f"toner n{row}" for row in range(8, 40)]
     encoder = TableEncoder().fit(texts)
     names = encoder.get_feature_names_out()
     y = sparse.csr_matrix((np.arange(40) < 7)[:, None])

@@ -1,19 +1,27 @@
 """Answers given to fit stand in the labels, and follow their rows through cross-validation."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
-from skml_weaklabel import MCWD, WeakLabelClassifier
-from skml_weaklabel._core.arrays import to_dense
-from skml_weaklabel.recovery import ChungRecoverer, MCWDRecoverer, MLMLRecoverer, WELLRecoverer
+from skml_weaklabel import MCWD, PropensityClassifier, WeakLabelClassifier
+from skml_weaklabel.recovery import (
+    ChungRecoverer,
+    MCWDRecoverer,
+    MLMLRecoverer,
+    PropensityRecoverer,
+    WELLRecoverer,
+)
 
-CLASSIFIERS = [MCWD(random_state=0), WeakLabelClassifier(random_state=0)]
+QUICK = {"estimator": LogisticRegression(solver="liblinear"), "random_state": 0}
 
 
 @pytest.fixture
@@ -63,22 +71,36 @@ def test_answers_reach_the_base_through_any_recoverer(recoverer, weak, answers):
         np.testing.assert_array_equal(model.recoverer_.heard_, answers)
 
 
-@pytest.mark.parametrize("is_routed", [False, True])
-@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix, sparse.coo_array])
-@pytest.mark.parametrize("model", CLASSIFIERS, ids=lambda model: type(model).__name__)
-def test_answers_are_sliced_with_the_rows(model, form, is_routed, weak, answers):
+def test_the_propensity_recoverer_gets_the_answers_and_the_names(weak, answers):
     X, y = weak
-    folds = KFold(2, shuffle=True, random_state=0)
-    by_hand = [
-        clone(model).fit(X[train], y[train], answers=answers[train]).score(X[test], y[test])
-        for train, test in folds.split(X)
-    ]
-    params = {"answers": form(answers)}
-    with config_context(enable_metadata_routing=is_routed):
-        model = clone(model).set_fit_request(answers=True) if is_routed else model
-        scores = cross_val_score(model, X, y, cv=folds, params=params, error_score="raise")
-        search = GridSearchCV(model, {"random_state": [0]}, cv=folds).fit(X, y, **params)
-    assert scores == pytest.approx(by_hand)
-    assert search.best_score_ == pytest.approx(np.mean(by_hand))
-    labels = to_dense(search.best_estimator_.labels_)
-    np.testing.assert_array_equal(labels, with_answers(labels, answers))
+    tags = [[name for name, has in zip("abcdef", row, strict=True) if has] for row in y]
+    recoverer = PropensityRecoverer(hierarchy={"a": "b"}, **QUICK)
+    wrapped = WeakLabelClassifier(recoverer=recoverer).fit(X, tags, answers=answers)
+    assert wrapped.recoverer_.missing_rate_interval_ is not None
+    np.testing.assert_array_equal(wrapped.labels_, recoverer.fit_recover(X, tags, answers=answers))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [MCWD(random_state=0), WeakLabelClassifier(random_state=0), PropensityClassifier(**QUICK)],
+    ids=lambda model: type(model).__name__,
+)
+def test_answers_are_sliced_with_the_rows(model, weak, answers):
+    X, y = weak
+    rows = np.random.default_rng(0).permutation(len(X))
+    train, test = rows[:60], rows[60:]
+    by_hand = (
+        clone(model).fit(X[train], y[train], answers=answers[train]).decision_function(X[test])
+    )
+    assert not np.allclose(by_hand, clone(model).fit(X[train], y[train]).decision_function(X[test]))
+
+    def is_as_by_hand(fitted, X, y):
+        return float(np.allclose(fitted.decision_function(X), by_hand))
+
+    folds = {"cv": [(train, test)], "scoring": is_as_by_hand, "error_score": "raise"}
+    for is_routed, form in product([False, True], [np.array, sparse.coo_matrix]):
+        with config_context(enable_metadata_routing=is_routed):
+            asking = clone(model).set_fit_request(answers=True) if is_routed else model
+            assert cross_val_score(asking, X, y, params={"answers": form(answers)}, **folds) == [1]
+            search = GridSearchCV(asking, {"random_state": [0]}, refit=False, **folds)
+            assert search.fit(X, y, answers=form(answers)).best_score_ == 1

@@ -11,7 +11,6 @@ from .arrays import Matrix, MatrixLike
 from .hierarchy import raise_parents, with_descendants
 from .label_names import in_order_of
 from .labels import label_values
-from .notices import warn
 from .sparse_labels import ones_at
 
 #: How a person may write an answer, in any letter case.

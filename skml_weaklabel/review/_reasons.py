@@ -1,5 +1,6 @@
 """Evidence about a cell that a person can check: plain counts over the other rows."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,8 @@ _SIMILAR_ROWS = 10
 _ROWS_SHOWN = 3
 # How many standard errors a group must lie from all rows. A row has many words to pick from.
 _TAG_MARGIN, _WORD_MARGIN = 2, 3
+# What is left of "don't" or "we'll" is not a word that a person would find in the text.
+_FRAGMENT = re.compile(r"(?:^| )(?:[dmst]|ll|re|ve)(?: |$)")
 
 
 class Reasons:
@@ -125,7 +128,9 @@ class Reasons:
     def _word_columns(self) -> Array:
         if self.features is None or self.feature_names is None or self.is_word is None:
             return np.arange(0)
-        return np.flatnonzero(self.is_word)
+        columns = np.flatnonzero(self.is_word).tolist()
+        terms = {at: self.feature_names[at].rpartition(": ")[2] for at in columns}
+        return np.array([at for at, term in terms.items() if not _FRAGMENT.search(term)], dtype=int)
 
     @cached_property
     def _tags(self) -> "_Traits":
