@@ -11,6 +11,7 @@ from .arrays import Matrix, MatrixLike
 from .hierarchy import raise_parents, with_descendants
 from .label_names import in_order_of
 from .labels import label_values
+from .notices import warn
 from .sparse_labels import ones_at
 
 #: How a person may write an answer, in any letter case.
@@ -42,7 +43,7 @@ def parse_answers(answers: MatrixLike, shape: tuple[int, ...], names: Any = None
     """Read a matrix of 1 (yes), -1 (no) and 0 (not asked). A frame is matched to ``names``."""
     if answers is None:
         answers = sparse.csr_matrix(shape)
-    answers = in_order_of(names, answers, "answers")
+    answers = in_order_of(names, _without_other_labels(answers, names), "answers")
     if not sparse.issparse(answers):
         answers = label_values(answers, "answers")
     if answers.dtype == bool:
@@ -58,6 +59,17 @@ def parse_answers(answers: MatrixLike, shape: tuple[int, ...], names: Any = None
             f"{cells.col[first]}. Use 1 for yes, -1 for no and 0 for a cell that was not asked."
         )
     return Answers(ones_at(cells == 1), ones_at(cells == -1))
+
+
+def _without_other_labels(answers: MatrixLike, names: Any) -> MatrixLike:
+    """Drop a frame's surplus columns: a fold of lists of tags may lack a rare tag."""
+    columns = set(getattr(answers, "columns", []))
+    if names is None or not columns > set(names):
+        return answers
+    if lost := [name for name in columns - set(names) if (answers[name] == 1).any()]:
+        shown = sorted(lost, key=str)[:5]
+        warn(f"answers says yes to {shown}, which y does not have, so those answers are left out.")
+    return answers[list(names)]
 
 
 def _set(values: Matrix, mask: Matrix, value: int) -> Matrix:
