@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._core.answers import WORDS
 from .._core.notices import warn
 from .._core.tags import tag_key
 from ..dataset import Dataset, read_strings
@@ -29,11 +30,8 @@ ANSWER_COLUMNS = (ROW, KEY, LABEL, ANSWER)
 
 AnswerPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
-_VERDICTS = {
-    **dict.fromkeys(["yes", "y", "true", "1", "1.0", "1,0"], 1),
-    **dict.fromkeys(["no", "n", "false", "0", "0.0", "0,0"], -1),
-    "": 0,
-}
+# A column of numbers with blanks is often saved with decimals.
+_VERDICTS = WORDS | {"1.0": 1, "1,0": 1, "0.0": -1, "0,0": -1, "": 0}
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,4})?")
 
 
