@@ -20,6 +20,7 @@ from ._cells import Cells as Cells
 from ._cells import best_cells as best_cells
 from ._decide import f1_thresholds
 from ._first_release import probability_by_first_release as probability_by_first_release
+from ._learn import INTERVAL as INTERVAL
 from ._learn import Beliefs as Beliefs
 from ._new_rows import NewRows as NewRows
 from ._new_rows import fit_new_rows as fit_new_rows

@@ -22,6 +22,7 @@ from ._missing import (
     as_positives_only,
     check_stated_cap,
     detect_cap,
+    is_tag_forced,
     n_open_cells,
     recorded_share,
     stated_missing,
@@ -170,7 +171,12 @@ def analyse(settings: Any, training: Training, probabilities: Matrix = None) -> 
     if n_missing is None:
         n_missing = _estimate_missing(analysis)
     analysis = replace(analysis, missing_per_recorded=float(n_missing / sampled.relevant.nnz))
-    return _with_skipped_rows(analysis, is_stated) if known.positives_only else analysis
+    if not known.positives_only:
+        return analysis
+    if cap is None and is_tag_forced(sampled, by_features[sample]):
+        # The other tags then tell mostly of the tagger's habits, and little of what is missing.
+        analysis = replace(analysis, by_context=by_features)
+    return _with_skipped_rows(analysis, is_stated)
 
 
 def _estimate_missing(analysis: Analysis) -> float:

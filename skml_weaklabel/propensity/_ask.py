@@ -10,14 +10,14 @@ from ._learn import Beliefs
 
 #: For each aim, the shares of questions that measure and that check a recorded tag. The rest go
 #: where a mistake is likeliest.
-AIMS = {"both": (0.5, 0.15), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}
+AIMS = {"both": (0.5, 0.1), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}
 
 
 def choose_questions(
     beliefs: Beliefs, n: int, aim: str, is_passed: Array, rng: np.random.Generator
 ) -> tuple[Array, ...]:
     """Return the rows and places of at most ``n`` cells with no answer, and not ``is_passed``."""
-    analysis, relevance = beliefs.analysis, beliefs.relevance
+    analysis, relevance = beliefs.analysis, beliefs.for_asking
     is_free = (beliefs.said == 0) & ~is_passed & (analysis.unknown | analysis.positive)
     mistake = np.where(analysis.positive, 1 - relevance, relevance)
     n_measuring, n_checking = (round(share * n) for share in AIMS[aim])
@@ -43,7 +43,7 @@ def choose_questions(
 
 def _lottery(beliefs: Beliefs, rng: np.random.Generator) -> Array:
     """Return tickets whose highest ones are a sample, weighted by what each answer would tell."""
-    chances = beliefs.before_answers if not beliefs.is_informed else beliefs.relevance
+    chances = beliefs.for_asking
     return np.sqrt(chances * (1 - chances) + 1e-12) / rng.exponential(size=chances.shape)
 
 

@@ -13,11 +13,11 @@ from scipy.special import expit, softmax
 from .._core.arrays import Array
 
 # The shares of answers that may be wrong, and how plausible each is beforehand.
-_SLIP_RATES = {0.0: 0.9, 0.04: 0.05, 0.1: 0.04, 0.2: 0.01}
-_LABEL_SPREAD = 0.7
+_SLIP_RATES = {0.0: 0.98, 0.1: 0.02}
+_LABEL_SPREAD = 1.0
 _MOST_LABELS = 200
 _DRAWS = 400
-_MOVES = 25
+_MOVES = 15
 # With more answers than this, the Gaussian approximation needs no correcting.
 _MOST_ANSWERS_TO_MOVE = 3000
 

@@ -17,7 +17,8 @@ from ._recording import SPREADS, Recording
 
 # The totals under each draw are estimated on a sample of this many cells.
 _SAMPLED_CELLS = 15_000
-_INTERVAL = (0.025, 0.975)
+# A little wider than 95% of the draws, since people are less simple than the model of them.
+INTERVAL = (0.015, 0.985)
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,11 @@ class Beliefs:
         return np.where(self.said == 0, found, self.said > 0)
 
     @cached_property
-    def before_answers(self) -> Array:
-        """The probabilities of the unknown cells from which the first answers start."""
-        found = np.zeros(self.said.shape)
+    def for_asking(self) -> Array:
+        """``relevance``, but not so low before the first answer that nothing is worth asking."""
+        if self.is_informed:
+            return self.relevance
+        found = self.relevance.copy()
         cells = np.nonzero(self.analysis.unknown)
         found[cells] = expit(self._unknown.offset(*cells))
         return found
@@ -72,7 +75,7 @@ class Beliefs:
         """The missing rate's 95% interval, or None without an answer that bears on it."""
         if not self.is_informed:
             return None
-        low, high = np.quantile(self.missing_by_label.sum(axis=0), _INTERVAL)
+        low, high = np.quantile(self.missing_by_label.sum(axis=0), INTERVAL)
         return float(low / (low + self._n_recorded)), float(high / (high + self._n_recorded))
 
     @cached_property

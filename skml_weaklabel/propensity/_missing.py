@@ -162,6 +162,12 @@ def tagged_share(known: SparseLabels, row_probability: Array) -> float:
     return 1.0 if known.counts.all() else top_bin_rate(row_probability, known.counts > 0)
 
 
+def is_tag_forced(known: SparseLabels, probability: Array) -> bool:
+    """Whether every row had to be given a tag, so that far fewer are empty than chance would have."""
+    expected = np.prod(1 - probability, axis=1).sum()
+    return bool(expected > 0.1 * len(probability) and (known.counts == 0).sum() < expected / 10)
+
+
 def as_positives_only(known: SparseLabels) -> SparseLabels:
     """Set aside negatives that are too few to show what the unknown cells are like."""
     if (

@@ -15,24 +15,25 @@ from ._analysis import Analysis
 from ._decide import if_unknown
 from ._logistic import safe_logit
 
+# Levels of obviousness, as quantiles. An answer at one level says only so much about the others.
+_LEVELS = np.array([0.03, 0.2, 0.5, 0.8, 0.95, 0.995])
 #: The prior standard deviation of each clue's coefficient, in log odds.
 SPREADS = {
-    "all cells": 1.5,
+    "all cells": 1.2,
     "how obvious": 0.4,
-    "least obvious": 0.4,
-    "most obvious": 0.5,
+    **{f"as obvious as {level:.1%} of the tags": 0.6 for level in _LEVELS},
     "owed to the other tags": 0.4,
     "how common the label is": 0.25,
-    "how many tags the row has": 0.3,
+    "how many tags the row has": 0.5,
     "the row has no tag": 0.7,
     "the row looks tagged": 0.2,
     "the row is not at the cap": 1.0,
 }
 # The estimate from positives alone is only a floor, so the answers start from at least this.
-_LOWEST_SHIFT = -1.5
+_LOWEST_SHIFT = -1.0
 _UNDER_THE_CAP = -1.0
 # The log odds that a recorded tag of ordinary obviousness is right, and their rise with it.
-_TRUST, _TRUST_SLOPE = 2.5, 0.6
+_TRUST, _TRUST_SLOPE = 2.2, 0.7
 
 
 @dataclass(frozen=True)
@@ -55,22 +56,25 @@ class Recording:
         analysis = self.analysis
         chance = analysis.by_context[rows, places]
         if self.of_recorded:
-            return _TRUST + _TRUST_SLOPE * (safe_logit(chance) - self._landmarks[1])
+            return _TRUST + _TRUST_SLOPE * (safe_logit(chance) - self._landmarks[2])
         positives_only, shift = analysis.known.positives_only, max(analysis.shift, _LOWEST_SHIFT)
         relevant = analysis.in_skipped_rows(if_unknown(chance, shift, positives_only), rows, places)
-        return np.minimum(safe_logit(relevant), 3) + _UNDER_THE_CAP * ~analysis.open_rows[rows]
+        # Past even odds the estimate is trusted little: an obvious tag may be absent for a reason.
+        odds = safe_logit(relevant).clip(max=8)
+        return np.minimum(odds, odds / 4) + _UNDER_THE_CAP * ~analysis.open_rows[rows]
 
     def clues(self, rows: Array, places: Array) -> Array:
         """Return a column for each of ``SPREADS``, near 0 for a typical cell."""
-        analysis, (low, middle, high) = self.analysis, self._landmarks
-        obvious = safe_logit(analysis.by_context[rows, places]).clip(low - 5, high + 3)
-        by_features = safe_logit(analysis.scores.recorded[rows, places]).clip(low - 5, high + 3)
+        analysis, marks = self.analysis, self._landmarks
+        obvious = safe_logit(analysis.by_context[rows, places]).clip(marks[0] - 3, marks[-1] + 1)
+        by_features = safe_logit(analysis.scores.recorded[rows, places]).clip(
+            marks[0] - 3, marks[-1] + 1
+        )
         counts, by_row = analysis.known.counts, safe_logit(analysis.scores.by_row).clip(-4, 4)
         columns = [
             np.ones(len(rows)),
-            (obvious - middle) / 2,
-            np.minimum(obvious - low, 0) / 2,
-            np.maximum(obvious - high, 0) / 2,
+            (obvious - marks[2]) / 2,
+            *(np.interp(obvious, marks, peak) for peak in np.eye(len(marks))),
             (obvious - by_features).clip(-3, 3),
             self._commonness[self.labels(rows, places)],
             np.log1p(counts[rows]) - np.log1p(counts.mean()),
@@ -87,11 +91,11 @@ class Recording:
 
     @cached_property
     def _landmarks(self) -> Array:
-        """The log odds of being recorded of a faint, an ordinary and an obvious tag."""
+        """The log odds of being recorded at each of the levels."""
         chances = self.analysis.by_context[self.cells]
         if not len(chances):
-            return np.zeros(3)
+            return np.zeros(len(_LEVELS))
         chances = np.sort(chances[:: len(chances) // 200_000 + 1])
         # Unknown cells count as far as they are likely to hold a tag at all.
         mass = np.cumsum(np.ones(len(chances)) if self.of_recorded else chances)
-        return safe_logit(chances[np.searchsorted(mass, mass[-1] * np.array([0.15, 0.5, 0.85]))])
+        return safe_logit(chances[np.searchsorted(mass, mass[-1] * _LEVELS)])

@@ -11,7 +11,7 @@ from .._core.answers import Answers
 from .._core.arrays import Array, Matrix, MatrixLike
 from .._core.label_names import tag_rows
 from .._core.parameters import NONE, integer, number, one_of
-from ..propensity import AIMS, Beliefs, answers_needed, best_cells, choose_questions
+from ..propensity import AIMS, INTERVAL, Beliefs, answers_needed, best_cells, choose_questions
 from ..recovery import PropensityRecoverer
 from ._reasons import Reasons
 from ._told import read_told
@@ -101,6 +101,7 @@ class Review:
         self._names = pd.Index(getattr(model, "label_names_in_", range(analysis.known.shape[1])))
         if hasattr(model, "label_names_in_"):
             self.label_names_in_ = model.label_names_in_
+        self._seed = analysis.seed
         self._is_skipped = np.zeros(analysis.positive.shape, dtype=bool)
         self._reasons = Reasons(
             analysis.training.X, analysis.known.relevant, list(self._names), *self._features()
@@ -176,7 +177,7 @@ class Review:
         merged = earlier - earlier.multiply(told != 0) + told
         said = Answers(*(sparse.csr_matrix(merged == sign, dtype=np.float32) for sign in (1, -1)))
         self._beliefs = Beliefs(analysis, said)
-        self._is_skipped |= analysis.cells.take(skipped) > 0
+        self._is_skipped = self._is_skipped | (analysis.cells.take(skipped) > 0)
         return self
 
     def missing(self, top: int | None = 100, *, min_probability: float = 0.0) -> pd.DataFrame:
@@ -233,7 +234,7 @@ class Review:
         missing = np.ravel(analysis.cells.spread(beliefs.relevance * analysis.unknown).sum(axis=0))
         low = high = np.full(len(recorded), np.nan)
         if beliefs.is_informed:
-            low, high = np.quantile(beliefs.missing_by_label, (0.025, 0.975), axis=1)
+            low, high = np.quantile(beliefs.missing_by_label, INTERVAL, axis=1)
             missing = (
                 missing * beliefs.missing_per_recorded * recorded.sum() / max(missing.sum(), 1e-9)
             )
@@ -295,8 +296,14 @@ class Review:
     def __repr__(self) -> str:
         return f"<Review: {self.summary()}>"
 
-    def __reduce__(self) -> Any:
+    def __getstate__(self) -> dict[str, Any]:
         raise TypeError("A Review is not stored. Keep its answers_, and pass them as answers=.")
+
+    def __copy__(self) -> Self:
+        """Return a review that shares the fitted model, and takes answers of its own."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def _features(self) -> tuple[Any, Array | None]:
         """Return the features' names, and a mask of those that are whole words."""
@@ -307,7 +314,7 @@ class Review:
     def _rng(self) -> np.random.Generator:
         """The same questions come up until something is told."""
         progress = [self.n_answers_, int(self._is_skipped.sum())]
-        return np.random.default_rng([self._beliefs.analysis.seed, 5, *progress])
+        return np.random.default_rng([self._seed, 5, *progress])
 
     def _relevance(self) -> Array:
         if self._model._ancestors is None:
