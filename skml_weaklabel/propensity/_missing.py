@@ -163,7 +163,7 @@ def tagged_share(known: SparseLabels, row_probability: Array) -> float:
 
 
 def is_tag_forced(known: SparseLabels, probability: Array) -> bool:
-    """Whether every row had to be given a tag, so that far fewer are empty than chance would have."""
+    """Whether each row had to get a tag, so that far fewer are empty than chance would leave."""
     expected = np.prod(1 - probability, axis=1).sum()
     return bool(expected > 0.1 * len(probability) and (known.counts == 0).sum() < expected / 10)
 

@@ -41,6 +41,8 @@ class Review:
         Your own model's out-of-sample scores for ``y``, between 0 and 1, in place of ours.
     label_names : sequence of str, optional
         For a matrix ``y``. By default the columns of a DataFrame, or else their numbers.
+    row_names : sequence, optional
+        What the reasons call each row. By default its position.
     sample_weight : array-like of shape (n_rows,), optional
         How much each row counts in learning.
     groups : array-like of shape (n_rows,), optional
@@ -84,6 +86,7 @@ class Review:
         answers: MatrixLike = None,
         probabilities: MatrixLike = None,
         label_names: Sequence[str] | None = None,
+        row_names: Sequence[Any] | None = None,
         sample_weight: MatrixLike = None,
         groups: MatrixLike = None,
         **settings: Any,
@@ -103,8 +106,16 @@ class Review:
             self.label_names_in_ = model.label_names_in_
         self._seed = analysis.seed
         self._is_skipped = np.zeros(analysis.positive.shape, dtype=bool)
+        if row_names is not None and len(row_names) != analysis.known.shape[0]:
+            raise ValueError(f"row_names has {len(row_names)} names. Pass one for each row of y.")
+        feature_names, is_word = self._features()
         self._reasons = Reasons(
-            analysis.training.X, analysis.known.relevant, list(self._names), *self._features()
+            analysis.training.X,
+            analysis.known.relevant,
+            list(self._names),
+            feature_names,
+            is_word,
+            None if row_names is None else list(row_names),
         )
 
     @property

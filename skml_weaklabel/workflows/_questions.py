@@ -27,6 +27,7 @@ def review_of(
         data.X,
         data.y,
         label_names=data.label_names,
+        row_names=data.row_ids,
         label_encoding=data.label_encoding,
         hierarchy=data.hierarchy or None,
         random_state=seed,
