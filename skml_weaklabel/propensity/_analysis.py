@@ -127,7 +127,7 @@ class Analysis:
         """Return each training cell's probability of being relevant, given ``y`` alone."""
         posterior = if_unknown(self.by_context, self.shift, self.known.positives_only)
         posterior[~self.open_rows] *= _UNDER_THE_CAP
-        rows, places = np.indices(posterior.shape, sparse=True)
+        rows, places = np.arange(len(posterior))[:, None], np.arange(self.cells.width)
         posterior = self.in_skipped_rows(posterior, rows, places)
         return np.where(self.unknown, posterior, self.positive)
 
