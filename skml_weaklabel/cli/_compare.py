@@ -1,6 +1,7 @@
 """Compare methods on the same splits, with the same labels hidden."""
 
 import argparse
+import glob
 import sys
 from functools import partial
 from pathlib import Path
@@ -10,18 +11,19 @@ from ..experiment import (
     CLASSIFIERS,
     METHODS,
     PAPER_MEASURES,
-    SCALINGS,
     TEST_SHARE,
     TEXT_FORMATS,
     compare,
     load_pooled,
 )
-from ._options import add_file_options, add_seed_option, comma_list, load
+from ._options import add_file_options, add_scaling_option, add_seed_option, comma_list, load
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="Mulan or MEKA ARFF files")
+    add(
+        "files", nargs="+", metavar="FILE", help="Mulan or MEKA ARFF files, such as *.arff"
+    )
     add("--pool", action="store_true", help="join NAME-train and NAME-test into one data set")
     add("--methods", type=comma_list, metavar="A,B", help=f"of {', '.join(METHODS)} (default: all)")
     add(
@@ -59,12 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="measures to show; all are stored (default: %(default)s)",
     )
-    add(
-        "--scaling",
-        choices=list(SCALINGS),
-        default="minmax",
-        help="of the features (default: %(default)s)",
-    )
+    add_scaling_option(parser)
     add_seed_option(parser)
     add("--out", type=Path, metavar="DIR", help="save runs and a report here, and resume from it")
     add(
@@ -81,8 +78,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     read = partial(load, arguments=arguments)
+    files = [file for name in arguments.files for file in _matching(name)]
     comparison = compare(
-        load_pooled(arguments.files, read) if arguments.pool else list(map(read, arguments.files)),
+        load_pooled(files, read) if arguments.pool else list(map(read, files)),
         arguments.methods,
         arguments.classifiers,
         scheme=arguments.scheme,
@@ -102,6 +100,13 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.out is not None:
         print(f"Wrote {arguments.out / 'results.csv'} and report.html beside it", file=sys.stderr)
     return 1 if len(comparison.failures) else 0
+
+
+def _matching(name: str) -> list[str]:
+    """Expand a pattern, which the shells of Windows leave to the program."""
+    if Path(name).exists():
+        return [name]
+    return sorted(glob.glob(name)) or [name]
 
 
 def _shares(text: str) -> list[float]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .._core.labels import ENCODINGS
+from .._core.scaling import SCALINGS
 from ..dataset import ArffLimits, Dataset, load_arff
 
 _FILE_OPTIONS = (
@@ -123,6 +124,14 @@ def add_learning_options(parser: argparse.ArgumentParser) -> None:
 
 def add_seed_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="random seed (default: %(default)s)")
+
+
+def add_scaling_option(
+    parser: argparse.ArgumentParser,
+    default: str | None = "minmax",
+    what: str = "of the features (default: %(default)s)",
+) -> None:
+    parser.add_argument("--scaling", choices=list(SCALINGS), default=default, help=what)
 
 
 def add_missing_options(parser: argparse.ArgumentParser) -> None:

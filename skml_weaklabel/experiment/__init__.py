@@ -5,7 +5,6 @@ from ._comparison import Comparison
 from ._datasets import load_pooled as load_pooled
 from ._methods import CLASSIFIERS as CLASSIFIERS
 from ._methods import METHODS as METHODS
-from ._protocol import SCALINGS as SCALINGS
 from ._protocol import TEST_SHARE as TEST_SHARE
 from ._protocol import Split as Split
 from ._protocol import make_split as make_split

@@ -23,6 +23,7 @@ from ._protocol import TEST_SHARE
 from ._report import write_outputs
 from ._run import Run, perform
 from ._settings import PAPER_MEASURES, checked_options, fingerprint, run_keys, versions
+from ._workers import worker_backend
 
 
 def compare(
@@ -191,4 +192,4 @@ def _performed(
     if scheduler and runs:
         return on_cluster(scheduler, task, runs, arrays)
     tasks = (delayed(task)(run, *arrays[run.key["dataset"]]) for run in runs)
-    return Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
+    return Parallel(n_jobs, worker_backend(), return_as="generator_unordered", batch_size=1)(tasks)

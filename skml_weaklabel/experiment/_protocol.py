@@ -3,19 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.utils.sparsefuncs import min_max_axis
 
 from .._core.arrays import Array, Matrix
 from .._core.labels import parse_labels
+from .._core.scaling import scale_features
 from ..dataset import SCHEMES, Dataset, default_cap, hide_labels
 
 #: The MCWD paper's.
 TEST_SHARE = 0.3
-#: Each scaling, as tables name it.
-SCALINGS = {"minmax": "min-max scaled", "standard": "standardised", "none": "unscaled"}
 
 
 @dataclass(frozen=True)
@@ -65,16 +61,5 @@ def make_split(
 
 
 def scaled(split: Split, scaling: str) -> Split:
-    """Sparse features are not shifted, which keeps them sparse and changes no distance."""
-    is_sparse = sparse.issparse(split.X_train)
-    if scaling == "none":
-        return split
-    if scaling == "minmax" and is_sparse:
-        low, high = min_max_axis(split.X_train, axis=0, ignore_nan=True)
-        factors = sparse.diags(1 / np.where(high > low, high - low, 1))
-        return replace(split, X_train=split.X_train @ factors, X_test=split.X_test @ factors)
-    scaler = MinMaxScaler() if scaling == "minmax" else StandardScaler(with_mean=not is_sparse)
-    scaler.fit(split.X_train)
-    return replace(
-        split, X_train=scaler.transform(split.X_train), X_test=scaler.transform(split.X_test)
-    )
+    X_train, X_test = scale_features(scaling, split.X_train, split.X_test)
+    return replace(split, X_train=X_train, X_test=X_test)

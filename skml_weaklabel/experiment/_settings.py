@@ -13,11 +13,11 @@ import joblib
 import numpy as np
 
 from .._core.parameters import NONE, integer, number, one_of
+from .._core.scaling import SCALINGS
 from .._version import __version__
 from ..dataset import SCHEMES
 from ..metrics import MEASURES
 from ._methods import NO_BASE
-from ._protocol import SCALINGS
 
 PAPER_MEASURES = ("one_error", "macro_f1", "micro_f1")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "scikit-multilearn", "scikit-multilearn-ng")

@@ -1,0 +1,42 @@
+"""Worker processes that end with their parent, however it ends."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+import psutil
+from joblib.parallel import LokyBackend, get_active_backend
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+
+def worker_backend() -> Any:
+    """Return the backend for ``Parallel``, or ``None`` if the caller chose another kind."""
+    active, _ = get_active_backend()
+    if type(active) is not LokyBackend:
+        return None
+    return _WatchfulBackend(
+        nesting_level=active.nesting_level, inner_max_num_threads=active.inner_max_num_threads
+    )
+
+
+class _WatchfulBackend(LokyBackend):  # type: ignore[misc]
+    # Only from joblib 1.5 on does Parallel take an initializer itself.
+    def configure(self, *arguments: Any, **options: Any) -> Any:
+        options |= {"initializer": _start_watching, "initargs": (os.getpid(),)}
+        return super().configure(*arguments, **options)
+
+
+def _start_watching(parent_id: int) -> None:
+    threading.Thread(target=_end_with, args=(parent_id,), daemon=True).start()
+
+
+def _end_with(parent_id: int) -> None:
+    """A killed parent cannot stop its workers, so each looks for itself."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+    os._exit(1)
