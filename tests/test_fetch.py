@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +15,9 @@ from .test_arff_reading import CASES
 class Mirror(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
+        if self.server.requests <= self.server.refusals:
+            self.send_error(503)
+            return
         body = self.server.files[self.path[1:]]
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
@@ -27,9 +31,11 @@ class Mirror(BaseHTTPRequestHandler):
 @pytest.fixture
 def mirror(monkeypatch, tmp_path):
     monkeypatch.setenv("SKML_WEAKLABEL_CACHE", str(tmp_path))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.files, server.requests, server.damage = {}, 0, bytes
+        server.refusals = 0
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -63,6 +69,15 @@ def test_a_bad_download_leaves_nothing_behind(tiny_yeast, damage, tmp_path):
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
     tiny_yeast.damage = bytes
     assert fetch_dataset("yeast", mirror=tiny_yeast.url).y.shape == (3, 3)
+
+
+def test_a_busy_server_is_asked_again_but_not_for_ever(tiny_yeast):
+    tiny_yeast.refusals = 5
+    with pytest.raises(OSError, match="503"):
+        fetch_dataset("yeast", mirror=tiny_yeast.url)
+    assert tiny_yeast.requests == 4
+    assert fetch_dataset("yeast", mirror=tiny_yeast.url).y.shape == (3, 3)
+    assert tiny_yeast.requests == 7
 
 
 def test_the_real_files_have_the_pinned_hashes(mirror):

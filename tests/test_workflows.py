@@ -24,13 +24,14 @@ def test_describe_follows_the_file_options(path, weak):
 
 def test_recover_returns_what_it_and_the_command_write(path, weak, tmp_path, capsys):
     ours, theirs = tmp_path / "ours.arff", tmp_path / "theirs.arff"
-    result = recover(path, str(ours), k=4, seed=3)
+    result = recover(path, str(ours), k=4, seed=3, scaling="none")
     assert capsys.readouterr() == ("", "")
     expected = MCWDRecoverer(k=4, random_state=3).fit_recover(*weak)
     np.testing.assert_array_equal(result.labels, expected)
     np.testing.assert_array_equal(load_arff(ours).y, expected)
     np.testing.assert_array_equal(result.counts["added"], (expected - weak[1]).sum(axis=0))
-    assert main(["recover", path, "-o", str(theirs), "-k", "4", "--seed", "3"]) == 0
+    flags = ["-k", "4", "--seed", "3", "--scaling", "none"]
+    assert main(["recover", path, "-o", str(theirs), *flags]) == 0
     assert ours.read_bytes() == theirs.read_bytes()
 
 

@@ -22,6 +22,7 @@ from .arrays import (
     training_features,
 )
 from .distance_bounds import exact_squared_distances
+from .dominance import warn_of_dominant_columns
 from .parallel import map_blocks, row_blocks
 from .search import BlockSearch, EuclideanSearch, MetricSearch
 
@@ -115,12 +116,13 @@ def neighbor_graph(estimator: Any, X: Matrix) -> NeighborGraph:
         X, estimator.metric, estimator.neighbors, estimator.n_jobs, bool(estimator.verbose)
     )
     shared = _shared_graphs.get()
-    if shared is None:
-        return graph
-    for earlier in shared:
+    for earlier in shared or []:
         if earlier.same_search_as(graph):
             return earlier
-    shared[:] = [graph]
+    if shared is not None:
+        shared[:] = [graph]
+    metric = graph.metric if graph.index is None else getattr(graph.index, "metric", None)
+    warn_of_dominant_columns(graph.features, metric, getattr(estimator, "feature_names_in_", None))
     return graph
 
 

@@ -5,8 +5,10 @@ import io
 import os
 import re
 import secrets
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,20 +20,10 @@ _FORMULA = re.compile(r"'*+\s*+[=+\-@]")
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """Yield a binary file that takes the place of ``path`` only if the block succeeds."""
-    path = path.resolve()
+    """Yield a binary file whose content reaches ``path`` only if the block succeeds."""
     require_folder_of(path)
-    temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        with temporary.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            temporary.chmod(path.stat().st_mode)
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with _poured_into(path) if is_stream(path) else _replacing(path) as file:
+        yield file
 
 
 def write_text(path: Path, text: str) -> None:
@@ -39,11 +31,52 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode("utf-8"))
 
 
+def is_stream(path: Path) -> bool:
+    """Tell whether ``path`` is a pipe or a device, which is written to and never replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
 def require_folder_of(path: Path) -> None:
+    """Refuse a path at which no file can be written."""
     if not path.parent.is_dir():
         raise FileNotFoundError(f"The folder {path.parent} does not exist. Create it first.")
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Give the name of a file.")
+    # The mode counts too, since the system lets an administrator write to anything.
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise PermissionError(f"{path} is read-only. Choose another name, or allow writing to it.")
+    if not is_stream(path) and not os.access(Path(os.path.realpath(path)).parent, os.W_OK):
+        raise PermissionError(f"The folder of {path} cannot be written to. Choose another one.")
+
+
+@contextmanager
+def _poured_into(path: Path) -> Iterator[BinaryIO]:
+    with tempfile.TemporaryFile() as file:
+        yield file
+        file.seek(0)
+        with path.open("wb") as stream:
+            shutil.copyfileobj(file, stream)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            temporary.chmod(target.stat().st_mode)
+        temporary.replace(target)
+    except OSError as error:
+        if error.filename != str(temporary):
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
 
 
 def csv_text(table: pd.DataFrame) -> str:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from .._core.output import printable
+from .._core.scaling import SCALINGS
 from ..recovery import PropensityRecoverer
 from ..workflows import demo, describe, example, predict, recover, train
 from . import _options as options
@@ -21,13 +22,14 @@ def add_demo_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", help="a fully labelled ARFF file (default: mosaics of digits)"
     )
+    options.add_scaling_option(parser)
     options.add_seed_option(parser)
     options.add_file_options(parser)
 
 
 def run_demo(arguments: argparse.Namespace) -> None:
     reading = {} if arguments.file is None else options.file_options(arguments)
-    result = demo(arguments.file, seed=arguments.seed, **reading)
+    result = demo(arguments.file, seed=arguments.seed, scaling=arguments.scaling, **reading)
     data = result.data
     print(f"{data.name}: {len(data.y)} rows, {data.X.shape[1]} features, {data.y.shape[1]} labels")
     print(
@@ -36,7 +38,8 @@ def run_demo(arguments: argparse.Namespace) -> None:
     print(f"Hidden: {result.hiding}.\n")
     print(result.table.to_string(float_format="{:.3f}".format))
     print("\nOne split. Higher F1 and lower one-error are better.")
-    print("The last row has its own learner; the others use ML-kNN on unscaled features.")
+    features = f"{SCALINGS[arguments.scaling]} features"
+    print(f"The last row has its own learner; the others use ML-kNN on {features}.")
 
 
 def add_example_arguments(parser: argparse.ArgumentParser) -> None:
@@ -78,6 +81,9 @@ def add_recover_arguments(parser: argparse.ArgumentParser) -> None:
         help="propensity adds a label above this probability (default: 1/3)",
     )
     add("-k", type=int, help="MCWD's neighbours in the first round (default: 10)")
+    options.add_scaling_option(
+        parser, None, "of MCWD's features (default: minmax; tables need none)"
+    )
     options.add_learning_options(parser)
     options.add_load_options(parser)
 
@@ -90,6 +96,7 @@ def run_recover(arguments: argparse.Namespace) -> None:
         added_column=arguments.added_column,
         method=arguments.method,
         k=arguments.k,
+        scaling=arguments.scaling,
         threshold=arguments.threshold,
         verbose=sys.stderr.isatty(),
         on_load=print_reading,

@@ -1,6 +1,7 @@
 """The entry point, which turns errors and warnings into single lines."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -94,6 +95,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     int
         The exit status: 0 on success, 1 after an error, 130 if interrupted.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has a narrow encoding, which a label's name may not fit.
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
 
     def report(kind: str, message: object) -> None:

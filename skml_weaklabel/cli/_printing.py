@@ -1,6 +1,8 @@
 """What several commands print alike."""
 
+import io
 import re
+import sys
 from collections.abc import Collection
 from typing import Any, TextIO
 
@@ -40,6 +42,16 @@ def print_reading(data: Dataset, *, every_column: bool = False, file: TextIO | N
     )
     encoding = data.label_encoding
     print(f"Label encoding: {encoding} ({_MEANINGS[encoding]})", file=file, flush=True)
+
+
+def print_file(text: str) -> None:
+    """Print what will be saved and read again, with the bytes that a file of ours would have."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode("utf-8"))
+    else:
+        sys.stdout.write(text)
+    sys.stdout.flush()
 
 
 def missing_line(estimator: Any) -> str:

@@ -7,7 +7,7 @@ from .._core.output import csv_text, printable
 from ..review import Review
 from ..workflows import audit, suggest
 from . import _options as options
-from ._printing import print_reading
+from ._printing import print_file, print_reading
 
 _HOW_TO_MEASURE = (
     "Answers to these mend tags, but say little about how much is missing. For questions that "
@@ -64,7 +64,7 @@ def run_suggest(arguments: argparse.Namespace) -> None:
         safe = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
         print(safe.to_string(index=False))
     else:
-        print(csv_text(table), end="")
+        print_file(csv_text(table))
 
 
 def add_audit_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,8 @@ from ._arff import load_arff
 from ._catalogue import CREDITS, MULAN_URL, SHA256
 from ._dataset import Dataset
 
+_RETRIES = 3
+
 
 def fetch_dataset(
     name: str,
@@ -22,7 +24,8 @@ def fetch_dataset(
     """Load a public Mulan data set, downloading it the first time.
 
     Files come from one fixed commit of Mulan's repository and are checked against their SHA-256
-    on every call. Once they are cached, no network is needed.
+    on every call. Once they are cached, no network is needed. A download that fails is tried three
+    more times.
 
     Parameters
     ----------
@@ -82,8 +85,11 @@ def _cached(
     if not download:
         raise FileNotFoundError(f"{path} is absent or damaged. Allow download_if_missing.")
     url = f"{(mirror or MULAN_URL).rstrip('/')}/{file}"
+    cache = pooch.Pooch(
+        path.parent, "", {path.name: SHA256[file]}, {path.name: url}, retry_if_failed=_RETRIES
+    )
     try:
-        pooch.retrieve(url, SHA256[file], path.name, path.parent)
+        cache.fetch(path.name)
     except (OSError, ValueError) as error:
         raise OSError(
             f"Could not fetch {url}, and nothing of it was kept. Try again, or pass another "

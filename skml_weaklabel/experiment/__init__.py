@@ -8,6 +8,7 @@ from ._methods import METHODS as METHODS
 from ._protocol import TEST_SHARE as TEST_SHARE
 from ._protocol import Split as Split
 from ._protocol import make_split as make_split
+from ._protocol import scaled as scaled
 from ._settings import PAPER_MEASURES as PAPER_MEASURES
 from ._tables import TEXT_FORMATS as TEXT_FORMATS
 

@@ -12,8 +12,9 @@ from .._core.output import write_text
 from .._core.parameters import integer
 from ..dataset import Dataset, check_output
 from ..review import Review
-from ._answer_files import AnswerPaths, protect_answers
+from ._answer_files import AnswerPaths
 from ._audit_page import audit_page
+from ._inputs import protect_inputs
 from ._learning import load_for_learning
 from ._questions import question_table, review_of
 
@@ -118,7 +119,7 @@ def audit(
     if target is not None:
         if target.suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"The report is a web page, so {target} needs the suffix .html.")
-        protect_answers(target, answers)
+        protect_inputs(target, source, file_options, answers, embed)
         check_output(target, source, overwrite=overwrite)
     data, row_settings = load_for_learning(file, on_load, file_options, groups)
     review = review_of(

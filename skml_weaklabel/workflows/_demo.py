@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.dominance import column_names
 from .._core.neighbors import shared_search
+from .._core.parameters import one_of
+from .._core.scaling import SCALINGS
 from ..adapt import MLkNN, PropensityClassifier
 from ..dataset import Dataset, default_cap, load_arff, make_digit_mosaics
-from ..experiment import make_split
+from ..experiment import make_split, scaled
 from ..metrics import f1_score, one_error
 from ..problem_transform import MCWD, WeakLabelClassifier
 from ..propensity import shared_learner
@@ -44,7 +47,11 @@ class DemoResult:
 
 
 def demo(
-    file: str | os.PathLike[str] | None = None, *, seed: int = 0, **file_options: Any
+    file: str | os.PathLike[str] | None = None,
+    *,
+    seed: int = 0,
+    scaling: str = "minmax",
+    **file_options: Any,
 ) -> DemoResult:
     """Hide some labels in one split, and measure what recovering them wins back.
 
@@ -54,6 +61,8 @@ def demo(
         A fully labelled Mulan or MEKA ARFF file. By default, mosaics of digits are made.
     seed : int, default=0
         Seeds the mosaics, the split, the hiding and the methods.
+    scaling : {"minmax", "standard", "none"}, default="minmax"
+        Feature scaling, fitted on the training part.
     **file_options
         How to read the file: ``xml``, ``label_count``, ``label_location``, ``label_encoding``,
         ``id_columns`` and ``limits``, which go to :func:`~skml_weaklabel.dataset.load_arff`.
@@ -68,6 +77,7 @@ def demo(
     --------
     skml_weaklabel.experiment.compare : Many splits, with tests of the differences.
     """
+    one_of(*SCALINGS).check("scaling", scaling)
     if file is None and file_options:
         raise TypeError(f"With no file to read, demo takes no {', '.join(file_options)}.")
     data = (
@@ -83,6 +93,7 @@ def demo(
     hiding = f"at most {default_cap(sample.y)} kept per row"
     if split.y_weak.sum() == split.y_train.sum():
         split, hiding = make_split(sample, seed, scheme="positives"), "at random"
+    split = scaled(split, scaling)
 
     recoverer = PropensityRecoverer(random_state=split.seed)
     runs = {
@@ -93,7 +104,7 @@ def demo(
         "propensity classifier": (PropensityClassifier(random_state=split.seed), split.y_weak),
     }
     table = {}
-    with shared_learner(), shared_search():
+    with shared_learner(), shared_search(), column_names(data.feature_names):
         for model, labels in runs.values():
             model.fit(split.X_train, labels)
     for name, (model, _) in runs.items():

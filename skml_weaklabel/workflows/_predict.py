@@ -15,7 +15,7 @@ from .._core.parameters import NONE, integer
 from .._core.tags import tag_lists
 from ..adapt import PropensityClassifier
 from ..dataset import Tagged, check_output, tag_file
-from ._answer_files import protect_answers
+from ._inputs import protect_inputs
 from ._model_file import read_model
 
 
@@ -89,7 +89,7 @@ def predict(
     """
     (NONE | integer(1)).check("top_k", top_k)
     model, file, output = (Path(path).expanduser() for path in (model, file, output))
-    protect_answers(output)
+    protect_inputs(output, file, file_options, embed=embed)
     check_output(output, file, model, overwrite=overwrite)
     classifier, layout = read_model(model, embed)
     if layout is None:

@@ -11,14 +11,18 @@ from scipy import sparse
 
 from .._core.answers import Answers, parse_answers
 from .._core.arrays import Array, Matrix
+from .._core.dominance import column_names
 from .._core.hierarchy import ancestors
 from .._core.labels import parse_labels
-from .._core.parameters import one_of
+from .._core.output import require_folder_of
+from .._core.parameters import NONE, one_of
+from .._core.scaling import SCALINGS, scale_features
 from .._core.sparse_labels import ones_at
 from ..dataset import Dataset, RelabelledCopy, format_of
 from ..preprocessing import TableEncoder
 from ..recovery import MCWDRecoverer, PropensityRecoverer
-from ._answer_files import AnswerPaths, answer_paths, protect_answers
+from ._answer_files import AnswerPaths, answer_paths
+from ._inputs import protect_from_new_label_file, protect_inputs
 from ._learning import answer_settings, encoder_settings, load_for_learning, numbered_hierarchy
 
 
@@ -56,6 +60,7 @@ def recover(
     added_column: str | None = None,
     method: str | None = None,
     k: int | None = None,
+    scaling: str | None = None,
     answers: AnswerPaths = None,
     embed: str | None = None,
     missing_rate: float | None = None,
@@ -85,9 +90,12 @@ def recover(
         A new column of a table for the recovered tags, which keeps them apart from recorded ones.
     method : {"propensity", "mcwd"}, optional
         The propensity method adds far fewer false labels, and is the default except for ARFF
-        files. MCWD is faster, and of the settings below it takes only ``k``.
+        files. MCWD is faster, and of the settings below it takes only ``k`` and ``scaling``.
     k : int, optional
         MCWD's neighbours in the first round, 10 by default.
+    scaling : {"minmax", "standard", "none"}, optional
+        How MCWD's features are scaled. By default ``"minmax"``, except for tables and text, whose
+        columns are on one scale once they are encoded.
     answers : path or list of paths, optional
         Files of a person's answers to :func:`suggest`. They add up, and the later answer stands.
     embed : str, optional
@@ -130,13 +138,20 @@ def recover(
     }
     file, output = Path(file).expanduser(), Path(output).expanduser()
     answers = answer_paths(answers)
-    protect_answers(output, answers)
+    protect_inputs(output, file, file_options, answers, embed)
+    require_folder_of(output)
     file_format = file_options.get("file_format")
+    is_arff = format_of(file, file_format).name == "ARFF"
+    if is_arff:
+        protect_from_new_label_file(output, file, file_options, answers)
     if method is None:
-        method = "mcwd" if format_of(file, file_format).name == "ARFF" else "propensity"
+        method = "mcwd" if is_arff else "propensity"
     recoverer = _recoverer(method, settings).set_params(random_state=seed, verbose=verbose)
     if method == "mcwd" and groups is not None:
         raise ValueError("--method mcwd takes no --groups. Change either.")
+    (NONE | one_of(*SCALINGS)).check("scaling", scaling)
+    if method == "propensity" and scaling is not None:
+        raise ValueError("--method propensity takes no --scaling. Change either.")
     data, row_settings = load_for_learning(file, on_load, file_options, groups)
     copy = RelabelledCopy(
         data,
@@ -156,7 +171,9 @@ def recover(
         labels = recoverer.fit_recover(data.X, data.y, **row_settings, **answered)
     else:
         X = TableEncoder(**encoding).fit_transform(data.X) if encoding else data.X
-        labels = with_parents(data, recoverer.fit_recover(X, data.y), **answered)
+        (X,) = scale_features(scaling or ("none" if encoding else "minmax"), X)
+        with column_names(None if encoding else data.feature_names):
+            labels = with_parents(data, recoverer.fit_recover(X, data.y), **answered)
     copy.write(labels)
 
     counts = _counts(data, labels)

@@ -15,6 +15,7 @@ from .._core.parameters import NONE, integer, number, one_of
 from ..dataset import Dataset, check_output, layout_of, load_arff, write_frame
 from ..review import Review
 from ._answer_files import AnswerPaths, answer_paths, protect_answers
+from ._inputs import protect_inputs
 from ._learning import load_for_learning
 from ._questions import question_table, review_of
 from ._review_page import review_page
@@ -126,7 +127,7 @@ def suggest(
     suffix = "" if target is None else target.suffix.lower()
     aim = _chosen_aim(aim, suffix, min_probability)
     if target is not None:
-        protect_answers(target, answers)
+        protect_inputs(target, file, file_options, answers, embed)
         check_output(target, file, overwrite=overwrite)
     data, row_settings = load_for_learning(file, on_load, file_options, groups)
     review = review_of(

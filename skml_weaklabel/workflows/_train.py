@@ -10,7 +10,8 @@ import numpy as np
 
 from ..adapt import PropensityClassifier
 from ..dataset import Dataset, check_output, layout_of
-from ._answer_files import AnswerPaths, answer_paths, protect_answers
+from ._answer_files import AnswerPaths, answer_paths
+from ._inputs import protect_inputs
 from ._learning import answer_settings, encoder_settings, load_for_learning, numbered_hierarchy
 from ._model_file import write_model
 
@@ -97,7 +98,7 @@ def train(
     """
     file, output = Path(file).expanduser(), Path(output).expanduser()
     answers = answer_paths(answers)
-    protect_answers(output, answers)
+    protect_inputs(output, file, file_options, answers, embed)
     check_output(output, file, overwrite=overwrite)
     data, row_settings = load_for_learning(file, on_load, file_options, groups)
     answered = answer_settings(answers, data)
