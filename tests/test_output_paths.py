@@ -111,10 +111,10 @@ def test_every_command_prints_into_cp1252(folder, monkeypatch):
     Path("日本語.csv").write_text("日本語,tags\n1.5,a\n2.5,b\n", encoding="utf-8")
     for command in (
         "describe 日本語.csv",
-        "recover q.arff -o out.arff",
+        "recover q.arff -o 日本語.arff",
         "audit q.arff -o 日本語.html",
         "train q.arff -o 日本語.skml",
-        "predict 日本語.skml q.arff -o 日本語.arff",
+        "predict 日本語.skml q.arff -o 日本語-tagged.arff",
         "compare 日本語.arff --methods ignore --repeats 1 --quiet",
     ):
         assert rb"\u65e5\u672c\u8a9e" in printed(command), command

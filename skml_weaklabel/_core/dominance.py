@@ -58,7 +58,7 @@ def dominant_columns(X: Matrix) -> list[int]:
     squares = gaps.power(2) if sparse.issparse(gaps) else gaps**2
     means = np.asarray(squares.mean(axis=0)).ravel()
     widest = np.argsort(-means)
-    for count in range(1, min(_MOST_COLUMNS, np.count_nonzero(means) // 2) + 1):
+    for count in range(1, min(_MOST_COLUMNS, int(np.count_nonzero(means)) // 2) + 1):
         # The median, since a single outlier decides only its own row's distances.
         typical = np.median(to_dense(squares[:, widest[:count]]), axis=0)
         dominant = widest[:count][typical > _TIMES_THE_REST * means[widest[count:]].sum()]

@@ -22,7 +22,7 @@ def worker_backend() -> Any:
     )
 
 
-class _WatchfulBackend(LokyBackend):  # type: ignore[misc]
+class _WatchfulBackend(LokyBackend):
     # Only from joblib 1.5 on does Parallel take an initializer itself.
     def configure(self, *arguments: Any, **options: Any) -> Any:
         options |= {"initializer": _start_watching, "initargs": (os.getpid(),)}
