@@ -21,9 +21,7 @@ from ._options import add_file_options, add_scaling_option, add_seed_option, com
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "files", nargs="+", metavar="FILE", help="Mulan or MEKA ARFF files, such as *.arff"
-    )
+    add("files", nargs="+", metavar="FILE", help="Mulan or MEKA ARFF files, such as *.arff")
     add("--pool", action="store_true", help="join NAME-train and NAME-test into one data set")
     add("--methods", type=comma_list, metavar="A,B", help=f"of {', '.join(METHODS)} (default: all)")
     add(
