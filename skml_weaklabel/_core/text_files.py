@@ -34,6 +34,8 @@ _WESTERN = ("cp1252", "iso8859-1")
 _CHUNK_BYTES = 2**19
 _BLOCK_BYTES = 256
 _SAMPLE_BYTES = 2**18
+# How far to read on for more evidence, once a byte that is not ASCII has been met.
+_FURTHER_BYTES = 2**26
 
 
 @dataclass(frozen=True)
@@ -189,9 +191,13 @@ def encoded(file: IO[bytes], path: Path, encoding: Encoding) -> Iterator[IO[str]
 
 
 def _sample(chunks: Iterable[bytes]) -> bytes:
-    """Return a file's start, and its blocks that are not ASCII, however late they come."""
-    sample = bytearray()
+    """Return a file's start, and its first blocks that are not ASCII, however late they come."""
+    sample, further, has_evidence = bytearray(), 0, False
     for chunk in chunks:
+        further += len(chunk) if has_evidence else 0
+        if further > _FURTHER_BYTES:
+            break
+        has_evidence = has_evidence or not chunk.isascii() or b"\0" in chunk
         if sample and chunk.isascii():
             continue
         for start in range(0, len(chunk), _BLOCK_BYTES):

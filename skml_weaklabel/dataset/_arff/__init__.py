@@ -1,8 +1,9 @@
-"""ARFF files, in Mulan's and MEKA's dialects.
+"""ARFF files, in Mulan's, MEKA's and Clus's dialects.
 
 Reading goes from bytes to a ``Dataset``: ``source`` gives lines, ``syntax`` tokens, ``header`` the
-attributes, and ``table`` (with the fast ``plain_rows``) the cells. ``labels`` and ``dialects`` find
-the labels, ``schema`` maps the rest to features, and ``load`` and ``host`` return the result.
+attributes, and ``table`` (with the fast ``plain_rows``) the cells; ``dates`` follows Java's
+patterns. ``labels``, ``dialects`` and ``clus`` find the labels, ``schema`` maps the rest to
+features, and ``load`` and ``host`` return the result.
 
 Writing goes back: ``tabulate`` makes a table, ``writer`` its text, and ``save`` the files.
 ``relabel`` instead edits the labels in the original text.

@@ -41,12 +41,15 @@ class ArffLimits:
         Levels of the label hierarchy.
     decompressed_size : int, default=2**32
         Bytes in the file, after decompression.
+    header_comments : int, default=2**23
+        Characters in the comments and blank lines of an ARFF header.
     """
 
     line_length: int = 2**26
     attributes: int = 2_000_000
     xml_depth: int = 100
     decompressed_size: int = 2**32
+    header_comments: int = 2**23
 
     def __post_init__(self) -> None:
         for field in fields(self):

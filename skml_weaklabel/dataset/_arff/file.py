@@ -10,6 +10,7 @@ from ..._core.notices import warn
 from .._dataset import Dataset
 from .errors import ArffError, ArffLimits, shown, shown_list
 from .frame import feature_columns, feature_frame, find_roles
+from .identifier_marks import marked_identifiers
 from .labels import LabelRequest, named_positions
 from .load import read_dataset
 from .source import PathOrFile, Source
@@ -76,7 +77,7 @@ def _roles(
     attributes = table.header.attributes
     nominal_ids = [a.name for a in attributes if a.name in data.identifiers and a.kind != "string"]
     stated = (
-        dict.fromkeys(nominal_ids + id_columns, "identifier")
+        dict.fromkeys(nominal_ids + marked_identifiers(table.header) + id_columns, "identifier")
         | dict.fromkeys(ignore, "ignored")
         | dict.fromkeys(data.label_names, "labels")
     )

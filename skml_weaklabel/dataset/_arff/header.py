@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from .._columns import Column
+from .dates import DEFAULT_PATTERN, read_pattern
 from .errors import ArffError, ArffLimits, shown
-from .syntax import DEFAULT_PATTERN, Token, directives, tokenize
+from .syntax import Token, tokenize
 
 _BARE_ATTRIBUTE = re.compile(r"@attribute +([\w.=+-]+) +(.*)", re.ASCII | re.IGNORECASE)
 _NUMERIC_TYPES = ("numeric", "real", "integer")
+_WEIGHT = re.compile(r"(\d++\.?\d*+|\.\d++)(e[+-]?\d{1,2})?", re.ASCII | re.IGNORECASE)
+HIERARCHICAL = "hierarchical"
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,13 @@ class Attribute(Column):
     #: A date's pattern, or which of the synonyms declared a number.
     detail: str = field(default="numeric", compare=False)
     line: int | None = field(default=None, compare=False)
+    #: Weka's attribute weight, which is only kept for saving.
+    weight: float = field(default=1.0, compare=False)
+
+    @property
+    def is_hierarchical(self) -> bool:
+        """Clus's class attribute is read as a string, and ``values`` holds its declaration."""
+        return self.kind == "string" and self.detail == HIERARCHICAL
 
 
 @dataclass(frozen=True)
@@ -43,14 +54,16 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
             raise ArffError(f"a second attribute is named {shown(attribute.name)}")
         limits.enforce("attributes", len(attributes))
 
-    for lines in batches:
+    for lines in chain(_within_limits(batches, limits), batches):
         for position, line in enumerate(lines):
             number += 1
             stripped = line.strip(" \t\x0b\x0c")
+            if not stripped:
+                continue
             if stripped.startswith("%"):
                 comments.append(stripped[1:])
                 continue
-            if stripped and relation is None and not stripped.lower().startswith("@relation"):
+            if relation is None and not stripped.lower().startswith("@relation"):
                 raise ArffError(
                     f"this is not an ARFF file: it starts with {shown(stripped)}, not @relation; "
                     "name another format with file_format=, such as 'svm' or 'csv'",
@@ -59,8 +72,10 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
             try:
                 bare = _BARE_ATTRIBUTE.fullmatch(stripped)
                 if bare and (same := types.get(bare[2])):
-                    add(Attribute(bare[1], same.kind, same.values, same.detail, number))
+                    add(Attribute(bare[1], same.kind, same.values, same.detail, number, same.weight))
                     continue
+                # Each value of a nominal or a hierarchy becomes a column.
+                limits.enforce("attributes", stripped.count(","))
                 tokens = tokenize(stripped)
                 if not tokens:
                     continue
@@ -85,6 +100,29 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
     raise ArffError("the file ends before its @data line", number)
 
 
+def _within_limits(batches: Iterator[list[str]], limits: ArffLimits) -> list[list[str]]:
+    """Take the header's batches and measure them, which is far quicker than parsing them."""
+    taken = []
+    number = n_attributes = comment_size = 0
+    for lines in batches:
+        taken.append(lines)
+        for line in lines:
+            number += 1
+            start = line.lstrip(" \t\x0b\x0c,")[:2]
+            if start in ("@a", "@A"):
+                n_attributes += 1
+                if "%" in line:
+                    comment_size += len(line) - line.rindex("%")
+            elif start[:1] in "%" or start in ("@r", "@R"):
+                comment_size += len(line) + 1
+            else:
+                return taken
+            if n_attributes > limits.attributes or comment_size > limits.header_comments:
+                limits.enforce("attributes", n_attributes, number)
+                limits.enforce("header_comments", comment_size, number)
+    return taken
+
+
 def _relation(tokens: list[Token], line: str) -> str:
     if len(tokens) < 2:
         raise ArffError("@relation needs a name")
@@ -93,6 +131,15 @@ def _relation(tokens: list[Token], line: str) -> str:
 
 
 def _attribute(tokens: list[Token], line: int) -> Attribute:
+    """Read a declaration, which may end in a weight such as ``{0.5}``."""
+    if len(tokens) > 5 and (tokens[-3].kind, tokens[-1].kind) == ("{", "}"):
+        weight = tokens[-2].text
+        if _WEIGHT.fullmatch(weight):
+            return replace(_typed_attribute(tokens[:-3], line), weight=float(weight))
+    return _typed_attribute(tokens, line)
+
+
+def _typed_attribute(tokens: list[Token], line: int) -> Attribute:
     if len(tokens) < 3 or not tokens[1].is_value:
         raise ArffError("@attribute needs a name and a type")
     name, declared, rest = tokens[1].text, tokens[2].text.lower(), tokens[3:]
@@ -101,11 +148,14 @@ def _attribute(tokens: list[Token], line: int) -> Attribute:
     numeric_type = declared.partition("[")[0].partition("(")[0]
     if numeric_type in _NUMERIC_TYPES and not _declares_a_type(rest):
         return Attribute(name, detail=numeric_type, line=line)
-    if declared == "string" and not rest:
+    # Clus calls an identifier a key.
+    if declared in ("string", "key") and not rest:
         return Attribute(name, "string", line=line)
+    if declared == HIERARCHICAL and all(token.is_value for token in rest):
+        return Attribute(name, "string", tuple(token.text for token in rest), HIERARCHICAL, line)
     if declared == "date" and len(rest) <= 1 and not _declares_a_type(rest):
         pattern = rest[0].text if rest else DEFAULT_PATTERN
-        directives(pattern)
+        read_pattern(pattern)
         return Attribute(name, "date", detail=pattern, line=line)
     if declared == "relational":
         raise ArffError(

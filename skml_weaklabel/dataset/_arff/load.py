@@ -1,15 +1,16 @@
-"""Loading Mulan and MEKA files."""
+"""Loading Mulan, MEKA and Clus files."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 import scipy.sparse
 
-from ..._core.arrays import to_dense
+from ..._core.arrays import Matrix, to_dense
 from ..._core.labels import check_encoding
 from ..._core.parameters import BOOLEAN, NONE
 from .._columns import encode_features
 from .._dataset import Dataset
+from .clus import class_position, expand_classes
 from .dialects import data_stem
 from .errors import ArffError, ArffLimits, shown_list
 from .frame import feature_columns
@@ -41,10 +42,11 @@ def load_arff(
     encoding: str | None = None,
     sparse_labels: bool = False,
 ) -> Dataset:
-    """Load a multi-label ARFF file in Mulan's or MEKA's dialect.
+    """Load a multi-label ARFF file in Mulan's, MEKA's or Clus's dialect.
 
     The labels come from the arguments, else from a Mulan XML file beside the ARFF, else from
-    MEKA's ``-C`` option. Columns follow the order of the ARFF header.
+    MEKA's ``-C`` option. Columns follow the order of the ARFF header. In a Clus file the labels
+    are the classes of its ``hierarchical`` attribute, and each brings its ancestors.
 
     Parameters
     ----------
@@ -131,16 +133,20 @@ def read_dataset(
     BOOLEAN.check("sparse_labels", sparse_labels)
     check_encoding(label_encoding)
     table = read_table(source)
+    has_sparse_rows = scipy.sparse.issparse(table.cells)
     with source.blamed():
+        classes = None
+        if (position := class_position(table.header)) is not None:
+            table, classes = expand_classes(table, position, request, source.limits.xml_depth)
         if like is None:
-            choice = choose_labels(table.header, source, request)
+            choice = classes or choose_labels(table.header, source, request)
             set_aside = _set_aside(table, choice.positions, id_columns, ignore)
         else:
             model = _unchanged_schema(like)
             table = align(table, model)
             choice = LabelChoice(list(model.labels), model.dialect, dict(like.hierarchy))
             set_aside = list(model.set_aside)
-            if not request.is_empty:
+            if not (request.is_empty or classes):
                 _require_same(choose_labels(table.header, source, request).positions, model.labels)
             if id_columns is not None:
                 _require_same(
@@ -158,9 +164,8 @@ def read_dataset(
         (*irrelevant.tolist(),),
         source.encoding.codec,
     )
-    X = encode_features(table.cells, table.header.attributes, schema.features)
-    if sparse is not None:
-        X = scipy.sparse.csr_matrix(X) if sparse else to_dense(X)
+    with source.blamed():
+        X = _features(table, schema.features, has_sparse_rows if sparse is None else sparse)
     data = Dataset(
         X,
         y,
@@ -175,6 +180,18 @@ def read_dataset(
         sparse_labels=sparse_labels,
     )
     return data, table
+
+
+def _features(table: Table, positions: list[int], as_sparse: bool) -> Matrix:
+    # Sparse before encoding, since a wide nominal's dense columns may not fit in memory.
+    cells = scipy.sparse.csr_matrix(table.cells) if as_sparse else table.cells
+    try:
+        X = encode_features(cells, table.header.attributes, positions)
+        return X if as_sparse else to_dense(X)
+    except MemoryError as error:
+        if as_sparse:
+            raise
+        raise ArffError("its features do not fit in memory densely; pass sparse=True") from error
 
 
 def _set_aside(

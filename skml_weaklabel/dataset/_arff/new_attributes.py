@@ -21,6 +21,7 @@ class NewAttributes:
     ) -> None:
         self.header, self._names, self._numeric = header, names, numeric
         present, is_label = [attribute.name for attribute in header.attributes], set(labels)
+        is_label.update(each.name for each in header.attributes if each.is_hierarchical)
         if taken := [name for name in names if name in present]:
             raise ValueError(f"The file already has an attribute {taken[0]!r}. Rename that one.")
         self._after = max((i for i, name in enumerate(present) if name not in is_label), default=0)

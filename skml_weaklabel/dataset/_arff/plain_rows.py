@@ -16,6 +16,8 @@ _PLAIN = bytes(set(range(0x21, 0x7F)) - set(b"'\"%{}"))
 _MISSING = "+nAn"
 _BLANK_TO_NUMPY = "\0\x1c\x1d\x1e\x1f"
 _WIDEST_VALUE = 64
+# Past this, counting a line's values first is cheaper than splitting a damaged one.
+_LONG_LINE = 2**20
 
 _POWERS_OF_TEN = 10.0 ** np.arange(9)
 
@@ -41,7 +43,8 @@ class PlainRowReader:
 
     def read(self, lines: list[str]) -> Matrix | None:
         """Return the cells of these stripped, non-empty lines, or ``None``."""
-        if not self._usable:
+        long_lines = (line for line in lines if len(line) > _LONG_LINE)
+        if not self._usable or any(line.count(",") >= len(self._table_of) for line in long_lines):
             return None
         try:
             return self._sparse(lines) if lines[0][0] == "{" else self._dense(lines)

@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Matrix, to_dense
+from ..._core.arrays import Array, Matrix, to_dense
+from ..._core.hierarchy import ancestors
+from ..._core.notices import warn
 from ..._core.tags import tag_lists
 from .._dataset import Dataset
 from .._predictions import TAG_SEPARATOR
-from .errors import ArffLimits
-from .header import Attribute
+from .clus import class_cell, class_position
+from .errors import ArffLimits, shown
+from .header import Attribute, Header, parse_header
 from .labels import declared_numbers
 from .new_attributes import NewAttributes
 from .save import Destination
@@ -45,17 +48,26 @@ class RelabelledCopy:
         assert schema is not None
         self._data, self._schema = data, schema
         self._source = Source(file, limits or ArffLimits(), schema.codec)
+        self._header = schema.header
+        if schema.dialect == "clus":
+            # The schema has an attribute for each class, and the file has one for all.
+            self._header, _ = parse_header(self._source.line_batches(), self._source.limits)
         self._added = None
         if added_column is not None:
-            self._added = NewAttributes(schema.header, data.label_names, [added_column])
+            self._added = NewAttributes(self._header, data.label_names, [added_column])
         self._destination = Destination(output, data, schema.dialect or "mulan", overwrite)
+        _warn_if_other_tools_differ(schema, output)
 
     def write(self, labels: Matrix) -> None:
         source, data = self._source, self._data
         if self._added:
             lines = _with_added(source, self._added, data, labels)
         else:
-            lines = _relabel(source, self._schema, data, labels)
+            if (position := class_position(self._header)) is not None:
+                changes = _class_changes(position, data, labels)
+            else:
+                changes = _label_changes(self._schema, data, labels)
+            lines = _edited(source, self._header, changes)
         with source.blamed():
             self._destination.write(lines, source.encoding)
 
@@ -70,28 +82,66 @@ def _with_added(
     yield from added.in_rows(lines, ([TAG_SEPARATOR.join(row)] for row in tags))
 
 
-def _relabel(source: Source, schema: Schema, data: Dataset, labels: Matrix) -> Iterator[str]:
+def _warn_if_other_tools_differ(schema: Schema, output: Path) -> None:
+    """A copy keeps the declarations, which Mulan or MEKA may not take as we do."""
+    labels = [schema.header.attributes[position] for position in schema.labels]
+    advice = "save_arff(load_arff(...), ...) writes the labels as {0,1}, which both tools read."
+    has_meka_options = "-C" in schema.header.relation.partition(":")[2]
+    if schema.dialect == "meka" or (schema.dialect is None and has_meka_options):
+        nominal = (label for label in labels if label.kind == "nominal")
+        if odd := next((a for a in nominal if declared_numbers(a)[1:] != [1]), None):
+            warn(
+                f"MEKA will misread {output.name}: it takes a label's second value for relevant, "
+                f"and {shown(odd.name)} is declared {{{','.join(odd.values)}}}. {advice}"
+            )
+    if schema.dialect in ("mulan", None):
+        if len(labels) < 2:
+            warn(f"Mulan will not load {output.name}, since it needs at least two labels.")
+        elif odd := next((a for a in labels if set(a.values) != {"0", "1"}), None):
+            warn(
+                f"Mulan will not load {output.name} as multi-label data, since "
+                f"{shown(odd.name)} is not declared {{0,1}}. {advice}"
+            )
+
+
+def _rows(data: Dataset, labels: Matrix) -> Iterator[tuple[Array, Array]]:
+    """Yield each row's new labels and its old ones."""
+    for row in range(labels.shape[0]):
+        yield to_dense(labels[row]).ravel(), to_dense(data.y[row]).ravel()
+
+
+def _label_changes(schema: Schema, data: Dataset, labels: Matrix) -> Iterator[dict[int, str]]:
+    """Yield, for each row, the new text of the cells that change, by position."""
     attributes = schema.header.attributes
     spellings = [
         (_spelling(attributes[position], irrelevant), _spelling(attributes[position], 1))
         for position, irrelevant in zip(schema.labels, schema.irrelevant, strict=True)
     ]
-    row = 0
+    for new, old in _rows(data, labels):
+        changes = {}
+        for label in np.flatnonzero(new != old):
+            spelling = spellings[label][int(new[label])]
+            if spelling is None:
+                raise ValueError(
+                    f"The label {data.label_names[label]!r} declares no value for "
+                    f"{('irrelevant', 'relevant')[int(new[label])]}. Add one to the header, "
+                    "or check the label encoding."
+                )
+            changes[schema.labels[label]] = spelling
+        yield changes
+
+
+def _class_changes(position: int, data: Dataset, labels: Matrix) -> Iterator[dict[int, str]]:
+    names = data.label_names
+    above = ancestors(data.hierarchy, names, len(names))
+    for new, old in _rows(data, labels):
+        yield {position: quote_value(class_cell(new, names, above))} if (new != old).any() else {}
+
+
+def _edited(source: Source, header: Header, changes: Iterator[dict[int, str]]) -> Iterator[str]:
     for number, (line, ending) in enumerate(source.written_lines(), start=1):
-        if number > schema.header.end and is_row(line):
-            changes = {}
-            new, old = to_dense(labels[row]).ravel(), to_dense(data.y[row]).ravel()
-            for label in np.flatnonzero(new != old):
-                spelling = spellings[label][int(new[label])]
-                if spelling is None:
-                    raise ValueError(
-                        f"The label {data.label_names[label]!r} declares no value for "
-                        f"{('irrelevant', 'relevant')[int(new[label])]}. Add one to the header, "
-                        "or check the label encoding."
-                    )
-                changes[schema.labels[label]] = spelling
-            line = _edit(line, changes, len(attributes)) if changes else line
-            row += 1
+        if number > header.end and is_row(line) and (cells := next(changes)):
+            line = _edit(line, cells, len(header.attributes))
         yield line + ending
 
 

@@ -17,6 +17,7 @@ from ..._core.text_files import Encoding, atomic_text
 from .._dataset import Dataset, ancestry
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
 from .errors import ArffError, ArffLimits
+from .identifier_marks import with_marks
 from .tabulate import tabulate
 from .writer import format_table
 
@@ -54,13 +55,13 @@ def save_arff(
     if not isinstance(dataset, Dataset):
         raise TypeError("save_arff takes a Dataset, then a path. Make one with Dataset(X, y).")
     # Checks fields that were assigned after the data set was made.
-    dataset = _with_matrix(dataset)
+    given, dataset = dataset, _with_matrix(dataset)
     destination = Destination(Path(path).expanduser(), dataset, dialect, overwrite)
     _warn_of_losses(dataset, dialect)
     table = tabulate(
         dataset, dialect, scipy.sparse.issparse(dataset.X) if sparse is None else sparse
     )
-    destination.write(format_table(table))
+    destination.write(format_table(replace(table, header=with_marks(table.header, given))))
 
 
 class Destination:
@@ -77,7 +78,7 @@ class Destination:
                     f"{found} names other labels, and would override -C when {path.name} is "
                     "loaded. Remove it, or save under another name."
                 )
-        elif _labels_in(own_xml(path)) != (parents := _single_parents(data)):
+        elif dialect == "mulan" and _labels_in(own_xml(path)) != (parents := _single_parents(data)):
             self.xml = format_xml(parents)
         for target in [path, own_xml(path)] if self.xml else [path]:
             if not overwrite and target.exists():
@@ -128,6 +129,8 @@ def _warn_of_losses(data: Dataset, dialect: str) -> None:
 
     if dialect == "meka":
         message = "MEKA files cannot hold the label hierarchy." if data.hierarchy else None
+    elif len(data.label_names) < 2:
+        message = "Mulan will not load this file, since it needs at least two labels."
     elif any((has(child) & ~has(ancestor)).any() for child, ancestor in ancestry(data)):
         message = "Some rows have a label without its parent, so Mulan will refuse this file."
     else:

@@ -8,6 +8,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -80,9 +81,21 @@ class Source:
 
     def text_chunks(self) -> Iterator[str]:
         """Yield the text with its own line ends, and without a byte order mark."""
-        decoder, line = codecs.getincrementaldecoder(self.encoding.codec)(), 1
+        chunks: Iterator[tuple[int, bytes]] = enumerate(self.byte_chunks())
+        line = 1
+        if self._encoding is None and self.stated_encoding is None:
+            # Finding the encoding is a pass of its own, which plain ASCII does not need.
+            for position, chunk in chunks:
+                if not chunk.isascii() or b"\0" in chunk:
+                    chunks = chain([(position, chunk)], chunks)
+                    break
+                line += chunk.count(b"\n")
+                yield chunk.decode("ascii")
+            else:
+                self._encoding = Encoding()
+        decoder = codecs.getincrementaldecoder(self.encoding.codec)()
         try:
-            for position, chunk in enumerate(self.byte_chunks()):
+            for position, chunk in chunks:
                 text = decoder.decode(chunk if position else chunk.removeprefix(self.encoding.mark))
                 line += text.count("\n")
                 yield text

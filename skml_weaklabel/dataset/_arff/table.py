@@ -14,11 +14,12 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, to_dense
+from .dates import parse_date
 from .errors import ArffError, ArffLimits, shown, shown_list
 from .header import Attribute, Header, parse_header
 from .plain_rows import PlainRowReader
 from .source import Source
-from .syntax import Token, parse_date, tokenize
+from .syntax import Token, tokenize
 
 _NUMBER = re.compile(r"[+-]?((\d++\.?\d*+|\.\d++)(e[+-]?\d++)?|nan|inf|infinity)", re.I | re.ASCII)
 
@@ -71,6 +72,18 @@ def split_row(tokens: list[Token], n_attributes: int) -> RowTokens:
     return RowTokens(dict(enumerate(values)), weight, None)
 
 
+def _row_tokens(line: str, n_attributes: int) -> list[Token]:
+    """Tokenise a row, but give up early on one that is far too long to be sound."""
+    most = 2 * n_attributes + 1000
+    tokens = tokenize(line, most)
+    if len(tokens) == most:
+        raise ArffError(
+            f"the row has far more values than the {n_attributes} attributes; "
+            "check that each row has a line of its own"
+        )
+    return tokens
+
+
 def _sparse_cells(tokens: list[Token], n_attributes: int) -> dict[int, Token]:
     if len(tokens) % 2:
         raise ArffError("a sparse row must hold pairs of an index and a value")
@@ -98,7 +111,7 @@ class RowReader:
         starts, kept, weights, any_sparse = [0], [], [], False
         for line, number in zip(lines, numbers.tolist(), strict=True):
             try:
-                if not (tokens := tokenize(line)):
+                if not (tokens := _row_tokens(line, len(self.attributes))):
                     continue
                 row = split_row(tokens, len(self.attributes))
                 values.extend(map(self._value, row.cells, row.cells.values()))

@@ -10,10 +10,10 @@ from scipy import sparse
 from ..._core.arrays import Array, Matrix, stored_values, to_dense
 from .._columns import column_names, is_one_hot, is_reversed, nominal_codes
 from .._dataset import Dataset
+from .dates import format_date, parse_date
 from .dialects import meka_relation
 from .header import Attribute, Header
 from .schema import Schema, schema_of
-from .syntax import format_date, parse_date
 from .table import Table
 
 
@@ -29,6 +29,7 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
     schema = schema_of(data)
     header = schema.header if schema else Header(data.name or "data", ())
     declared = {attribute.name: attribute for attribute in header.attributes}
+    weights = {attribute.name: attribute.weight for attribute in header.attributes}
     X = data.X.tocsc() if sparse.issparse(data.X) else data.X
     strings: list[str] = []
     others = [
@@ -39,7 +40,7 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
         *_features(data, X, schema),
     ]
     labels = [
-        _FileColumn(Attribute(name, "nominal", ("0", "1")), cells)
+        _FileColumn(Attribute(name, "nominal", ("0", "1"), weight=weights.get(name, 1.0)), cells)
         for name, cells in zip(data.label_names, to_dense(data.y).T, strict=True)
     ]
     columns = _in_file_order(others, labels, list(declared))
@@ -98,6 +99,10 @@ def _features(data: Dataset, X: Matrix, schema: Schema | None) -> list[_FileColu
 
 
 def _restore(attribute: Attribute, block: Matrix, start: int) -> _FileColumn | None:
+    if is_one_hot(attribute) and sparse.issparse(block) and (block.data == 1).all():
+        # A wide nominal would not fit in memory as a dense block.
+        rows = block.tocsr()
+        return _FileColumn(attribute, rows.indices) if (rows.getnnz(axis=1) == 1).all() else None
     if is_one_hot(attribute) or is_reversed(attribute):
         codes = nominal_codes(to_dense(block), attribute)
         return None if codes is None else _FileColumn(attribute, codes)
@@ -134,7 +139,7 @@ def _identifier(
         attribute = replace(attribute, values=tuple(dict.fromkeys([*attribute.values, *texts])))
         codes = {text: code for code, text in enumerate(attribute.values)}
     else:
-        attribute = Attribute(name, "string")
+        attribute = Attribute(name, "string", weight=attribute.weight if attribute else 1.0)
         codes = {text: code for code, text in enumerate(texts, len(strings) + 1)}
         strings.extend(texts)
     return _FileColumn(

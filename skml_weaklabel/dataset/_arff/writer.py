@@ -8,8 +8,8 @@ from functools import partial
 import arff
 from scipy import sparse
 
+from .dates import format_date
 from .header import Attribute
-from .syntax import format_date
 from .table import Table
 
 _BARE_NAME = re.compile(r"[\w.=+&/()-]+", re.ASCII)
@@ -35,7 +35,9 @@ def format_table(table: Table) -> Iterator[str]:
     yield from (f"%{comment}\n" for comment in header.comments)
     name = header.relation
     yield f"@relation {name if _BARE_NAME.fullmatch(name) else _quoted(name)}\n\n"
-    yield from (f"@attribute {quote_name(a.name)} {_type_of(a)}\n" for a in header.attributes)
+    for attribute in header.attributes:
+        weight = "" if attribute.weight == 1 else f" {{{_number(attribute.weight)}}}"
+        yield f"@attribute {quote_name(attribute.name)} {_type_of(attribute)}{weight}\n"
     yield "\n@data\n"
     formats = [_formatter(attribute, table.strings) for attribute in header.attributes]
 

@@ -1,0 +1,127 @@
+"""Clus's dialect: one ``hierarchical`` attribute, whose cell lists classes joined by ``@``.
+
+A tree declares paths, such as ``animal/frog``, and its rows name paths. A DAG declares links
+``parent/child``, and its rows name single classes. Either way a class implies its ancestors.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from ..._core.arrays import Array, Matrix
+from ..._core.hierarchy import ancestors, raise_parents
+from .errors import ArffError, shown, shown_list
+from .header import HIERARCHICAL, Attribute, Header
+from .labels import LabelChoice, LabelRequest
+from .schema import read_texts
+from .table import Table
+
+_ROOT = "root"
+#: How a row says that it has no class, unless a class is called so.
+_NO_CLASS = ("none", "n", _ROOT, "")
+
+
+def class_position(header: Header) -> int | None:
+    """Return where the hierarchical attribute stands, if there is one."""
+    found = [i for i, each in enumerate(header.attributes) if each.is_hierarchical]
+    if len(found) > 1:
+        raise ArffError(
+            f"a second attribute is {HIERARCHICAL}; join their classes in one",
+            header.attributes[found[1]].line,
+        )
+    return found[0] if found else None
+
+
+def expand_classes(
+    table: Table, position: int, request: LabelRequest, most_levels: int
+) -> tuple[Table, LabelChoice]:
+    """Replace the hierarchical attribute with a 0/1 attribute for each class, at the end."""
+    attribute = table.header.attributes[position]
+    if not request.is_empty and list(request.names or ()) != [attribute.name]:
+        raise ArffError(
+            f"the labels are the classes of {shown(attribute.name)}; "
+            "leave out the XML file, the label names and the label count"
+        )
+    rows = [None if text is None else text.split("@") for text in read_texts(table, position)]
+    parents = _parents(attribute, {name for row in rows for name in row or ()}, most_levels)
+    kept = [i for i in range(len(table.header.attributes)) if i != position]
+    others = [table.header.attributes[i] for i in kept]
+    if both := [each.name for each in others if each.name in parents]:
+        raise ArffError(f"{shown_list(both)} names both a class and an attribute; rename one")
+    try:
+        above = ancestors(parents, list(parents), len(parents))
+    except ValueError as error:
+        raise ArffError(str(error), attribute.line) from error
+
+    labels = [Attribute(name, "nominal", ("0", "1"), line=attribute.line) for name in parents]
+    blocks = [sparse.csr_matrix(table.cells[:, kept]), _cells(table, rows, list(parents), above)]
+    expanded = replace(
+        table,
+        header=replace(table.header, attributes=(*others, *labels)),
+        cells=sparse.hstack(blocks, format="csr"),
+    )
+    hierarchy = {name: own if len(own) > 1 else own[0] for name, own in parents.items() if own}
+    positions = list(range(len(others), len(others) + len(labels)))
+    return expanded, LabelChoice(positions, "clus", hierarchy)
+
+
+def class_cell(relevant: Array, names: list[str], above: Matrix | None) -> str:
+    """Spell a row's classes as Clus does, without those that the others imply."""
+    listed = np.flatnonzero(relevant)
+    if above is not None:
+        listed = np.setdiff1d(listed, above[listed].indices)
+    return "@".join(names[i] for i in listed) or next(x for x in _NO_CLASS if x not in names)
+
+
+def _parents(attribute: Attribute, used: set[str], most_levels: int) -> dict[str, list[str]]:
+    """Return every class with its parents. Without a declaration, the rows' paths serve."""
+    paths = [entry.split("/") for entry in attribute.values or sorted(used - {*_NO_CLASS})]
+    if not paths or any("" in path for path in paths):
+        raise ArffError(
+            f"{shown(attribute.name)} must declare classes such as a,a/b, none with an empty name",
+            attribute.line,
+        )
+    parents: dict[str, list[str]] = {}
+    if _are_links(paths, used):
+        for parent, child in paths:
+            above = [] if parent == _ROOT else [parent]
+            parents.update({name: [] for name in above if name not in parents})
+            parents[child] = list(dict.fromkeys(parents.get(child, []) + above))
+        return parents
+    for path in paths:
+        if len(path) > most_levels:
+            raise ArffError(
+                f"a class has more than {most_levels} levels; "
+                "if the file is sound, allow them with limits=ArffLimits(xml_depth=...)",
+                attribute.line,
+            )
+        for depth in range(len(path)):
+            parents["/".join(path[: depth + 1])] = ["/".join(path[:depth])] if depth else []
+    return parents
+
+
+def _are_links(paths: list[list[str]], used: set[str]) -> bool:
+    """Clus is told by a settings file whether it has a DAG; here the rows' spelling tells."""
+    if any(len(path) != 2 for path in paths) or any("/" in name for name in used):
+        return False
+    return any(parent == _ROOT or child in used for parent, child in paths)
+
+
+def _cells(
+    table: Table, rows: list[list[str] | None], names: list[str], above: Matrix | None
+) -> Matrix:
+    column_of = {name: column for column, name in enumerate(names)}
+    columns: list[int] = []
+    starts = [0]
+    for number, row in enumerate(rows):
+        if strangers := [x for x in row or () if x not in column_of and x not in _NO_CLASS]:
+            raise ArffError(
+                f"{shown(strangers[0])} is not among the classes {shown_list(names)}",
+                table.line_of(number),
+            )
+        columns.extend({column_of[name] for name in row or () if name in column_of})
+        starts.append(len(columns))
+    listed = sparse.csr_matrix((np.ones(len(columns)), columns, starts), (len(rows), len(names)))
+    unknown = sparse.csr_matrix(np.array([np.nan if row is None else 0 for row in rows])[:, None])
+    return raise_parents(listed, above) + unknown[:, np.zeros(len(names), dtype=int)]
