@@ -72,7 +72,9 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
             try:
                 bare = _BARE_ATTRIBUTE.fullmatch(stripped)
                 if bare and (same := types.get(bare[2])):
-                    add(Attribute(bare[1], same.kind, same.values, same.detail, number, same.weight))
+                    add(
+                        Attribute(bare[1], same.kind, same.values, same.detail, number, same.weight)
+                    )
                     continue
                 # Each value of a nominal or a hierarchy becomes a column.
                 limits.enforce("attributes", stripped.count(","))

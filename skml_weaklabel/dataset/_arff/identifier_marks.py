@@ -7,7 +7,7 @@ import pandas as pd
 from ..._core.roles import column_role
 from .._dataset import Dataset
 from .header import Header
-from .schema import Schema
+from .schema import schema_of
 from .writer import quote_name
 
 _MARK = " skml_weaklabel identifier: "
@@ -22,9 +22,9 @@ def marked_identifiers(header: Header) -> list[str]:
 def with_marks(header: Header, data: Dataset) -> Header:
     """Mark the identifiers of ``data`` that ``load`` would otherwise take for something else."""
     names = set(data.identifiers)
-    if isinstance(data._origin, Schema) and not data.roles:
-        # load_arff sets aside every string, so there that does not make one an identifier.
-        source = data._origin.header
+    if not data.roles and (schema := schema_of(data)):
+        # load_arff and Dataset set aside every string, which does not make it an identifier.
+        source = schema.header
         strings = {each.name for each in source.attributes if each.kind == "string"}
         names -= strings - set(marked_identifiers(source))
     comments = [comment for comment in header.comments if not comment.startswith(_MARK)]
