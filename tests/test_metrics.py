@@ -224,3 +224,19 @@ def test_recovery_by_hand():
 def test_bad_input(measure, arguments, message):
     with pytest.raises(ValueError, match=message), warnings.catch_warnings(action="error"):
         measure(*arguments)
+
+
+def test_mulan_on_a_truth_of_empty_rows():
+    results = ours.evaluate([[0, 0]] * 2, [[0, 0], [1, 0]], [[0.1, 0.2]] * 2, convention="mulan")
+    expected = {"one_error": 1, "coverage": 0, "ranking_loss": 0, "samples_f1": 0.5}
+    assert {name: results[name] for name in expected} == expected
+    assert np.isnan([results["ranking_average_precision"], results["mean_average_precision"]]).all()
+
+
+def test_a_score_that_meka_reads_as_missing_is_not_ranked_in_its_name():
+    truth, scores = [[1, 0], [0, 1]], [[-1, 0.5], [0.2, 0.7]]
+    for measure in (ours.ranking_loss, ours.ranking_average_precision, ours.roc_auc_score):
+        with pytest.raises(ValueError, match="MEKA reads as a missing score"):
+            measure(truth, scores, convention="meka")
+    results = ours.evaluate(truth, truth, scores, convention="meka")
+    assert results["one_error"] == 0.5 and "ranking_loss" not in results

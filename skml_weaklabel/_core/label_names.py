@@ -52,9 +52,7 @@ def in_fitted_order(estimator: Any, y: MatrixLike) -> tuple[MatrixLike, int]:
     names = list(getattr(estimator, "label_names_in_", []))
     rows = tag_rows(y)
     if rows is None:
-        columns = _column_names(y)
-        is_shuffled = columns and columns != names and sorted(columns) == sorted(set(names))
-        return (y[names] if is_shuffled else y), 0
+        return in_order_of(names, y, "y", "the y of fit"), 0
     if not names:
         raise ValueError(
             "y is lists of tags, but the estimator was fitted on labels without names. "
@@ -64,15 +62,27 @@ def in_fitted_order(estimator: Any, y: MatrixLike) -> tuple[MatrixLike, int]:
     return tag_matrix(rows, names + sorted(unseen))[0], len(unseen)
 
 
-def in_order_of(names: Any, frame: MatrixLike, argument: str) -> MatrixLike:
+def in_order_of(names: Any, frame: MatrixLike, argument: str, source: str = "y") -> MatrixLike:
     """Match a frame's named columns to the labels' names; anything else goes by position."""
-    columns = _column_names(frame)
-    if names is None or columns is None:
+    columns, names = frame_columns(frame), [] if names is None else list(names)
+    if not names or not columns or columns == names:
         return frame
-    if sorted(columns) != sorted(names):
-        differing = sorted(set(columns) ^ set(names))[:5]
-        raise ValueError(f"{argument} and y differ in the labels {differing}. Give both the same.")
-    return frame[list(names)]
+    differing = sorted(set(columns) ^ set(names), key=str)
+    if not differing:
+        if not len(columns) == len(names) == len(set(names)):
+            raise ValueError(f"{argument} or {source} repeats a label's name. Name each once.")
+        return frame[names]
+    if _are_placeholders(columns) or _are_placeholders(names):
+        return frame
+    raise ValueError(
+        f"{argument} and {source} differ in the labels {differing[:5]}. Give both the same, or "
+        "pass an array to match the columns by position."
+    )
+
+
+def frame_columns(frame: MatrixLike) -> list[Any]:
+    """Return what a frame calls its columns, numbers included, and nothing for an array."""
+    return list(frame.columns) if isinstance(frame, pd.DataFrame) else _column_names(frame) or []
 
 
 def with_unseen(answers: MatrixLike, n_unseen: int, are_scores: bool = False) -> MatrixLike:
@@ -90,6 +100,12 @@ def with_unseen(answers: MatrixLike, n_unseen: int, are_scores: bool = False) ->
 def _column_names(y: MatrixLike) -> list[str] | None:
     names = list(getattr(y, "columns", []))
     return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def _are_placeholders(names: list[Any]) -> bool:
+    """Tell the names that pandas and polars make up for the columns of an array."""
+    positions = list(range(len(names)))
+    return names in (positions, [f"column_{position}" for position in positions])
 
 
 def _is_matrix_of_digits(rows: list[Any]) -> bool:

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from .arrays import Array, MatrixLike
 from .label_names import tag_rows
+from .recoding import RECODING_ADVICE, warn_if_recoded
 
 ENCODINGS = {
     "positive_only": "1 is relevant, 0 and NaN are unknown",
@@ -85,10 +86,12 @@ def parse_labels(y: MatrixLike, encoding: str | None) -> KnownLabels:
             if encoding
             else "y must be an indicator matrix with a column per label, where 1 is relevant"
         )
+        other_cause = f" If y had no 2: {RECODING_ADVICE}" if values.max() == 2 else ""
         raise ValueError(
             f"y holds {first_cell(values, ~allowed)}, which is not a label value. {meaning}. "
-            "Recode y or choose another label_encoding."
+            f"Recode y or choose another label_encoding.{other_cause}"
         )
+    warn_if_recoded(values, encoding)
     if encoding is None:
         _refuse_ambiguity(values)
     if encoding in _IRRELEVANT_VALUE:
@@ -151,7 +154,7 @@ def label_values(y: MatrixLike, name: str = "y") -> Array:
         require_room_for_dense(y.shape)
         y = y.toarray()
     elif isinstance(y, np.ma.MaskedArray):
-        y = np.ma.filled(y.astype(float), np.nan)
+        y = masked_as_nan(y)
     elif isinstance(y, pd.DataFrame | pd.Series):
         dtypes = y.dtypes if y.ndim == 2 else [y.dtype]
         if all(dtype.kind in "biuf" for dtype in dtypes):
@@ -172,6 +175,13 @@ def label_values(y: MatrixLike, name: str = "y") -> Array:
             f"{name} has shape {values.shape}. Pass a matrix with at least one row and one label."
         )
     return _objects_as_numbers(values, name) if values.dtype == object else values
+
+
+def masked_as_nan(values: MatrixLike) -> MatrixLike:
+    """Fill a masked array with NaN, since NumPy's conversions expose what lies under the mask."""
+    if not isinstance(values, np.ma.MaskedArray):
+        return values
+    return np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
 
 
 def first_cell(values: Array, mask: Array) -> str:

@@ -9,6 +9,7 @@ from sklearn.utils.validation import validate_data
 
 from .._version import __version__
 from .arrays import Array, Matrix, MatrixLike, Seed, stored_values
+from .labels import masked_as_nan
 from .parameters import check_parameters
 
 
@@ -37,6 +38,7 @@ def check_new_features(estimator: Any, X: MatrixLike) -> Matrix:
 
 def check_features(X: MatrixLike, estimator: Any = None) -> Matrix:
     """Return a float64 ndarray or canonical CSR matrix, which may share memory with ``X``."""
+    X = masked_as_nan(X)
     features = check_array(
         np.asarray(X) if isinstance(X, np.matrix) else X,
         accept_sparse="csr",
@@ -74,7 +76,7 @@ def check_same_rows(X: Matrix, labels: Array) -> None:
 def check_sample_weight(sample_weight: MatrixLike, n_rows: int) -> Array | None:
     if sample_weight is None:
         return None
-    weights = np.array(np.asarray(sample_weight), dtype=float)
+    weights = np.array(np.asarray(masked_as_nan(sample_weight)), dtype=float)
     if weights.shape != (n_rows,):
         raise ValueError(
             f"sample_weight has shape {weights.shape}. Pass one weight for each of {n_rows} rows."

@@ -133,13 +133,14 @@ class BaseClassifier(MLClassifierBase):
         Returns
         -------
         float
-            Micro-F1 on the known cells, or the Lee-Liu criterion if no negative is known.
+            Micro-F1 on the known cells, or the Lee-Liu criterion if negatives are scarce: there
+            is none, or they are fewer than the unknown cells and than half the positives.
         """
         predicted = self.predict(X)
         y, n_unseen = in_fitted_order(self, y)
         predicted = with_unseen(predicted, n_unseen)
-        truth, has_negatives = truth_to_score(y, self._scoring_encoding())
-        measure = f1_score if has_negatives else lee_liu_score
+        truth, negatives = truth_to_score(y, self._scoring_encoding())
+        measure = f1_score if negatives == "enough" else lee_liu_score
         return float(measure(truth, predicted, sample_weight=sample_weight))
 
     def _predict(self, X: Matrix) -> Array:

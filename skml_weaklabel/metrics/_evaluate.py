@@ -6,8 +6,9 @@ from operator import methodcaller
 from typing import NamedTuple
 
 from .._core.arrays import MatrixLike
+from .._core.label_names import frame_columns, in_order_of
 from .._core.notices import warn
-from ._inputs import NotInConvention, is_foreign
+from ._inputs import NotInConvention, is_foreign, score_matrix
 from ._label_ranking import average_precision_score, roc_auc_score
 from ._row_ranks import Ranking
 from ._sets import Outcomes
@@ -23,17 +24,21 @@ class Evaluation:
         y_score: MatrixLike,
         convention: str | None = None,
         empty_rows: str | None = "skip",
+        sample_weight: MatrixLike = None,
     ) -> None:
         self.y_true, self.y_pred, self.y_score = y_true, y_pred, y_score
         self.convention, self.empty_rows = convention, empty_rows
+        self.sample_weight = sample_weight
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return Outcomes(self.y_true, self.y_pred, self.convention)
+        return Outcomes(self.y_true, self.y_pred, self.convention, self.sample_weight)
 
     @cached_property
     def ranking(self) -> Ranking:
-        return Ranking(self.y_true, self.y_score, self.convention, self.empty_rows)
+        return Ranking(
+            self.y_true, self.y_score, self.convention, self.empty_rows, self.sample_weight
+        )
 
 
 class Measure(NamedTuple):
@@ -51,7 +56,13 @@ def _of_ranking(method: str, *arguments: object) -> Measure:
 
 def _of_labels(function: Callable[..., float], average: str) -> Measure:
     return Measure(
-        lambda run: function(run.y_true, run.y_score, average=average, convention=run.convention),
+        lambda run: function(
+            run.y_true,
+            run.y_score,
+            average=average,
+            convention=run.convention,
+            sample_weight=run.sample_weight,
+        ),
         True,
     )
 
@@ -87,6 +98,7 @@ def evaluate(
     *,
     convention: str | None = None,
     empty_rows: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> dict[str, float]:
     """Return every measure, by name.
 
@@ -104,6 +116,8 @@ def evaluate(
     empty_rows : {"keep", "skip"}, optional
         Whether rows with no relevant label count in the per-row ranking measures. By default all
         of those skip them, unless Mulan's or MEKA's convention sets its own rules.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -121,7 +135,10 @@ def evaluate(
     """
     if not is_foreign(convention):
         empty_rows = empty_rows or "skip"
-    run = Evaluation(y_true, y_pred, y_score, convention, empty_rows)
+    if not frame_columns(y_true):
+        y_score = in_order_of(frame_columns(y_pred), y_score, "y_score", "y_pred")
+    y_score = score_matrix(y_true, y_score)
+    run = Evaluation(y_true, y_pred, y_score, convention, empty_rows, sample_weight)
     results, absent = {}, []
     for name, measure in MEASURES.items():
         if y_score is not None or not measure.needs_scores:
@@ -130,5 +147,5 @@ def evaluate(
             except NotInConvention:
                 absent.append(name)
     if absent:
-        warn(f"convention={convention!r} does not define {', '.join(absent)}.")
+        warn(f"convention={convention!r} does not define {', '.join(absent)} here.")
     return results

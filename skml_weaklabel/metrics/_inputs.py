@@ -1,10 +1,14 @@
 """Checks that every measure makes of its input."""
 
+from typing import Literal
+
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.label_names import frame_columns, in_order_of
 from .._core.labels import KnownLabels, check_encoding, first_cell, label_values, parse_labels
 from .._core.large_labels import sparse_ones
+from .._core.notices import warn
 from .._core.parameters import one_of
 from ._sparse import sparse_scores
 
@@ -39,14 +43,44 @@ def read_truth(y_true: MatrixLike, convention: str | None = None) -> KnownLabels
     return truth
 
 
-def truth_to_score(y: MatrixLike, encoding: str | None) -> tuple[Matrix, bool]:
-    """Return incomplete labels as a measure takes them, and whether any negative is known."""
+def truth_to_score(
+    y: MatrixLike, encoding: str | None
+) -> tuple[Matrix, Literal["none", "scarce", "enough"]]:
+    """Return incomplete labels as a measure takes them, and how many negatives are known."""
     check_encoding(encoding)
     if (relevant := sparse_ones(y)) is not None:
         has_zeros = relevant.nnz < relevant.shape[0] * relevant.shape[1]
-        return relevant, has_zeros and encoding in ("nan", "sentinel")
+        return relevant, "enough" if has_zeros and encoding in ("nan", "sentinel") else "none"
     known = parse_labels(y, encoding)
-    return (known.relevant, False) if known.positives_only else (known.with_nan(), True)
+    if known.positives_only:
+        return known.relevant, "none"
+    # Nearly complete labels that are mostly ones do not lack their negatives.
+    are_scarce = known.has_scarce_negatives and known.unknown.sum() > known.irrelevant.sum()
+    return known.with_nan(), "scarce" if are_scarce else "enough"
+
+
+def like_truth(y_true: MatrixLike, other: MatrixLike, name: str) -> MatrixLike:
+    """Return another argument with its columns in the truth's order, if both have names."""
+    return in_order_of(frame_columns(y_true), other, name, "y_true")
+
+
+def score_matrix(y_true: MatrixLike, y_score: MatrixLike) -> MatrixLike:
+    """Return a column of scores for each label of the truth, also from a forest's list."""
+    is_list = isinstance(y_score, list | tuple) and len(y_score) > 0
+    if not (is_list and all(getattr(shares, "ndim", 0) == 2 for shares in y_score)):
+        return like_truth(y_true, y_score, "y_score")
+    arrays = [label_values(shares, "y_score") for shares in y_score]
+    if any(shares.shape[1] > 2 or len(shares) != len(arrays[0]) for shares in arrays):
+        raise ValueError(
+            "y_score is a list of arrays, but not of each label's probabilities of 0 and 1 for "
+            "the same rows. Pass a matrix with a column per label."
+        )
+    if constant := [label for label, shares in enumerate(arrays) if shares.shape[1] == 1]:
+        warn(
+            f"y_score has one class only for the labels {constant[:5]}, and does not say which. "
+            "They score 0. If one was always 1 in training, pass a matrix with a column per label."
+        )
+    return np.column_stack([shares[:, -1] * (shares.shape[1] == 2) for shares in arrays])
 
 
 def is_foreign(convention: str | None) -> bool:
@@ -72,6 +106,15 @@ def read_predictions(y_pred: MatrixLike, truth: KnownLabels, name: str = "y_pred
             "Pass the output of predict, or threshold the scores first."
         )
     return predicted
+
+
+def refuse_missing_scores(y_score: MatrixLike, convention: str | None) -> None:
+    """MEKA takes a score of -1 for an abstention, and does not rank it as a number."""
+    if convention == "meka" and (label_values(y_score, "y_score") == -1).any():
+        raise NotInConvention(
+            "y_score holds -1, which MEKA reads as a missing score, so convention='meka' has no "
+            "value for it. Pass probabilities, or use the default convention."
+        )
 
 
 def read_scores(y_score: MatrixLike, truth: KnownLabels) -> Array:

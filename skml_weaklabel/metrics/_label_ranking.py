@@ -1,16 +1,24 @@
 """Measures of how each label's rows are ranked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, MatrixLike
+from .._core.arrays import MatrixLike
 from .._core.notices import UndefinedMetricWarning, warn
-from .._core.parallel import row_blocks
 from .._core.parameters import NONE, one_of
-from ._inputs import is_foreign, read_scores, read_truth, undefined_in
-from ._sparse import label_columns, sparse_ranking
+from .._core.validation import check_sample_weight
+from ._inputs import (
+    is_foreign,
+    read_scores,
+    read_truth,
+    refuse_missing_scores,
+    score_matrix,
+    undefined_in,
+)
+from ._label_columns import Column, SortedScores, dense_columns, sparse_columns
+from ._sparse import sparse_ranking
 
 _AVERAGES = NONE | one_of("micro", "macro")
 
@@ -21,6 +29,7 @@ def roc_auc_score(
     *,
     average: str | None = "macro",
     convention: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> Any:
     """Return the area under the ROC curve of the known cells.
 
@@ -35,6 +44,8 @@ def roc_auc_score(
         has none: it is left out of the average, or is NaN, with a warning.
     convention : {"sklearn", "mulan", "meka"}, optional
         Mulan's and MEKA's agree where every label has both classes, and raise elsewhere.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -44,17 +55,20 @@ def roc_auc_score(
     if convention == "meka" and average == "micro":
         raise undefined_in(convention, "Micro AUC")
 
-    def area(truth: Array, scores: Array, n_omitted: int) -> float:
-        positives, negatives = np.sort(scores[truth]), np.sort(scores[~truth])
-        if pairs := len(positives) * (len(negatives) + n_omitted):
-            below = negatives.searchsorted(positives, "left") + n_omitted * (positives > 0)
-            not_above = negatives.searchsorted(positives, "right") + n_omitted
-            return float((below + not_above).sum(dtype=float) / (2 * pairs))
+    def area(column: Column) -> float:
+        positives, negatives = (
+            SortedScores(column, cells) for cells in (column.truth, ~column.truth)
+        )
+        own, n_negatives = positives.scores, negatives.total + column.omitted
+        if positives.total and n_negatives:
+            below = negatives.weight_below(own) + column.omitted * (own > 0)
+            not_above = negatives.weight_below(own, with_ties=True) + column.omitted
+            return float(np.average(below + not_above, weights=positives.weights) / 2 / n_negatives)
         if is_foreign(convention):
             raise undefined_in(convention, "The AUC of a label with one class")
         return np.nan
 
-    return _averaged(area, "AUC", y_true, y_score, average, convention)
+    return _averaged(area, "AUC", y_true, y_score, average, convention, sample_weight)
 
 
 def average_precision_score(
@@ -63,6 +77,7 @@ def average_precision_score(
     *,
     average: str | None = "macro",
     convention: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> Any:
     """Return the mean average precision per label (MAP), on the known cells.
 
@@ -80,6 +95,8 @@ def average_precision_score(
     convention : {"sklearn", "mulan", "meka"}, optional
         Mulan's skips a label with no positive, ranks tied rows in their order, and has no micro
         average. MEKA's is refused.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -94,21 +111,28 @@ def average_precision_score(
         raise undefined_in(convention, f"Average precision per label with average={average!r}")
     without_positives = []
 
-    def precision(truth: Array, scores: Array, n_omitted: int) -> float:
-        if not truth.any():
-            if convention == "mulan" or not len(truth) + n_omitted:
+    def precision(column: Column) -> float:
+        if not column.truth.any():
+            if convention == "mulan" or not len(column.truth) + column.omitted:
                 return np.nan
             without_positives.append(True)
             return 0.0
         if convention == "mulan":
-            ranks = np.flatnonzero(truth[np.argsort(-scores, kind="stable")]) + 1
-            return float(np.mean(np.arange(1, len(ranks) + 1) / ranks))
-        positives = np.sort(scores[truth])
-        hits = len(positives) - positives.searchsorted(positives)
-        taken = len(scores) - np.sort(scores).searchsorted(positives)
-        return float(np.mean(hits / (taken + n_omitted * (positives == 0))))
+            # Tied rows rank in their order.
+            places = np.argsort(np.argsort(-column.scores, kind="stable"))
+            column = column._replace(scores=-places)
+        positives, everything = (
+            SortedScores(column, column.truth),
+            SortedScores(column, slice(None)),
+        )
+        own = positives.scores
+        hits = positives.total - positives.weight_below(own)
+        taken = everything.total - everything.weight_below(own) + column.omitted * (own == 0)
+        return float(np.average(hits / taken, weights=positives.weights))
 
-    result = _averaged(precision, "Average precision", y_true, y_score, average, convention)
+    result = _averaged(
+        precision, "Average precision", y_true, y_score, average, convention, sample_weight
+    )
     if without_positives:
         warn(
             f"Average precision is 0 for {len(without_positives)} label(s) with no positive.",
@@ -117,39 +141,33 @@ def average_precision_score(
     return result
 
 
-def _known_columns(
-    relevant: Array, scores: Array, known: Array, pooled: bool
-) -> Iterator[tuple[Array, Array, int]]:
-    """Yield the truth and scores of each label's known cells, of which none is omitted."""
-    if pooled:
-        yield relevant[known], scores[known], 0
-        return
-    # Columns are far quicker to read once a few at a time are copied into rows.
-    for labels in row_blocks(scores.shape[1], 32):
-        block = (matrix[:, labels].copy().T.copy() for matrix in (relevant, scores, known))
-        for truth, values, is_known in zip(*block, strict=True):
-            yield truth[is_known], values[is_known], 0
-
-
 def _averaged(
-    measure: Callable[[Array, Array, int], float],
+    measure: Callable[[Column], float],
     name: str,
     y_true: MatrixLike,
     y_score: MatrixLike,
     average: str | None,
     convention: str | None,
+    sample_weight: MatrixLike,
 ) -> Any:
     _AVERAGES.check("average", average)
+    y_score, pooled = score_matrix(y_true, y_score), average == "micro"
+    refuse_missing_scores(y_score, convention)
     stored = None if is_foreign(convention) else sparse_ranking(y_true, y_score)
     if stored is None:
         truth = read_truth(y_true, convention)
         relevant, scores = truth.relevant, read_scores(y_score, truth)
-        columns = _known_columns(relevant, scores, ~truth.unknown, average == "micro")
+        weights = check_sample_weight(sample_weight, len(relevant))
+        columns = dense_columns(relevant, scores, ~truth.unknown, weights, pooled)
     else:
         relevant, scores = stored
-        columns = label_columns(relevant, scores, average == "micro")
-    values = np.array([measure(*column) for column in columns])
+        weights = check_sample_weight(sample_weight, relevant.shape[0])
+        columns = sparse_columns(relevant, scores, weights, pooled)
+    values = np.array([measure(column) for column in columns])
     undefined = np.isnan(values)
+    if undefined.all() and convention == "mulan":
+        warn(f"{name} is NaN, as in Mulan: no label has a positive.", UndefinedMetricWarning)
+        return values if average is None else np.nan
     if undefined.all() or not relevant.sum():
         raise ValueError(
             f"{name} is undefined for every label: y_true lacks known positives or negatives."

@@ -1,11 +1,12 @@
 """Measures at k that count a rare label for more, since it is more often left unrecorded."""
 
 import numpy as np
+import pandas as pd
 
 from .._core.arrays import Array, MatrixLike
 from .._core.large_labels import sparse_ones
 from .._core.parameters import POSITIVE, integer
-from ._inputs import read_truth
+from ._inputs import like_truth, read_truth
 from ._row_ranks import Ranking
 
 
@@ -50,7 +51,12 @@ def inverse_propensities(y_train: MatrixLike, *, a: float = 0.55, b: float = 1.5
 
 
 def propensity_scored_precision_at_k(
-    y_true: MatrixLike, y_score: MatrixLike, k: int = 5, *, label_weights: MatrixLike
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    k: int = 5,
+    *,
+    label_weights: MatrixLike,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return PSP@k: the weight of the hits among each row's ``k`` best, over the most possible.
 
@@ -66,6 +72,8 @@ def propensity_scored_precision_at_k(
         The number of labels to take from each row.
     label_weights : array-like of shape (n_labels,)
         What each label is worth: :func:`inverse_propensities` of the training labels.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -82,13 +90,19 @@ def propensity_scored_precision_at_k(
     ranking and other missing label applications. KDD.
     """
     integer(1).check("k", k)
-    ranking = Ranking(y_true, y_score)
-    gains, best = _gains_and_best(ranking, np.arange(ranking.n_labels) < k, label_weights)
+    ranking = Ranking(y_true, y_score, sample_weight=sample_weight)
+    is_taken = np.arange(ranking.n_labels) < k
+    gains, best = _gains_and_best(ranking, is_taken, _by_name(label_weights, y_true))
     return float(gains.sum() / best.sum())
 
 
 def propensity_scored_ndcg_at_k(
-    y_true: MatrixLike, y_score: MatrixLike, k: int = 5, *, label_weights: MatrixLike
+    y_true: MatrixLike,
+    y_score: MatrixLike,
+    k: int = 5,
+    *,
+    label_weights: MatrixLike,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return PSnDCG@k: nDCG at ``k`` with weighted hits, over the most possible.
 
@@ -104,6 +118,8 @@ def propensity_scored_ndcg_at_k(
         The number of labels to take from each row.
     label_weights : array-like of shape (n_labels,)
         What each label is worth: :func:`inverse_propensities` of the training labels.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -120,10 +136,16 @@ def propensity_scored_ndcg_at_k(
     ranking and other missing label applications. KDD.
     """
     integer(1).check("k", k)
-    ranking = Ranking(y_true, y_score)
+    ranking = Ranking(y_true, y_score, sample_weight=sample_weight)
     discounts, ideal = ranking.discounts(k)
-    gains, best = _gains_and_best(ranking, discounts, label_weights)
+    gains, best = _gains_and_best(ranking, discounts, _by_name(label_weights, y_true))
     return float((gains / ideal).sum() / (best / ideal).sum())
+
+
+def _by_name(label_weights: MatrixLike, y_true: MatrixLike) -> MatrixLike:
+    if not isinstance(label_weights, pd.Series):
+        return label_weights
+    return like_truth(y_true, label_weights.to_frame().T, "label_weights").iloc[0]
 
 
 def _gains_and_best(
@@ -135,6 +157,7 @@ def _gains_and_best(
             f"label_weights must have a finite weight above 0 for each of {ranking.n_labels} "
             "labels. Pass inverse_propensities(y_train)."
         )
-    if not ranking.n_relevant.any():
-        raise ValueError("No row of y_true has a relevant label, so there is nothing to rank.")
-    return ranking.weighted_gains(worth_of_rank, weights)
+    if not ranking.n_relevant @ ranking.row_weights:
+        raise ValueError("No row that counts has a relevant label, so there is nothing to rank.")
+    gains, best = ranking.weighted_gains(worth_of_rank, weights)
+    return gains * ranking.row_weights, best * ranking.row_weights

@@ -10,6 +10,7 @@ def one_error(
     *,
     convention: str | None = None,
     empty_rows: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return the share of rows whose best-scored known label is irrelevant.
 
@@ -26,6 +27,8 @@ def one_error(
     empty_rows : {"keep", "skip"}, optional
         Whether rows with no relevant label count. Without it the convention decides; the
         default convention skips them in one-error and keeps them in the other measures.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -42,7 +45,7 @@ def one_error(
     >>> one_error([[1, 0, 0, 0]], [[0.5, 0.5, 0.5, 0.5]])
     0.75
     """
-    return Ranking(y_true, y_score, convention, empty_rows).one_error()
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).one_error()
 
 
 def coverage(
@@ -51,6 +54,7 @@ def coverage(
     *,
     convention: str | None = None,
     empty_rows: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return the mean over rows of the worst rank of a relevant label.
 
@@ -66,13 +70,15 @@ def coverage(
         Mulan's starts ranks at 0, breaks ties, and needs complete truth. MEKA's is refused.
     empty_rows : {"keep", "skip"}, optional
         Whether rows with no relevant label count. By default they do, as 0.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
     float
         At most the number of labels; lower is better.
     """
-    return Ranking(y_true, y_score, convention, empty_rows).coverage()
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).coverage()
 
 
 def ranking_loss(
@@ -81,6 +87,7 @@ def ranking_loss(
     *,
     convention: str | None = None,
     empty_rows: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return the mean share of a row's relevant-irrelevant pairs that are out of order.
 
@@ -97,13 +104,15 @@ def ranking_loss(
         MEKA's refuses a relevant label that ties with an irrelevant one.
     empty_rows : {"keep", "skip"}, optional
         Whether rows with no relevant label count. By default they do, as 0.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
     float
         From 0 to 1; lower is better.
     """
-    return Ranking(y_true, y_score, convention, empty_rows).ranking_loss()
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).ranking_loss()
 
 
 def ranking_average_precision(
@@ -112,6 +121,7 @@ def ranking_average_precision(
     *,
     convention: str | None = None,
     empty_rows: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return the mean precision at the ranks of a row's relevant labels.
 
@@ -125,6 +135,8 @@ def ranking_average_precision(
         Whose rules for ties and empty rows to follow. Mulan's and MEKA's need complete truth.
     empty_rows : {"keep", "skip"}, optional
         Whether rows with no relevant label count. By default they do, as 1, but Mulan skips them.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -135,7 +147,7 @@ def ranking_average_precision(
     --------
     average_precision_score : Rank each label's rows instead.
     """
-    return Ranking(y_true, y_score, convention, empty_rows).average_precision()
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).average_precision()
 
 
 def precision_at_k(
@@ -145,6 +157,7 @@ def precision_at_k(
     *,
     convention: str | None = None,
     empty_rows: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return the mean relevant share of a row's ``k`` best known labels.
 
@@ -162,13 +175,15 @@ def precision_at_k(
         Mulan's and MEKA's are refused, since their rules for this measure are not established.
     empty_rows : {"keep", "skip"}, optional
         Whether rows with no relevant label count. By default they do, as 0.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
     float
         From 0 to 1; higher is better.
     """
-    return Ranking(y_true, y_score, convention, empty_rows).precision_at(k)
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).precision_at(k)
 
 
 def ndcg_score(
@@ -178,6 +193,7 @@ def ndcg_score(
     *,
     convention: str | None = None,
     empty_rows: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> float:
     """Return the mean normalised discounted gain of a row's ``k`` best known labels.
 
@@ -195,10 +211,12 @@ def ndcg_score(
         Mulan's and MEKA's are refused, since their rules for this measure are not established.
     empty_rows : {"keep", "skip"}, optional
         Whether rows with no relevant label count. By default they do, as 0.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
     float
         From 0 to 1; higher is better.
     """
-    return Ranking(y_true, y_score, convention, empty_rows).ndcg(k)
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).ndcg(k)

@@ -3,13 +3,16 @@
 import numpy as np
 
 from .._core.arrays import MatrixLike
+from .._core.label_names import frame_columns
 from .._core.labels import parse_labels
-from ._inputs import read_truth
+from ._inputs import like_truth, read_truth, score_matrix
 from ._label_ranking import average_precision_score
 from ._sets import Outcomes
 
 
-def recovery_accuracy(y_true: MatrixLike, y_recovered: MatrixLike) -> float:
+def recovery_accuracy(
+    y_true: MatrixLike, y_recovered: MatrixLike, *, sample_weight: MatrixLike = None
+) -> float:
     """Return the MCWD paper's share of cells that equal the truth.
 
     The many easy negatives flatter it: recovering nothing often scores above 0.9.
@@ -20,6 +23,8 @@ def recovery_accuracy(y_true: MatrixLike, y_recovered: MatrixLike) -> float:
         0/1 truth. NaN is unknown and is left out.
     y_recovered : array-like or sparse matrix of shape (n_rows, n_labels)
         The completed 0/1 labels.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -30,7 +35,8 @@ def recovery_accuracy(y_true: MatrixLike, y_recovered: MatrixLike) -> float:
     --------
     evaluate_recovery : Also precision and recall on the hidden cells.
     """
-    return 1 - Outcomes(y_true, y_recovered).hamming_loss()
+    y_recovered = like_truth(y_true, y_recovered, "y_recovered")
+    return 1 - Outcomes(y_true, y_recovered, sample_weight=sample_weight).hamming_loss()
 
 
 def evaluate_recovery(
@@ -40,6 +46,7 @@ def evaluate_recovery(
     y_score: MatrixLike = None,
     *,
     label_encoding: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> dict[str, float]:
     """Measure a recovery against the labels as they were before some were hidden.
 
@@ -55,6 +62,8 @@ def evaluate_recovery(
         Its ``scores_``.
     label_encoding : str, optional
         The encoding of ``y_weak``.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows.
 
     Returns
     -------
@@ -63,6 +72,11 @@ def evaluate_recovery(
         ``recovery_recall`` and, given scores, ``recovery_average_precision`` on the cells that
         ``y_weak`` leaves unknown.
     """
+    if not frame_columns(y_true) and frame_columns(y_weak):
+        named = y_weak
+    else:
+        named, y_weak = y_true, like_truth(y_true, y_weak, "y_weak")
+    y_recovered = like_truth(named, y_recovered, "y_recovered")
     truth, weak = read_truth(y_true), parse_labels(y_weak, label_encoding)
     if weak.shape != truth.shape:
         raise ValueError(f"y_true has shape {truth.shape} but y_weak has shape {weak.shape}.")
@@ -71,7 +85,8 @@ def evaluate_recovery(
         raise ValueError(
             "y_weak hides no relevant label of y_true, so there is nothing to recover."
         )
-    overall, hidden = Outcomes(y_true, y_recovered), Outcomes(hidden_truth, y_recovered)
+    overall = Outcomes(y_true, y_recovered, sample_weight=sample_weight)
+    hidden = Outcomes(hidden_truth, y_recovered, sample_weight=sample_weight)
     results = {
         "recovery_accuracy": 1 - overall.hamming_loss(),
         "recovery_micro_f1": overall.f_beta(1, "micro"),
@@ -79,6 +94,8 @@ def evaluate_recovery(
         "recovery_recall": hidden.recall("micro"),
     }
     if y_score is not None:
-        precision = average_precision_score(hidden_truth, y_score, average="micro")
+        precision = average_precision_score(
+            hidden_truth, score_matrix(named, y_score), average="micro", sample_weight=sample_weight
+        )
         results["recovery_average_precision"] = precision
     return results

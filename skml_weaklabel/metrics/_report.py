@@ -10,6 +10,7 @@ from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike
 from .._core.notices import import_extra
+from .._core.validation import check_sample_weight
 from ._inputs import is_foreign
 from ._sets import Outcomes
 
@@ -22,6 +23,7 @@ class _Targets:
     y_pred: MatrixLike
     names: list[Any] | None
     are_classes: bool
+    weights: MatrixLike
 
     def named(self, label_names: Sequence[Any] | None, count: int) -> list[Any]:
         names = list(self.names or range(count)) if label_names is None else list(label_names)
@@ -37,6 +39,7 @@ def label_report(
     beta: float = 1,
     *,
     convention: str | None = None,
+    sample_weight: MatrixLike = None,
 ) -> pd.DataFrame:
     """Return precision, recall, F-score and the confusion counts of each label.
 
@@ -50,6 +53,8 @@ def label_report(
         The weight of recall in ``f_score``.
     convention : {"sklearn", "mulan", "meka"}, optional
         Whose rule for 0/0 to follow. Mulan and MEKA have no weighted average.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows. Counts are then sums of weights.
 
     Returns
     -------
@@ -65,8 +70,8 @@ def label_report(
     >>> report.loc["cat", ["precision", "recall"]].tolist()
     [1.0, 0.5]
     """
-    targets = _targets(y_true, y_pred)
-    outcomes = Outcomes(targets.y_true, targets.y_pred, convention)
+    targets = _targets(y_true, y_pred, sample_weight)
+    outcomes = Outcomes(targets.y_true, targets.y_pred, convention, targets.weights)
 
     def rows(average: str | None, index: list[Any]) -> pd.DataFrame:
         counts = outcomes.by_label if average is None else outcomes.pooled
@@ -86,13 +91,17 @@ def label_report(
     return pd.concat(parts)
 
 
-def confusion_matrix(y_true: MatrixLike, y_pred: MatrixLike) -> Array:
+def confusion_matrix(
+    y_true: MatrixLike, y_pred: MatrixLike, *, sample_weight: MatrixLike = None
+) -> Array:
     """Count the known cells by truth (rows) and prediction (columns).
 
     Parameters
     ----------
     y_true, y_pred : array-like or sparse matrix
         0/1 label matrices, or vectors of classes. NaN in ``y_true`` is left out.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows. Counts are then sums of weights.
 
     Returns
     -------
@@ -105,10 +114,11 @@ def confusion_matrix(y_true: MatrixLike, y_pred: MatrixLike) -> Array:
     plot_confusion_matrix : Draw these counts.
     label_report : These counts beside precision, recall and F-score.
     """
-    targets = _targets(y_true, y_pred)
-    tp, fp, fn, tn = Outcomes(targets.y_true, targets.y_pred).by_label
+    targets = _targets(y_true, y_pred, sample_weight)
+    tp, fp, fn, tn = Outcomes(targets.y_true, targets.y_pred, None, targets.weights).by_label
     if targets.are_classes:
-        return (targets.y_true.T @ targets.y_pred).toarray()
+        weights = 1 if targets.weights is None else targets.weights
+        return (targets.y_true.T.multiply(weights) @ targets.y_pred).toarray()
     return np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2)
 
 
@@ -118,6 +128,7 @@ def plot_confusion_matrix(
     label_names: Sequence[Any] | None = None,
     *,
     ax: Any = None,
+    sample_weight: MatrixLike = None,
 ) -> Any:
     """Draw the counts of known cells by truth and prediction; needs the ``plot`` extra.
 
@@ -131,6 +142,8 @@ def plot_confusion_matrix(
         Names of the columns, or of the classes in sorted order.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default in a new figure.
+    sample_weight : array-like of shape (n_rows,), optional
+        Weights of the rows. Counts are then sums of weights.
 
     Returns
     -------
@@ -141,9 +154,11 @@ def plot_confusion_matrix(
     --------
     confusion_matrix : The counts as an array.
     """
-    targets, counts = _targets(y_true, y_pred), confusion_matrix(y_true, y_pred)
+    targets = _targets(y_true, y_pred, sample_weight)
+    counts = confusion_matrix(y_true, y_pred, sample_weight=sample_weight)
     names = columns = list(map(str, targets.named(label_names, len(counts))))
-    shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    totals = counts.sum(axis=-1, keepdims=True)
+    shares = counts / np.where(totals > 0, totals, 1)
     if not targets.are_classes:
         counts, shares = counts.reshape(-1, 4), shares.reshape(-1, 4)
         columns = ["true negative", "false positive", "false negative", "true positive"]
@@ -155,7 +170,7 @@ def plot_confusion_matrix(
     image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if shares[row, column] > 0.5 else "black"
-        ax.text(column, row, str(count), ha="center", va="center", color=colour)
+        ax.text(column, row, str(round(count, 2)), ha="center", va="center", color=colour)
     ax.set_xticks(range(len(columns)), columns, rotation=30, ha="right", parse_math=False)
     ax.set_yticks(range(len(names)), names, parse_math=False)
     if targets.are_classes:
@@ -164,11 +179,11 @@ def plot_confusion_matrix(
     return ax
 
 
-def _targets(y_true: MatrixLike, y_pred: MatrixLike) -> _Targets:
+def _targets(y_true: MatrixLike, y_pred: MatrixLike, sample_weight: MatrixLike) -> _Targets:
     if np.ndim(y_true) != 1 or np.ndim(y_pred) != 1:
         names = list(y_true.columns) if hasattr(y_true, "columns") else None
-        return _Targets(y_true, y_pred, names, False)
-    truth, predicted = np.asarray(y_true, dtype=object), np.asarray(y_pred, dtype=object)
+        return _Targets(y_true, y_pred, names, False, sample_weight)
+    truth, predicted = _class_vector(y_true), _class_vector(y_pred)
     if len(truth) != len(predicted):
         raise ValueError(f"y_true has {len(truth)} rows but y_pred has {len(predicted)}.")
     known = ~pd.isna(truth)
@@ -182,4 +197,13 @@ def _targets(y_true: MatrixLike, y_pred: MatrixLike) -> _Targets:
     except TypeError:
         raise ValueError("y_true and y_pred mix numbers and names. Use one kind.") from None
     indicators = sparse.identity(len(classes), dtype=np.int64, format="csr")[codes]
-    return _Targets(indicators[known.sum() :], indicators[: known.sum()], classes.tolist(), True)
+    weights = check_sample_weight(sample_weight, len(truth))
+    weights = None if weights is None else weights[known]
+    n_known = known.sum()
+    return _Targets(indicators[n_known:], indicators[:n_known], classes.tolist(), True, weights)
+
+
+def _class_vector(classes: MatrixLike) -> Array:
+    if isinstance(classes, np.ma.MaskedArray):
+        return np.array(classes.tolist(), dtype=object)  # None where it is masked.
+    return np.asarray(classes.toarray() if sparse.issparse(classes) else classes, dtype=object)

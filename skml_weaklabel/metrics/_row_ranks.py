@@ -6,9 +6,18 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike
+from .._core.notices import UndefinedMetricWarning, warn
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, one_of
-from ._inputs import is_foreign, read_scores, read_truth, undefined_in
+from .._core.validation import check_sample_weight
+from ._inputs import (
+    is_foreign,
+    read_scores,
+    read_truth,
+    refuse_missing_scores,
+    score_matrix,
+    undefined_in,
+)
 from ._sparse import count_rivals, sparse_ranking, values_at
 
 
@@ -25,17 +34,24 @@ class Ranking:
         y_score: MatrixLike,
         convention: str | None = None,
         empty_rows: str | None = None,
+        sample_weight: MatrixLike = None,
     ) -> None:
         (NONE | one_of("keep", "skip")).check("empty_rows", empty_rows)
         self.convention, self.empty_rows = convention, empty_rows
+        self._given_scores = y_score = score_matrix(y_true, y_score)
         stored = None if is_foreign(convention) else sparse_ranking(y_true, y_score)
         if stored is not None:
             self.relevant, self.scores = stored
             self.n_rows, self.n_labels = self.scores.shape
             self.n_relevant = np.diff(self.relevant.indptr).astype(np.int64)
             self.n_irrelevant = self.n_labels - self.n_relevant
-            return
-        truth = read_truth(y_true, convention)
+        else:
+            self._read_dense(y_true, y_score)
+        weights = check_sample_weight(sample_weight, self.n_rows)
+        self.row_weights = np.ones(self.n_rows) if weights is None else weights
+
+    def _read_dense(self, y_true: MatrixLike, y_score: MatrixLike) -> None:
+        truth = read_truth(y_true, self.convention)
         scores, unknown = read_scores(y_score, truth), truth.unknown
         self.n_rows, self.n_labels = scores.shape
         self.scores = np.where(unknown, -np.inf, scores) if unknown.any() else scores
@@ -62,6 +78,7 @@ class Ranking:
         return self._mean(worst, "keep")
 
     def ranking_loss(self) -> float:
+        refuse_missing_scores(self._given_scores, self.convention)
         if self.convention == "meka":
             ends = self._tie_ends()
             if ((self._ranks - self._ahead)[ends - 1] > np.diff(ends, prepend=0)).any():
@@ -70,6 +87,10 @@ class Ranking:
         return self._mean(self._row_sums(self._ranks - self._hits) / pairs, "keep")
 
     def average_precision(self) -> float:
+        refuse_missing_scores(self._given_scores, self.convention)
+        if self.convention == "mulan" and not self.empty_rows and not self.n_relevant.any():
+            warn("Mulan's average precision is NaN: every row is empty.", UndefinedMetricWarning)
+            return np.nan
         values = self._row_sums(self._hits / self._ranks) / np.maximum(self.n_relevant, 1)
         values[self.n_relevant == 0] = 1
         return self._mean(values, "skip" if self.convention == "mulan" else "keep")
@@ -162,7 +183,9 @@ class Ranking:
             counted |= self.n_irrelevant > 0
         if not counted.any():
             raise ValueError("No row of y_true has a relevant label, so there is nothing to rank.")
-        return float(values[counted].mean())
+        if not self.row_weights[counted].any():
+            raise ValueError("Every row that can be ranked has a sample_weight of 0. Raise one.")
+        return float(np.average(values[counted], weights=self.row_weights[counted]))
 
 
 def _rivals(scores: Array, relevant: Array, is_behind: np.ufunc) -> Array:

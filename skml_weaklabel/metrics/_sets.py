@@ -12,7 +12,7 @@ from .._core.arrays import Array, MatrixLike
 from .._core.large_labels import sparse_ones
 from .._core.parameters import NONE, POSITIVE, one_of
 from .._core.validation import check_sample_weight
-from ._inputs import is_foreign, read_predictions, read_truth, undefined_in
+from ._inputs import is_foreign, like_truth, read_predictions, read_truth, undefined_in
 from ._sparse import confusion_counts
 
 _AVERAGES = NONE | one_of("micro", "macro", "weighted", "samples")
@@ -43,6 +43,7 @@ class Outcomes:
     ) -> None:
         self.convention = convention
         is_foreign(convention)  # Refuses an unknown name.
+        y_pred = like_truth(y_true, y_pred, "y_pred")
         relevant, predicted = sparse_ones(y_true), sparse_ones(y_pred)
         if relevant is not None and predicted is not None and relevant.shape == predicted.shape:
             self.weights = check_sample_weight(sample_weight, relevant.shape[0])
@@ -367,7 +368,7 @@ def lee_liu_score(
     relevant = sparse_ones(y_true)
     if relevant is None:
         relevant = read_truth(y_true).relevant
-    counts = Outcomes(relevant, y_pred, None, sample_weight).pooled
+    counts = Outcomes(relevant, like_truth(y_true, y_pred, "y_pred"), None, sample_weight).pooled
     tp, fp, fn, tn = (float(count[0]) for count in counts)
     if tp + fn == 0:
         raise ValueError("y_true has no known positive, so there is nothing to score.")

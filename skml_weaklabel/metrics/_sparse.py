@@ -1,7 +1,5 @@
 """Counting and ranking from the stored values of sparse matrices alone."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike
@@ -60,14 +58,3 @@ def count_rivals(scores: Matrix, rows: Array, own: Array, with_ties: bool) -> Ar
     wanted = rows * len(levels) + level_of[scores.nnz :]
     counts = scores.indptr[rows + 1] - keys.searchsorted(wanted, "left" if with_ties else "right")
     return np.where(own == 0, scores.shape[1], counts) if with_ties else counts
-
-
-def label_columns(
-    relevant: Matrix, scores: Matrix, pooled: bool
-) -> Iterator[tuple[Array, Array, int]]:
-    """Yield the truth and scores of a label's relevant or scored cells, and how many are left."""
-    # As one complex matrix, the two share their list of cells.
-    both = (scores + 1j * relevant).tocsc()
-    n_cells = both.shape[0] * (both.shape[1] if pooled else 1)
-    for cells in [both.data] if pooled else np.split(both.data, both.indptr[1:-1]):
-        yield cells.imag > 0, cells.real, n_cells - len(cells)

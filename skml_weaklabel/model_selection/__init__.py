@@ -1,6 +1,7 @@
 """Splits and scorers that understand unknown cells."""
 
 from ._kfold import WeakLabelKFold
+from ._predict import cross_val_predict
 from ._scorer import weak_label_scorer
 
-__all__ = ["WeakLabelKFold", "weak_label_scorer"]
+__all__ = ["WeakLabelKFold", "cross_val_predict", "weak_label_scorer"]

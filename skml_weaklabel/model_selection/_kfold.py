@@ -1,15 +1,16 @@
 """Cross-validation stratified on the observed positives."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state
 
 from .._core.arrays import Array, MatrixLike, Seed
 from .._core.label_names import split_names
-from .._core.labels import parse_labels
+from .._core.labels import masked_as_nan, parse_labels
 from .._core.parameters import BOOLEAN, SEED, integer
 
 # Rows from each side that one search for a swap considers.
@@ -22,6 +23,9 @@ class WeakLabelKFold(BaseCrossValidator):
     Rows are dealt out rarest label first (after Sechidis, Tsoumakas and Vlahavas, 2011), then
     swapped for as long as that brings a label to a fold that lacks it. Only the 1s of ``y``
     count, so any label encoding works.
+
+    Given ``groups``, whole groups are dealt out, each to the fold that is shortest of its labels
+    and of rows. The folds are then only about equal in size.
 
     Parameters
     ----------
@@ -43,6 +47,8 @@ class WeakLabelKFold(BaseCrossValidator):
     >>> [test.tolist() for _, test in WeakLabelKFold(2, shuffle=False).split(y, y)]
     [[0, 2], [1, 3]]
     """
+
+    __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True}
 
     def __init__(self, n_splits: int = 5, *, shuffle: bool = True, random_state: Seed = 0) -> None:
         integer(2).check("n_splits", n_splits)
@@ -78,8 +84,8 @@ class WeakLabelKFold(BaseCrossValidator):
             Only its number of rows is used.
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Labels in any encoding. Required, despite the default.
-        groups : None
-            Anything else is refused, since groups are not kept together.
+        groups : array-like of shape (n_rows,), optional
+            Rows with the same value stay in one fold.
 
         Yields
         ------
@@ -88,22 +94,56 @@ class WeakLabelKFold(BaseCrossValidator):
         test : ndarray
             The positions of the test rows.
         """
-        if groups is not None:
-            raise ValueError("WeakLabelKFold does not keep groups together. Use GroupKFold.")
         # This encoding allows the values of all the others.
         relevant = parse_labels(split_names(y)[0], "sentinel").relevant
         check_consistent_length(X, relevant)
-        if self.n_splits > len(relevant):
-            raise ValueError(
-                f"n_splits={self.n_splits} exceeds the {len(relevant)} rows. Lower it."
-            )
-        order = np.arange(len(relevant))
-        if self.shuffle:
-            check_random_state(self.random_state).shuffle(order)
-        folds = np.empty_like(order)
-        folds[order] = _stratify(relevant[order], self.n_splits)
+        if groups is None:
+            order = self._dealing_order(len(relevant), "rows")
+            folds = np.empty_like(order)
+            folds[order] = _stratify(relevant[order], self.n_splits)
+        else:
+            group_of = _group_numbers(groups, len(relevant))
+            order = self._dealing_order(group_of.max() + 1, "groups")
+            folds = _stratify_groups(relevant, order[group_of], self.n_splits)
         for fold in range(self.n_splits):
             yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+    def _dealing_order(self, count: int, things: str) -> Array:
+        if self.n_splits > count:
+            raise ValueError(f"n_splits={self.n_splits} exceeds the {count} {things}. Lower it.")
+        order = np.arange(count)
+        if self.shuffle:
+            check_random_state(self.random_state).shuffle(order)
+        return order
+
+
+def _group_numbers(groups: MatrixLike, n_rows: int) -> Array:
+    values = np.asarray(masked_as_nan(groups), dtype=object)
+    if values.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(f"groups has shape {values.shape}. Pass one for each of {n_rows} rows.")
+    numbers = pd.factorize(values.ravel())[0]
+    if (numbers < 0).any():
+        raise ValueError(f"groups has no value at row {numbers.argmin()}. Give every row a group.")
+    return numbers
+
+
+def _stratify_groups(relevant: Array, group_of: Array, n_folds: int) -> Array:
+    """Return each row's fold, keeping the sum of the folds' squared shares low."""
+    sizes = np.bincount(group_of) / len(group_of)
+    rows, labels = relevant.nonzero()
+    shares = np.zeros((len(sizes), relevant.shape[1]))
+    np.add.at(shares, (group_of[rows], labels), 1 / relevant.sum(axis=0)[labels])
+
+    held, filled = np.zeros((n_folds, relevant.shape[1])), np.zeros(n_folds)
+    folds = np.empty(len(sizes), dtype=int)
+    # Large groups and those with a rare label go first, while the others can still even them out.
+    for group in np.argsort(-np.maximum(sizes, shares.max(axis=1)), kind="stable"):
+        # The number of rows matters as much as all the labels together.
+        crowding = held @ shares[group] / relevant.shape[1] + filled * sizes[group]
+        fold = folds[group] = crowding.argmin()
+        held[fold] += shares[group]
+        filled[fold] += sizes[group]
+    return folds[group_of]
 
 
 def _stratify(relevant: Array, n_folds: int) -> Array:

@@ -1,13 +1,16 @@
 """Scorers for validation labels that are themselves incomplete."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from .._core.adapter import final_step, label_scores
 from .._core.arrays import MatrixLike
 from .._core.label_names import in_fitted_order, with_unseen
 from .._core.labels import check_encoding
 from .._core.large_labels import is_large
+from .._core.notices import warn
 from .._estimators.base import BaseClassifier
 from ..metrics import LOWER_IS_BETTER, MEASURES, Evaluation, lee_liu_score, truth_to_score
 
@@ -30,7 +33,8 @@ def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakL
 
     With known negatives, any measure is taken on the known cells. With positives only, that
     would reward predicting everything, so only ``"lee_liu"`` is allowed. scikit-learn turns a
-    refusal during a search into a warning and NaN, unless ``error_score="raise"``.
+    refusal during a search into a warning and NaN, unless ``error_score="raise"``. If negatives
+    are known but scarce, as after a few corrections, the other measures warn.
 
     Parameters
     ----------
@@ -43,8 +47,9 @@ def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakL
     Returns
     -------
     callable
-        A scorer, called as ``scorer(estimator, X, y)``. If ``y`` is lists of tag names, a tag
-        that the estimator never saw counts as missed.
+        A scorer, called as ``scorer(estimator, X, y, sample_weight=None)``. If ``y`` is lists of
+        tag names, a tag that the estimator never saw counts as missed. Under metadata routing it
+        asks for the weights, unless you call its ``set_score_request(sample_weight=False)``.
 
     Examples
     --------
@@ -64,28 +69,52 @@ def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakL
     return WeakLabelScorer(measure, label_encoding)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class WeakLabelScorer:
     name: str
     label_encoding: str | None
+    weight_request: bool | str | None = field(default=True, repr=False, compare=False)
 
-    def __call__(self, estimator: Any, X: MatrixLike, y: MatrixLike) -> float:
+    def __call__(
+        self, estimator: Any, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None
+    ) -> float:
         model = _innermost(estimator)
         y, n_unseen = in_fitted_order(model, y)
-        truth, has_negatives = truth_to_score(y, self.label_encoding or _encoding_of(model))
+        truth, negatives = truth_to_score(y, self.label_encoding or _encoding_of(model))
         if self.name == "lee_liu":
-            return lee_liu_score(truth, with_unseen(estimator.predict(X), n_unseen))
-        if not has_negatives:
+            predicted = with_unseen(estimator.predict(X), n_unseen)
+            return lee_liu_score(truth, predicted, sample_weight=sample_weight)
+        if negatives == "none":
             raise _needs_negatives(self.name)
+        if negatives == "scarce":
+            warn(
+                f"y has so few known negatives that {self.name} hardly sees a false label, and "
+                "may favour a model that predicts too many. Use weak_label_scorer('lee_liu')."
+            )
         measure = MEASURES[self.name]
         if measure.needs_scores:
             stays_sparse = is_large(truth) and getattr(model, "_ranks_by_probability", False)
             scores = estimator.predict_proba(X) if stays_sparse else label_scores(estimator, X)
             scores = with_unseen(scores, n_unseen, are_scores=True)
-            run = Evaluation(truth, None, scores)
+            run = Evaluation(truth, None, scores, sample_weight=sample_weight)
         else:
-            run = Evaluation(truth, with_unseen(estimator.predict(X), n_unseen), None)
+            predicted = with_unseen(estimator.predict(X), n_unseen)
+            run = Evaluation(truth, predicted, None, sample_weight=sample_weight)
         return -measure.compute(run) if self.name in LOWER_IS_BETTER else measure.compute(run)
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether metadata routing brings the weights, or under which other name."""
+        self.weight_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=self.weight_request)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        # Without routing, a search with several scorers asks each of them this.
+        return True
 
 
 def _innermost(estimator: Any) -> Any:
