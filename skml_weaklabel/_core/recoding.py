@@ -18,7 +18,7 @@ RECODING_ADVICE = (
 
 
 def warn_if_recoded(values: Array, encoding: str | None) -> None:
-    if values.dtype.kind != "i" or not _is_fold_of_recoded_labels():
+    if values.dtype.kind != "i" or not _is_fold_of_recoded_labels(values):
         return
     shares = values.mean(axis=0)
     looks_reversed = shares.any() and np.median(shares[shares > 0]) > 0.5
@@ -26,12 +26,14 @@ def warn_if_recoded(values: Array, encoding: str | None) -> None:
         warn(f"y looks recoded, so these scores may be wrong or reversed. {RECODING_ADVICE}")
 
 
-def _is_fold_of_recoded_labels() -> bool:
+def _is_fold_of_recoded_labels(values: Array) -> bool:
     """The values alone cannot tell, since labels may truly be mostly ones."""
     frame = inspect.currentframe()
     while frame:
         is_sklearn = frame.f_globals.get("__name__", "").startswith("sklearn.")
         if is_sklearn and frame.f_code.co_name == "_fit_and_predict":
-            return frame.f_locals.get("method") != "predict"
+            # Labels that we completed ourselves come by here too, on their way to a base.
+            is_fold = np.may_share_memory(values, frame.f_locals.get("y_train", []))
+            return is_fold and frame.f_locals.get("method") != "predict"
         frame = frame.f_back
     return False
