@@ -39,6 +39,8 @@ CONTAINERS = {
     "lists": np.ndarray.tolist,
     "nullable": lambda a: pd.DataFrame(a, columns=NAMES).convert_dtypes(),
     "polars": lambda a: pl.DataFrame(a, schema=NAMES, orient="row").fill_nan(None),
+    "objects": lambda a: CONTAINERS["nullable"](a).astype(object),
+    "sparse frame": lambda a: pd.DataFrame(a).astype(pd.SparseDtype(float)),
     "csr_matrix": sparse.csr_matrix,
     **{f: partial(untidy, f) for f in ("csr", "csc", "coo", "bsr", "lil", "dok", "dia")},
 }
@@ -192,3 +194,15 @@ def test_weighted_classes_leave_a_masked_row_out():
     truth = np.ma.array([0, 1, 1, 0], mask=[0, 0, 0, 1])
     counts = metrics.confusion_matrix(truth, [0, 0, 1, 1], sample_weight=[1, 2, 0.5, 9])
     assert counts.tolist() == [[1, 0], [2, 0.5]]
+
+
+def test_a_true_that_is_stored_twice_is_one():
+    twice = sparse.csr_matrix(([True, True, True], [0, 0, 1], [0, 2, 3]), shape=(2, 2))
+    assert check_features(twice).toarray().tolist() == [[1, 0], [0, 1]]
+    assert metrics.hamming_loss(twice, np.eye(2)) == 0 and twice.nnz == 3
+
+
+@pytest.mark.parametrize("wrap", [list, pd.Series])
+def test_a_report_on_lists_of_tags_says_what_to_pass(wrap):
+    with pytest.raises(ValueError, match="MultiLabelBinarizer"):
+        metrics.label_report(wrap([["oak"], ["oak", "ash"]]), wrap([["oak"], ["ash"]]))

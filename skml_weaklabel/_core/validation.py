@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
@@ -38,9 +39,8 @@ def check_new_features(estimator: Any, X: MatrixLike) -> Matrix:
 
 def check_features(X: MatrixLike, estimator: Any = None) -> Matrix:
     """Return a float64 ndarray or canonical CSR matrix, which may share memory with ``X``."""
-    X = masked_as_nan(X)
     features = check_array(
-        np.asarray(X) if isinstance(X, np.matrix) else X,
+        _convertible(X),
         accept_sparse="csr",
         dtype=np.float64,
         ensure_all_finite=False,
@@ -63,6 +63,24 @@ def check_features(X: MatrixLike, estimator: Any = None) -> Matrix:
             "Clip it, or replace it with NaN to mark it as missing."
         )
     return features
+
+
+def _convertible(X: MatrixLike) -> MatrixLike:
+    """Unwrap the containers that scikit-learn refuses, or would give other values."""
+    if sparse.issparse(X) and X.dtype == bool:
+        # A True that is stored twice is still 1.
+        return X.tocoo().tocsr()
+    if isinstance(X, pd.DataFrame) and any(map(_has_awkward_gaps, X.dtypes)):
+        values = X.to_numpy(dtype=object)
+        return np.where(pd.isna(values), np.nan, values)
+    X = masked_as_nan(X)
+    return np.asarray(X) if isinstance(X, np.matrix) else X
+
+
+def _has_awkward_gaps(dtype: Any) -> bool:
+    if isinstance(dtype, pd.SparseDtype):
+        return bool(pd.isna(dtype.fill_value) or dtype.fill_value != 0)
+    return bool(pd.api.types.is_object_dtype(dtype))
 
 
 def check_same_rows(X: Matrix, labels: Array) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike
+from .._core.label_names import tag_rows
 from .._core.notices import import_extra
 from .._core.validation import check_sample_weight
 from ._inputs import is_foreign
@@ -180,7 +181,8 @@ def plot_confusion_matrix(
 
 
 def _targets(y_true: MatrixLike, y_pred: MatrixLike, sample_weight: MatrixLike) -> _Targets:
-    if np.ndim(y_true) != 1 or np.ndim(y_pred) != 1:
+    # Lists of tags go on as matrices do, to be refused with advice.
+    if any(tag_rows(y) is not None or np.ndim(y) != 1 for y in (y_true, y_pred)):
         names = list(y_true.columns) if hasattr(y_true, "columns") else None
         return _Targets(y_true, y_pred, names, False, sample_weight)
     truth, predicted = _class_vector(y_true), _class_vector(y_pred)
