@@ -11,7 +11,7 @@ import scipy.sparse
 from ..._core.arrays import Array, to_dense
 from ..._core.hierarchy import parents_of
 from ..._core.notices import warn
-from ..._core.output import require_folder_of, write_text
+from ..._core.output import is_stream, require_folder_of, write_text
 from ..._core.parameters import BOOLEAN, NONE, one_of
 from ..._core.text_files import Encoding, atomic_text
 from .._dataset import Dataset, ancestry
@@ -71,6 +71,9 @@ class Destination:
         require_folder_of(path)
         self.path = path
         self.xml = None
+        if is_stream(path):
+            # A pipe or a device has no folder of its own for a label file.
+            return
         if dialect == "meka":
             found = find_xml(path)
             if found and set(_labels_in(found)) != set(data.label_names):

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, savemat, whosmat
-from scipy.io.matlab import varmats_from_mat
 
 from ..._core.arrays import Matrix, to_dense
 from ..._core.tags import tag_matrix
@@ -110,7 +109,16 @@ def _write_with(content: bytes, name: str, matrix: Matrix, output: Path) -> None
     """Copy the other variables byte for byte, since reading and saving them may change them."""
     new = io.BytesIO()
     savemat(new, {name: matrix}, do_compression=True)
-    variables = dict(varmats_from_mat(io.BytesIO(content))) | {name: new}
+    variables = _variables(content) | _variables(new.getvalue())
     with atomic_bytes(output) as file:
         file.write(content[:_HEADER_BYTES])
-        file.writelines(each.getvalue()[_HEADER_BYTES:] for each in variables.values())
+        file.writelines(variables.values())
+
+
+def _variables(content: bytes) -> dict[str, bytes]:
+    """Return each variable's bytes, which begin with four of type and four of length."""
+    variables, start = {}, _HEADER_BYTES
+    for name, *_ in whosmat(io.BytesIO(content)):
+        end = start + 8 + int.from_bytes(content[start + 4 : start + 8], "little")
+        variables[name], start = content[start:end], end
+    return variables
