@@ -1,22 +1,27 @@
 """The one adapter through which other people's models are fitted and asked."""
 
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
-from sklearn import config_context
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import StackingClassifier
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
-from sklearn.pipeline import Pipeline
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from . import host
 from .arrays import Array, Matrix, MatrixLike, to_dense
+from .fit_arguments import Arguments, fit_with, knows, refusal
+from .nested import final_step as final_step
+from .nested import innermost as innermost
 from .notices import warn
+from .validation import check_features
 
 # The margin of a constant label: beyond any real one, yet finite for the measures.
 _CERTAIN = 1e9
@@ -30,7 +35,7 @@ class Adapter:
     """
 
     model: Any
-    #: "dense", "sparse" or "given".
+    #: "dense", "sparse", "sparse unless NaN" or "given".
     feature_format: str
     #: The model's output column for each label.
     columns: Array
@@ -42,17 +47,30 @@ class Adapter:
     @classmethod
     def around(cls, model: Any, n_labels: int) -> Self:
         """Adapt a classifier or regressor that learns ``n_labels`` varying labels as they are."""
-        takes_sparse = hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse
         # A binary classifier answers with a column per class, the positive one last.
         last_columns = np.arange(-n_labels, 0)
-        return cls(model, "given" if takes_sparse else "dense", last_columns, np.full(n_labels, -1))
+        return cls(
+            model, "given" if _takes_sparse(model) else "dense", last_columns, np.full(n_labels, -1)
+        )
 
     def state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "model"}
 
-    def fit(self, X: MatrixLike, targets: Matrix, weights: Array | None, seed: int | None) -> None:
+    def fit(self, X: MatrixLike, targets: Matrix, arguments: Arguments, seed: int | None) -> None:
         with host.seeded_globals(seed):
-            _fit_with_weights(self.model, self._features(X), targets, weights)
+            fit_with(self.model, self._features(X), targets, arguments)
+
+    def fit_per_label(
+        self, X: MatrixLike, targets: Array, arguments: Arguments, seed: int | None
+    ) -> None:
+        """Fill a ``MultiOutputClassifier``, whose own ``fit`` passes few arguments on."""
+        members = [clone(self.model.estimator) for _ in targets.T]
+        with host.seeded_globals(seed):
+            for member, target in zip(members, targets.T, strict=True):
+                fit_with(member, self._features(X), target.copy(), arguments)
+        self.model.estimators_ = members
+        self.model.classes_ = [np.unique(target) for target in targets.T]
+        self.model.n_features_in_ = X.shape[1]
 
     def predict(self, X: MatrixLike) -> Array:
         return np.where(self.constants < 0, self.predictions(X), self.constants).astype(np.int64)
@@ -92,10 +110,14 @@ class Adapter:
         return self._by_label(np.column_stack(margins), X)
 
     def _features(self, X: MatrixLike) -> Matrix:
-        if self.feature_format == "sparse":
-            return sparse.csr_matrix(X.to_numpy(float) if hasattr(X, "columns") else X, copy=True)
-        # Copies, since a model may scale its input in place.
-        return X.toarray() if self.feature_format == "dense" and sparse.issparse(X) else X.copy()
+        # Always a copy, since a model may scale its input in place.
+        if self.feature_format.startswith("sparse"):
+            rows = sparse.csr_matrix(check_features(X) if hasattr(X, "columns") else X)
+            if self.feature_format == "sparse unless NaN" and np.isnan(rows.data).any():
+                return rows.toarray()
+            # Built from its parts, it gets the 32-bit indices that trees and SVMs demand.
+            return sparse.csr_matrix((rows.data, rows.indices, rows.indptr), rows.shape, copy=True)
+        return X.toarray() if self.feature_format == "dense" and sparse.issparse(X) else deepcopy(X)
 
     def _by_label(self, output: Any, X: MatrixLike) -> Array:
         return to_dense(output).reshape(X.shape[0], -1)[:, self.columns].astype(float)
@@ -106,29 +128,58 @@ def fit_adapter(
     X: MatrixLike,
     labels: Array,
     require_dense: Any,
-    sample_weight: Array | None,
+    arguments: Arguments | None,
     seed: int | None,
 ) -> Adapter:
-    """Fit a clone of ``classifier`` on any complete 0/1 ``labels``, constant ones included."""
-    model = seeded_clone(classifier, seed)
-    is_ours = host.is_ours(final_step(model))
-    dense_X, dense_y = _densities(model, require_dense)
-    feature_format = "dense" if dense_X else "sparse"
-    if require_dense is None and host.is_ours(model):
-        feature_format, dense_y = "given", True
-    if not takes_label_matrix(model, labels.shape[1]):
-        model, dense_y = MultiOutputClassifier(model), True
+    """Fit a clone of ``classifier`` on any complete 0/1 ``labels``, constant ones included.
 
+    It gets those of ``arguments`` that it takes; the caller checks that none is lost.
+    """
+    host.refuse_broken(classifier)
+    arguments = arguments or {}
+    feature_format, dense_y = _formats(classifier, X, require_dense)
+    if feature_format == "sparse unless NaN":
+        # Tags overlook some settings, such as a metric that needs dense rows.
+        with suppress(TypeError, ValueError):
+            return _fit_clone(classifier, X, labels, feature_format, dense_y, arguments, seed)
+        feature_format = "dense"
+    return _fit_clone(classifier, X, labels, feature_format, dense_y, arguments, seed)
+
+
+def _fit_clone(
+    classifier: Any,
+    X: MatrixLike,
+    labels: Array,
+    feature_format: str,
+    dense_y: bool,
+    arguments: Arguments,
+    seed: int | None,
+) -> Adapter:
+    model, n_labels = seeded_clone(classifier, seed), labels.shape[1]
+    is_ours = host.is_ours(innermost(model))
     constants = np.where(labels.min(axis=0) == labels.max(axis=0), labels[0], -1)
     if is_ours:
         constants[:] = -1
-    targets = host.with_both_classes(labels, constants, sample_weight)
-    order = host.training_order(final_step(model), labels.shape[1])
-    targets = np.ascontiguousarray(targets[:, order], dtype=np.int64)
+    wanted = constants < 0
+    if not wanted.any():
+        model, wanted = DummyClassifier(), ~wanted
+    elif takes_label_matrix(model, n_labels) and not host.can_lose_labels(model):
+        labels = host.with_both_classes(labels, constants, arguments.get("sample_weight"))
+        wanted[:] = True
+    order = host.training_order(model, wanted)
+    targets = np.ascontiguousarray(labels[:, order], dtype=np.int64)
+    # A label that was left out points at the first column, and its constant overrules that.
+    columns = np.zeros(n_labels, dtype=np.int64)
+    trained, first_column = np.unique(order, return_index=True)
+    columns[trained] = first_column
 
-    adapter = Adapter(model, feature_format, np.unique(order, return_index=True)[1], constants)
-    given_targets = targets if dense_y else sparse.csr_matrix(targets)
-    adapter.fit(X, given_targets, sample_weight, None if is_ours else seed)
+    adapter = Adapter(model, feature_format, columns, constants)
+    if takes_label_matrix(model, len(order)):
+        given_targets = targets if dense_y else sparse.csr_matrix(targets)
+        adapter.fit(X, given_targets, arguments, None if is_ours else seed)
+    else:
+        adapter.model = model = MultiOutputClassifier(model)
+        adapter.fit_per_label(X, targets, arguments, seed)
     adapter.has_margins = all(hasattr(one, "decision_function") for one in _margin_givers(model))
     adapter.has_probabilities = _offers_probabilities(model) and (
         is_ours or _marginals(model, adapter._features(X[:2])) is not None
@@ -137,14 +188,23 @@ def fit_adapter(
 
 
 def fit_varying_labels(
-    estimator: Any, X: Matrix, labels: Array, weights: Array | None = None, seed: int | None = None
+    estimator: Any,
+    X: Matrix,
+    labels: Array,
+    weights: Array | None = None,
+    seed: int | None = None,
+    arguments: Arguments | None = None,
 ) -> Any:
     """Return a clone, fitted on labels that each show both classes; see ``Adapter.around``."""
+    if weights is not None:
+        if not knows(estimator, "sample_weight"):
+            raise refusal(estimator, "sample_weight")
+        arguments = {**(arguments or {}), "sample_weight": weights}
     n_labels = labels.shape[1]
     adapter = Adapter.around(seeded_clone(estimator, None), n_labels)
     targets = labels.astype(np.int64)
     takes_matrix = takes_label_matrix(estimator, n_labels)
-    adapter.fit(X, targets if takes_matrix else targets[:, 0], weights, seed)
+    adapter.fit(X, targets if takes_matrix else targets[:, 0], arguments or {}, seed)
     return adapter.model
 
 
@@ -168,23 +228,19 @@ def seeded_clone(estimator: Any, seed: int | None) -> Any:
     return copy
 
 
-def final_step(model: Any) -> Any:
-    return final_step(model[-1]) if isinstance(model, Pipeline) else model
-
-
-def innermost(model: Any) -> Any:
-    """Look through pipelines and parameter searches; a fitted search shows its best estimator."""
-    model = final_step(model)
-    if hasattr(model, "param_grid") or hasattr(model, "param_distributions"):
-        return innermost(getattr(model, "best_estimator_", model.estimator))
-    return model
-
-
 def takes_label_matrix(model: Any, n_labels: int) -> bool:
     """Tell a multi-label classifier from one that must be applied per label."""
     model = innermost(model)
     if host.follows_host(model) or not hasattr(model, "__sklearn_tags__"):
         return True
+    if host.class_name(model) == "PredictiveClusteringTree":
+        return True
+    if isinstance(model, StackingClassifier):
+        # Its tags promise what only its members can keep.
+        members = [member for _, member in model.estimators if member != "drop"]
+        return model.final_estimator is not None and all(
+            takes_label_matrix(member, n_labels) for member in [*members, model.final_estimator]
+        )
     tags = get_tags(model)
     if not tags.target_tags.single_output:
         return True
@@ -225,40 +281,22 @@ def _margin_givers(model: Any) -> list[Any]:
     return host.binary_members(model) or [model]
 
 
-def _densities(model: Any, require_dense: Any) -> tuple[bool, bool]:
-    if require_dense is None:
-        require_dense = not host.follows_host(model)
-    dense_X, dense_y = np.broadcast_to(require_dense, 2)
-    return bool(dense_X), bool(dense_y)
+def _takes_sparse(model: Any) -> bool:
+    return hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse
 
 
-def _fit_with_weights(model: Any, X: Matrix, y: Matrix, sample_weight: Array | None) -> None:
-    """Fit ``model`` in place, handing the weights to the classifier at its core."""
-    if sample_weight is None:
-        model.fit(X, y)
-        return
-    learner = _learner(model)
-    if not has_fit_parameter(learner, "sample_weight"):
-        raise ValueError(
-            f"{type(learner).__name__} cannot take sample_weight. Leave the weights out, or use "
-            "a base classifier whose fit accepts them, such as LogisticRegression()."
-        )
-    if learner is model:
-        model.fit(X, y, sample_weight=sample_weight)
-        return
-    with config_context(enable_metadata_routing=True):
-        for part in model.get_params(deep=True).values():
-            if hasattr(part, "set_fit_request") and has_fit_parameter(part, "sample_weight"):
-                part.set_fit_request(sample_weight=True)
-        model.fit(X, y, sample_weight=sample_weight)
-
-
-def _learner(model: Any) -> Any:
-    model = final_step(model)
-    if isinstance(model, OneVsRestClassifier | MultiOutputClassifier | ClassifierChain):
-        # Before scikit-learn 1.7 a chain calls it base_estimator.
-        return _learner(getattr(model, "estimator", None) or model.base_estimator)
-    return model
+def _formats(model: Any, X: MatrixLike, require_dense: Any) -> tuple[str, bool]:
+    """Return the ``feature_format`` for a model, and whether it gets dense labels."""
+    if require_dense is not None:
+        dense_X, dense_y = np.broadcast_to(require_dense, 2)
+        return "dense" if dense_X else "sparse", bool(dense_y)
+    if host.is_ours(model):
+        return "given", True
+    if host.follows_host(model) and host.class_name(model) != "MLARAM":
+        return "sparse", False
+    # Trees take missing values only in dense rows.
+    stays_sparse = sparse.issparse(X) and _takes_sparse(model) and not np.isnan(X.data).any()
+    return "sparse unless NaN" if stays_sparse else "dense", True
 
 
 def _warn_of_hard_predictions(model: Any) -> None:

@@ -1,17 +1,14 @@
 """ML-kNN."""
 
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, MatrixLike, new_features
-from .._core.neighbors import exact_neighbors, indexed_neighbors, neighbor_graph
-from .._core.parallel import row_blocks
-from .._estimators.base import BaseClassifier
+from .._core.arrays import Array, Matrix, MatrixLike
+from ._neighbor_votes import NeighborClassifier
 
 
-class MLkNN(BaseClassifier):
+class MLkNN(NeighborClassifier):
     """ML-kNN (Zhang and Zhou, 2007), for complete labels.
 
     For each label, Bayes' rule turns the number of neighbours that have it into a probability.
@@ -61,8 +58,6 @@ class MLkNN(BaseClassifier):
     array([[0.8, 0.2]])
     """
 
-    _needs_complete_labels = True
-
     def __init__(
         self,
         k: int = 10,
@@ -99,14 +94,9 @@ class MLkNN(BaseClassifier):
         self
             The fitted classifier.
         """
-        features, known = self._start_fit(X, y)
-        graph = neighbor_graph(self, features)
-        nearest = graph.nearest(self.k)
-        self._features, self._means = graph.features, graph.means
-        self._index, self._takes_sparse = graph.index, graph.index_takes_sparse
-        self._labels = known.relevant
+        nearest = self._remember(X, y, self.k)
 
-        (n_rows, n_labels), n_counts = known.shape, nearest.shape[1] + 1
+        (n_rows, n_labels), n_counts = self._labels.shape, nearest.shape[1] + 1
         tallies = np.zeros(2 * n_labels * n_counts)
         for rows, counts in self._neighbor_counts(nearest):
             bins = (self._labels[rows] * n_labels + np.arange(n_labels)) * n_counts + counts
@@ -135,25 +125,10 @@ class MLkNN(BaseClassifier):
         return self._posterior(X) - 0.5
 
     def _posterior(self, X: Matrix) -> Array:
-        queries = new_features(X, self._means, self._takes_sparse)
-        k = self.likelihood_.shape[2] - 1
-        if self._index is None or k == 0:
-            nearest = exact_neighbors(
-                self._features, queries, k, self.metric, self.n_jobs, bool(self.verbose)
-            )
-        else:
-            nearest = indexed_neighbors(self._index, queries, k, len(self._labels))
+        nearest = self._nearest(X, self.likelihood_.shape[2] - 1)
         present = self.prior_[:, None] * self.likelihood_[1]
         table = present / (present + (1 - self.prior_[:, None]) * self.likelihood_[0])
         posterior = np.empty((len(nearest), self._label_count))
         for rows, counts in self._neighbor_counts(nearest):
             posterior[rows] = table[np.arange(self._label_count), counts]
         return posterior
-
-    def _neighbor_counts(self, nearest: Array) -> Iterator[tuple[slice, Array]]:
-        """Yield, for blocks of rows, how many neighbours have each label."""
-        for rows in row_blocks(len(nearest), 2**18 // self._label_count):
-            counts = np.zeros((rows.stop - rows.start, self._label_count), dtype=np.int32)
-            for neighbor in nearest[rows].T:
-                counts += self._labels[neighbor]
-            yield rows, counts

@@ -1,12 +1,13 @@
 """Ensembles of classifier chains."""
 
+from copy import deepcopy
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
+from sklearn.utils.parallel import Parallel, delayed
 
 from .._core.adapter import Adapter, fit_varying_labels, seeded_clone
 from .._core.arrays import (
@@ -17,8 +18,11 @@ from .._core.arrays import (
     new_features,
     training_features,
 )
+from .._core.fit_arguments import Arguments, knows, refusal, with_requests_of
+from .._core.host import refuse_broken
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, Rule, instance_with, integer, number, one_of
+from .._core.validation import check_sample_weight
 from .._estimators.base import BaseClassifier
 
 
@@ -107,7 +111,9 @@ class ECC(BaseClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+    def fit(
+        self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None, **fit_params: Any
+    ) -> Self:
         """Fit the chains.
 
         Parameters
@@ -116,6 +122,10 @@ class ECC(BaseClassifier):
             Features. NaN marks a missing value.
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Complete 0/1 labels.
+        sample_weight : array-like of shape (n_rows,), optional
+            Weights for the base classifier. Rows are resampled without regard to them.
+        **fit_params
+            Further arguments for the base. One with a value per row follows each chain's rows.
 
         Returns
         -------
@@ -137,11 +147,23 @@ class ECC(BaseClassifier):
             dtype=int,
         )
         base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
+        refuse_broken(base)
+        given_arguments = {
+            **fit_params,
+            "sample_weight": check_sample_weight(sample_weight, n_rows),
+        }
+        arguments = {name: value for name, value in given_arguments.items() if value is not None}
+        for name in arguments:
+            if not knows(base, name):
+                raise refusal(base, name)
         plans = [(self._rows(n_rows, rng), order, rng.randint(2**31)) for order in self.orders_]
         with one_blas_thread():
             self.chains_ = Parallel(self.n_jobs)(
                 delayed(_fit_chain)(
-                    seeded_clone(base, seed), features[rows], known.relevant[rows][:, order]
+                    seeded_clone(base, seed),
+                    features[rows],
+                    known.relevant[rows][:, order],
+                    _of_rows(arguments, rows, n_rows),
                 )
                 for rows, order, seed in plans
             )
@@ -162,6 +184,16 @@ class ECC(BaseClassifier):
         """
         votes, confidence = self._poll(self._check_new(X))
         return self._output(votes / len(self.chains_) if self.voting == "hard" else confidence)
+
+    def get_metadata_routing(self) -> Any:
+        """Say which arguments to route here: those that the base asks for too.
+
+        Returns
+        -------
+        MetadataRequest
+            The requests, for scikit-learn's metadata routing.
+        """
+        return with_requests_of(deepcopy(super().get_metadata_routing()), self.classifier)
 
     def _decide(self, X: Matrix) -> Array:
         votes, confidence = self._poll(X)
@@ -186,7 +218,16 @@ class ECC(BaseClassifier):
         return totals
 
 
-def _fit_chain(base: Any, X: Matrix, labels: Array) -> list[Any]:
+def _of_rows(arguments: Arguments, rows: Array, n_rows: int) -> Arguments:
+    chosen = dict(arguments)
+    for name, value in arguments.items():
+        shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
+        if shape[:1] == (n_rows,):
+            chosen[name] = (value.tocsr() if sparse.issparse(value) else np.asarray(value))[rows]
+    return chosen
+
+
+def _fit_chain(base: Any, X: Matrix, labels: Array, arguments: Arguments) -> list[Any]:
     links: list[Any] = []
     stacked = _beside(X, labels)
     with one_blas_thread():
@@ -195,7 +236,7 @@ def _fit_chain(base: Any, X: Matrix, labels: Array) -> list[Any]:
                 links.append(int(target[0]))
                 continue
             inputs = stacked[:, : X.shape[1] + position]
-            links.append(fit_varying_labels(base, inputs, target[:, None]))
+            links.append(fit_varying_labels(base, inputs, target[:, None], arguments=arguments))
     return links
 
 

@@ -1,11 +1,12 @@
 """The wrapper behind both public meta-estimators."""
 
 from collections.abc import Mapping
+from copy import copy, deepcopy
 from inspect import signature
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import MetaEstimatorMixin
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import ProblemTransformationBase
@@ -13,15 +14,26 @@ from skmultilearn.base import ProblemTransformationBase
 from .._core.adapter import Adapter, fit_adapter
 from .._core.answers import Answers, parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.fit_arguments import (
+    Arguments,
+    knows,
+    own_arguments,
+    refusal,
+    stated_requests,
+    with_requests_of,
+)
 from .._core.hierarchy import HIERARCHY, ancestors, raise_parents, with_descendants
 from .._core.label_names import tag_rows
 from .._core.labels import KnownLabels, parse_complete_labels
 from .._core.neighbors import shared_search
+from .._core.notices import warn
+from .._core.packing import packed, unpacked
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
 from .._core.sparse_labels import ones_at
 from .._core.validation import check_sample_weight, draw_seed
 from .._estimators.base import BaseClassifier, RecoveryMixin
 from ..adapt import MLkNN
+from ._replacements import with_replacements
 
 _TWO_BOOLEANS = Rule(
     "a pair of them, for X and y",
@@ -69,6 +81,7 @@ class RecoverThenClassify(
         sample_weight: MatrixLike = None,
         *,
         answers: MatrixLike = None,
+        **fit_params: Any,
     ) -> Self:
         """Recover the missing labels, then fit a clone of the base classifier on the result.
 
@@ -79,10 +92,13 @@ class RecoverThenClassify(
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Incomplete labels, read under ``label_encoding``.
         sample_weight : array-like of shape (n_rows,), optional
-            Weights for the base classifier, which must accept them. Recovery is unweighted.
+            Weights for the base classifier, and for a recoverer that takes them. MCWD's does not.
         answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
             What a person said of single cells: 1 for yes, -1 for no, 0 if not asked.
             The recoverer gets them if it takes them. Either way they stand in ``labels_``.
+        **fit_params
+            Further arguments, such as ``groups``. Each goes to the base and the recoverer, if
+            they take it and have not declined it with ``set_fit_request``.
 
         Returns
         -------
@@ -100,15 +116,21 @@ class RecoverThenClassify(
             # A user's recoverer may know only matrices, but one with a hierarchy needs the names.
             y = known.relevant.astype(np.int64)
         base = self._default_base(recoverer) if self.classifier is None else self.classifier
+        base = with_replacements(base)
+        arguments = {name: value for name, value in fit_params.items() if value is not None}
+        if weights is not None:
+            arguments["sample_weight"] = weights
+        _check_none_is_lost(arguments, base, recoverer)
+        for_recoverer = _arguments_for(recoverer, arguments) | _answers_for(recoverer, told)
         with shared_search():
-            recovered = recoverer.fit_recover(features, y, **_answers_for(recoverer, told))
+            recovered = recoverer.fit_recover(features, y, **for_recoverer)
             labels = _checked_recovery(recovered, known.shape)
             if above is not None:
                 labels = _with_known(told, known, above).impose(labels, above)
             elif told:
                 labels = told.impose(labels)
             given = _as_given(X, features)
-            adapter = fit_adapter(base, given, labels, self.require_dense, weights, seed)
+            adapter = fit_adapter(base, given, labels, self.require_dense, arguments, seed)
         self.recoverer_, self.labels_, self._ancestors = recoverer, labels, above
         self.classifier_, self._adapter_state = adapter.model, adapter.state()
         return self
@@ -129,6 +151,35 @@ class RecoverThenClassify(
         """
         features = self._check_new(X)
         return self._output(raise_parents(self._adapter().probabilities(features), self._ancestors))
+
+    def get_metadata_routing(self) -> Any:
+        """Say which arguments to route here: those that the base and the recoverer ask for too.
+
+        Returns
+        -------
+        MetadataRequest
+            The requests, for scikit-learn's metadata routing.
+        """
+        recoverer = getattr(self, "recoverer", None)
+        return with_requests_of(
+            deepcopy(super().get_metadata_routing()), self.classifier, recoverer
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if isinstance(recoverer := state.get("recoverer_"), BaseEstimator):
+            small = state["recoverer_"] = copy(recoverer)
+            vars(small).update({name: packed(value) for name, value in vars(recoverer).items()})
+            is_shared = self.labels_ is vars(recoverer).get("labels_")
+            state["labels_"] = small.labels_ if is_shared else packed(self.labels_)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if isinstance(recoverer := vars(self).get("recoverer_"), BaseEstimator):
+            is_shared = self.labels_ is vars(recoverer).get("labels_")
+            vars(recoverer).update({name: unpacked(v) for name, v in vars(recoverer).items()})
+            self.labels_ = recoverer.labels_ if is_shared else unpacked(self.labels_)
 
     def _predict(self, X: Matrix) -> Array:
         return raise_parents(self._adapter().predict(X), self._ancestors)
@@ -153,14 +204,31 @@ class RecoverThenClassify(
         )
 
 
-def _answers_for(recoverer: Any, told: Answers) -> dict[str, Array]:
-    """Return the argument for a recoverer that takes answers, with the columns in y's order."""
+def _check_none_is_lost(arguments: Arguments, base: Any, recoverer: Any) -> None:
+    for name in arguments:
+        if knows(base, name):
+            continue
+        if not (_recoverer_takes(recoverer, name) or name in stated_requests(recoverer)):
+            raise refusal(base, name)
+        if name == "sample_weight":
+            warn(f"Only the recovery is weighted: {type(base).__name__} takes no sample_weight.")
+
+
+def _recoverer_takes(recoverer: Any, name: str) -> bool:
     own = signature(recoverer.fit_recover).parameters
     forwards = any(parameter.kind is parameter.VAR_KEYWORD for parameter in own.values())
-    takes_them = "answers" in own or (
-        forwards and hasattr(recoverer, "fit") and has_fit_parameter(recoverer, "answers")
-    )
-    if not (told and takes_them):
+    return name in own or (forwards and has_fit_parameter(recoverer, name))
+
+
+def _arguments_for(recoverer: Any, arguments: Arguments) -> Arguments:
+    offered = own_arguments(recoverer, arguments) if hasattr(recoverer, "fit") else arguments
+    return {name: value for name, value in offered.items() if _recoverer_takes(recoverer, name)}
+
+
+def _answers_for(recoverer: Any, told: Answers) -> dict[str, Array]:
+    """Return the argument for a recoverer that takes answers, with the columns in y's order."""
+    declined = stated_requests(recoverer).get("answers") is False
+    if not told or declined or not _recoverer_takes(recoverer, "answers"):
         return {}
     return {"answers": (told.yes - told.no).astype(np.int8).toarray()}
 

@@ -20,12 +20,12 @@ class MCWD(RecoverThenClassify):
     Parameters
     ----------
     classifier : estimator, optional
-        Any scikit-multilearn classifier or scikit-learn multi-label classifier. A binary one is
+        A classifier of scikit-multilearn or scikit-learn, or one like them. A binary one is
         applied per label. By default :class:`~skml_weaklabel.adapt.MLkNN`, which takes ``metric``,
         ``neighbors``, ``n_jobs`` and ``verbose`` from here, but not ``k`` or ``smoothing``.
     require_dense : bool or pair of bool, optional
         Whether the base receives dense ``[X, y]``. By default a scikit-multilearn classifier
-        gets sparse ones and any other dense ones.
+        gets sparse ones. Any other gets dense ones, but a sparse ``X`` stays so if its tags allow.
     k : int, default=10
         Round ``t`` consults the ``k * t`` nearest other rows.
     high_confidence : float, default=0.8

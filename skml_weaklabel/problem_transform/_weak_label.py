@@ -15,7 +15,7 @@ class WeakLabelClassifier(RecoverThenClassify):
     Parameters
     ----------
     classifier : estimator, optional
-        Any scikit-multilearn classifier or scikit-learn multi-label classifier. A binary one is
+        A classifier of scikit-multilearn or scikit-learn, or one like them. A binary one is
         applied per label. By default :class:`~skml_weaklabel.adapt.MLkNN`, which takes the
         recoverer's ``metric`` and ``neighbors``.
     recoverer : estimator, optional
@@ -23,7 +23,7 @@ class WeakLabelClassifier(RecoverThenClassify):
         :class:`~skml_weaklabel.recovery.MCWDRecoverer`.
     require_dense : bool or pair of bool, optional
         Whether the base receives dense ``[X, y]``. By default a scikit-multilearn classifier
-        gets sparse ones and any other dense ones.
+        gets sparse ones. Any other gets dense ones, but a sparse ``X`` stays so if its tags allow.
     hierarchy : dict, optional
         Each child label's parent, or list of parents, by name or column number. A label that is
         recovered or predicted brings its ancestors, and none is recovered under a known negative.

@@ -1,0 +1,56 @@
+"""Looking inside pipelines, parameter searches and other models made of models."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+
+def final_step(model: Any) -> Any:
+    return final_step(model[-1]) if isinstance(model, Pipeline) else model
+
+
+def is_search(model: Any) -> bool:
+    has_grid = hasattr(model, "param_grid") or hasattr(model, "param_distributions")
+    return has_grid and hasattr(model, "estimator")
+
+
+def innermost(model: Any) -> Any:
+    """Look through pipelines and parameter searches; a fitted search shows its best estimator."""
+    model = final_step(model)
+    if is_search(model):
+        return innermost(getattr(model, "best_estimator_", model.estimator))
+    return model
+
+
+def is_model(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def parts(value: Any) -> Iterator[Any]:
+    """Yield a model and every model in its parameters, the candidates of a search included."""
+    if is_model(value):
+        yield value
+        value = value.get_params(deep=False)
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from parts(item)
+
+
+def grids(search: Any) -> list[dict[str, Any]]:
+    given = search.param_grid if hasattr(search, "param_grid") else search.param_distributions
+    return [given] if isinstance(given, Mapping) else list(given)
+
+
+def searched_values(model: Any, parameter: str) -> list[Any]:
+    """Return the values listed for ``parameter`` by any search in ``model``."""
+    return [
+        value
+        for search in filter(is_search, parts(model))
+        for grid in grids(search)
+        for name, values in grid.items()
+        if name.rpartition("__")[2] == parameter and hasattr(values, "__iter__")
+        for value in values
+    ]
