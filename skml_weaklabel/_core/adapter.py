@@ -21,10 +21,18 @@ from .fit_arguments import Arguments, fit_with, knows, refusal
 from .nested import final_step as final_step
 from .nested import innermost as innermost
 from .notices import warn
+from .parameters import NONE, Rule, instance_with
 from .validation import check_features
 
 # The margin of a constant label: beyond any real one, yet finite for the measures.
 _CERTAIN = 1e9
+
+_PREDICTOR = instance_with("fit", "predict")
+# A stack with the default final estimator has no predict until it is fitted.
+BASE_CLASSIFIER = NONE | Rule(
+    "an estimator instance with fit and predict",
+    lambda value: _PREDICTOR.accepts(value) or isinstance(innermost(value), StackingClassifier),
+)
 
 
 @dataclass
@@ -177,6 +185,7 @@ def _fit_clone(
     if takes_label_matrix(model, len(order)):
         given_targets = targets if dense_y else sparse.csr_matrix(targets)
         adapter.fit(X, given_targets, arguments, None if is_ours else seed)
+        host.mark_fitted(innermost(model))
     else:
         adapter.model = model = MultiOutputClassifier(model)
         adapter.fit_per_label(X, targets, arguments, seed)

@@ -5,6 +5,7 @@ from inspect import signature
 from typing import Any
 
 from sklearn import config_context, get_config
+from sklearn.base import BaseEstimator
 from sklearn.metrics import get_scorer
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.pipeline import Pipeline
@@ -17,7 +18,7 @@ Arguments = dict[str, Any]
 
 
 def fit_with(model: Any, X: Any, y: Any, arguments: Arguments) -> None:
-    """Fit ``model`` in place. Each argument goes to every part that takes it and has not declined."""
+    """Fit ``model`` in place. An argument goes to each part that takes it and has not declined."""
     if not arguments:
         model.fit(X, y)
         return
@@ -61,7 +62,7 @@ def knows(model: Any, name: str) -> bool:
         return True
     learners = [part for part in parts(model) if part is not model and hasattr(part, "fit")]
     if name == "sample_weight":
-        learners = [part for part in learners if hasattr(part, "predict")]
+        return all(knows(part, name) for part in learners if hasattr(part, "predict"))
     return any(knows(part, name) for part in learners)
 
 
@@ -111,9 +112,9 @@ def with_requests_of(own: MetadataRequest, *models: Any) -> MetadataRequest:
 def _routing(model: Any) -> Any:
     try:
         return get_routing_for_object(model)
-    except NotImplementedError:
-        # AdaBoost has no routing, yet takes weights.
-        return get_routing_for_object(None)
+    except (NotImplementedError, RecursionError):
+        # AdaBoost has no routing and that of RidgeClassifierCV may loop, yet both take weights.
+        return BaseEstimator.get_metadata_routing(model)
 
 
 def _is_router(model: Any) -> bool:

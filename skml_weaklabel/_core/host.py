@@ -85,6 +85,12 @@ def only_advertises_probabilities(model: Any) -> bool:
     return is_partitioned and not follows_host(model.classifier)
 
 
+def mark_fitted(model: Any) -> None:
+    """Add the kind of attribute by which a pipeline tells that its last step is fitted."""
+    if class_name(model) in ("RakelO", "MLARAM"):
+        model.is_fitted_ = True
+
+
 def binary_members(model: Any) -> list[Any] | None:
     """Return the fitted classifiers of a ``BinaryRelevance``, which hides their margins."""
     return model.classifiers_ if type(model) is BinaryRelevance else None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 _KEY = "compressed array"
-_SMALLEST_BYTES = 2**20
+_SMALLEST_BYTES = 2**16
 
 
 def packed(value: Any) -> Any:

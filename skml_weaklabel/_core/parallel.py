@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 
@@ -35,7 +36,9 @@ def map_blocks(
         if workers <= 1:
             yield from (function(shared, block) for block in blocks)
         else:
-            run = Parallel(n_jobs=workers, prefer="threads", return_as="generator")
+            # The multiprocessing backend can only return all results at once.
+            is_lazy = get_active_backend(prefer="threads")[0].supports_return_generator
+            run = Parallel(workers, prefer="threads", return_as="generator" if is_lazy else "list")
             yield from run(delayed(function)(shared, block) for block in blocks)
 
 

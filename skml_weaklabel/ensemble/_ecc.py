@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._core.adapter import Adapter, fit_varying_labels, seeded_clone
+from .._core.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
 from .._core.arrays import (
     Array,
     Matrix,
@@ -21,7 +21,7 @@ from .._core.arrays import (
 from .._core.fit_arguments import Arguments, knows, refusal, with_requests_of
 from .._core.host import refuse_broken
 from .._core.parallel import one_blas_thread
-from .._core.parameters import NONE, Rule, instance_with, integer, number, one_of
+from .._core.parameters import NONE, Rule, integer, number, one_of
 from .._core.validation import check_sample_weight
 from .._estimators.base import BaseClassifier
 
@@ -78,7 +78,7 @@ class ECC(BaseClassifier):
 
     _needs_complete_labels = True
     _parameter_rules: ClassVar[dict[str, Rule]] = {
-        "classifier": NONE | instance_with("fit", "predict"),
+        "classifier": BASE_CLASSIFIER,
         "n_chains": integer(1),
         "resample": NONE | one_of("bootstrap") | number(0, 1, "(]"),
         "order": NONE | Rule("a sequence of label numbers", lambda value: np.ndim(value) == 1),

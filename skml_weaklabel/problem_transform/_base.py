@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import ProblemTransformationBase
 
-from .._core.adapter import Adapter, fit_adapter
+from .._core.adapter import BASE_CLASSIFIER, Adapter, fit_adapter
 from .._core.answers import Answers, parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
 from .._core.fit_arguments import (
@@ -57,7 +57,7 @@ class RecoverThenClassify(
     """A subclass supplies ``_make_recoverer``."""
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {
-        "classifier": NONE | instance_with("fit", "predict"),
+        "classifier": BASE_CLASSIFIER,
         "recoverer": NONE | instance_with("fit_recover"),
         "require_dense": NONE | BOOLEAN | _TWO_BOOLEANS,
         "hierarchy": HIERARCHY,
