@@ -118,6 +118,8 @@ class Adapter:
         return self._by_label(np.column_stack(margins), X)
 
     def _features(self, X: MatrixLike) -> Matrix:
+        if host.class_name(self.model) == "MLARAM":
+            X = check_features(X)  # It cannot index a frame.
         # Always a copy, since a model may scale its input in place.
         if self.feature_format.startswith("sparse"):
             rows = sparse.csr_matrix(check_features(X) if hasattr(X, "columns") else X)

@@ -106,7 +106,7 @@ def can_lose_labels(model: Any) -> bool:
         if (
             (is_foreign and part is innermost(model))
             or isinstance(part, RakelO | LabelSpacePartitioningClassifier)
-            or type(part).__name__ == "FrozenEstimator"
+            or type(part).__name__ in ("FrozenEstimator", "MLARAM")
             or isinstance(getattr(part, "class_weight", None), list)
             or getattr(part, "constant", None) is not None
             or (_has_order(part) and part is not innermost(model))
