@@ -70,6 +70,9 @@ RESAMPLING_FAILURES = dict.fromkeys(
     [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
     "a weighted row is held out whole, but its repeats are held out one at a time",
 )
+BOOTSTRAP_FAILURES = dict.fromkeys(
+    RESAMPLING_FAILURES, "a weighted row is drawn whole, but its repeats are drawn one at a time"
+)
 WRAPPER_FAILURES = {
     "check_classifiers_multilabel_output_format_predict_proba": (
         "it refuses a probability of exactly 1, which a constant label or a unanimous vote gets"
@@ -82,7 +85,8 @@ def expected_failures(estimator):
     for attribute, more in [
         ("predict_proba", PROBABILITY_FAILURES),
         ("classifier", WRAPPER_FAILURES),
-        ("n_chains", VOTE_FAILURES),
+        ("rule", WRAPPER_FAILURES),
+        ("n_chains", VOTE_FAILURES | BOOTSTRAP_FAILURES),
         ("predict_top_k", THRESHOLD_FAILURES),
     ]:
         failures |= more if hasattr(estimator, attribute) else {}

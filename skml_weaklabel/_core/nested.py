@@ -39,7 +39,7 @@ def parts(value: Any) -> Iterator[Any]:
             yield from parts(item)
 
 
-def grids(search: Any) -> list[dict[str, Any]]:
+def grids(search: Any) -> list[Any]:
     given = search.param_grid if hasattr(search, "param_grid") else search.param_distributions
     return [given] if isinstance(given, Mapping) else list(given)
 
