@@ -60,3 +60,35 @@ def test_mosaics_are_labelled_with_the_digits_they_hold():
     for pixels, labels in zip(data.X, data.y, strict=True):
         held = {digit_of[tile.tobytes()] for tile in np.hsplit(pixels.reshape(8, -1), 3)}
         assert held == set(np.flatnonzero(labels))
+
+
+def test_each_label_is_hidden_at_its_own_rate():
+    weak = hide_labels(LABELS, "per_label", rate=[0.2, 0.7, 0, 1], random_state=0)
+    np.testing.assert_allclose(weak.sum(axis=0) / LABELS.sum(axis=0), [0.8, 0.3, 1, 0], atol=0.03)
+    drawn = 1 - hide_labels(np.ones((300, 400)), "per_label", rate=0.3, random_state=0).mean(axis=0)
+    assert (drawn.mean(), drawn.std()) == pytest.approx((0.3, 0.205), abs=0.03)
+
+
+def test_obvious_positives_are_spared():
+    X = np.random.default_rng(0).random((3000, 2))
+    y = (X > 0.5).astype(int)
+    weak = hide_labels(y, "obvious", X=X, rate=0.4, random_state=0)
+    assert (weak <= y).all()
+    assert weak.sum() / y.sum() == pytest.approx(0.6, abs=0.03)
+    assert weak[X > 0.9].mean() > 0.9
+    assert weak[(X > 0.5) & (X < 0.6)].mean() < 0.25
+
+
+@pytest.mark.parametrize(
+    ("scheme", "settings", "message"),
+    [
+        ("obvious", {}, "Pass X"),
+        ("obvious", {"X": [[1.0]]}, "X has 1 rows"),
+        ("per_label", {"rate": [0.5]}, "one rate for each"),
+        ("per_label", {"rate": [0, 0, np.nan, 0]}, r"rate\[2\] must be"),
+        ("positives", {"rate": [0.5] * 4}, "rate must be a number"),
+    ],
+)
+def test_a_scheme_names_what_it_lacks(scheme, settings, message):
+    with pytest.raises(ValueError, match=message):
+        hide_labels(LABELS, scheme, **settings)

@@ -5,22 +5,33 @@ import math
 import numpy as np
 from scipy import sparse
 from scipy.optimize import brentq
+from scipy.special import expit
+from scipy.stats import rankdata
 from sklearn.utils import check_random_state
 
-from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
 from .._core.labels import parse_complete_labels
 from .._core.large_labels import is_large, sparse_ones
+from .._core.linear import ridge_regression
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, number, one_of
+from .._core.validation import check_features, check_same_rows
 
 #: The label encoding of each scheme's result.
 SCHEMES = {
     "cap": "positive_only",
     "positives": "positive_only",
     "long_tail": "positive_only",
+    "per_label": "positive_only",
+    "obvious": "positive_only",
     "cells": "nan",
     "rows": "nan",
 }
+# The sum of the Beta distribution's two parameters: around 0.5, rates have a deviation of 0.22.
+_RATE_CONCENTRATION = 4
+# How far the log odds of being hidden fall from the least expected positive to the most.
+_OBVIOUS_CONTRAST = 6
+_FOLDS = 5
 
 
 def hide_labels(
@@ -28,7 +39,8 @@ def hide_labels(
     scheme: str = "cap",
     *,
     max_labels: int | None = None,
-    rate: float = 0.5,
+    rate: float | MatrixLike = 0.5,
+    X: MatrixLike = None,
     random_state: Seed = None,
 ) -> Matrix:
     """Return a copy of complete labels with some of them hidden.
@@ -37,16 +49,23 @@ def hide_labels(
     ----------
     y : array-like or sparse matrix of shape (n_rows, n_labels)
         Complete 0/1 labels.
-    scheme : {"cap", "positives", "long_tail", "cells", "rows"}, default="cap"
-        ``"cap"`` keeps at most ``max_labels`` random positives per row, as the MCWD paper does.
-        ``"positives"`` hides each positive with probability ``rate``. ``"long_tail"`` hides
-        ``rate`` of the positives overall, with odds inverse to the square root of a label's
-        frequency. These three turn a 1 into a 0. ``"cells"`` and ``"rows"`` turn each cell or
-        whole row into NaN with probability ``rate``; fit those with ``label_encoding="nan"``.
+    scheme : {"cap", "positives", "long_tail", "per_label", "obvious", "cells", "rows"}
+        The default, ``"cap"``, keeps at most ``max_labels`` random positives per row, as the
+        MCWD paper does. ``"positives"`` hides each positive with probability ``rate``.
+        ``"long_tail"`` hides ``rate`` of the positives overall, with odds inverse to the square
+        root of a label's frequency. ``"per_label"`` gives each label a rate of its own.
+        ``"obvious"`` hides ``rate`` of the positives overall, and spares those that a
+        cross-validated ridge regression on ``X`` expects most. These five turn a 1 into a 0.
+        ``"cells"`` and ``"rows"`` turn each cell or whole row into NaN with probability
+        ``rate``; fit those with ``label_encoding="nan"``.
     max_labels : int, optional
         The cap. By default half the mean number of labels per row, rounded up.
-    rate : float, default=0.5
-        The share to hide, for every scheme but the cap.
+    rate : float or array-like of shape (n_labels,), default=0.5
+        The share to hide, for every scheme but the cap. ``"per_label"`` takes a rate for each
+        label, or one number, which is then the mean of a Beta distribution that they are drawn
+        from.
+    X : array-like or sparse matrix of shape (n_rows, n_features), optional
+        The features, which ``"obvious"`` needs and the other schemes ignore.
     random_state : int or RandomState, optional
         Seeds the choice.
 
@@ -63,7 +82,8 @@ def hide_labels(
     array([2, 1])
     """
     one_of(*SCHEMES).check("scheme", scheme)
-    number(0, 1).check("rate", rate)
+    if scheme != "per_label" or np.ndim(rate) == 0:
+        number(0, 1).check("rate", rate)
     (NONE | integer(1)).check("max_labels", max_labels)
     if max_labels is not None and scheme != "cap":
         raise ValueError(f"max_labels belongs to scheme='cap'; scheme={scheme!r} takes rate.")
@@ -79,8 +99,15 @@ def hide_labels(
         relevant = sparse.csr_matrix(parse_complete_labels(y, None, advice))
     if scheme == "cap":
         kept = _capped(relevant, max_labels or default_cap(relevant), rng)
+    elif scheme == "obvious":
+        rates = _obvious_rates(X, relevant, rate, rng)
+        kept = _draws(relevant, rng) >= rates
     else:
-        rates = _long_tail_rates(relevant.getnnz(axis=0), rate) if scheme == "long_tail" else rate
+        rates = rate
+        if scheme == "long_tail":
+            rates = _long_tail_rates(relevant.getnnz(axis=0), rate)
+        elif scheme == "per_label":
+            rates = _per_label_rates(relevant.shape[1], rate, rng)
         kept = _draws(relevant, rng) >= np.broadcast_to(rates, relevant.shape[1])[relevant.indices]
     relevant.data = kept.astype(np.int64)
     relevant.eliminate_zeros()
@@ -115,3 +142,53 @@ def _long_tail_rates(counts: Array, rate: float) -> Array | float:
         return 1 / (1 + np.sqrt(counts) * np.exp(-log_odds))
 
     return rates(brentq(lambda x: np.average(rates(x), weights=counts) - rate, -60, 60))
+
+
+def _per_label_rates(n_labels: int, rate: MatrixLike, rng: np.random.RandomState) -> Array | float:
+    if np.ndim(rate) == 0:
+        if rate in (0, 1):
+            return rate
+        return rng.beta(_RATE_CONCENTRATION * rate, _RATE_CONCENTRATION * (1 - rate), n_labels)
+    if np.shape(rate) != (n_labels,):
+        raise ValueError(
+            f"rate has shape {np.shape(rate)} but y has {n_labels} labels. Pass one rate for each "
+            "label, in the order of the columns, or one number."
+        )
+    for label, value in enumerate(rate):
+        number(0, 1).check(f"rate[{label}]", value)
+    return np.asarray(rate, dtype=float)
+
+
+def _obvious_rates(
+    X: MatrixLike, relevant: Matrix, rate: float, rng: np.random.RandomState
+) -> Array | float:
+    """Return each stored positive's chance of being hidden."""
+    if X is None:
+        raise ValueError("scheme='obvious' judges by the features what is obvious. Pass X.")
+    features = check_features(X)
+    check_same_rows(features, relevant)
+    if not 1e-12 < rate < 1 - 1e-12 or not relevant.nnz or relevant.shape[0] < 2:
+        return rate
+    # Rounding keeps equal expectations tied, however the arithmetic was ordered.
+    standing = rankdata(_expectations(features, relevant, rng).round(9)) / relevant.nnz
+
+    def rates(log_odds: float) -> Array:
+        return expit(log_odds - _OBVIOUS_CONTRAST * standing)
+
+    return rates(brentq(lambda x: rates(x).mean() - rate, -60, 60))
+
+
+def _expectations(X: Matrix, relevant: Matrix, rng: np.random.RandomState) -> Array:
+    """Score each stored positive with a ridge regression that did not see its row."""
+    folds = rng.permutation(X.shape[0]) % _FOLDS
+    rows, labels = relevant.nonzero()
+    expected = np.empty(len(rows))
+    for fold in np.unique(folds[rows]):
+        train, held = np.flatnonzero(folds != fold), folds[rows] == fold
+        features, means = training_features(X[train])
+        targets = relevant[train].toarray().astype(float)
+        coefficients, intercepts = ridge_regression(features, targets, np.ones(len(train)), 1.0)
+        test, places = np.unique(rows[held], return_inverse=True)
+        scores = new_features(X[test], means, sparse.issparse(features)) @ coefficients + intercepts
+        expected[held] = scores[places, labels[held]]
+    return expected
