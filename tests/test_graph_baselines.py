@@ -11,8 +11,8 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
 
-from skml_weaklabel._core.label_statistics import learned_threshold
 from skml_weaklabel._core.labels import parse_labels
+from skml_weaklabel._core.thresholds import learned_threshold
 from skml_weaklabel.metrics import f1_score, lee_liu_score
 from skml_weaklabel.recovery import ChungRecoverer, MCWDRecoverer, MLMLRecoverer, WELLRecoverer
 from skml_weaklabel.recovery import _mcwd as mcwd_module

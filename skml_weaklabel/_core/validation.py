@@ -109,3 +109,8 @@ def draw_seed(random_state: Seed) -> int | None:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31))
     return None if random_state is None else int(random_state)
+
+
+def as_given(X: MatrixLike, checked: Matrix) -> MatrixLike:
+    """Keep a DataFrame, since a base pipeline may select its columns by name."""
+    return X if hasattr(X, "columns") else checked

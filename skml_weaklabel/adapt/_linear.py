@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
-from .._core.label_statistics import learned_threshold
 from .._core.labels import KnownLabels
 from .._core.notices import warn
 from .._core.parallel import one_blas_thread
+from .._core.thresholds import learned_threshold
 from .._estimators.base import BaseClassifier, RecoveryMixin
 
 #: Maps labels to the (features, labels) coefficients and the intercepts that they lead to.

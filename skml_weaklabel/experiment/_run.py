@@ -19,6 +19,7 @@ from .._core.arrays import Array, Matrix, to_dense
 from .._core.host import seeded_globals
 from .._core.labels import parse_complete_labels
 from .._core.parallel import one_blas_thread
+from .._core.thresholds import threshold_for_count
 from ..dataset import Dataset
 from ..metrics import MEASURES, Evaluation, evaluate_recovery
 from ._methods import NO_BASE, ORACLES, needs_base
@@ -153,10 +154,8 @@ def _prepared(method: Any, split: Split) -> Any:
 
 def _topped_up(predicted: Array, scores: Array, wanted: float) -> Array:
     """Lower one threshold until the number of predictions is nearest to ``wanted``."""
-    levels, counts = np.unique(-scores[predicted == 0], return_counts=True)
-    totals = predicted.sum() + np.append(0, counts.cumsum())
-    n_levels = np.abs(totals - wanted).argmin()
-    return predicted | (scores >= -levels[n_levels - 1]) if n_levels else predicted
+    threshold = threshold_for_count(scores[predicted == 0], wanted - predicted.sum())
+    return predicted | (scores > threshold)
 
 
 @contextmanager

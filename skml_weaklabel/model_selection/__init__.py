@@ -3,5 +3,6 @@
 from ._kfold import WeakLabelKFold
 from ._predict import cross_val_predict
 from ._scorer import weak_label_scorer
+from ._tuned import TunedThresholds
 
-__all__ = ["WeakLabelKFold", "cross_val_predict", "weak_label_scorer"]
+__all__ = ["TunedThresholds", "WeakLabelKFold", "cross_val_predict", "weak_label_scorer"]

@@ -30,7 +30,7 @@ from .._core.notices import warn
 from .._core.packing import packed, unpacked
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
 from .._core.sparse_labels import ones_at
-from .._core.validation import check_sample_weight, draw_seed
+from .._core.validation import as_given, check_sample_weight, draw_seed
 from .._estimators.base import BaseClassifier, RecoveryMixin
 from ..adapt import MLkNN
 from ._replacements import with_replacements
@@ -129,7 +129,7 @@ class RecoverThenClassify(
                 labels = _with_known(told, known, above).impose(labels, above)
             elif told:
                 labels = told.impose(labels)
-            given = _as_given(X, features)
+            given = as_given(X, features)
             adapter = fit_adapter(base, given, labels, self.require_dense, arguments, seed)
         self.recoverer_, self.labels_, self._ancestors = recoverer, labels, above
         self.classifier_, self._adapter_state = adapter.model, adapter.state()
@@ -188,7 +188,7 @@ class RecoverThenClassify(
         return raise_parents(self._adapter().decisions(X), self._ancestors)
 
     def _check_new(self, X: MatrixLike) -> Matrix:
-        return _as_given(X, super()._check_new(X))
+        return as_given(X, super()._check_new(X))
 
     def _adapter(self) -> Adapter:
         return Adapter(self.classifier_, **self._adapter_state)
@@ -238,11 +238,6 @@ def _with_known(told: Answers, known: KnownLabels, above: Matrix) -> Answers:
     relevant = ones_at(known.relevant) > with_descendants(told.no, above)
     irrelevant = ones_at(known.irrelevant) > raise_parents(told.yes, above)
     return Answers(told.yes.maximum(relevant), told.no.maximum(irrelevant))
-
-
-def _as_given(X: MatrixLike, checked: Matrix) -> MatrixLike:
-    """Keep a DataFrame, since a base pipeline may select its columns by name."""
-    return X if hasattr(X, "columns") else checked
 
 
 def _checked_recovery(recovered: Any, shape: tuple[int, ...]) -> Array:

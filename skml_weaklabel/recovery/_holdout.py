@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Seed
-from .._core.label_statistics import learned_threshold
 from .._core.labels import KnownLabels
 from .._core.notices import warn
+from .._core.thresholds import learned_threshold
 
 _HELD_OUT_SHARE = 0.2
 

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from skml_weaklabel._core.labels import parse_labels
+from skml_weaklabel._core.thresholds import learned_threshold
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.experiment import make_split
-from skml_weaklabel.metrics import f1_score, lee_liu_score
+from skml_weaklabel.metrics import f1_score
 from skml_weaklabel.model_selection import WeakLabelKFold
 
 from ..real_data import NINE, load
 from .measuring import REPORT_SEED, show
-
-THRESHOLDS = np.arange(1, 100) / 100
 
 
 def true_f1_by_criterion(split):
@@ -21,14 +21,12 @@ def true_f1_by_criterion(split):
         held_out[test] = model.predict_proba(split.X_train[test])
     scores = model.fit(split.X_train, split.y_weak).predict_proba(split.X_test)
 
-    def best(measure, labels):
-        return max(THRESHOLDS, key=lambda threshold: measure(labels, held_out > threshold))
-
+    observed, complete = parse_labels(split.y_weak, "nan"), parse_labels(split.y_train, "nan")
     chosen = {
         "0.5": 0.5,
-        "observed F1": best(f1_score, split.y_weak),
-        "lee_liu": best(lee_liu_score, split.y_weak),
-        "complete F1": best(f1_score, split.y_train),
+        "observed F1": learned_threshold(held_out, observed, "f1"),
+        "lee_liu": learned_threshold(held_out, observed, "lee_liu"),
+        "complete F1": learned_threshold(held_out, complete, "f1"),
     }
     return {name: f1_score(split.y_test, scores > value) for name, value in chosen.items()}
 

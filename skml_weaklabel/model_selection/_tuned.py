@@ -1,0 +1,184 @@
+"""Any scoring classifier, with its threshold chosen by cross-validation."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import MetaEstimatorMixin
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from .._core.adapter import Adapter, fit_adapter
+from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.labels import KnownLabels
+from .._core.parameters import BOOLEAN, NONE, Rule, instance_with, integer
+from .._core.thresholds import learned_threshold
+from .._core.validation import as_given, draw_seed
+from .._estimators.base import BaseClassifier
+from ._kfold import WeakLabelKFold
+
+# With fewer known positives than this, a label's own threshold is mostly noise.
+_FEWEST_POSITIVES = 10
+
+
+class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
+    """Train any classifier on the labels as they are, and tune the score at which it says yes.
+
+    A classifier that takes unknown cells as irrelevant scores every label too low, but may still
+    rank them well. This wrapper scores each training row with a model that did not see it, and
+    chooses the threshold at which those scores do best. It is the simplest remedy for missing
+    labels, and so the one that any other should beat.
+
+    With known negatives, best means micro-F1 on the known cells. If cells are unknown and fewer
+    than a third of the known ones are negative, it means the Lee-Liu criterion: recall squared
+    over the share of cells predicted. That assumes that positives go missing at random.
+
+    Parameters
+    ----------
+    estimator : estimator, optional
+        A scikit-multilearn or scikit-learn classifier with ``predict_proba`` or
+        ``decision_function``. A binary one is applied per label. By default logistic regression
+        on dense, standardised features, with missing values set to the mean.
+    per_label : bool, default=False
+        Whether each label with at least ten known positives gets a threshold of its own. That
+        aims at each label's own score, and can lower micro-F1.
+    n_splits : int, default=5
+        Number of folds. The estimator is fitted once for each, and once more on all rows.
+    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
+        Which values of ``y`` are unknown. By default every 0 is.
+    sparse_output : bool, default=True
+        Whether ``predict`` returns a sparse matrix.
+    random_state : int or RandomState, optional
+        Seeds the folds, and the estimator if it has no seed of its own.
+
+    Attributes
+    ----------
+    estimator_ : estimator
+        The estimator fitted on all rows; a binary one is inside a ``MultiOutputClassifier``.
+    thresholds_ : ndarray of shape (n_labels,)
+        A label is predicted where its probability exceeds this, or its margin if the estimator
+        gives no probabilities. Where the held-out scores offer no cut, it stays at 0.5 or 0.
+    criterion_ : {"f1", "lee_liu"}
+        What the thresholds were chosen by.
+
+    See Also
+    --------
+    skml_weaklabel.adapt.PropensityClassifier : Also estimate how many labels are missing.
+    skml_weaklabel.metrics.lee_liu_score : The criterion for positives only.
+
+    References
+    ----------
+    W. S. Lee and B. Liu, "Learning with positive and unlabeled examples using weighted logistic
+    regression", ICML 2003.
+
+    Examples
+    --------
+    >>> from skml_weaklabel.adapt import MLkNN
+    >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
+    >>> from skml_weaklabel.model_selection import TunedThresholds
+    >>> data = make_digit_mosaics(200, random_state=0)
+    >>> weak = hide_labels(data.y, "positives", random_state=0)
+    >>> model = TunedThresholds(MLkNN(), random_state=0).fit(data.X, weak)
+    >>> bool(model.thresholds_[0] < 0.5)
+    True
+    """
+
+    _parameter_rules: ClassVar[dict[str, Rule]] = {
+        "estimator": NONE | instance_with("fit", "predict"),
+        "per_label": BOOLEAN,
+        "n_splits": integer(2),
+    }
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        per_label: bool = False,
+        n_splits: int = 5,
+        label_encoding: str | None = None,
+        sparse_output: bool = True,
+        random_state: Seed = None,
+    ) -> None:
+        self.estimator = estimator
+        self.per_label = per_label
+        self.n_splits = n_splits
+        self.label_encoding = label_encoding
+        self.sparse_output = sparse_output
+        self.random_state = random_state
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit a clone of the estimator, and choose the thresholds on held-out scores.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. The estimator receives them unscaled, missing values included.
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
+            Incomplete labels, read under ``label_encoding``.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
+        features, known = self._start_fit(X, y)
+        given, labels = as_given(X, features), known.relevant.astype(np.int64)
+        seed = draw_seed(self.random_state)
+        base = _default_estimator() if self.estimator is None else self.estimator
+        adapter = _fitted(base, given, labels, seed)
+        # Rows that no fold can score count as unlikely to have any label.
+        held_out = np.full(known.shape, 0.0 if adapter.has_probabilities else -1.0)
+        for train, test in self._folds(labels, seed):
+            trial = _fitted(base, _rows(given, train), labels[train], seed)
+            held_out[test] = _scores(trial, _rows(given, test))
+        lacks_negatives = known.has_scarce_negatives and known.unknown.any()
+        self.criterion_ = "lee_liu" if lacks_negatives else "f1"
+        self.thresholds_ = self._choose(held_out, known, 0.5 if adapter.has_probabilities else 0)
+        self.estimator_, self._adapter_state = adapter.model, adapter.state()
+        return self
+
+    def _folds(self, labels: Array, seed: int | None) -> list[tuple[Array, Array]]:
+        """Return the folds whose training rows have a positive to learn from."""
+        if len(labels) < 2:
+            return []
+        folds = WeakLabelKFold(min(self.n_splits, len(labels)), random_state=seed)
+        return [(train, test) for train, test in folds.split(labels, labels) if labels[train].any()]
+
+    def _choose(self, held_out: Array, known: KnownLabels, untuned: float) -> Array:
+        shared = learned_threshold(held_out, known, self.criterion_, untuned)
+        thresholds = np.full(known.shape[1], shared, dtype=float)
+        if self.per_label:
+            for label in np.flatnonzero(known.relevant.sum(axis=0) >= _FEWEST_POSITIVES):
+                thresholds[label] = learned_threshold(
+                    held_out[:, label], known[:, label], self.criterion_, shared
+                )
+        return thresholds
+
+    def _check_new(self, X: MatrixLike) -> Matrix:
+        return as_given(X, super()._check_new(X))
+
+    def _decide(self, X: Matrix) -> Array:
+        return _scores(Adapter(self.estimator_, **self._adapter_state), X) - self.thresholds_
+
+
+def _fitted(base: Any, X: Matrix, labels: Array, seed: int | None) -> Adapter:
+    if len(labels) == 1:
+        # Most classifiers refuse a single row.
+        twice = np.zeros(2, dtype=int)
+        X, labels = _rows(X, twice), labels[twice]
+    return fit_adapter(base, X, labels, None, None, seed)
+
+
+def _rows(X: Matrix, rows: Array) -> Matrix:
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+
+
+def _scores(adapter: Adapter, X: Matrix) -> Array:
+    return adapter.probabilities(X) if adapter.has_probabilities else adapter.decisions(X)
+
+
+def _default_estimator() -> Any:
+    return make_pipeline(
+        SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression(max_iter=1000)
+    )
