@@ -15,6 +15,11 @@ def register() -> None:
     ------
     RuntimeError
         If the host already has something else under one of the names. Nothing is added then.
+
+    See Also
+    --------
+    skml_weaklabel.MCWD : Recover labels by the neighbours' votes, then classify.
+    skml_weaklabel.WeakLabelClassifier : Recover labels with any recoverer, then classify.
     """
     additions = {cls.__name__: cls for cls in (MCWD, WeakLabelClassifier)}
     for name, cls in additions.items():

@@ -14,6 +14,10 @@ class WeakLabelWarning(UserWarning):
     A warning about convergence or an undefined measure is also an instance of scikit-learn's
     class for it, so filters written for those keep working.
 
+    See Also
+    --------
+    skml_weaklabel.dataset.ArffError : The error for a file that cannot be read.
+
     Examples
     --------
     >>> import warnings

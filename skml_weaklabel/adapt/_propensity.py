@@ -89,6 +89,17 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
     label_names_in_ : ndarray of shape (n_labels,)
         Set only if ``y`` was lists of tag names, or a frame with named columns.
 
+    See Also
+    --------
+    skml_weaklabel.recovery.PropensityRecoverer : Complete the labels of the training rows.
+    skml_weaklabel.Review : Ask a person, and learn from the answers.
+    skml_weaklabel.WeakLabelClassifier : Recover labels with any recoverer, then classify.
+
+    References
+    ----------
+    Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
+    it here is our own.
+
     Examples
     --------
     >>> from skml_weaklabel import PropensityClassifier

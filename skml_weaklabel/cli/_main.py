@@ -69,6 +69,10 @@ def build_parser() -> argparse.ArgumentParser:
     -------
     argparse.ArgumentParser
         It has a subparser for each command.
+
+    See Also
+    --------
+    skml_weaklabel.cli.main : Run a command.
     """
     parser = argparse.ArgumentParser(
         prog=_PROGRAM, description="Multi-label learning with missing labels."
@@ -94,6 +98,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     -------
     int
         The exit status: 0 on success, 1 after an error, 130 if interrupted.
+
+    See Also
+    --------
+    skml_weaklabel.cli.build_parser : The parser of all the commands.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows has a narrow encoding, which a label's name may not fit.

@@ -55,6 +55,12 @@ class Dataset:
     sparse_labels : bool, default=False
         Whether to store ``y`` as a CSR matrix, which holds only 0 and 1.
 
+    See Also
+    --------
+    skml_weaklabel.load : Load a file of any supported format.
+    skml_weaklabel.dataset.save : Write a file of any supported format.
+    skml_weaklabel.dataset.describe : The statistics of a data set.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import Dataset

@@ -28,6 +28,11 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         ``unknown_cells`` (NaN in ``y``); ``empty_rows`` (with no known positive);
         ``labels_never_seen`` (a list of names).
 
+    See Also
+    --------
+    skml_weaklabel.workflows.describe : The statistics of a data file.
+    skml_weaklabel.dataset.Dataset : Features and labels with their names.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import Dataset, describe

@@ -45,6 +45,11 @@ def fetch_dataset(
     -------
     Dataset
         Its ``credit`` says whom to cite.
+
+    See Also
+    --------
+    skml_weaklabel.dataset.make_digit_mosaics : A data set that needs no download.
+    skml_weaklabel.load_arff : Load an ARFF file as a data set.
     """
     name = name.lower() if isinstance(name, str) else name
     one_of(*CREDITS).check("name", name)

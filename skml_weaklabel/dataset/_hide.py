@@ -75,6 +75,11 @@ def hide_labels(
         The weak labels: integers, or floats under the schemes that write NaN. Integers are sparse
         if ``y`` is sparse and has over 2**24 cells; a seed hides the same cells either way.
 
+    See Also
+    --------
+    skml_weaklabel.dataset.add_wrong_labels : Add labels that do not belong.
+    skml_weaklabel.metrics.evaluate_recovery : Measure a recovery of hidden labels.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import hide_labels

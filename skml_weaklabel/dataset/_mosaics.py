@@ -32,6 +32,11 @@ def make_digit_mosaics(
     Dataset
         ``X[i].reshape(8, -1)`` is image ``i``, and ``y`` has a column for each digit.
 
+    See Also
+    --------
+    skml_weaklabel.dataset.hide_labels : Make weak labels from complete ones.
+    skml_weaklabel.dataset.fetch_dataset : Download a public data set.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import make_digit_mosaics

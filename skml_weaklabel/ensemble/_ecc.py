@@ -67,6 +67,15 @@ class ECC(BaseClassifier):
     chains_ : list of lists
         The fitted links in that order; 0 or 1 stands for a label that was constant in its rows.
 
+    See Also
+    --------
+    skml_weaklabel.adapt.MLkNN : A classifier by neighbours, for complete labels.
+    skml_weaklabel.WeakLabelClassifier : Recover labels with any recoverer, then classify.
+
+    References
+    ----------
+    Read, Pfahringer, Holmes and Frank, Machine Learning 85(3), 2011, 333-359.
+
     Examples
     --------
     >>> from skml_weaklabel.ensemble import ECC

@@ -93,6 +93,11 @@ def compare(
         The results. A method that fails is listed in its ``failures``, with a warning; the others
         go on.
 
+    See Also
+    --------
+    skml_weaklabel.experiment.Comparison : The results of a comparison.
+    skml_weaklabel.dataset.hide_labels : Make weak labels from complete ones.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import make_digit_mosaics

@@ -51,6 +51,10 @@ class Comparison:
         Each set's statistics, cap and checksum.
     settings : dict
         All that defines the comparison, with the versions that ran it.
+
+    See Also
+    --------
+    skml_weaklabel.experiment.compare : Run methods on the same splits.
     """
 
     def __init__(self, settings: dict[str, Any], runs: list[dict[str, Any]]) -> None:

@@ -127,6 +127,11 @@ def evaluate(
         ``coverage``, ``ranking_loss``, ``ranking_average_precision``; ``precision_at_`` and
         ``ndcg_at_`` 1, 3 and 5; ``macro_auc``, ``micro_auc``, ``mean_average_precision``.
 
+    See Also
+    --------
+    skml_weaklabel.metrics.label_report : Precision and recall for each label.
+    skml_weaklabel.metrics.evaluate_recovery : Measure a recovery of hidden labels.
+
     Examples
     --------
     >>> from skml_weaklabel.metrics import evaluate

@@ -51,6 +51,11 @@ def roc_auc_score(
     -------
     float or ndarray of shape (n_labels,)
         From 0 to 1; higher is better, and 0.5 is chance.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.average_precision_score : The mean average precision per label.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     if convention == "meka" and average == "micro":
         raise undefined_in(convention, "Micro AUC")

@@ -77,6 +77,11 @@ def coverage(
     -------
     float
         At most the number of labels; lower is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.ranking_loss : The share of pairs of labels that are out of order.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     return Ranking(y_true, y_score, convention, empty_rows, sample_weight).coverage()
 
@@ -111,6 +116,11 @@ def ranking_loss(
     -------
     float
         From 0 to 1; lower is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.coverage : The worst rank of a relevant label.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     return Ranking(y_true, y_score, convention, empty_rows, sample_weight).ranking_loss()
 
@@ -182,6 +192,11 @@ def precision_at_k(
     -------
     float
         From 0 to 1; higher is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.ndcg_score : The discounted gain of a row's best labels.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     return Ranking(y_true, y_score, convention, empty_rows, sample_weight).precision_at(k)
 
@@ -218,5 +233,10 @@ def ndcg_score(
     -------
     float
         From 0 to 1; higher is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.precision_at_k : The relevant share of a row's best labels.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     return Ranking(y_true, y_score, convention, empty_rows, sample_weight).ndcg(k)

@@ -71,6 +71,11 @@ def evaluate_recovery(
         ``recovery_accuracy`` and ``recovery_micro_f1`` on all cells; ``recovery_precision``,
         ``recovery_recall`` and, given scores, ``recovery_average_precision`` on the cells that
         ``y_weak`` leaves unknown.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.recovery_accuracy : The share of cells that equal the truth.
+    skml_weaklabel.dataset.hide_labels : Make weak labels from complete ones.
     """
     if not frame_columns(y_true) and frame_columns(y_weak):
         named = y_weak

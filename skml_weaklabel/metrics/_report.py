@@ -64,6 +64,11 @@ def label_report(
         ``tn``. A row per label, then ``micro avg``, ``macro avg`` and ``weighted avg``, whose
         counts are totals. Class vectors add a row ``accuracy``, which equals the micro average.
 
+    See Also
+    --------
+    skml_weaklabel.metrics.evaluate : Every measure at once.
+    skml_weaklabel.metrics.confusion_matrix : The counts of cells by truth and prediction.
+
     Examples
     --------
     >>> from skml_weaklabel.metrics import label_report

@@ -186,6 +186,11 @@ def fbeta_score(
     -------
     float or ndarray of shape (n_labels,)
         From 0 to 1; higher is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
+    skml_weaklabel.metrics.label_report : Precision and recall for each label.
     """
     return Outcomes(y_true, y_pred, convention, sample_weight).f_beta(beta, average)
 
@@ -218,6 +223,11 @@ def precision_score(
     -------
     float or ndarray of shape (n_labels,)
         From 0 to 1; higher is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.recall_score : The share of relevant labels that are predicted.
+    skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
     """
     return Outcomes(y_true, y_pred, convention, sample_weight).precision(average)
 
@@ -250,6 +260,11 @@ def recall_score(
     -------
     float or ndarray of shape (n_labels,)
         From 0 to 1; higher is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.precision_score : The share of predicted labels that are relevant.
+    skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
     """
     return Outcomes(y_true, y_pred, convention, sample_weight).recall(average)
 
@@ -282,6 +297,11 @@ def jaccard_score(
     -------
     float or ndarray of shape (n_labels,)
         From 0 to 1; higher is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     return Outcomes(y_true, y_pred, convention, sample_weight).jaccard(average)
 
@@ -310,6 +330,11 @@ def hamming_loss(
     -------
     float
         From 0 to 1; lower is better.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.accuracy_score : The share of rows with no wrong cell.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     return Outcomes(y_true, y_pred, convention, sample_weight).hamming_loss()
 
@@ -338,6 +363,11 @@ def accuracy_score(
     -------
     float
         From 0 to 1; higher is better. Rows with no known cell are left out.
+
+    See Also
+    --------
+    skml_weaklabel.metrics.hamming_loss : The share of wrong cells.
+    skml_weaklabel.metrics.evaluate : Every measure at once.
     """
     return Outcomes(y_true, y_pred, convention, sample_weight).subset_accuracy()
 
@@ -364,6 +394,15 @@ def lee_liu_score(
     -------
     float
         At least 0; higher is better.
+
+    See Also
+    --------
+    skml_weaklabel.model_selection.weak_label_scorer : A scorer that leaves out unknown cells.
+    skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
+
+    References
+    ----------
+    Lee and Liu, ICML 2003.
     """
     relevant = sparse_ones(y_true)
     if relevant is None:

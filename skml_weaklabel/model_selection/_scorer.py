@@ -51,6 +51,11 @@ def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakL
         tag names, a tag that the estimator never saw counts as missed. Under metadata routing it
         asks for the weights, unless you call its ``set_score_request(sample_weight=False)``.
 
+    See Also
+    --------
+    skml_weaklabel.model_selection.WeakLabelKFold : Folds that spread the known positives.
+    skml_weaklabel.metrics.lee_liu_score : A criterion that needs no known negative.
+
     Examples
     --------
     >>> from sklearn.model_selection import GridSearchCV

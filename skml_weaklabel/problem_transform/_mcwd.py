@@ -82,7 +82,8 @@ class MCWD(RecoverThenClassify):
 
     References
     ----------
-    Wang Jingjing and Yang Youlong, Xidian University. The paper is in Chinese; our copy has its
+    Wang Jingjing and Yang Youlong, Xidian University, who name the method Multilabel
+    Classification for Weak-label Data. The paper is in Chinese; our copy has its
     prose but not its equations.
 
     Examples

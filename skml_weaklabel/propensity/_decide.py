@@ -77,6 +77,11 @@ def f1_thresholds(probabilities: Matrix, is_seen: Any) -> Array:
     -------
     ndarray of shape (n_labels,)
         A label is predicted above its threshold.
+
+    See Also
+    --------
+    skml_weaklabel.propensity.relevance_probabilities : The probabilities that cells are relevant.
+    skml_weaklabel.PropensityClassifier : Predict from incomplete labels directly.
     """
     is_seen = np.asarray(is_seen, dtype=bool)
     totals = np.ravel(probabilities.sum(axis=0))[is_seen]

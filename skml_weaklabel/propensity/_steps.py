@@ -51,6 +51,11 @@ def estimate_missing_rate(
     See Also
     --------
     skml_weaklabel.review.Review : Also chooses the questions.
+
+    References
+    ----------
+    Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
+    it here is our own.
     """
     beliefs = _beliefs(y, probabilities, answers, label_encoding, random_state)
     return beliefs.missing_rate, beliefs.interval
@@ -87,6 +92,11 @@ def relevance_probabilities(
     See Also
     --------
     f1_thresholds : Chooses where to cut such probabilities.
+
+    References
+    ----------
+    Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
+    it here is our own.
     """
     return _beliefs(y, probabilities, answers, label_encoding, random_state).scores(True, None)
 

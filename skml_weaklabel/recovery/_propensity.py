@@ -80,6 +80,17 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     label_names_in_ : ndarray of shape (n_labels,)
         Set only if ``y`` was lists of tag names, or a frame with named columns.
 
+    See Also
+    --------
+    skml_weaklabel.PropensityClassifier : Predict from incomplete labels directly.
+    skml_weaklabel.recovery.suggest_labels : List the likeliest missing labels.
+    skml_weaklabel.Review : Ask a person, and learn from the answers.
+
+    References
+    ----------
+    Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
+    it here is our own.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics

@@ -40,6 +40,10 @@ class AuditResult:
     answers_needed : dict
         For a few narrower widths of the interval, about how many more answers each needs.
         It is empty before any answer.
+
+    See Also
+    --------
+    skml_weaklabel.workflows.audit : The function that returns this result.
     """
 
     data: Dataset

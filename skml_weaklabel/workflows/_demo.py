@@ -37,6 +37,10 @@ class DemoResult:
         What was hidden, in words.
     table : DataFrame
         A row per method, with its micro-F1, macro-F1, one-error and predicted labels per row.
+
+    See Also
+    --------
+    skml_weaklabel.workflows.demo : The function that returns this result.
     """
 
     data: Dataset

@@ -19,6 +19,10 @@ class DescribeResult:
         The file as it was read. For a table, its ``roles`` tell what each column was taken for.
     statistics : dict
         The figures that :func:`skml_weaklabel.dataset.describe` gives for it.
+
+    See Also
+    --------
+    skml_weaklabel.workflows.describe : The statistics of a data file.
     """
 
     data: Dataset
@@ -39,6 +43,11 @@ def describe(file: str | os.PathLike[str], **file_options: Any) -> DescribeResul
     -------
     DescribeResult
         The data and its statistics.
+
+    See Also
+    --------
+    skml_weaklabel.dataset.describe : The statistics of a data set.
+    skml_weaklabel.load : Load a file of any supported format.
     """
     data = load_any_size(file, file_options)
     return DescribeResult(data, describe_dataset(data))

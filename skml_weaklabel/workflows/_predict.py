@@ -31,6 +31,10 @@ class PredictResult:
         How many of them got no tag.
     counts : Series
         For each label, the number of rows that got it.
+
+    See Also
+    --------
+    skml_weaklabel.workflows.predict : The function that returns this result.
     """
 
     rows: int

@@ -43,6 +43,10 @@ class RecoverResult:
         The fitted method.
     n_answers : int, default=0
         How many cells a person answered.
+
+    See Also
+    --------
+    skml_weaklabel.workflows.recover : The function that returns this result.
     """
 
     data: Dataset

@@ -40,6 +40,10 @@ class SuggestResult:
         The fitted review, which also tells how much is missing.
     aim : str or None
         How the questions were chosen, or ``None`` for the ranked list of missing labels.
+
+    See Also
+    --------
+    skml_weaklabel.workflows.suggest : The function that returns this result.
     """
 
     data: Dataset

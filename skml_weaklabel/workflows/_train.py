@@ -28,6 +28,10 @@ class TrainResult:
         The fitted classifier.
     n_answers : int, default=0
         How many cells a person answered.
+
+    See Also
+    --------
+    skml_weaklabel.workflows.train : The function that returns this result.
     """
 
     data: Dataset

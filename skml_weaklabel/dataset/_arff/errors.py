@@ -16,6 +16,11 @@ class ArffError(ValueError):
         The physical line, counted from 1, if one line is at fault.
     file : str, optional
         The file's name.
+
+    See Also
+    --------
+    skml_weaklabel.load : Load a file of any supported format.
+    skml_weaklabel.dataset.ArffLimits : The sizes past which a file is refused.
     """
 
     def __init__(self, cause: str, line: int | None = None, file: str | None = None) -> None:
@@ -43,6 +48,11 @@ class ArffLimits:
         Bytes in the file, after decompression.
     header_comments : int, default=2**23
         Characters in the comments and blank lines of an ARFF header.
+
+    See Also
+    --------
+    skml_weaklabel.load : Load a file of any supported format.
+    skml_weaklabel.dataset.ArffError : The error for a file that cannot be read.
     """
 
     line_length: int = 2**26

@@ -54,6 +54,10 @@ def load_from_arff(
         A column per attribute.
     feature_names, label_names : list of tuple
         Only if ``return_attribute_definitions``.
+
+    See Also
+    --------
+    skml_weaklabel.load_arff : Load an ARFF file as a data set.
     """
     request = LabelRequest(None, None, label_count, label_location)
     source = Source(filename, ArffLimits())

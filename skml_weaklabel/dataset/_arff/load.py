@@ -89,6 +89,11 @@ def load_arff(
     ArffError
         If the file is damaged or is not multi-label data.
 
+    See Also
+    --------
+    skml_weaklabel.load : Load a file of any supported format.
+    skml_weaklabel.dataset.save_arff : Write an ARFF file.
+
     Examples
     --------
     >>> import io

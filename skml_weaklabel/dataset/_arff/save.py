@@ -49,6 +49,11 @@ def save_arff(
         Whether to write sparse rows. By default, if ``dataset.X`` is sparse.
     overwrite : bool, default=True
         If false, an existing ARFF file, or an XML file with other labels, is an error.
+
+    See Also
+    --------
+    skml_weaklabel.load_arff : Load an ARFF file as a data set.
+    skml_weaklabel.dataset.save : Write a file of any supported format.
     """
     one_of("mulan", "meka").check("dialect", dialect)
     (NONE | BOOLEAN).check("sparse", sparse)
