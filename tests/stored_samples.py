@@ -1,6 +1,7 @@
 """The fitted estimators that each release leaves in ``tests/stored``."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
@@ -59,6 +60,22 @@ def special_cases():
         "ecc-constant-labels": (ECC(n_chains=3), X, constant_labels),
     }
     for name, (model, features, labels) in cases.items():
-        model.set_params(random_state=0, sparse_output=False).fit(features[:70], labels[:70])
-        expected = {m: getattr(model, m)(features[70:]) for m in METHODS if hasattr(model, m)}
-        yield name, {"model": model, "X": features[70:], "expected": expected}
+        yield name, sample_of(model, features, labels)
+
+    texts = [" ".join(word for word, has in zip("abcd", row, strict=True) if has) for row in y]
+    tags = [list(np.array(list("ABCD"))[row == 1]) for row in many_empty_rows]
+    told = ((2 * y - 1) * (np.arange(100) < 10)[:, None])[:70]
+    model = PropensityClassifier(hierarchy={"A": ["B", "C"]})
+    yield "propensity-text-answers", sample_of(model, texts, tags, answers=told)
+    yield "mcwd-hierarchy", sample_of(MCWD(hierarchy={0: 1}), X, few_empty_rows, answers=told)
+    many_labels = np.eye(130, dtype=int)[rng.integers(130, size=100)]
+    many_labels[:, :4] = y
+    with patch("skml_weaklabel.propensity._score._MOST_CELLS", 0):
+        sample = sample_of(PropensityClassifier(), X_sparse, many_labels)
+    yield "propensity-shortlist", sample
+
+
+def sample_of(model, X, y, **fit_arguments):
+    model.set_params(random_state=0, sparse_output=False).fit(X[:70], y[:70], **fit_arguments)
+    expected = {m: getattr(model, m)(X[70:]) for m in METHODS if hasattr(model, m)}
+    return {"model": model, "X": X[70:], "expected": expected}

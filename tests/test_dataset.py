@@ -72,10 +72,13 @@ def test_stack_refuses_other_columns(change, kind):
         ponds().stack(replace(ponds(), **change))
 
 
-@pytest.fixture(scope="module")
-def stored():
-    path = Path(__file__).parent / "stored" / "datasets-0.1.0.pickle.xz"
-    return pickle.loads(lzma.decompress(path.read_bytes()))
+@pytest.fixture(
+    scope="module",
+    params=sorted((Path(__file__).parent / "stored").glob("datasets-*")),
+    ids=lambda path: path.name,
+)
+def stored(request):
+    return pickle.loads(lzma.decompress(request.param.read_bytes()))
 
 
 @pytest.mark.parametrize("name", ["meka", "mulan", "frame", "arrays"])

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn.preprocessing import minmax_scale
 
-from skml_weaklabel import WeakLabelWarning, adapt, recovery
+from skml_weaklabel import MCWD, WeakLabelWarning, adapt, recovery
 from skml_weaklabel._core.dominance import dominant_columns
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, load_arff, save_arff
@@ -49,6 +49,12 @@ def test_which_columns_dominate(container, added, expected):
 def test_every_search_names_the_column(kind):
     with pytest.warns(WeakLabelWarning, match="Column 'created' varies"):
         kind().fit(pd.DataFrame(DATED, columns=NAMES), WEAK)
+
+
+def test_a_wrapper_names_the_column_too():
+    X = pd.DataFrame(np.random.default_rng(0).random((40, 3)) * [1, 1, 1e9], columns=list("abc"))
+    with pytest.warns(WeakLabelWarning, match="Column 'c' varies"):
+        MCWD(k=3, max_iter=1).fit(X, X[["a", "b"]].to_numpy() > 0.5)
 
 
 def test_only_a_metric_that_heeds_scale_warns(recwarn):

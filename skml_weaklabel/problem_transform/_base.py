@@ -14,6 +14,7 @@ from skmultilearn.base import ProblemTransformationBase
 from .._core.adapter import BASE_CLASSIFIER, Adapter, fit_adapter
 from .._core.answers import Answers, parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.dominance import column_names
 from .._core.fit_arguments import (
     Arguments,
     knows,
@@ -122,7 +123,7 @@ class RecoverThenClassify(
             arguments["sample_weight"] = weights
         _check_none_is_lost(arguments, base, recoverer)
         for_recoverer = _arguments_for(recoverer, arguments) | _answers_for(recoverer, told)
-        with shared_search():
+        with shared_search(), column_names(getattr(self, "feature_names_in_", None)):
             recovered = recoverer.fit_recover(features, y, **for_recoverer)
             labels = _checked_recovery(recovered, known.shape)
             if above is not None:
