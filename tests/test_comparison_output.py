@@ -13,6 +13,7 @@ from scipy import stats
 from skml_weaklabel.dataset import Dataset
 from skml_weaklabel.experiment import Comparison, _report, compare
 from skml_weaklabel.experiment._settings import run_keys
+from skml_weaklabel.experiment._significance import corrected_t_test
 from skml_weaklabel.experiment._statistics import critical_difference, holm
 from skml_weaklabel.experiment._tables import Table
 
@@ -136,3 +137,87 @@ def test_without_matplotlib_the_report_keeps_its_tables(complete, tmp_path, monk
         compare({"toy": complete}, ["ignore"], repeats=1, out=tmp_path)
     page = Page(tmp_path / "report.html")
     assert "table" in page.tags and not page.sources
+
+
+def made_up(means, n_sets=1, repeats=4, measure="micro_f1", **changes):
+    """Each method scores its mean, plus a little noise, on every set and split."""
+    record = {"rows": 9, "features": 2, "labels": 2, "cardinality": 1, "hidden_by_cap": None}
+    settings = {
+        "scheme": "positives", "rates": [0.5], "repeats": repeats, "test_share": 0.3, "seed": 0,
+        "scaling": "none", "measures": [measure], "classifiers": {"mlknn": ""}, "versions": {},
+        "datasets": {f"set{index}": record for index in range(n_sets)},
+        "methods": {name: {"needs_base": True, "estimator": ""} for name in means}, **changes,
+    }  # fmt: skip
+    rng, runs = np.random.default_rng(0), []
+    for key in run_keys(settings):
+        mean = means[key["method"]]
+        measures = {} if mean is None else {measure: mean + rng.normal(scale=1e-4)}
+        outcome = {"fit_seconds": 1, "error": None if measures else "No", "warnings": []}
+        outcome["measures"] = measures
+        runs.append({"key": key, "recovery": {}, "outcomes": {"mlknn": outcome}})
+    return Comparison(settings, runs)
+
+
+def marked(comparison, row, measure="micro_f1"):
+    lines = comparison.table(measure, format="markdown", readable=True).splitlines()
+    cells = next(line for line in lines if line.startswith(f"| {row} ")).split("|")[2:-1]
+    return ["†" in cell for cell in cells]
+
+
+RIVALS = {"mcwd": 0.6, "well": 0.6, "ignore": 0.3, "complete": 0.9}
+
+
+def test_the_corrected_t_test_widens_the_plain_one():
+    differences = np.array([0.02, 0.05, 0.01, 0.04, 0.03])
+    widened = stats.ttest_1samp(differences, 0).statistic / np.sqrt(1 + 5 * 0.2 / 0.8)
+    assert corrected_t_test(differences, 0.2) == pytest.approx(2 * stats.t.sf(widened, 4))
+    assert corrected_t_test(np.full(3, 0.1), 0.2) == 0.25
+    assert corrected_t_test(np.zeros(3), 0.2) == 1
+
+
+def test_only_clear_losers_are_marked_and_only_with_enough_evidence():
+    seven, six = made_up(RIVALS, n_sets=7), made_up(RIVALS, n_sets=6, repeats=2)
+    assert marked(seven, "set0") == marked(seven, "mean") == [False, False, True, False]
+    assert "significant over Missing labels ignored (by Wilcoxon" in seven.in_words()
+    assert "†" not in seven.table() + six.table(readable=True)
+    assert "3 methods take at least 7" in six.in_words() and "too few splits" in six.in_words()
+    assert not any(marked(made_up(RIVALS, fixed_splits=True), "set0"))
+
+
+def test_the_summary_names_the_leader_the_yardsticks_and_the_gaps():
+    means = {**RIVALS, "propensity with 50 answers": 0.7, "well": None}
+    words = made_up(means).in_words()
+    assert "Micro-F1 with ML-kNN: Propensity recoverer with 50 answers does best, at 0.700" in words
+    assert "Next comes MCWD, at 0.600. Ignoring the missing labels gives 0.300" in words
+    assert "complete labels gives 0.900" in words and "lack of a result: WELL" in words
+    assert "none can be called the best" in made_up({"mcwd": None}).in_words()
+    assert "none can be called the best" in made_up({"complete": 0.9}).in_words()
+
+
+def test_names_that_would_read_alike_stay_as_given():
+    table = made_up({"mcwd": 0.5, "MCWD": 0.4}).table(classifier="mlknn", readable=True)
+    assert re.search(r"dataset +mcwd +MCWD", table)
+
+
+@pytest.mark.parametrize(("scheme", "told"), [("natural", "as recorded"), ("mine", "scheme mine")])
+def test_the_report_takes_a_measure_and_a_scheme_that_it_does_not_know(scheme, told, tmp_path):
+    own = {"my_cost": {"lower_is_better": True}}
+    comparison = made_up(RIVALS, measure="my_cost", own_measures=own, scheme=scheme, rates=None)
+    assert marked(comparison, "set0", "my_cost") == [True, True, False, False]
+    pytest.importorskip("matplotlib")
+    _report.write_outputs(comparison, tmp_path)
+    text = Page(tmp_path / "report.html").text
+    assert told in text and "(lower is better): Missing labels ignored does best, at 0.300" in text
+
+
+def test_plots_come_from_python_and_leave_the_callers_figure_its_size():
+    figure = pytest.importorskip("matplotlib.figure").Figure(figsize=(4, 4))
+    bars, ranks = figure.subplots(2)
+    made_up(RIVALS).plot(ax=bars)
+    heights = [bar.get_height() for bar in bars.patches]
+    assert heights == pytest.approx(list(RIVALS.values()), abs=1e-3)
+    made_up(RIVALS, n_sets=2).plot(kind="ranks", classifier="mlknn", ax=ranks)
+    assert "Missing labels ignored (3.00)" in ranks.texts[-1].get_text()
+    assert figure.get_size_inches().tolist() == [4, 4]
+    with pytest.raises(ValueError, match="two data sets"):
+        made_up(RIVALS).plot(kind="ranks")

@@ -1,25 +1,24 @@
 """The results of a comparison, and the questions that they answer."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from .._core.parameters import NONE, one_of
-from ..metrics import LOWER_IS_BETTER, MEASURES
+from .._core.output import printable
+from .._core.parameters import BOOLEAN, one_of
+from . import _figures as figures
 from . import _statistics as statistics
 from ._folder import Folder
-from ._methods import NO_BASE, ORACLES, entry_name
-from ._settings import bases_of, bases_shown, protocol_line, run_keys
+from ._scores import gather_scores
+from ._settings import bases_shown, run_keys
 from ._statistics import Scores
 from ._tables import FORMATS, TEXT_FORMATS, dataset_table, friedman_line, problem_table, score_table
+from ._words import summary
 
 _KEY = ["dataset", "scheme", "rate", "repeat", "method"]
-_RECOVERY_MEASURES = [
-    f"recovery_{name}"
-    for name in ("accuracy", "micro_f1", "precision", "recall", "average_precision")
-]
 
 
 class Comparison:
@@ -99,6 +98,16 @@ class Comparison:
         settings = stored.settings()
         return cls(settings, [run for run in map(stored.run, run_keys(settings)) if run])
 
+    def in_words(self) -> str:
+        """Say what was compared, which method leads, and how sure that is.
+
+        Returns
+        -------
+        str
+            The paragraphs that open the report.
+        """
+        return "\n\n".join(map(printable, self._summary()))
+
     def overview(self, *, format: str = "text") -> str:
         """Write all the main tables, as the ``compare`` command prints them.
 
@@ -134,19 +143,23 @@ class Comparison:
         classifier: str | None = None,
         rate: float | None = None,
         format: str = "text",
+        readable: bool = False,
     ) -> str:
         """Write one measure's mean ± deviation as a table, with the best marked.
 
         Parameters
         ----------
         measure : str, default="micro_f1"
-            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
         classifier : str, optional
             Keep this base only, beside the methods that need none.
         rate : float, optional
             Keep this rate only. By default each rate has its own rows.
         format : {"text", "markdown", "latex", "html"}, default="text"
             The markup of the table.
+        readable : bool, default=False
+            Write it as the report does: with readable names, and a dagger on each score that is
+            significantly worse than the best. The caption names the tests.
 
         Returns
         -------
@@ -154,7 +167,41 @@ class Comparison:
             The table and its caption.
         """
         one_of(*FORMATS).check("format", format)
-        return score_table(self._scores(measure, classifier, rate)).render(format)
+        BOOLEAN.check("readable", readable)
+        scores = self._scores(measure, classifier, rate, readable)
+        return score_table(scores, with_marks=readable).render(format)
+
+    def plot(
+        self,
+        measure: str = "micro_f1",
+        *,
+        kind: str = "scores",
+        classifier: str | None = None,
+        rate: float | None = None,
+        ax: Any = None,
+    ) -> Any:
+        """Draw one of the report's figures. This needs matplotlib.
+
+        Parameters
+        ----------
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
+        kind : {"scores", "rates", "ranks"}, default="scores"
+            Bars for each data set, the scores against the share hidden, or average ranks with
+            bars that join the entries that Nemenyi's test cannot tell apart.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default bars and ranks average each data set's rates.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default in a new pyplot figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The drawing. Save it with ``ax.figure.savefig(path, bbox_inches="tight")``.
+        """
+        return figures.plot(kind, self._scores(measure, classifier, rate, readable=True), ax)
 
     def summary(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -164,7 +211,7 @@ class Comparison:
         Parameters
         ----------
         measure : str, default="micro_f1"
-            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
         classifier : str, optional
             Keep this base only, beside the methods that need none.
         rate : float, optional
@@ -186,7 +233,7 @@ class Comparison:
         Parameters
         ----------
         measure : str, default="micro_f1"
-            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
         classifier : str, optional
             Keep this base only, beside the methods that need none.
         rate : float, optional
@@ -207,7 +254,7 @@ class Comparison:
         Parameters
         ----------
         measure : str, default="micro_f1"
-            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
         classifier : str, optional
             Keep this base only, beside the methods that need none.
         rate : float, optional
@@ -228,7 +275,7 @@ class Comparison:
         Parameters
         ----------
         measure : str, default="micro_f1"
-            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
         classifier : str, optional
             Keep this base only, beside the methods that need none.
         rate : float, optional
@@ -249,7 +296,7 @@ class Comparison:
         Parameters
         ----------
         measure : str, default="micro_f1"
-            A key of ``evaluate`` or ``evaluate_recovery``, or ``"fit_seconds"``.
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
         classifier : str, optional
             Keep this base only, beside the methods that need none.
         rate : float, optional
@@ -266,64 +313,14 @@ class Comparison:
     def __repr__(self) -> str:
         return "\n\n".join(self.table(measure) for measure in self.settings["measures"])
 
+    def _summary(self) -> list[str]:
+        return summary(self.settings, partial(self._scores, readable=True), len(self.failures))
+
     def _scores(
-        self, measure: str, classifier: str | None = None, rate: float | None = None
+        self,
+        measure: str,
+        classifier: str | None = None,
+        rate: float | None = None,
+        readable: bool = False,
     ) -> Scores:
-        settings = self.settings
-        one_of(*MEASURES, *_RECOVERY_MEASURES, "fit_seconds").check("measure", measure)
-        (NONE | one_of(*settings["classifiers"], NO_BASE)).check("classifier", classifier)
-        if rate is not None and not settings["rates"]:
-            raise ValueError(f"The scheme {settings['scheme']!r} has no rates. Leave rate out.")
-        if rate is not None and rate not in settings["rates"]:
-            raise ValueError(
-                f"rate must be None or among the rates {settings['rates']}; got {rate}."
-            )
-        values, entries = self._values_and_entries(measure, classifier)
-        conditions = dict.fromkeys((key["dataset"], key["rate"]) for key in run_keys(settings))
-        kept = [condition for condition in conditions if rate in (None, condition[1])]
-        index = pd.MultiIndex.from_tuples(kept, names=["dataset", "rate"])
-
-        cell = ["dataset", "rate", "method", "classifier"]
-        found = values.astype({"value": float}).groupby(cell)["value"].agg(["mean", "std", "count"])
-        found = found[found["count"] == settings["repeats"]]
-        failed = set(self.failures[cell].itertuples(index=False, name=None))
-
-        def frame(lookup: Any) -> pd.DataFrame:
-            rows = [
-                [lookup((*condition, *entry)) for entry in entries.values()] for condition in kept
-            ]
-            return pd.DataFrame(rows, index, list(entries))
-
-        means, deviations = found["mean"].to_dict(), found["std"].to_dict()
-        has_base = classifier not in (None, NO_BASE) and measure not in _RECOVERY_MEASURES
-        notes = [protocol_line(settings)] + ([] if rate is None else [f"rate {rate}"])
-        alone = [name for name, (_, base) in entries.items() if base == NO_BASE]
-        if has_base and alone:
-            notes.append(f"no base under {', '.join(alone)}")
-        return Scores(
-            f"{measure} with {classifier}" if has_base else measure,
-            "; ".join(notes),
-            frame(means.get).astype(float),
-            frame(deviations.get).astype(float),
-            frame(failed.__contains__),
-            [name for name, (method, _) in entries.items() if method in ORACLES],
-            measure in LOWER_IS_BETTER or measure == "fit_seconds",
-        )
-
-    def _values_and_entries(
-        self, measure: str, classifier: str | None
-    ) -> tuple[pd.DataFrame, dict[str, tuple[str, str]]]:
-        """Return the measure's rows, and the method and base behind each column's name."""
-        methods = sorted(self.settings["methods"], key=ORACLES.__contains__)
-        if measure in _RECOVERY_MEASURES:
-            values = self.recovery[self.recovery["measure"] == measure].assign(classifier=NO_BASE)
-            return values, {m: (m, NO_BASE) for m in methods if m in set(values["method"])}
-        entries = {
-            method if classifier else entry_name(method, base): (method, base)
-            for method in methods
-            for base in bases_of(self.settings, method)
-            if classifier is None or base in (classifier, NO_BASE)
-        }
-        if measure == "fit_seconds":
-            return self.times.rename(columns={measure: "value"}), entries
-        return self.results[self.results["measure"] == measure], entries
+        return gather_scores(self, measure, classifier, rate, readable)

@@ -1,4 +1,4 @@
-"""The report's figures, as SVG. They need matplotlib."""
+"""The report's figures, as SVG or on a user's axes. They need matplotlib."""
 
 import io
 import warnings
@@ -9,6 +9,7 @@ import numpy as np
 
 from .._core.notices import import_extra
 from .._core.output import printable
+from .._core.parameters import one_of
 from . import _statistics as statistics
 from ._statistics import Scores
 
@@ -21,6 +22,9 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
+_SIZE = (7, 3.4)
+_N_COLOURS = 10
+_HATCHES = ("", "//", "..")
 _MARKERS = "osD^vP<>X*"
 
 
@@ -28,12 +32,33 @@ def svg(draw: Callable[[Any, Scores], None], scores: Scores) -> bytes:
     matplotlib = import_extra("matplotlib", "plot")
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(7, 3.4))
+        figure = import_extra("matplotlib.figure", "plot").Figure(figsize=_SIZE)
         draw(figure.subplots(), scores)
         file = io.BytesIO()
         no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         figure.savefig(file, format="svg", bbox_inches="tight", metadata=no_metadata)
     return file.getvalue()
+
+
+def plot(kind: str, scores: Scores, axes: Any) -> Any:
+    kinds = {"scores": by_data_set, "rates": against_rate, "ranks": critical_difference}
+    one_of(*kinds).check("kind", kind)
+    if scores.mean.isna().to_numpy().all():
+        raise ValueError(f"There are no results for {scores.title}. Choose another measure.")
+    if kind == "ranks" and min(scores.merits().shape) < 2:
+        raise ValueError(
+            "Ranks need two data sets, and two methods that have every result. Use kind='scores'."
+        )
+    with import_extra("matplotlib", "plot").rc_context(_STYLE):
+        if axes is None:
+            axes = import_extra("matplotlib.pyplot", "plot").subplots(figsize=_SIZE)[1]
+            kinds[kind](axes, scores)
+        else:
+            # The diagram of ranks fits its figure to itself, but this figure is the caller's.
+            size = axes.figure.get_size_inches().copy()
+            kinds[kind](axes, scores)
+            axes.figure.set_size_inches(size)
+    return axes
 
 
 def critical_difference(axes: Any, scores: Scores) -> None:
@@ -84,15 +109,18 @@ def against_rate(axes: Any, scores: Scores) -> None:
 
 
 def by_data_set(axes: Any, scores: Scores) -> None:
-    means = scores.mean.groupby(level="dataset", sort=False).mean()
-    width = 0.8 / means.shape[1]
-    bars = [
-        axes.bar(np.arange(len(means)) - 0.4 + (place + 0.5) * width, means[entry], width)
-        for place, entry in enumerate(means)
-    ]
+    by_set = scores.mean.groupby(level="dataset", sort=False)
+    means = by_set.agg(lambda column: column.mean(skipna=False))
+    width, bars = 0.8 / means.shape[1], []
+    for place, entry in enumerate(means):
+        look = {"color": f"C{place}", "hatch": _HATCHES[place // _N_COLOURS % len(_HATCHES)]}
+        if entry in scores.oracles:
+            look = {"color": ("0.85", "white")[place % 2], "edgecolor": "0.3"}
+        positions = np.arange(len(means)) - 0.4 + (place + 0.5) * width
+        bars.append(axes.bar(positions, means[entry], width, **look))
     axes.set_xticks(range(len(means)), list(map(printable, means.index)), rotation=30, ha="right")
-    axes.set_ylabel(scores.title)
-    _legend(axes, bars, list(means))
+    axes.set_ylabel(printable(scores.title))
+    _legend(axes, bars, scores.headings())
 
 
 def _legend(axes: Any, handles: list[Any], names: list[str]) -> None:

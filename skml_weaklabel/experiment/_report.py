@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from .._core.output import csv_text, write_text
 from .._core.rendering import render_template
 from . import _figures as figures
 from ._comparison import Comparison
+from ._names import MEANINGS, measure_name
 from ._settings import bases_shown, protocol_line
 from ._statistics import Scores
 from ._tables import Table, dataset_table, friedman_line, problem_table, score_table, wilcoxon_table
@@ -29,23 +31,25 @@ def write_outputs(comparison: Comparison, folder: Path) -> None:
 def _page(comparison: Comparison) -> str:
     settings = comparison.settings
     bases = bases_shown(settings)
+    scores_of = partial(comparison._scores, readable=True)
     estimators = [[name, method["estimator"]] for name, method in settings["methods"].items()]
     estimators += map(list, settings["classifiers"].items())
     return render_template(
         __package__,
         "report.html",
+        summary=comparison._summary(),
         protocol=protocol_line(settings),
         why_no_figures=None if find_spec("matplotlib") else _NO_FIGURES,
         failures=problem_table(comparison.failures, "These fits raised an error"),
         datasets=dataset_table(settings),
         measures=[
-            _measure_section(comparison._scores(measure, base))
+            _measure_section(measure, scores_of(measure, base))
             for base in bases
             for measure in settings["measures"]
         ],
         recovery=_recovery_section(comparison) if len(comparison.recovery) else None,
         times=[
-            score_table(comparison._scores("fit_seconds", base), digits=2, with_ranks=False)
+            score_table(scores_of("fit_seconds", base), digits=2, with_ranks=False)
             for base in bases
         ],
         versions=settings["versions"],
@@ -54,13 +58,15 @@ def _page(comparison: Comparison) -> str:
     )
 
 
-def _measure_section(scores: Scores) -> dict[str, Any]:
+def _measure_section(measure: str, scores: Scores) -> dict[str, Any]:
     has_contest = min(scores.merits().shape) > 1
+    has_rates = scores.mean.index.get_level_values("rate").nunique() > 1
     return {
         "title": scores.title,
-        "table": score_table(scores),
+        "meaning": f"{measure_name(measure)} {MEANINGS[measure]}" if measure in MEANINGS else None,
+        "table": score_table(scores, with_marks=True),
         "friedman": friedman_line(scores),
-        "rate_figure": _figure(figures.against_rate, scores),
+        "figure": _figure(figures.against_rate if has_rates else figures.by_data_set, scores),
         "has_contest": has_contest,
         "rank_figure": _figure(figures.critical_difference, scores) if has_contest else None,
         "pairs": wilcoxon_table(scores) if has_contest else None,
@@ -69,9 +75,10 @@ def _measure_section(scores: Scores) -> dict[str, Any]:
 
 def _recovery_section(comparison: Comparison) -> dict[str, Any]:
     measures = comparison.recovery["measure"].unique()
+    scores_of = partial(comparison._scores, readable=True)
     return {
-        "figure": _figure(figures.by_data_set, comparison._scores("recovery_micro_f1")),
-        "tables": [score_table(comparison._scores(measure)) for measure in measures],
+        "figure": _figure(figures.by_data_set, scores_of("recovery_micro_f1")),
+        "tables": [score_table(scores_of(measure), with_marks=True) for measure in measures],
     }
 
 

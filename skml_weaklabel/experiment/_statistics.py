@@ -28,6 +28,12 @@ class Scores:
     has_failed: pd.DataFrame
     oracles: list[str]
     lower_is_better: bool
+    #: The method behind each entry.
+    methods: dict[str, str]
+    #: Each split's values, laid out as ``mean`` is.
+    by_split: list[pd.DataFrame]
+    #: The share of rows that test, if the splits were drawn at random.
+    test_share: float | None
 
     def headings(self) -> list[str]:
         return [f"{entry} (oracle)" if entry in self.oracles else entry for entry in self.mean]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._core.output import printable
 from .._core.rendering import render_template, text_table
+from . import _significance as significance
 from . import _statistics as statistics
 from ._statistics import Scores
 
@@ -32,7 +33,9 @@ class Table:
         return FORMATS[format](self)
 
 
-def score_table(scores: Scores, digits: int = 3, with_ranks: bool = True) -> Table:
+def score_table(
+    scores: Scores, digits: int = 3, with_ranks: bool = True, with_marks: bool = False
+) -> Table:
     names = scores.mean.index.to_frame(index=False).astype(str)
     if names["dataset"].is_unique:
         names = names[["dataset"]]
@@ -41,6 +44,8 @@ def score_table(scores: Scores, digits: int = 3, with_ranks: bool = True) -> Tab
     rows, best = [], set()
     for row, own_names in enumerate(names.to_numpy().tolist()):
         rows.append(own_names + [_score_cell(scores, row, entry, digits) for entry in entries])
+        for entry in significance.worse_in_row(scores, row) if with_marks else []:
+            rows[-1][n_names + entries.get_loc(entry)] += f" {significance.MARK}"
         winners = signed.columns[signed.iloc[row] == signed.iloc[row].max()]
         best |= {(row, n_names + entries.get_loc(entry)) for entry in winners}
 
@@ -54,6 +59,9 @@ def score_table(scores: Scores, digits: int = 3, with_ranks: bool = True) -> Tab
             "average rank": statistics.average_ranks(merits).map("{:.2f}".format),
             "wins": statistics.wins(merits).map(str),
         }
+        for entry in significance.worse_overall(scores) if with_marks else []:
+            if entry in means:
+                footers["mean"][entry] += f" {significance.MARK}"
         padding = [""] * (n_names - 1)
         for label, values in footers.items():
             rows.append([label, *padding, *(values.get(entry, "") for entry in entries)])
@@ -61,6 +69,8 @@ def score_table(scores: Scores, digits: int = 3, with_ranks: bool = True) -> Tab
             caption += "; ranks and wins average each set's rates"
         if gaps := [entry for entry in signed if entry not in merits]:
             caption += f"; not ranked, for lack of a result: {', '.join(gaps)}"
+    if with_marks and signed.shape[1] > 1:
+        caption += f". {significance.explanation(scores)}"
     header = [*names, *scores.headings()]
     apart = len(header) - len(scores.oracles) if scores.oracles else None
     return Table(caption, header, rows, best, apart, n_names)
@@ -73,18 +83,32 @@ def _score_cell(scores: Scores, row: int, entry: str, digits: int) -> str:
     return f"{mean:.{digits}f}" + ("" if pd.isna(deviation) else f" ± {deviation:.{digits}f}")
 
 
+def is_natural(settings: dict[str, Any]) -> bool:
+    """Tell whether the tags were used as recorded, and scored against a fuller truth."""
+    return bool(settings.get("truth")) or settings["scheme"] == "natural"
+
+
 def dataset_table(settings: dict[str, Any]) -> Table:
     formats = {"rows": "{:,}", "features": "{:,}", "labels": "{:,}", "cardinality": "{:.3f}"}
-    is_capped = settings["scheme"] == "cap"
-    formats |= {"cap": "{}", "hidden_by_cap": "{:.1%}"} if is_capped else {}
     caption = "Data sets; their labels are taken as complete before any are hidden"
-    if settings["scheme"] == "none":
+    if is_natural(settings):
+        formats |= {"true_labels": "{:,}", "tags_missing": "{:.1%}", "tags_wrong": "{:.1%}"}
+        caption = "Data sets; their tags are used as recorded, and scored against a fuller truth"
+    elif settings["scheme"] == "cap":
+        formats |= {"cap": "{}", "hidden_by_cap": "{:.1%}"}
+    elif settings["scheme"] == "none":
         formats |= {"unknown_cells": "{:,}", "label_encoding": "{}"}
         caption = "Data sets"
-    rows = [
-        [name, *(form.format(record[key]) for key, form in formats.items())]
-        for name, record in settings["datasets"].items()
-    ]
+    rows = []
+    for name, record in settings["datasets"].items():
+        truth = record.get("truth") or {}
+        facts = record | {
+            "true_labels": truth.get("labels"),
+            "tags_missing": truth.get("missing"),
+            "tags_wrong": truth.get("wrong"),
+        }
+        cells = ["-" if facts.get(k) is None else formats[k].format(facts[k]) for k in formats]
+        rows.append([name, *cells])
     return Table(caption, ["dataset", *(key.replace("_", " ") for key in formats)], rows)
 
 
@@ -157,6 +181,7 @@ _LATEX_ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "±": r"$\pm$",
+        significance.MARK: r"$\dagger$",
     }
 )
 

@@ -1,0 +1,95 @@
+"""Which entries are significantly worse than the best: on one data set, and over all of them."""
+
+from itertools import combinations
+from math import comb, floor, log2
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from ._statistics import LEVEL, Scores, holm, pairwise_wilcoxon
+
+MARK = "†"
+_FEWEST_SPLITS = 3
+
+
+def why_no_split_tests(scores: Scores) -> str | None:
+    if len(scores.by_split) < _FEWEST_SPLITS:
+        return (
+            "There are too few splits to test differences within a data set; that takes at least "
+            f"{_FEWEST_SPLITS}."
+        )
+    if scores.test_share is None:
+        return "Differences within a data set are not tested, since the test assumes random splits."
+    return None
+
+
+def why_no_set_tests(scores: Scores) -> str | None:
+    n_sets, n_entries = scores.merits().shape
+    if n_entries < 2:
+        return "Fewer than two methods have every result, so none is tested across data sets."
+    # Winning on all of n sets gives p = 2 / 2**n, which Holm multiplies by the number of pairs.
+    needed = floor(log2(2 * comb(n_entries, 2) / LEVEL)) + 1
+    if n_sets < needed:
+        return (
+            "There are too few data sets for Wilcoxon's test to show that a method is better in "
+            f"general: {n_entries} methods take at least {needed} sets, not {n_sets}."
+        )
+    return None
+
+
+def corrected_t_test(differences: np.ndarray, test_share: float) -> float:
+    """Return the two-sided p of Nadeau and Bengio (2003), which allows for splits that overlap."""
+    differences, count = differences.round(12), len(differences)
+    if np.ptp(differences) == 0:
+        # Without any spread there is no t, so only the signs are evidence.
+        return 2 / 2**count if differences[0] else 1.0
+    variance = differences.var(ddof=1) * (1 / count + test_share / (1 - test_share))
+    return float(2 * stats.t.sf(abs(differences.mean()) / np.sqrt(variance), count - 1))
+
+
+def worse_in_row(scores: Scores, row: int) -> list[str]:
+    """Return the entries that a row's best one beats by more than the splits' noise."""
+    means = scores.signed().iloc[row].dropna()
+    if why_no_split_tests(scores) or scores.test_share is None or len(means) < 2:
+        return []
+    splits = pd.DataFrame([split.iloc[row] for split in scores.by_split])
+    values = {entry: splits[entry].to_numpy() for entry in means.index}
+    # All pairs count in the correction, because the best was picked after seeing the results.
+    pairs, best = list(combinations(values, 2)), means.idxmax()
+    pvalues = [corrected_t_test(values[a] - values[b], scores.test_share) for a, b in pairs]
+    return [
+        second if first == best else first
+        for (first, second), pvalue in zip(pairs, holm(np.array(pvalues)), strict=True)
+        if pvalue < LEVEL and best in (first, second)
+    ]
+
+
+def worse_overall(scores: Scores) -> list[str]:
+    """Return the entries that the one with the best mean beats across the data sets."""
+    if why_no_set_tests(scores):
+        return []
+    merits = scores.merits()
+    best, tests = merits.mean().idxmax(), pairwise_wilcoxon(merits)
+    tests = tests[tests["holm_pvalue"] < LEVEL]
+    beaten = list(tests["second"][(tests["first"] == best) & (tests["wins"] > tests["losses"])])
+    beaten += list(tests["first"][(tests["second"] == best) & (tests["wins"] < tests["losses"])])
+    return [entry for entry in merits if entry in beaten]
+
+
+def explanation(scores: Scores) -> str:
+    """Say what the marks of a table mean, or why there are none."""
+    within = why_no_split_tests(scores) or (
+        f"In a data set's row, {MARK} means significantly worse than the row's best, by Nadeau and "
+        "Bengio's corrected t-test over the splits."
+    )
+    across = why_no_set_tests(scores) or (
+        f"In the row of means, {MARK} means significantly worse than the best mean, by Wilcoxon's "
+        "signed-rank test over the data sets."
+    )
+    if why_no_split_tests(scores) and why_no_set_tests(scores):
+        return f"{within} {across}"
+    return (
+        f"{within} {across} Each row is tested at {LEVEL:.0%}, with Holm's correction for all "
+        "pairs of methods. A score without a mark is not thereby as good as the best."
+    )
