@@ -5,7 +5,8 @@ from typing import Any
 
 from . import _significance as significance
 from . import _statistics as statistics
-from ._methods import ORACLES
+from ._methods import NO_BASE, ORACLES
+from ._names import method_name
 from ._settings import bases_shown
 from ._statistics import Scores
 from ._tables import is_natural
@@ -68,6 +69,9 @@ def _what_was_done(settings: dict[str, Any], n_failures: int) -> str:
         sentences.append(
             "A method with answers was told some true labels that the others were not."
         )
+    alone = [method_name(name) for name, m in settings["methods"].items() if not m["needs_base"]]
+    if alone and bases_shown(settings) != [NO_BASE]:
+        sentences.append(f"The base classifier named below plays no part in {_listed(alone)}.")
     if n_failures:
         sentences.append(f"{_counted(n_failures, 'fit')} failed.")
     return " ".join(sentences)
