@@ -1,10 +1,17 @@
-"""The examples of the README and the manual run, and their commands parse."""
+"""The examples of the README and the manual run, and print what the page shows.
 
+A page's ``python`` and ``sh`` blocks run in order, in an empty folder. A ``text`` block straight
+after one is its standard output. With ``SKML_WEAKLABEL_UPDATE_MANUAL=1``, the outputs and the
+examples' figures are written into the manual instead of being compared.
+"""
+
+import os
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 import skml_weaklabel
@@ -17,63 +24,114 @@ from .real_data import data_file
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MAY_OMIT_OUTPUT = {"README.md", "comparing.md"}
+IS_UPDATING = os.environ.get("SKML_WEAKLABEL_UPDATE_MANUAL") == "1"
+
+LINES = r"(?:(?!```).*\n)*"
+EXAMPLE = re.compile(
+    rf"^(?P<source>```(?P<language>python|sh)\n(?P<code>{LINES})```\n)"
+    rf"(?:\n```text\n(?P<shown>{LINES})```\n)?",
+    re.MULTILINE,
+)
+LONG_COMMANDS = re.compile(rf"^```console\n({LINES})```", re.MULTILINE)
+NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
 
 
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
-    )
-
-
-def commands(page, language):
-    lines = "".join(blocks(page, language)).replace("\\\n", "").splitlines()
+def commands(code):
+    lines = code.replace("\\\n", "").splitlines()
     found = (re.fullmatch(r"(?:\$ )?skml-weaklabel (.*)", line) for line in lines)
     return [shlex.split(match[1], comments=True) for match in found if match]
 
 
-def pages_with(find, language):
-    return pytest.mark.parametrize(
-        "page", [p for p in PAGES if find(p, language)], ids=lambda p: p.name
-    )
+def pages_with(pattern):
+    pages = [page for page in PAGES if pattern.search(page.read_text("utf-8"))]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def is_close(printed, shown):
+    """Allow for what another processor or another NumPy does to a fitted model."""
+    slack = 0.04 if "." in shown else 3
+    return float(printed) == pytest.approx(float(shown), rel=0.1, abs=slack)
+
+
+def agree(printed, shown):
+    """Tell whether two outputs have the same words, and nearly the same numbers."""
+    if NUMBER.sub(" # ", printed).split() != NUMBER.sub(" # ", shown).split():
+        return False
+    return all(map(is_close, NUMBER.findall(printed), NUMBER.findall(shown)))
 
 
 @pytest.fixture
-def working_folder(tmp_path, monkeypatch):
+def new_user(tmp_path, monkeypatch):
+    import skmultilearn.problem_transform as host
+
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(ROOT / "docs")
+    matplotlib.use("agg")
+    # One page registers our names with the host, which other tests must not inherit.
+    monkeypatch.setattr(host, "__all__", list(host.__all__))
+    for name in ("MCWD", "WeakLabelClassifier"):
+        monkeypatch.setattr(host, name, getattr(skml_weaklabel, name), raising=False)
 
 
-def fetch_if_used(text):
-    if "emotions" in text:
+def fetch_if_used(code):
+    if "emotions-train" in code:
         folder = data_file("emotions/emotions").parent
         for name in ("emotions-train.arff", "emotions-test.arff", "emotions.xml"):
             shutil.copy(folder / name, name)
 
 
-@pages_with(blocks, "python")
-def test_python_examples_run(page, working_folder, monkeypatch):
-    import skmultilearn.problem_transform as host
-
-    # One page registers our names with the host, which other tests must not inherit.
-    monkeypatch.setattr(host, "__all__", list(host.__all__))
-    for name in ("MCWD", "WeakLabelClassifier"):
-        monkeypatch.setattr(host, name, getattr(skml_weaklabel, name), raising=False)
-    program = "".join(blocks(page, "python"))
-    fetch_if_used(program)
-    exec(compile(program, page.name, "exec"), {"__name__": "example"})
-
-
-@pages_with(commands, "sh")
-def test_shell_examples_run(page, working_folder):
-    for command in commands(page, "sh"):
-        fetch_if_used(" ".join(command))
+def run_commands(code):
+    for command in commands(code):
         assert main(command) == 0
         if command[:2] == ["suggest", "tickets.csv"] and command[-1].endswith(".html"):
+            # Here the reader opens the page, answers it and saves the answers.
             questions = suggest("tickets.csv", aim="both").table
             answer_truthfully(questions).to_csv("answers.csv", index=False)
 
 
-@pages_with(commands, "console")
+@pages_with(EXAMPLE)
+def test_examples_print_what_the_page_shows(page, new_user, capsys):
+    text = page.read_text("utf-8")
+    variables = {"__name__": "example"}
+
+    def run(example):
+        fetch_if_used(example["code"])
+        if example["language"] == "python":
+            exec(compile(example["code"], page.name, "exec"), variables)
+        else:
+            run_commands(example["code"])
+        printed = re.sub(r"[ \r]+$", "", capsys.readouterr().out, flags=re.MULTILINE)
+        if example["shown"] is None and page.name in MAY_OMIT_OUTPUT:
+            return example["source"]
+        assert IS_UPDATING or agree(printed, example["shown"] or ""), f"It prints:\n{printed}"
+        return example["source"] + (f"\n```text\n{printed}```\n" if printed else "")
+
+    updated = EXAMPLE.sub(run, text)
+    figures = sorted(path.name for path in Path().glob("*.png"))
+    assert figures == sorted(re.findall(r"\(gallery/(.*?\.png)\)", text))
+    if IS_UPDATING:
+        page.write_text(updated, "utf-8")
+        for name in figures:
+            shutil.copy(name, ROOT / "docs" / "gallery")
+
+
+@pages_with(LONG_COMMANDS)
 def test_long_commands_parse(page):
-    for command in commands(page, "console"):
+    for command in commands("".join(LONG_COMMANDS.findall(page.read_text("utf-8")))):
         assert build_parser().parse_args(command).files
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ("T010  F1: 0.52 of 101\n", True),
+        ("T010 F1: 0.60 of 99", False),
+        ("T010 F1: 0.50 of 120", False),
+        ("T011 F1: 0.50 of 99", False),
+        ("T010 F1: nan of 99", False),
+        ("", False),
+    ],
+)
+def test_only_small_changes_of_numbers_are_allowed(printed, expected):
+    assert agree(printed, "T010 F1: 0.50 of 99") is expected
