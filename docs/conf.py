@@ -26,7 +26,8 @@ autodoc_default_options = {
     # Our own base classes' methods, and none of scikit-learn's.
     "inherited-members": "BaseEstimator,MLClassifierBase,BaseCrossValidator,BaseException,object",
     "exclude-members": (
-        "set_fit_request,set_score_request,get_params,set_params,get_metadata_routing"
+        "set_fit_request,set_score_request,set_split_request,set_output,"
+        "get_params,set_params,get_metadata_routing,copyable_attrs"
     ),
 }
 numpydoc_show_class_members = False

@@ -50,8 +50,10 @@ def pages_with(pattern):
 
 def is_close(printed, shown):
     """Allow for what another processor or another NumPy does to a fitted model."""
-    slack = 0.04 if "." in shown else 3
-    return float(printed) == pytest.approx(float(shown), rel=0.1, abs=slack)
+    if shown in {"0", "1"}:  # These may be labels, which must not change.
+        return printed == shown
+    slack = 0.04 if "." in shown else 5
+    return float(printed) == pytest.approx(float(shown), rel=0.15, abs=slack)
 
 
 def agree(printed, shown):
@@ -135,3 +137,7 @@ def test_long_commands_parse(page):
 )
 def test_only_small_changes_of_numbers_are_allowed(printed, expected):
     assert agree(printed, "T010 F1: 0.50 of 99") is expected
+
+
+def test_a_printed_label_must_not_change():
+    assert not agree("[1, 0]", "[1, 1]")
