@@ -1,14 +1,16 @@
 """The true micro-F1 of a threshold that was chosen on incomplete validation labels."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
 from skml_weaklabel._core.labels import parse_labels
 from skml_weaklabel._core.thresholds import learned_threshold
-from skml_weaklabel.adapt import MLkNN
+from skml_weaklabel.adapt import MLkNN, PropensityClassifier
 from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import f1_score
-from skml_weaklabel.model_selection import WeakLabelKFold
+from skml_weaklabel.model_selection import TunedThresholds, WeakLabelKFold
 
 from ..real_data import NINE, load
 from .measuring import REPORT_SEED, show
@@ -28,10 +30,16 @@ def true_f1_by_criterion(split):
         "lee_liu": learned_threshold(held_out, observed, "lee_liu"),
         "complete F1": learned_threshold(held_out, complete, "f1"),
     }
-    return {name: f1_score(split.y_test, scores > value) for name, value in chosen.items()}
+    predicted = {name: scores > value for name, value in chosen.items()}
+    for wrapper in (TunedThresholds, PropensityClassifier):
+        model = wrapper(MLkNN(), random_state=split.seed).fit(split.X_train, split.y_weak)
+        predicted[wrapper.__name__] = model.predict(split.X_test)
+    return {name: f1_score(split.y_test, labels) for name, labels in predicted.items()}
 
 
 def main():
+    # The features are left unscaled, as in the other benchmarks on these sets.
+    warnings.filterwarnings("ignore", ".*varies")
     for scheme in ("positives", "cap"):
         table = {}
         for name in NINE:
