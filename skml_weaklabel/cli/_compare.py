@@ -3,25 +3,29 @@
 import argparse
 import glob
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..dataset import SCHEMES
+from ..dataset import SCHEMES, Dataset
 from ..experiment import (
     CLASSIFIERS,
     METHODS,
     PAPER_MEASURES,
     TEST_SHARE,
     TEXT_FORMATS,
+    WRONG_SCHEMES,
     compare,
     load_pooled,
+    load_tags,
+    load_truth,
 )
-from ._options import add_file_options, add_scaling_option, add_seed_option, comma_list, load
+from ._options import add_column_options, add_file_options, add_format_options, add_scaling_option, add_seed_option, comma_list, file_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="Mulan or MEKA ARFF files, such as *.arff")
+    add("files", nargs="+", metavar="FILE", help="tables, ARFF, LibSVM or MATLAB files")
     add("--pool", action="store_true", help="join NAME-train and NAME-test into one data set")
     add("--methods", type=comma_list, metavar="A,B", help=f"of {', '.join(METHODS)} (default: all)")
     add(
@@ -34,8 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--scheme",
         choices=[*SCHEMES, "none"],
-        default="cap",
-        help="how labels are hidden; none is for files with unknown ones (default: %(default)s)",
+        help="how labels are hidden; none is for files with unknown ones (default: cap)",
     )
     add(
         "--rates",
@@ -44,6 +47,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="shares to hide, except under the cap (default: 0.5)",
     )
     add("--max-labels", type=int, metavar="N", help="the cap (default: half the cardinality)")
+    add(
+        "--wrong-rate",
+        type=float,
+        default=0.0,
+        metavar="SHARE",
+        help="add so many wrong tags for each true one in the training rows",
+    )
+    add(
+        "--wrong-scheme",
+        choices=WRONG_SCHEMES,
+        default="uniform",
+        help="which wrong tags (default: %(default)s)",
+    )
+    add("--truth", metavar="COLUMN", help="score against these fuller tags, and hide nothing")
+    add(
+        "--answers-budget",
+        type=int,
+        metavar="N",
+        help="also run the methods that can use answers with N of them, given by the truth",
+    )
     add("--repeats", type=int, default=10, metavar="N", help="random splits (default: %(default)s)")
     add(
         "--test-share",
@@ -61,7 +84,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_scaling_option(parser)
     add_seed_option(parser)
-    add("--out", type=Path, metavar="DIR", help="save runs and a report here, and resume from it")
+    add("--out", type=Path, metavar="DIR", help="save runs and a report here, and resume or add to it")
     add(
         "--format",
         choices=TEXT_FORMATS,
@@ -71,17 +94,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=int, metavar="N", help="runs at once, -1 for every core (default: 1)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--quiet", action="store_true", help="show no progress bar")
+    add("--labels-in", choices=["rows", "columns"], help="where a MATLAB file has each label")
+    add_column_options(parser)
+    add_format_options(parser)
     add_file_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    read = partial(load, arguments=arguments)
-    files = [file for name in arguments.files for file in _matching(name)]
+    if arguments.truth is not None and arguments.scheme not in (None, "none"):
+        raise ValueError("With --truth, nothing is hidden. Leave out --scheme.")
+    sets, truth = _read(load_tags, arguments), None
+    if arguments.truth is not None:
+        truth = {data.name: data for data in _read(load_truth, arguments)}
     comparison = compare(
-        load_pooled(files, read) if arguments.pool else list(map(read, files)),
+        sets,
         arguments.methods,
         arguments.classifiers,
-        scheme=arguments.scheme,
+        scheme=arguments.scheme or "cap",
+        wrong_rate=arguments.wrong_rate,
+        wrong_scheme=arguments.wrong_scheme,
+        truth=truth,
+        answers_budget=arguments.answers_budget,
         rates=arguments.rates,
         max_labels=arguments.max_labels,
         repeats=arguments.repeats,
@@ -98,6 +131,12 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.out is not None:
         print(f"Wrote {arguments.out / 'results.csv'} and report.html beside it", file=sys.stderr)
     return 1 if len(comparison.failures) else 0
+
+
+def _read(load: Callable[..., Dataset], arguments: argparse.Namespace) -> list[Dataset]:
+    read = partial(load, truth=arguments.truth, **file_options(arguments))
+    files = [file for name in arguments.files for file in _matching(name)]
+    return load_pooled(files, read) if arguments.pool else list(map(read, files))
 
 
 def _matching(name: str) -> list[str]:

@@ -10,6 +10,9 @@ from ._protocol import Split as Split
 from ._protocol import make_split as make_split
 from ._protocol import scaled as scaled
 from ._settings import PAPER_MEASURES as PAPER_MEASURES
+from ._settings import WRONG_SCHEMES as WRONG_SCHEMES
 from ._tables import TEXT_FORMATS as TEXT_FORMATS
+from ._truth import load_tags as load_tags
+from ._truth import load_truth as load_truth
 
 __all__ = ["Comparison", "compare"]

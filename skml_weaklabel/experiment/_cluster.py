@@ -35,18 +35,19 @@ _children: dict[str, "_Child"] = {}
 
 
 def on_cluster(
-    address: str, task: Callable[..., Any], runs: Sequence[Run], arrays: Mapping[str, list[Any]]
+    address: str,
+    task: Callable[..., Any],
+    batches: Sequence[list[Run]],
+    arrays: Mapping[str, list[Any]],
 ) -> Generator[Any, None, None]:
-    """Yield ``task(run, *arrays[dataset])`` for each run, as the workers finish them."""
+    """Yield ``task(batch, *arrays[dataset])`` for each batch, as the workers finish them."""
     distributed = import_extra("distributed", "dask")
+    names = [batch[0].key["dataset"] for batch in batches]
     with _connected(distributed, address) as client:
-        sent = {
-            name: client.scatter(arrays[name], hash=False)
-            for name in {run.key["dataset"] for run in runs}
-        }
+        sent = {name: client.scatter(arrays[name], hash=False) for name in set(names)}
         futures = [
-            client.submit(partial(task, run), *sent[run.key["dataset"]], key=f"run-{uuid4().hex}")
-            for run in runs
+            client.submit(partial(task, batch), *sent[name], key=f"run-{uuid4().hex}")
+            for batch, name in zip(batches, names, strict=True)
         ]
         try:
             for future in distributed.as_completed(futures, loop=client.loop):

@@ -1,28 +1,30 @@
 """Running every method on every split of every data set."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
 from joblib import Parallel, delayed
 from tqdm.auto import tqdm
 
 from .._core.notices import warn
-from .._core.parameters import N_JOBS
-from ..dataset import Dataset
+from .._core.parameters import N_JOBS, NONE, integer
+from ._answers import shares_the_learner, takes_answers
 from ._cluster import apart_from_dask, on_cluster
 from ._comparison import Comparison
-from ._datasets import gather, record
+from ._datasets import Source, gather, record
 from ._folder import FORMAT_VERSION, Folder
 from ._methods import METHODS, ORACLES, check_entry_names, needs_base, resolve
-from ._protocol import TEST_SHARE
+from ._protocol import TEST_SHARE, last_encoded
 from ._report import write_outputs
 from ._run import Run, perform
-from ._settings import PAPER_MEASURES, checked_options, fingerprint, run_keys, versions
+from ._settings import PAPER_MEASURES, checked_measures, checked_options, checked_wrong, fingerprint, run_keys, versions
 from ._workers import worker_backend
 
 
@@ -31,12 +33,17 @@ def compare(
     methods: Any = None,
     classifiers: Any = "mlknn",
     *,
-    scheme: str | None = "cap",
+    scheme: str | Callable[..., Any] | None = "cap",
     rates: float | Sequence[float] | None = None,
     max_labels: int | None = None,
+    wrong_rate: float = 0.0,
+    wrong_scheme: str = "uniform",
+    truth: Any = None,
+    answers_budget: int | None = None,
+    splits: Any = None,
     repeats: int = 10,
     test_share: float = TEST_SHARE,
-    measures: Sequence[str] = PAPER_MEASURES,
+    measures: Any = PAPER_MEASURES,
     scaling: str | None = "minmax",
     random_state: int = 0,
     out: str | os.PathLike[str] | None = None,
@@ -49,36 +56,55 @@ def compare(
     Parameters
     ----------
     datasets : Dataset, path, list or dict
-        One or more data sets. A dict names them, and may hold pairs ``(X, y)``.
+        One or more data sets, in any format that :func:`~skml_weaklabel.load` reads. A dict names
+        them, and may hold pairs ``(X, y)``. A table is encoded on each split's training rows.
     methods : list or dict, optional
-        Names or objects; a dict names them. By default all of ``complete``, ``ignore``,
+        Names or objects; a dict names them. The names are ``complete``, ``ignore``,
         ``oracle_threshold``, ``mcwd``, ``chung``, ``well``, ``mlml``, ``smile``, ``fasttag``,
-        ``propensity`` and ``propensity_classifier``. An object with ``fit_recover`` is crossed with
-        the classifiers. Any other stands alone, and sees unknown cells as irrelevant unless it has
-        a ``label_encoding`` parameter.
+        ``propensity``, ``propensity_classifier``, ``tuned_threshold`` and ``propensity_on_base``.
+        The default is all of them, or those that ``out`` already holds. An object with
+        ``fit_recover`` is crossed with the classifiers. Any other stands alone, and sees unknown
+        cells as irrelevant unless it has a ``label_encoding`` parameter.
     classifiers : list or dict, default="mlknn"
-        Base classifiers: ``mlknn``, ``ecc``, ``br``, ``lp``, ``rakel``, or objects.
-    scheme : str, default="cap"
+        Base classifiers: ``mlknn``, ``ecc``, ``br``, ``lp``, ``rakel``, ``chain``, or objects.
+    scheme : str or callable, default="cap"
         A scheme of :func:`~skml_weaklabel.dataset.hide_labels`, or ``"none"`` to hide nothing and
-        score the known test cells.
+        score the known test cells. A function ``hide(X, y, rate, seed)`` gets the training rows,
+        and returns their labels with the hidden cells all 0 or all NaN.
     rates : float or list of float, optional
         The shares to hide, for the schemes that take one; by default 0.5.
     max_labels : int, optional
         The cap. By default half of each whole set's cardinality, rounded up.
+    wrong_rate : float, default=0
+        How many wrong tags to add to the training rows, as a share of their true ones.
+    wrong_scheme : {"uniform", "related"}, default="uniform"
+        How :func:`~skml_weaklabel.dataset.add_wrong_labels` picks them.
+    truth : str, Dataset, array-like or dict, optional
+        Fuller labels to score against, in which case nothing is hidden and no cap applies. Give
+        the name of a column of tags in each file, the labels themselves, or a dict of labels by
+        data set. A Dataset or DataFrame is matched by label name, an array by position. A label
+        that only the truth has counts as missed.
+    answers_budget : int, optional
+        Each method whose ``fit`` takes ``answers`` also runs with this many. The true labels of
+        the training rows answer three rounds of :meth:`~skml_weaklabel.Review.ask`.
+    splits : list, splitter or dict, optional
+        Pairs ``(train_rows, test_rows)``, a scikit-learn splitter, or a dict of either by data
+        set. They take the place of ``repeats`` and ``test_share``.
     repeats : int, default=10
         Number of random splits.
     test_share : float, default=0.3
         The share of rows that test.
-    measures : list of str
+    measures : list or dict
         The keys of :func:`~skml_weaklabel.metrics.evaluate` to show, by default the paper's three.
-        All are computed and stored.
+        All are computed and stored. Your own is a function ``measure(y_true, y_pred, y_score)``;
+        higher is better, unless its attribute ``lower_is_better`` is true. A dict names them.
     scaling : {"minmax", "standard", "none"}, default="minmax"
-        Feature scaling, fitted on each training part.
+        Feature scaling, fitted on each training part. An encoded table is not scaled.
     random_state : int, default=0
         Seeds the splits, the hiding and every method.
     out : path, optional
         A folder for the results and the report. Runs are saved as they finish, and the same call
-        resumes from them.
+        resumes from them. A call with further methods or data sets adds them.
     n_jobs : int, optional
         Runs at once, through joblib; each takes one core. By default one.
     scheduler : str, optional
@@ -107,53 +133,68 @@ def compare(
     {'ignore + mlknn': 0, 'mcwd + mlknn': 1}
     """
     N_JOBS.check("n_jobs", n_jobs)
+    (NONE | integer(0)).check("answers_budget", answers_budget)
+    hiding = _hiding(scheme, truth is not None, answers_budget)
     options = checked_options(
-        scheme or "none",
-        rates,
-        max_labels,
-        repeats,
-        test_share,
-        measures,
-        scaling or "none",
-        random_state,
+        hiding, rates, max_labels, repeats, test_share, scaling or "none", random_state
     )
+    options["wrong"] = checked_wrong(wrong_rate, wrong_scheme, truth is not None)
+    shown, own_measures = checked_measures(measures)
+    folder = None if out is None else Folder(Path(out))
+    held = [name for name in folder.methods() if name in METHODS] if folder else []
     bases = resolve(classifiers, "classifier")
-    chosen = resolve(METHODS.keys() if methods is None else methods, "method")
-    check_entry_names(chosen, bases)
-    sets = gather(datasets)
-    records = {
-        name: record(name, data, options["scheme"], max_labels) for name, data in sets.items()
-    }
-    if any(entry["unknown_cells"] for entry in records.values()):
+    chosen = resolve((held or METHODS.keys()) if methods is None else methods, "method")
+    sources = gather(datasets, truth, splits)
+    records = {name: record(name, source, options, max_labels) for name, source in sources.items()}
+    if any(np.isnan(s.data.y if s.truth is None else s.truth).any() for s in sources.values()):
         chosen = _without_oracles(chosen, were_asked_for=methods is not None)
+    answered = _with_answers(chosen, answers_budget)
+    chosen |= answered
+    check_entry_names(chosen, bases)
+    if splits is not None:
+        options["repeats"] = _count_splits(sources)
     settings = {
         "format_version": FORMAT_VERSION,
         "versions": versions(),
         **options,
+        "truth": truth is not None,
+        "fixed_splits": splits is not None,
+        "measures": shown,
+        "own_measures": {
+            name: {
+                "function": fingerprint(function),
+                "lower_is_better": bool(getattr(function, "lower_is_better", False)),
+            }
+            for name, function in own_measures.items()
+        },
         "datasets": records,
         "methods": {
             name: {"estimator": fingerprint(method), "needs_base": needs_base(method)}
+            | ({"answers": int(answers_budget or 0)} if name in answered else {})
             for name, method in chosen.items()
         },
         "classifiers": {name: fingerprint(base) for name, base in bases.items()},
     }
 
     keys = list(run_keys(settings))
-    folder = None if out is None else Folder(Path(out))
-    settings, finished = (settings, []) if folder is None else folder.claim(settings, keys)
+    settings, finished = (settings, []) if folder is None else folder.claim(settings)
     done = {tuple(run["key"].values()) for run in finished}
-    runs = [
-        _plan(key, settings, chosen[key["method"]], bases)
-        for key in keys
-        if tuple(key.values()) not in done
-    ]
-    bar = tqdm(total=len(keys), initial=len(done), unit="run", smoothing=0, disable=not verbose)
-    with bar, closing(_performed(runs, sets, n_jobs, scheduler)) as performed:
-        for run in performed:
+    plan = partial(_plan, settings, sources, chosen, bases, hiding, own_measures)
+    runs = [plan(key) for key in keys if tuple(key.values()) not in done]
+    n_done = len(keys) - len(runs)
+    bar = tqdm(total=len(keys), initial=n_done, unit="run", smoothing=0, disable=not verbose)
+    with bar, closing(_performed(_batches(runs), sources, n_jobs, scheduler)) as performed:
+        for run in chain.from_iterable(performed):
             if folder is not None:
                 folder.store(run)
             finished.append(run)
             bar.update()
+    last_encoded.clear()
+    if n_absent := len(list(run_keys(settings))) - len(finished):
+        warn(
+            f"{out} lacks {n_absent} run(s) of methods or data sets that this call did not name. "
+            "Name them all to fill the gaps."
+        )
 
     comparison = Comparison(settings, finished)
     if folder is not None:
@@ -167,6 +208,33 @@ def compare(
     return comparison
 
 
+def _hiding(scheme: Any, has_truth: bool, budget: int | None) -> Any:
+    if has_truth and scheme not in ("cap", "none", None):
+        raise ValueError("With a truth, nothing is hidden. Leave out the scheme.")
+    if budget and not has_truth and scheme in ("none", None):
+        raise ValueError("Answers need someone who knows more. Give a truth, or hide labels.")
+    return "none" if has_truth or not scheme else scheme
+
+
+def _with_answers(methods: dict[str, Any], budget: int | None) -> dict[str, Any]:
+    """Return a second entry for each method that can use answers."""
+    if not budget:
+        return {}
+    found = {f"{name} with {budget} answers": m for name, m in methods.items() if takes_answers(m)}
+    if not found:
+        raise ValueError("None of these methods takes answers. Add one, such as 'propensity'.")
+    if taken := found.keys() & methods.keys():
+        raise ValueError(f"Two methods would be named {taken.pop()!r}. Rename one.")
+    return found
+
+
+def _count_splits(sources: dict[str, Source]) -> int:
+    counts = {name: len(source.splits or ()) for name, source in sources.items()}
+    if len(set(counts.values())) > 1:
+        raise ValueError(f"Give every data set the same number of splits; got {counts}.")
+    return max(counts.values())
+
+
 def _without_oracles(methods: dict[str, Any], were_asked_for: bool) -> dict[str, Any]:
     if were_asked_for and set(methods) & set(ORACLES):
         raise ValueError(
@@ -176,25 +244,63 @@ def _without_oracles(methods: dict[str, Any], were_asked_for: bool) -> dict[str,
     return {name: method for name, method in methods.items() if name not in ORACLES}
 
 
-def _plan(key: dict[str, Any], settings: dict[str, Any], method: Any, bases: dict[str, Any]) -> Run:
-    stored = settings["datasets"][key["dataset"]]
-    splitting = {name: key[name] for name in ("repeat", "scheme", "rate")}
+def _plan(
+    settings: dict[str, Any],
+    sources: dict[str, Source],
+    methods: dict[str, Any],
+    bases: dict[str, Any],
+    hiding: Any,
+    own_measures: dict[str, Any],
+    key: dict[str, Any],
+) -> Run:
+    source = sources[key["dataset"]]
+    splitting = {name: settings[name] for name in ("seed", "test_share", "wrong")}
     splitting |= {
-        "seed": settings["seed"],
-        "test_share": settings["test_share"],
-        "cap": stored["cap"],
+        "repeat": key["repeat"],
+        "rate": key["rate"],
+        "scheme": hiding,
+        "cap": settings["datasets"][key["dataset"]]["cap"],
+        "rows": source.splits and source.splits[key["repeat"]],
     }
-    return Run(key, method, bases, stored["label_encoding"], splitting, settings["scaling"])
+    return Run(
+        key,
+        methods[key["method"]],
+        bases,
+        source.data.label_encoding,
+        splitting,
+        settings["scaling"],
+        source.data.roles,
+        own_measures,
+        settings["methods"][key["method"]].get("answers", 0),
+    )
+
+
+def _batches(runs: list[Run]) -> list[list[Run]]:
+    """Put together the runs of a split that share its answers or their learner."""
+    has_answers = any(run.budget for run in runs)
+    batches: dict[tuple[Any, ...], list[Run]] = {}
+    for run in runs:
+        shares = has_answers and (run.budget or shares_the_learner(run.method))
+        key = run.key | {"method": None} if shares else run.key
+        batches.setdefault(tuple(key.values()), []).append(run)
+    # Only the latest learner is kept, so those that share it go first.
+    return [
+        sorted(batch, key=lambda run: not shares_the_learner(run.method))
+        for batch in batches.values()
+    ]
 
 
 def _performed(
-    runs: list[Run], sets: dict[str, Dataset], n_jobs: int | None, scheduler: str | None
+    batches: list[list[Run]], sources: dict[str, Source], n_jobs: int | None, scheduler: str | None
 ) -> Generator[Any, None, None]:
     # Also for joblib, whose backend the caller may have set to Dask.
     task = partial(apart_from_dask, uuid4().hex, perform)
     # The arrays are arguments of their own, so that each is sent to a worker only once.
-    arrays = {name: [data.X, data.y] for name, data in sets.items()}
-    if scheduler and runs:
-        return on_cluster(scheduler, task, runs, arrays)
-    tasks = (delayed(task)(run, *arrays[run.key["dataset"]]) for run in runs)
+    arrays = {
+        name: [part for part in (source.data.X, source.data.y, source.truth) if part is not None]
+        for name, source in sources.items()
+    }
+    if scheduler and batches:
+        return on_cluster(scheduler, task, batches, arrays)
+    tasks = (delayed(task)(batch, *arrays[batch[0].key["dataset"]]) for batch in batches)
     return Parallel(n_jobs, worker_backend(), return_as="generator_unordered", batch_size=1)(tasks)

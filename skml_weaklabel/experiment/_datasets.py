@@ -3,31 +3,71 @@
 import hashlib
 import os
 import re
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from .._core.arrays import Array, to_dense
 from .._core.notices import warn
+from .._core.tags import tag_key
 from .._core.validation import check_features
-from ..dataset import Dataset, default_cap, load_arff
+from ..dataset import Dataset, default_cap
+from ._splits import Rows, fixed_splits
+from ._truth import load_tags, load_truth, true_labels, with_labels
 
 
-def gather(given: Any) -> dict[str, Dataset]:
+@dataclass(frozen=True)
+class Source:
+    """A data set, with what the researcher brought for it."""
+
+    data: Dataset
+    truth: Array | None
+    splits: list[Rows] | None
+
+
+def gather(given: Any, truth: Any = None, splits: Any = None) -> dict[str, Source]:
     """Return a data set per name, from paths, Datasets, or a mapping that may hold (X, y) too."""
     is_pair = isinstance(given, tuple) and len(given) == 2 and hasattr(given[0], "shape")
     if is_pair or isinstance(given, Dataset | str | os.PathLike):
         given = [given]
-    if isinstance(given, Mapping):
-        pairs = [(str(name), _loaded(item)) for name, item in given.items()]
-    else:
-        pairs = [(data.name, data) for data in map(_loaded, given)]
-    if not pairs:
+    is_named, column = isinstance(given, Mapping), truth if isinstance(truth, str) else None
+    items = list(given.values() if is_named else given)
+    sets = [_loaded(item, column) for item in items]
+    names = list(map(str, given)) if is_named else [data.name for data in sets]
+    _check_names(names)
+    if column is not None:
+        truth = {name: load_truth(item, column) for name, item in zip(names, items, strict=True)}
+    if isinstance(splits, Iterator):
+        splits = list(splits)
+    sources = {}
+    for name, data in zip(names, sets, strict=True):
+        if len(sets) > 1 and truth is not None and not isinstance(truth, Mapping):
+            raise ValueError("Each data set needs its own truth. Pass a dict from their names.")
+        sources[name] = Source(
+            data,
+            None if truth is None else true_labels(name, data, _part_for(name, truth, "truth")),
+            None if splits is None else fixed_splits(name, data, _part_for(name, splits, "splits")),
+        )
+    return sources
+
+
+def _part_for(name: str, given: Any, argument: str) -> Any:
+    if not isinstance(given, Mapping):
+        return given
+    if name not in given:
+        raise ValueError(f"{argument} has nothing for the data set {name!r}. Add it.")
+    return given[name]
+
+
+def _check_names(names: list[str]) -> None:
+    if not names:
         raise ValueError("Give at least one data set.")
-    names = [name for name, _ in pairs]
     for name in names:
         if names.count(name) > 1:
             raise ValueError(
@@ -39,7 +79,6 @@ def gather(given: Any) -> dict[str, Dataset]:
                 f"{count} data sets look like parts of {name}, yet ranks and tests count each as "
                 "independent. Join them, as the command's --pool does, or leave some out."
             )
-    return dict(pairs)
 
 
 def load_pooled(paths: Iterable[str], load: Callable[..., Dataset]) -> list[Dataset]:
@@ -59,8 +98,23 @@ def load_pooled(paths: Iterable[str], load: Callable[..., Dataset]) -> list[Data
         first = sets[partners[0]]
         if first.name == whole:
             raise ValueError(f"{path} is a part of {whole}, which is given whole. Leave one out.")
-        sets[partners[0]] = replace(first.stack(load(path, like=first)), name=whole)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Tags that are not among the training labels")
+            second = load(path, like=first)
+        if isinstance(data.X, pd.DataFrame) and data.label_names != first.label_names:
+            first, second = _with_all_tags(first, second, data)
+        sets[partners[0]] = replace(first.stack(second), name=whole)
     return sets
+
+
+def _with_all_tags(first: Dataset, second: Dataset, alone: Dataset) -> tuple[Dataset, Dataset]:
+    """Keep the tags that only the second table has. ``alone`` is that table, read by itself."""
+    known = set(map(tag_key, first.label_names))
+    names = [*first.label_names, *(n for n in alone.label_names if tag_key(n) not in known)]
+    return (
+        replace(first, y=with_labels(first, names), label_names=names),
+        replace(second, y=with_labels(alone, names), label_names=names),
+    )
 
 
 def _pool_name(name: str) -> str:
@@ -68,9 +122,14 @@ def _pool_name(name: str) -> str:
     return re.sub(r"[-_](train|test)(?![a-z])", "", name, flags=re.IGNORECASE)
 
 
-def record(name: str, data: Dataset, scheme: str, max_labels: int | None) -> dict[str, Any]:
+def record(
+    name: str, source: Source, options: dict[str, Any], max_labels: int | None
+) -> dict[str, Any]:
     """Check that the set can be compared, and return what is stored about it."""
+    data, truth, scheme = source.data, source.truth, options["scheme"]
     n_unknown, counts = int(np.isnan(data.y).sum()), np.nansum(data.y, axis=1)
+    if n_unknown and options["wrong"]:
+        raise ValueError(f"{name} has unknown labels, so no tag is surely wrong. Add none.")
     if n_unknown and scheme != "none":
         raise ValueError(
             f"{name} already has unknown labels, so there is no truth to hide from. Compare it "
@@ -78,7 +137,7 @@ def record(name: str, data: Dataset, scheme: str, max_labels: int | None) -> dic
         )
     if len(counts) < 4 or not counts.any():
         raise ValueError(f"{name} needs at least four rows and a known positive label.")
-    if scheme == "none" and data.label_encoding == "positive_only":
+    if scheme == "none" and truth is None and data.label_encoding == "positive_only":
         warn(
             f"{name} has positives only, so with nothing hidden its test zeros are scored as "
             "negatives. If labels are missing there, that punishes a correct recovery."
@@ -96,23 +155,51 @@ def record(name: str, data: Dataset, scheme: str, max_labels: int | None) -> dic
         "hidden_by_cap": cap and round(float(1 - counts.clip(max=cap).sum() / counts.sum()), 4),
         "label_encoding": data.label_encoding,
         "sha256": _digest(data),
+        "is_table": isinstance(data.X, pd.DataFrame),
+        "truth": None if truth is None else _truth_record(data.y, truth),
+        "splits": source.splits
+        and _hash([part for pair in source.splits for rows in pair for part in (len(rows), rows)]),
     }
 
 
-def _loaded(item: Any) -> Dataset:
+def _truth_record(y: Array, truth: Array) -> dict[str, Any]:
+    shared = truth[:, : y.shape[1]]
+    n_right = ((y == 1) & (shared == 1)).sum()
+    return {
+        "labels": truth.shape[1],
+        "missing": round(float(1 - n_right / max((truth == 1).sum(), 1)), 4),
+        "wrong": round(float(((y == 1) & (shared == 0)).sum() / (y == 1).sum()), 4),
+        "sha256": _hash([truth]),
+    }
+
+
+def _loaded(item: Any, truth_column: str | None) -> Dataset:
     if isinstance(item, str | os.PathLike):
-        return load_arff(item)
+        return load_tags(item, truth_column)
+    if truth_column is not None:
+        raise ValueError(
+            f"truth={truth_column!r} names a column of a file. Give the data sets as paths, or "
+            "pass the true labels themselves."
+        )
     if isinstance(item, tuple) and len(item) == 2:
         return Dataset(*item)
     if not isinstance(item, Dataset):
         raise ValueError(
             f"A data set must be a path, a Dataset or a pair (X, y); got {type(item).__name__}."
         )
-    return item
+    return replace(item, y=to_dense(item.y), sparse_labels=False) if item.sparse_labels else item
 
 
 def _digest(data: Dataset) -> str:
-    X, digest = check_features(data.X), hashlib.sha256()
-    for part in (*((X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)), data.y):
+    if isinstance(data.X, pd.DataFrame):
+        roles = [data.roles[name] for name in data.X.columns]
+        return _hash([data.y], text=f"{roles}{data.X.to_csv(index=False, lineterminator='|')}")
+    X = check_features(data.X)
+    return _hash([*((X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)), data.y])
+
+
+def _hash(arrays: list[Any], text: str = "") -> str:
+    digest = hashlib.sha256(text.encode(errors="backslashreplace"))
+    for part in arrays:
         digest.update(np.ascontiguousarray(part, dtype="<f8").tobytes())
     return digest.hexdigest()

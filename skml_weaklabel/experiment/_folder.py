@@ -6,12 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from .._core.output import write_text
+from ._settings import run_keys
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Runs made under other versions of these may differ, so they are never mixed.
 _MUST_MATCH = ("skml-weaklabel", "scikit-learn")
 # These change what is shown, not what is computed.
 _NOT_COMPARED = ("format_version", "versions", "measures")
+# A later call may add entries to these.
+_GROWING = ("datasets", "methods")
+# What format 2 added to the settings and to each data set, with the values that format 1 implies.
+_ADDED = {
+    "own_scheme": None,
+    "own_measures": {},
+    "wrong": None,
+    "truth": False,
+    "fixed_splits": False,
+}
+_ADDED_TO_SETS = {"is_table": False, "truth": None, "splits": None}
 
 
 class Folder:
@@ -32,12 +44,17 @@ class Folder:
                 f"{self.path} has format version {settings['format_version']}, and this release "
                 f"reads up to {FORMAT_VERSION}. Upgrade skml_weaklabel."
             )
+        if settings["format_version"] == 1:
+            sets = {name: kept | _ADDED_TO_SETS for name, kept in settings["datasets"].items()}
+            settings |= _ADDED | {"datasets": sets, "format_version": 2}
         return settings
 
-    def claim(
-        self, settings: dict[str, Any], keys: list[dict[str, Any]]
-    ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-        """Start or resume a comparison; return the settings it is under and its finished runs."""
+    def methods(self) -> list[str]:
+        """Return the names of the methods that the folder holds, if it holds a comparison."""
+        return list(self.settings()["methods"]) if (self.path / "settings.json").exists() else []
+
+    def claim(self, settings: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """Start, resume or add to a comparison; return its settings and the runs that stand."""
         finished = []
         if not (self.path / "settings.json").exists():
             # Hidden files include what a kill leaves of a half-written one.
@@ -48,10 +65,14 @@ class Folder:
         else:
             stored = self.settings()
             self._refuse_other(stored, settings)
-            finished = [run for run in map(self.run, keys) if run and _is_finished(run)]
-            if len(finished) < len(keys):
-                self._refuse_other_versions(stored["versions"], settings["versions"])
-            settings = {**settings, "versions": stored["versions"]}
+            wanted, present = list(run_keys(settings)), settings["versions"]
+            grown = {name: stored[name] | settings[name] for name in _GROWING}
+            settings = {**settings, **grown, "versions": stored["versions"]}
+            runs = filter(None, map(self.run, run_keys(settings)))
+            finished = [run for run in runs if _is_finished(run) or run["key"] not in wanted]
+            done = {tuple(run["key"].values()) for run in finished}
+            if any(tuple(key.values()) not in done for key in wanted):
+                self._refuse_other_versions(stored["versions"], present)
         self.path.mkdir(parents=True, exist_ok=True)
         write_text(self.path / "settings.json", json.dumps(settings, indent=2) + "\n")
         (self.path / "runs").mkdir(exist_ok=True)
@@ -71,7 +92,13 @@ class Folder:
         return self.path / "runs" / f"{name}.json"
 
     def _refuse_other(self, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
-        changed = [n for n in wanted if n not in _NOT_COMPARED and stored.get(n) != wanted[n]]
+        changed = []
+        for name, value in wanted.items():
+            if name in _GROWING:
+                clashes = [n for n in value if stored[name].get(n, value[n]) != value[n]]
+                changed += [f"{name} ({', '.join(clashes)})"] if clashes else []
+            elif name not in _NOT_COMPARED and stored.get(name) != value:
+                changed.append(name)
         if changed:
             raise ValueError(
                 f"{self.path} was made with other settings or data (these differ: "

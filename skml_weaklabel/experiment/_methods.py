@@ -9,10 +9,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from skmultilearn.ensemble import RakelD
-from skmultilearn.problem_transform import BinaryRelevance, LabelPowerset
+from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
 from ..adapt import SMILE, FastTag, MLkNN, PropensityClassifier
 from ..ensemble import ECC
+from ..model_selection import TunedThresholds
 from ..recovery import (
     ChungRecoverer,
     MCWDRecoverer,
@@ -26,7 +27,13 @@ ORACLES = ("complete", "oracle_threshold")
 #: The classifier column of a method that needs no base.
 NO_BASE = "none"
 
-# The three that only choose the labels for a base are represented by their names.
+#: These are built around each base classifier, and learn from the weak labels themselves.
+WRAPPERS: dict[str, Any] = {
+    "tuned_threshold": TunedThresholds,
+    "propensity_on_base": PropensityClassifier,
+}
+
+# Those that are nothing without a base are represented by their names.
 METHODS: dict[str, Callable[[], Any]] = {
     "complete": lambda: "complete",
     "ignore": lambda: "ignore",
@@ -39,6 +46,8 @@ METHODS: dict[str, Callable[[], Any]] = {
     "fasttag": FastTag,
     "propensity": PropensityRecoverer,
     "propensity_classifier": PropensityClassifier,
+    "tuned_threshold": lambda: "tuned_threshold",
+    "propensity_on_base": lambda: "propensity_on_base",
 }
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "mlknn": MLkNN,
@@ -46,6 +55,7 @@ CLASSIFIERS: dict[str, Callable[[], Any]] = {
     "br": lambda: BinaryRelevance(_logistic(), [False, True]),
     "lp": lambda: LabelPowerset(_logistic(), [False, True]),
     "rakel": lambda: RakelD(_logistic(), 3, [False, True]),
+    "chain": lambda: ClassifierChain(_logistic(), [False, True]),
 }
 
 

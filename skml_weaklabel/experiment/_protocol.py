@@ -1,17 +1,24 @@
 """The protocol: split the rows, hide labels in the training part, and scale by that part."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
+import joblib
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import train_test_split
 
-from .._core.arrays import Array, Matrix
+from .._core.arrays import Array, Matrix, to_dense
 from .._core.labels import parse_labels
 from .._core.scaling import scale_features
-from ..dataset import SCHEMES, Dataset, default_cap, hide_labels
+from ..dataset import SCHEMES, Dataset, add_wrong_labels, default_cap, hide_labels
+from ..preprocessing import TableEncoder
 
 #: The MCWD paper's.
 TEST_SHARE = 0.3
+#: The last split's encoded tables, since encoding text takes longer than most methods do.
+last_encoded: dict[str, tuple[Matrix, Matrix]] = {}
 
 
 @dataclass(frozen=True)
@@ -21,11 +28,16 @@ class Split:
     #: What the methods see, in ``encoding``.
     y_weak: Array
     encoding: str
-    #: The training labels before hiding; only the oracles may learn from them.
+    #: The true training labels; only the oracles may learn from them. Like ``y_test``, they end
+    #: with any labels that only a fuller truth has.
     y_train: Array
     y_test: Array
     #: For the methods' own random choices.
     seed: int
+    #: If the features are an encoded table: its rows as they were, and its columns' roles.
+    table_train: pd.DataFrame | None = None
+    table_test: pd.DataFrame | None = None
+    roles: dict[str, str] | None = None
 
     @property
     def observed(self) -> Array:
@@ -37,29 +49,76 @@ def make_split(
     data: Dataset,
     seed: int,
     repeat: int = 0,
-    scheme: str = "cap",
+    scheme: str | Callable[..., Any] = "cap",
     rate: float = 0.5,
     cap: int | None = None,
     test_share: float = TEST_SHARE,
+    *,
+    rows: tuple[Array, Array] | None = None,
+    truth: Array | None = None,
+    wrong: dict[str, Any] | None = None,
 ) -> Split:
     """Split and hide. The rows depend on ``seed`` and ``repeat`` alone, never on the labels."""
     split_seed, hide_seed, method_seed = map(
         int, np.random.SeedSequence([seed, repeat]).generate_state(3) >> 1
     )
-    rows = np.arange(len(data.y))
-    train, test = map(
-        np.sort, train_test_split(rows, test_size=test_share, random_state=split_seed)
+    train, test = rows or map(
+        np.sort,
+        train_test_split(np.arange(len(data.y)), test_size=test_share, random_state=split_seed),
     )
-    y_train = data.y[train]
-    if scheme == "none":
-        y_weak, encoding = y_train, data.label_encoding
+    table: tuple[Any, ...] = ()
+    if isinstance(data.X, pd.DataFrame):
+        roles = {name: data.roles[name] for name in data.X.columns}
+        table = (data.take(train).X, data.take(test).X, roles)
+        X_train, X_test = _encoded(*table)
+    else:
+        X_train, X_test = data.X[train], data.X[test]
+    recorded = data.y[train]
+    if callable(scheme):
+        y_weak, encoding = _hidden_by(scheme, X_train, recorded, rate, hide_seed)
+    elif scheme == "none":
+        y_weak, encoding = recorded, data.label_encoding
     else:
         cap = cap or default_cap(data.y) if scheme == "cap" else None
-        y_weak = hide_labels(y_train, scheme, max_labels=cap, rate=rate, random_state=hide_seed)
+        features = {"X": X_train} if scheme == "obvious" else {}
+        y_weak = hide_labels(
+            recorded, scheme, max_labels=cap, rate=rate, random_state=hide_seed, **features
+        )
         encoding = SCHEMES[scheme]
-    return Split(data.X[train], data.X[test], y_weak, encoding, y_train, data.y[test], method_seed)
+    if wrong:
+        # Drawn from the complete labels, so that none is a hidden one that comes back.
+        is_wrong = add_wrong_labels(recorded, **wrong, random_state=hide_seed) > recorded
+        y_weak = np.where(is_wrong & ~np.isnan(y_weak), 1, y_weak)
+    truth = data.y if truth is None else truth
+    return Split(X_train, X_test, y_weak, encoding, truth[train], truth[test], method_seed, *table)
 
 
 def scaled(split: Split, scaling: str) -> Split:
+    if split.table_train is not None:
+        # The encoder has weighed the columns, and scaling would undo its weights of words.
+        return split
     X_train, X_test = scale_features(scaling, split.X_train, split.X_test)
     return replace(split, X_train=X_train, X_test=X_test)
+
+
+def _encoded(
+    train: pd.DataFrame, test: pd.DataFrame, roles: dict[str, str]
+) -> tuple[Matrix, Matrix]:
+    key = joblib.hash((train, test, roles))
+    parts = last_encoded.get(key)
+    if parts is None:
+        encoder = TableEncoder(roles=roles)
+        parts = encoder.fit_transform(train), encoder.transform(test)
+        last_encoded.clear()
+        last_encoded[key] = parts
+    return parts[0].copy(), parts[1].copy()
+
+
+def _hidden_by(
+    hide: Callable[..., Any], X: Matrix, y: Array, rate: float, seed: int
+) -> tuple[Array, str]:
+    weak = to_dense(hide(X.copy(), y.copy(), rate, seed)).astype(float)
+    is_unknown = np.isnan(weak)
+    if weak.shape != y.shape or not np.isin(weak[~is_unknown], (0, 1)).all():
+        raise ValueError(f"A hiding function must return 0, 1 or NaN, in the shape {y.shape}.")
+    return (weak, "nan") if is_unknown.any() else (weak.astype(np.int64), "positive_only")

@@ -4,8 +4,8 @@ import math
 import threading
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,9 +20,12 @@ from .._core.host import seeded_globals
 from .._core.labels import parse_complete_labels
 from .._core.parallel import one_blas_thread
 from .._core.thresholds import threshold_for_count
+from .._estimators.propensity import PropensityMixin
 from ..dataset import Dataset
 from ..metrics import MEASURES, Evaluation, evaluate_recovery
-from ._methods import NO_BASE, ORACLES, needs_base
+from ..propensity import shared_learner
+from ._answers import answers_from_truth, shares_the_learner, start_review
+from ._methods import NO_BASE, ORACLES, WRAPPERS, needs_base
 from ._protocol import Split, make_split, scaled
 
 # Seeds, BLAS threads and warning filters belong to the process, so its threads take turns.
@@ -39,6 +42,15 @@ class Run:
     #: The arguments of ``make_split``.
     splitting: dict[str, Any]
     scaling: str
+    #: The roles of a table's columns.
+    roles: dict[str, str]
+    own_measures: dict[str, Callable[..., float]]
+    #: How many questions the truth answers for this method.
+    budget: int = 0
+
+
+#: A run's recovery measures, and its outcome for each classifier.
+Measured = tuple[dict[str, Any], dict[str, Any]]
 
 
 class Recovery(NamedTuple):
@@ -51,20 +63,50 @@ class Answer(NamedTuple):
     scores: Array
 
 
-def perform(run: Run, X: Matrix, y: Array) -> dict[str, Any]:
-    """Return the run's key, its recovery measures, and an outcome per classifier."""
+def perform(
+    runs: list[Run], X: Matrix, y: Array, truth: Array | None = None
+) -> list[dict[str, Any]]:
+    """Do some runs of one split; return each one's key, recovery measures and outcomes."""
+    first = runs[0]
     with _ONE_AT_A_TIME, one_blas_thread(), parallel_config(backend="sequential"):
-        split = make_split(Dataset(X, y, label_encoding=run.encoding), **run.splitting)
-        split = scaled(split, run.scaling)
-        with seeded_globals(split.seed):
-            kind = _with_bases if needs_base(run.method) else _alone
-            recovery, outcomes = kind(run, split)
+        data = Dataset(X, y, label_encoding=first.encoding, roles=first.roles)
+        split = scaled(make_split(data, truth=truth, **first.splitting), first.scaling)
+        budget = max(run.budget for run in runs)
+        with shared_learner() if budget else nullcontext():
+            answers, asking = _asked(split, budget)
+            return [_performed(run, split, answers, asking) for run in runs]
+
+
+def _asked(split: Split, budget: int) -> tuple[Matrix, dict[str, Any]]:
+    """Return the answers, and an outcome that holds the time of the shared fit."""
+    answers = None
+    with _attempt() as asking, seeded_globals(split.seed):
+        if budget:
+            with _timed(asking):
+                review = start_review(split)
+            answers = answers_from_truth(review, split, budget)
+    return answers, asking
+
+
+def _performed(run: Run, split: Split, answers: Matrix, asking: dict[str, Any]) -> dict[str, Any]:
+    if run.budget and asking["error"]:
+        bases = run.classifiers if needs_base(run.method) else [NO_BASE]
+        return {"key": run.key, "recovery": {}, "outcomes": dict.fromkeys(bases, asking)}
+    kind = _with_bases if needs_base(run.method) else _alone
+    if isinstance(run.method, str) and run.method in WRAPPERS:
+        kind = _around_bases
+    with seeded_globals(split.seed):
+        recovery, outcomes = kind(run, split, {"answers": answers.copy()} if run.budget else {})
+    if shares_the_learner(run.method):
+        # The method found its learner ready, and would otherwise seem to cost nothing.
+        for outcome in outcomes.values():
+            outcome["fit_seconds"] += asking["fit_seconds"]
     return {"key": run.key, "recovery": recovery, "outcomes": outcomes}
 
 
-def _with_bases(run: Run, split: Split) -> tuple[dict[str, Any], dict[str, Any]]:
+def _with_bases(run: Run, split: Split, told: dict[str, Matrix]) -> Measured:
     with _attempt() as shared, _timed(shared):
-        recovery = recover(run.method, split)
+        recovery = recover(run.method, split, **told)
     if shared["error"]:
         return {}, dict.fromkeys(run.classifiers, shared)
     outcomes = {}
@@ -72,33 +114,44 @@ def _with_bases(run: Run, split: Split) -> tuple[dict[str, Any], dict[str, Any]]
         with _attempt(shared) as outcomes[name]:
             with _timed(outcomes[name]):
                 adapter = fit_base(classifier, recovery.labels, split)
-            outcomes[name]["measures"] = _measured(base_answer(adapter, run.method, split), split)
+            answer = base_answer(adapter, run.method, split)
+            outcomes[name]["measures"] = _measured(answer, split, run)
     is_oracle = run.key["method"] in ORACLES
     return {} if is_oracle else _recovery_measures(recovery, split, outcomes), outcomes
 
 
-def _alone(run: Run, split: Split) -> tuple[dict[str, Any], dict[str, Any]]:
+def _around_bases(run: Run, split: Split, told: dict[str, Matrix]) -> Measured:
+    outcomes = {}
+    for name, classifier in run.classifiers.items():
+        with _attempt() as outcomes[name]:
+            with _timed(outcomes[name]):
+                model, _ = fit_weak(WRAPPERS[run.method](classifier), split, **told)
+            outcomes[name]["measures"] = _measured(weak_answer(model, split), split, run)
+    return {}, outcomes
+
+
+def _alone(run: Run, split: Split, told: dict[str, Matrix]) -> Measured:
     recovery = None
     with _attempt() as outcome:
-        if understands_unknown(run.method):
+        if told or understands_unknown(run.method):
             with _timed(outcome):
-                model, recovery = fit_weak(run.method, split)
+                model, recovery = fit_weak(run.method, split, **told)
             answer = weak_answer(model, split)
         else:
             with _timed(outcome):
                 adapter = fit_base(run.method, split.observed, split)
             answer = base_answer(adapter, run.method, split)
-        outcome["measures"] = _measured(answer, split)
+        outcome["measures"] = _measured(answer, split, run)
     outcomes = {NO_BASE: outcome}
     return {} if recovery is None else _recovery_measures(recovery, split, outcomes), outcomes
 
 
-def recover(method: Any, split: Split) -> Recovery:
+def recover(method: Any, split: Split, **told: Matrix) -> Recovery:
     """Return the complete labels that a method hands to the base classifiers."""
     if isinstance(method, str):
         return Recovery(split.y_train if method == "complete" else split.observed)
     recoverer = _prepared(method, split)
-    recovered = recoverer.fit_recover(split.X_train.copy(), split.y_weak.copy())
+    recovered = recoverer.fit_recover(_features(recoverer, split)[0], split.y_weak.copy(), **told)
     labels = parse_complete_labels(recovered, None, "The recoverer must fill every cell.")
     if labels.shape != split.y_weak.shape:
         raise ValueError(f"fit_recover returned shape {labels.shape}, not {split.y_weak.shape}.")
@@ -123,9 +176,11 @@ def understands_unknown(method: Any) -> bool:
     return hasattr(model, "label_encoding") and not getattr(model, "_needs_complete_labels", False)
 
 
-def fit_weak(method: Any, split: Split) -> tuple[Any, Recovery | None]:
+def fit_weak(method: Any, split: Split, **told: Matrix) -> tuple[Any, Recovery | None]:
     model = _prepared(method, split)
-    model.fit(split.X_train.copy(), split.y_weak.copy())
+    # A method of the user's own may take answers, yet know nothing of unknown cells.
+    labels = split.y_weak.copy() if understands_unknown(model) else split.observed
+    model.fit(_features(model, split)[0], labels, **told)
     return model, _recovery_of(innermost(model), split)
 
 
@@ -141,14 +196,25 @@ def _recovery_of(model: Any, split: Split) -> Recovery | None:
 
 
 def weak_answer(model: Any, split: Split) -> Answer:
-    predicted = to_dense(model.predict(split.X_test.copy()))
-    return Answer(predicted, label_scores(model, split.X_test.copy()))
+    predicted = to_dense(model.predict(_features(model, split)[1]))
+    return Answer(predicted, label_scores(model, _features(model, split)[1]))
+
+
+def _features(model: Any, split: Split) -> tuple[Matrix, Matrix]:
+    """Return copies of the training and test features. Our own method encodes a table itself."""
+    if isinstance(model, PropensityMixin) and split.table_train is not None:
+        parts: tuple[Any, Any] = split.table_train, split.table_test
+    else:
+        parts = split.X_train, split.X_test
+    return parts[0].copy(), parts[1].copy()
 
 
 def _prepared(method: Any, split: Split) -> Any:
     model = seeded_clone(method, split.seed)
     if hasattr(innermost(model), "label_encoding"):
         innermost(model).label_encoding = split.encoding
+    if isinstance(model, PropensityMixin) and model.roles is None and model.text is None:
+        model.roles = split.roles
     return model
 
 
@@ -180,10 +246,21 @@ def _timed(outcome: dict[str, Any]) -> Iterator[None]:
     outcome["fit_seconds"] += time.perf_counter() - start
 
 
-def _measured(answer: Answer, split: Split) -> dict[str, float | None]:
-    if answer.scores.shape != split.y_test.shape or not np.isfinite(answer.scores).all():
-        raise ValueError(f"The scores must be finite, and of shape {split.y_test.shape}.")
-    evaluation = Evaluation(split.y_test, answer.predicted, answer.scores)
+def _widened(values: Array, split: Split, are_scores: bool = False) -> Array:
+    """Add the labels that only the truth has: never predicted, and ranked last."""
+    values, n_more = to_dense(values), split.y_test.shape[1] - split.y_weak.shape[1]
+    if not n_more or values.shape[1:] != split.y_weak.shape[1:]:
+        return values
+    filler = values.min() - 1 if are_scores else 0
+    return np.pad(values, [(0, 0), (0, n_more)], constant_values=filler)
+
+
+def _measured(answer: Answer, split: Split, run: Run) -> dict[str, float | None]:
+    predicted, scores = _widened(answer.predicted, split), _widened(answer.scores, split, True)
+    if scores.shape != split.y_test.shape or not np.isfinite(scores).all():
+        shape = (len(split.y_test), split.y_weak.shape[1])
+        raise ValueError(f"The scores must be finite, and of shape {shape}.")
+    evaluation = Evaluation(split.y_test, predicted, scores)
     values: dict[str, float | None] = {}
     for name, measure in MEASURES.items():
         values[name] = None
@@ -191,16 +268,24 @@ def _measured(answer: Answer, split: Split) -> dict[str, float | None]:
         with suppress(*([ValueError] if measure.needs_scores else [])):
             value = float(measure.compute(evaluation))
             values[name] = value if math.isfinite(value) else None
+    for name, function in run.own_measures.items():
+        value = float(function(split.y_test.copy(), predicted.copy(), scores.copy()))
+        values[name] = value if math.isfinite(value) else None
     return values
 
 
 def _recovery_measures(
     recovery: Recovery, split: Split, outcomes: dict[str, Any]
 ) -> dict[str, float]:
-    if split.observed.sum() == np.nansum(split.y_train):
+    if not (split.y_train > _widened(split.observed, split)).any():
         return {}
-    measure = partial(evaluate_recovery, split.y_train, split.y_weak, label_encoding=split.encoding)
-    for given in (recovery, recovery[:1]):
+    weak = _widened(split.y_weak, split).astype(float)
+    if split.encoding == "nan":
+        weak[:, split.y_weak.shape[1] :] = np.nan
+    measure = partial(evaluate_recovery, split.y_train, weak, label_encoding=split.encoding)
+    labels = _widened(recovery.labels, split)
+    scores = None if recovery.scores is None else _widened(recovery.scores, split, True)
+    for given in ((labels, scores), (labels,)):
         try:
             return measure(*given)
         except ValueError as error:

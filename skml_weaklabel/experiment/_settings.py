@@ -2,7 +2,7 @@
 
 import hashlib
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib import metadata
@@ -12,7 +12,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from .._core.parameters import NONE, integer, number, one_of
+from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
 from .._core.scaling import SCALINGS
 from .._version import __version__
 from ..dataset import SCHEMES
@@ -20,31 +20,34 @@ from ..metrics import MEASURES
 from ._methods import NO_BASE
 
 PAPER_MEASURES = ("one_error", "macro_f1", "micro_f1")
+WRONG_SCHEMES = ("uniform", "related")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "scikit-multilearn", "scikit-multilearn-ng")
 # These change how a fit runs, not what it learns.
 _IGNORED = ("n_jobs", "verbose")
+# Our estimators gained these after release 0.1.0. Unset, they leave its fingerprints as they were.
+_ADDED_LATER = ("text", "embed", "roles", "hierarchy")
 _PLAIN = (str, int, float, tuple, np.generic, np.ndarray)
 
 
 def checked_options(
-    scheme: str,
+    scheme: str | Callable[..., Any],
     rates: Any,
     max_labels: int | None,
     repeats: int,
     test_share: float,
-    measures: Any,
     scaling: str,
     seed: int,
 ) -> dict[str, Any]:
-    one_of(*SCHEMES, "none").check("scheme", scheme)
+    own_scheme = None
+    if callable(scheme):
+        own_scheme, scheme = fingerprint(scheme), f"own_{_name_of(scheme)}"
+    else:
+        one_of(*SCHEMES, "none").check("scheme", scheme)
     (NONE | integer(1)).check("max_labels", max_labels)
     integer(1).check("repeats", repeats)
     number(0, 1, "()").check("test_share", test_share)
     one_of(*SCALINGS).check("scaling", scaling)
     integer(0).check("The seed", seed)
-    measures = measures.split(",") if isinstance(measures, str) else list(measures)
-    for measure in measures or [None]:
-        one_of(*MEASURES).check("Each measure", measure)
     if max_labels is not None and scheme != "cap":
         raise ValueError(f"max_labels belongs to the scheme 'cap', not {scheme!r}. Change either.")
     if scheme in ("cap", "none"):
@@ -64,8 +67,42 @@ def checked_options(
         "test_share": float(test_share),
         "scaling": scaling,
         "seed": int(seed),
-        "measures": list(dict.fromkeys(measures)),
+        "own_scheme": own_scheme,
     }
+
+
+def checked_wrong(rate: float, scheme: str, has_truth: bool) -> dict[str, Any] | None:
+    """Return the arguments of ``add_wrong_labels``, if any tags are to be added."""
+    NON_NEGATIVE.check("wrong_rate", rate)
+    one_of(*WRONG_SCHEMES).check("wrong_scheme", scheme)
+    if rate and has_truth:
+        raise ValueError("With a truth, the tags are used as recorded. Add no wrong ones.")
+    return {"scheme": scheme, "rate": float(rate)} if rate else None
+
+
+def checked_measures(given: Any) -> tuple[list[str], dict[str, Callable[..., float]]]:
+    """Return the names of the measures to show, and the researcher's own functions among them."""
+    if isinstance(given, str):
+        given = given.split(",")
+    elif callable(given):
+        given = [given]
+    items = list(given.items() if isinstance(given, Mapping) else given)
+    names, own = [], {}
+    for item in items or [None]:
+        name, measure = item if isinstance(item, tuple) else (_name_of(item), item)
+        if not callable(measure):
+            one_of(*MEASURES).check("Each measure", measure)
+            name = measure
+        elif name in (*MEASURES, *own, "fit_seconds") or name.startswith("recovery_"):
+            raise ValueError(f"The measure's name {name!r} is taken. Name yours in a dict.")
+        else:
+            own[name] = measure
+        names.append(name)
+    return list(dict.fromkeys(names)), own
+
+
+def _name_of(function: Any) -> str:
+    return getattr(function, "__name__", type(function).__name__).strip("<>")
 
 
 def versions() -> dict[str, str]:
@@ -107,10 +144,21 @@ def protocol_line(settings: dict[str, Any]) -> str:
     hiding = {"cap": "labels capped", "none": "nothing hidden, test labels as given"}.get(
         settings["scheme"], f"hiding scheme {settings['scheme']}"
     )
+    if settings.get("truth"):
+        hiding = "tags as recorded, scored against a fuller truth"
+    if wrong := settings.get("wrong"):
+        hiding += f"; {wrong['scheme']} wrong tags at rate {wrong['rate']:g}"
     splits = "split" if settings["repeats"] == 1 else "splits"
+    kind = "fixed" if settings.get("fixed_splits") else f"random {100 - test}/{test}"
+    features = dict.fromkeys(
+        "tables encoded on the training rows"
+        if record.get("is_table")
+        else f"{SCALINGS[settings['scaling']]} features"
+        for record in settings["datasets"].values()
+    )
     return (
-        f"{settings['repeats']} random {100 - test}/{test} {splits}, seed {settings['seed']}; "
-        f"{hiding}; {SCALINGS[settings['scaling']]} features"
+        f"{settings['repeats']} {kind} {splits}, seed {settings['seed']}; {hiding}; "
+        f"{', '.join(features)}"
     )
 
 
@@ -153,4 +201,6 @@ def fingerprint(value: Any, inside: tuple[int, ...] = ()) -> str:
     else:
         return f"{type(value).__name__}#{joblib.hash(value)}"
     kept = {name: item for name, item in settings.items() if name not in _IGNORED}
+    if type(value).__module__.startswith("skml_weaklabel."):
+        kept = {n: item for n, item in kept.items() if n not in _ADDED_LATER or item is not None}
     return f"{type(value).__name__}({nested(kept)})"

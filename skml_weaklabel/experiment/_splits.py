@@ -1,0 +1,37 @@
+"""Checking the splits that a researcher brings."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays import Array
+from ..dataset import Dataset
+
+Rows = tuple[Array, Array]
+
+
+def fixed_splits(name: str, data: Dataset, given: Any) -> list[Rows]:
+    """Return each split's training and test rows, from pairs or a scikit-learn splitter."""
+    pairs = list(given.split(data.X, data.y) if hasattr(given, "get_n_splits") else given)
+    if not pairs or not all(_is_pair(pair) for pair in pairs):
+        raise ValueError(
+            f"The splits of {name} must be a splitter, or a list of pairs of row numbers, as in "
+            "[(train_rows, test_rows)]."
+        )
+    splits = [(np.asarray(train), np.asarray(test)) for train, test in pairs]
+    for train, test in splits:
+        for rows in (train, test):
+            if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= len(data.y):
+                raise ValueError(
+                    f"The splits of {name} must hold row numbers from 0 to {len(data.y) - 1}."
+                )
+        if len(shared := np.intersect1d(train, test)):
+            raise ValueError(
+                f"Row {shared[0]} of {name} both trains and tests in one split. Keep them apart."
+            )
+    return splits
+
+
+def _is_pair(pair: Any) -> bool:
+    is_two = hasattr(pair, "__len__") and len(pair) == 2
+    return is_two and all(np.ndim(rows) == 1 and len(rows) for rows in pair)

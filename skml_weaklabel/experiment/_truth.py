@@ -1,0 +1,76 @@
+"""A fuller truth, against which the tags that people recorded are scored."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays import Array, to_dense
+from .._core.tags import tag_key
+from ..dataset import Dataset, format_of, load
+
+
+def load_tags(path: str | os.PathLike[str], truth: str | None, **options: Any) -> Dataset:
+    """Load a file's recorded tags, with the column ``truth`` kept out of the features."""
+    if truth is None:
+        return load(path, **options)
+    form = format_of(Path(path), options.get("file_format"), is_table=True).name
+    if form in ("ARFF", "LibSVM", "MATLAB"):
+        raise ValueError(
+            f"The truth must be a table's column of tags, and {path} is read as {form}. Save it "
+            "as a table, or in Python pass the true labels themselves."
+        )
+    return load(path, **options | {"ignore": [*_ignored_besides(truth, options), truth]})
+
+
+def load_truth(path: str | os.PathLike[str], truth: str, **options: Any) -> Dataset:
+    """Load the same rows with the column ``truth`` as their labels."""
+    roles = load_tags(path, truth, **options | {"like": None}).roles
+    recorded = [name for name, role in roles.items() if role == "labels"]
+    ignored = [*_ignored_besides(truth, options), *recorded]
+    return load(path, **options | {"labels": truth, "ignore": ignored, "label_encoding": None})
+
+
+def true_labels(name: str, data: Dataset, truth: Any) -> Array:
+    """Return the truth in the columns of ``data.y``, followed by the labels that only it has."""
+    if not isinstance(truth, Dataset) and hasattr(truth, "columns"):
+        truth = Dataset(np.zeros((len(truth), 1)), truth)
+    if isinstance(truth, Dataset):
+        labels = _by_name(name, data, truth)
+    else:
+        labels = Dataset(np.zeros((np.shape(truth)[0], 1)), truth).y
+    if len(labels) != len(data.y) or labels.shape[1] < data.y.shape[1]:
+        raise ValueError(
+            f"The truth of {name} has shape {labels.shape}, and its labels {data.y.shape}. Give "
+            "it the same rows, and at least the same labels."
+        )
+    return labels
+
+
+def with_labels(data: Dataset, names: list[str]) -> Array:
+    """Return ``data.y`` with a column for each of ``names``, then one for each other label."""
+    y, own = to_dense(data.y), [tag_key(name) for name in data.label_names]
+    keys = dict.fromkeys([*map(tag_key, names), *own])
+    column = {key: place for place, key in enumerate(keys)}
+    wider = np.zeros((len(y), len(column)), y.dtype)
+    wider[:, [column[key] for key in own]] = y
+    return wider
+
+
+def _by_name(name: str, data: Dataset, truth: Dataset) -> Array:
+    for column, role in truth.roles.items():
+        if role == "labels" and column in data.feature_names:
+            raise ValueError(
+                f"The truth column {column!r} is a feature of {name}, and would give the answers "
+                f"away. Load the data with ignore={column!r}."
+            )
+    if not set(map(tag_key, data.label_names)) & set(map(tag_key, truth.label_names)):
+        raise ValueError(f"{name} and its truth have no label in common. Name the labels alike.")
+    if data.row_ids and truth.row_ids and data.row_ids != truth.row_ids:
+        raise ValueError(f"{name} and its truth have other row identifiers. Give the same rows.")
+    return with_labels(truth, data.label_names)
+
+
+def _ignored_besides(truth: str, options: dict[str, Any]) -> list[str]:
+    return [name for name in options.get("ignore") or [] if tag_key(name) != tag_key(truth)]
