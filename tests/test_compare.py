@@ -17,7 +17,7 @@ from skml_weaklabel.adapt import SMILE, MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
 from skml_weaklabel.experiment import _run, compare
-from skml_weaklabel.experiment._methods import METHODS, ORACLES, needs_base
+from skml_weaklabel.experiment._methods import METHODS, ORACLES, WRAPPERS, needs_base
 from skml_weaklabel.experiment._protocol import make_split, scaled
 from skml_weaklabel.metrics import evaluate
 from skml_weaklabel.model_selection import WeakLabelKFold
@@ -68,11 +68,11 @@ def test_a_result_equals_the_protocol_done_by_hand(data):
 
 
 def test_every_name_runs(data):
-    comparison = compare(data, classifiers="mlknn,ecc,br,lp,rakel", repeats=1)
+    comparison = compare(data, classifiers="mlknn,ecc,br,lp,rakel,chain", repeats=1)
     assert comparison.failures.empty
     bases = comparison.results.groupby("method")["classifier"].agg(set)
-    assert len(bases) == 11 and bases["smile"] == {"none"} and len(bases["well"]) == 5
-    assert set(comparison.recovery["method"]) == set(METHODS) - {*ORACLES, "propensity_classifier"}
+    assert len(bases) == 13 and bases["smile"] == {"none"} and len(bases["well"]) == 6
+    assert set(comparison.recovery["method"]) == set(METHODS) - {*ORACLES, *WRAPPERS, "propensity_classifier"}
 
 
 def test_methods_see_the_same_data_and_recover_once_per_split(data):
@@ -86,7 +86,7 @@ def test_methods_see_the_same_data_and_recover_once_per_split(data):
 @pytest.mark.parametrize("name", METHODS)
 def test_only_the_oracles_learn_from_hidden_or_test_labels(data, name):
     def answer(split):
-        method = METHODS[name]()
+        method = WRAPPERS[name](MLkNN()) if name in WRAPPERS else METHODS[name]()
         if not needs_base(method):
             return _run.weak_answer(_run.fit_weak(method, split)[0], split)
         adapter = _run.fit_base(MLkNN(), _run.recover(method, split).labels, split)

@@ -96,7 +96,7 @@ def test_other_settings_data_or_files_are_refused(complete, tmp_path):
     run.unlink()
     settings = json.loads((tmp_path / "out/settings.json").read_text())
     settings["versions"]["skml-weaklabel"] = "0.0.1"
-    for version, cause in [(1, "begun with skml-weaklabel 0.0.1"), (2, "Upgrade")]:
+    for version, cause in [(1, "begun with skml-weaklabel 0.0.1"), (3, "Upgrade")]:
         (tmp_path / "out/settings.json").write_text(
             json.dumps(settings | {"format_version": version})
         )

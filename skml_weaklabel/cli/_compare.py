@@ -20,7 +20,15 @@ from ..experiment import (
     load_tags,
     load_truth,
 )
-from ._options import add_column_options, add_file_options, add_format_options, add_scaling_option, add_seed_option, comma_list, file_options
+from ._options import (
+    add_column_options,
+    add_file_options,
+    add_format_options,
+    add_scaling_option,
+    add_seed_option,
+    comma_list,
+    file_options,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -84,7 +92,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_scaling_option(parser)
     add_seed_option(parser)
-    add("--out", type=Path, metavar="DIR", help="save runs and a report here, and resume or add to it")
+    add(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="save runs and a report here, and resume or add to it",
+    )
     add(
         "--format",
         choices=TEXT_FORMATS,

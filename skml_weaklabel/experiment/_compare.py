@@ -24,7 +24,15 @@ from ._methods import METHODS, ORACLES, check_entry_names, needs_base, resolve
 from ._protocol import TEST_SHARE, last_encoded
 from ._report import write_outputs
 from ._run import Run, perform
-from ._settings import PAPER_MEASURES, checked_measures, checked_options, checked_wrong, fingerprint, run_keys, versions
+from ._settings import (
+    PAPER_MEASURES,
+    checked_measures,
+    checked_options,
+    checked_wrong,
+    fingerprint,
+    run_keys,
+    versions,
+)
 from ._workers import worker_backend
 
 

@@ -1,0 +1,134 @@
+"""What a researcher may bring to a comparison, and add to its folder."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import MinMaxScaler
+
+from skml_weaklabel import PropensityClassifier
+from skml_weaklabel.adapt import MLkNN
+from skml_weaklabel.cli import main
+from skml_weaklabel.dataset import Dataset, make_digit_mosaics, save_arff
+from skml_weaklabel.experiment import Comparison, _compare, compare, make_split
+from skml_weaklabel.metrics import f1_score
+from skml_weaklabel.model_selection import TunedThresholds
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture
+def data(complete):
+    return Dataset(*complete, name="toy")
+
+
+def scores(comparison, measure="micro_f1"):
+    return comparison.results.query("measure == @measure")["value"].tolist()
+
+
+def f1_by_hand(model, X_train, y_train, X_test, y_test):
+    scaler = MinMaxScaler().fit(X_train)
+    model.fit(scaler.transform(X_train), y_train)
+    return f1_score(y_test, model.predict(scaler.transform(X_test)))
+
+
+def test_own_splits_hiding_and_measure_equal_a_plain_loop(data):
+    def first_label(X, y, rate, seed):
+        y[:, 0] = 0
+        return y
+
+    def own_f1(y_true, y_pred, y_score):
+        return f1_score(y_true, y_pred)
+
+    comparison = compare(data, "ignore", scheme=first_label, splits=KFold(2), measures=[own_f1])
+    weak = data.y * (np.arange(6) > 0)
+    expected = [
+        f1_by_hand(MLkNN(), data.X[train], weak[train], data.X[test], data.y[test])
+        for train, test in KFold(2).split(data.X)
+    ]
+    assert scores(comparison, "own_f1") == pytest.approx(expected)
+    assert "2 fixed splits" in comparison.table()
+
+
+@pytest.mark.parametrize(
+    "name, wrapper",
+    [("tuned_threshold", TunedThresholds), ("propensity_on_base", PropensityClassifier)],
+)
+def test_a_wrapper_is_built_around_each_base(data, name, wrapper):
+    comparison = compare(data, name, {"three": MLkNN(k=3), "nine": MLkNN(k=9)}, repeats=1)
+    split = make_split(data, 0)
+    parts = split.X_train, split.y_weak, split.X_test, split.y_test
+    expected = [f1_by_hand(wrapper(MLkNN(k=k), random_state=split.seed), *parts) for k in (3, 9)]
+    assert scores(comparison) == pytest.approx(expected)
+
+
+def test_wrong_tags_are_false_and_only_in_the_training_rows(data):
+    plain = make_split(data, 0, scheme="positives")
+    noisy = make_split(data, 0, scheme="positives", wrong={"scheme": "uniform", "rate": 0.2})
+    added = noisy.y_weak - plain.y_weak
+    assert added.sum() == round(0.2 * plain.y_train.sum()) and not (added * plain.y_train).any()
+    np.testing.assert_array_equal(noisy.y_test, plain.y_test)
+
+
+@pytest.mark.parametrize("scheme", ["per_label", "obvious"])
+def test_the_command_takes_the_schemes_and_wrong_tags(data, scheme, tmp_path):
+    save_arff(data, tmp_path / "toy.arff")
+    flags = ["--scheme", scheme, "--wrong-rate=0.3", "--methods=ignore", "--repeats=1"]
+    assert main(["compare", str(tmp_path / "toy.arff"), *flags, f"--out={tmp_path / 'out'}"]) == 0
+    noisy, clean = (compare(data, "ignore", scheme=scheme, wrong_rate=r, repeats=1) for r in (0.3, 0))
+    assert scores(Comparison.load(tmp_path / "out")) == scores(noisy) != scores(clean)
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"splits": [([0, 1], [1, 2])]}, "Row 1 of toy both trains and tests"),
+        ({"splits": [([0, 1], [-1])]}, "row numbers from 0 to 89"),
+        ({"splits": ([0, 1], [2, 3])}, "a list of pairs"),
+        ({"scheme": lambda X, y, rate, seed: y[:5]}, "must return 0, 1 or NaN"),
+        ({"measures": {"micro_f1": len}}, "is taken"),
+    ],
+)
+def test_what_is_brought_is_checked(data, options, message):
+    with pytest.raises(ValueError, match=message):
+        compare(data, "ignore", **options)
+
+
+def test_methods_and_data_sets_are_added_without_running_the_rest(data, tmp_path):
+    sets, usual = {"a": data, "b": data.take(slice(60))}, {"repeats": 1, "out": tmp_path}
+    compare({"a": data}, "ignore", **usual)
+    (first,) = tmp_path.glob("runs/*")
+    content = first.read_bytes()
+    assert len(compare({"a": data}, "complete", **usual).times) == 2
+    with pytest.warns(UserWarning, match="lacks 1 run"):
+        compare({"b": sets["b"]}, "ignore", **usual)
+    grown = compare({"b": sets["b"]}, **usual)
+    # It holds its fit time, so a run done twice would differ.
+    assert first.read_bytes() == content
+    at_once = compare(sets, "ignore,complete", repeats=1)
+    pd.testing.assert_frame_equal(grown.results, at_once.results)
+    pd.testing.assert_frame_equal(Comparison.load(tmp_path).results, at_once.results)
+
+
+def test_a_folder_of_format_1_resumes_and_grows(tmp_path, monkeypatch):
+    folder = shutil.copytree(STORED / "comparison-1", tmp_path / "stored")
+    data, expected = make_digit_mosaics(100, random_state=0), pd.read_csv(folder / "results.csv")
+    again = compare(data, repeats=1, out=folder)
+    pd.testing.assert_frame_equal(again.results, expected)
+
+    monkeypatch.setattr(_compare, "versions", lambda: again.settings["versions"])
+    grown = compare(data, "ignore", repeats=1, out=folder)
+    pd.testing.assert_frame_equal(grown.results[: len(expected)], expected)
+    assert len(grown.times) == 4
+    assert json.loads((folder / "settings.json").read_text())["format_version"] == 2
+
+
+def test_a_folder_of_format_2_still_opens():
+    comparison = Comparison.load(STORED / "comparison-2")
+    expected = pd.read_csv(STORED / "comparison-2/results.csv")
+    pd.testing.assert_frame_equal(comparison.results, expected)
+    assert "1 fixed split" in comparison.table()
