@@ -72,7 +72,11 @@ def test_every_name_runs(data):
     assert comparison.failures.empty
     bases = comparison.results.groupby("method")["classifier"].agg(set)
     assert len(bases) == 13 and bases["smile"] == {"none"} and len(bases["well"]) == 6
-    assert set(comparison.recovery["method"]) == set(METHODS) - {*ORACLES, *WRAPPERS, "propensity_classifier"}
+    assert set(comparison.recovery["method"]) == set(METHODS) - {
+        *ORACLES,
+        *WRAPPERS,
+        "propensity_classifier",
+    }
 
 
 def test_methods_see_the_same_data_and_recover_once_per_split(data):

@@ -21,6 +21,12 @@ from skml_weaklabel.model_selection import TunedThresholds
 STORED = Path(__file__).parent / "stored"
 
 
+@pytest.fixture(autouse=True)
+def no_report(monkeypatch):
+    """Drawing its figures would take most of the time."""
+    monkeypatch.setattr(_compare, "write_outputs", lambda comparison, folder: None)
+
+
 @pytest.fixture
 def data(complete):
     return Dataset(*complete, name="toy")
@@ -79,7 +85,9 @@ def test_the_command_takes_the_schemes_and_wrong_tags(data, scheme, tmp_path):
     save_arff(data, tmp_path / "toy.arff")
     flags = ["--scheme", scheme, "--wrong-rate=0.3", "--methods=ignore", "--repeats=1"]
     assert main(["compare", str(tmp_path / "toy.arff"), *flags, f"--out={tmp_path / 'out'}"]) == 0
-    noisy, clean = (compare(data, "ignore", scheme=scheme, wrong_rate=r, repeats=1) for r in (0.3, 0))
+    noisy, clean = (
+        compare(data, "ignore", scheme=scheme, wrong_rate=r, repeats=1) for r in (0.3, 0)
+    )
     assert scores(Comparison.load(tmp_path / "out")) == scores(noisy) != scores(clean)
 
 

@@ -76,7 +76,9 @@ def matrix(column, names):
 def test_neither_the_truth_nor_the_test_rows_reach_fitting_encoding_or_scaling(frame, saved):
     def seen(table):
         Spy.calls.clear()
-        assert compare(saved(table), [Spy(), TableSpy()], truth="full", splits=SPLITS).failures.empty
+        assert compare(
+            saved(table), [Spy(), TableSpy()], truth="full", splits=SPLITS
+        ).failures.empty
         return list(Spy.calls)
 
     other = frame.assign(full=frame["full"].to_numpy()[::-1] + "|pike")
