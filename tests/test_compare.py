@@ -17,7 +17,7 @@ from skml_weaklabel.adapt import SMILE, MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
 from skml_weaklabel.experiment import _run, compare
-from skml_weaklabel.experiment._methods import METHODS, ORACLES, WRAPPERS, needs_base
+from skml_weaklabel.experiment._methods import CLASSIFIERS, METHODS, ORACLES, WRAPPERS, needs_base
 from skml_weaklabel.experiment._protocol import make_split, scaled
 from skml_weaklabel.metrics import evaluate
 from skml_weaklabel.model_selection import WeakLabelKFold
@@ -67,16 +67,20 @@ def test_a_result_equals_the_protocol_done_by_hand(data):
     assert comparison.datasets.loc["toy", "cap"] == 2 and len(split.y_test) == 27
 
 
-def test_every_name_runs(data):
-    comparison = compare(data, classifiers="mlknn,ecc,br,lp,rakel,chain", repeats=1)
+def test_every_method_runs(data):
+    comparison = compare(data, repeats=1)
     assert comparison.failures.empty
     bases = comparison.results.groupby("method")["classifier"].agg(set)
-    assert len(bases) == 13 and bases["smile"] == {"none"} and len(bases["well"]) == 6
-    assert set(comparison.recovery["method"]) == set(METHODS) - {
-        *ORACLES,
-        *WRAPPERS,
-        "propensity_classifier",
-    }
+    assert len(bases) == 13 and bases["smile"] == {"none"} and bases["well"] == {"mlknn"}
+    without_recovery = {*ORACLES, *WRAPPERS, "propensity_classifier"}
+    assert set(comparison.recovery["method"]) == set(METHODS) - without_recovery
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["mcwd", *WRAPPERS])
+def test_every_base_runs(data, method):
+    comparison = compare((data.X[:40], data.y[:40, :3]), method, list(CLASSIFIERS), repeats=1)
+    assert comparison.failures.empty and len(comparison.times) == 6
 
 
 def test_methods_see_the_same_data_and_recover_once_per_split(data):
