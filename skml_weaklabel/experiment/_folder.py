@@ -16,7 +16,7 @@ _NOT_COMPARED = ("format_version", "versions", "measures")
 # A later call may add entries to these.
 _GROWING = ("datasets", "methods")
 # What format 2 added to the settings and to each data set, with the values that format 1 implies.
-_ADDED = {
+_ADDED: dict[str, Any] = {
     "own_scheme": None,
     "own_measures": {},
     "wrong": None,

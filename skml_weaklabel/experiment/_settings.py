@@ -87,7 +87,8 @@ def checked_measures(given: Any) -> tuple[list[str], dict[str, Callable[..., flo
     elif callable(given):
         given = [given]
     items = list(given.items() if isinstance(given, Mapping) else given)
-    names, own = [], {}
+    names: list[str] = []
+    own: dict[str, Callable[..., float]] = {}
     for item in items or [None]:
         name, measure = item if isinstance(item, tuple) else (_name_of(item), item)
         if not callable(measure):

@@ -21,7 +21,8 @@ def load_tags(path: str | os.PathLike[str], truth: str | None, **options: Any) -
             f"The truth must be a table's column of tags, and {path} is read as {form}. Save it "
             "as a table, or in Python pass the true labels themselves."
         )
-    return load(path, **options | {"ignore": [*_ignored_besides(truth, options), truth]})
+    options["ignore"] = [*_ignored_besides(truth, options), truth]
+    return load(path, **options)
 
 
 def load_truth(path: str | os.PathLike[str], truth: str, **options: Any) -> Dataset:
@@ -29,7 +30,8 @@ def load_truth(path: str | os.PathLike[str], truth: str, **options: Any) -> Data
     roles = load_tags(path, truth, **options | {"like": None}).roles
     recorded = [name for name, role in roles.items() if role == "labels"]
     ignored = [*_ignored_besides(truth, options), *recorded]
-    return load(path, **options | {"labels": truth, "ignore": ignored, "label_encoding": None})
+    options.update(labels=truth, ignore=ignored, label_encoding=None)
+    return load(path, **options)
 
 
 def true_labels(name: str, data: Dataset, truth: Any) -> Array:
