@@ -129,7 +129,7 @@ def test_the_command_takes_a_truth_and_the_flags_of_a_table(frame, saved, tmp_pa
     assert main(["compare", str(path), *flags, "--repeats=1", f"--out={tmp_path / 'out'}"]) == 0
     expected = compare({"kinds": saved(frame)}, "complete,ignore", truth="full", repeats=1)
     pd.testing.assert_frame_equal(Comparison.load(tmp_path / "out").results, expected.results)
-    assert main(["compare", str(path), *flags, "--scheme", "cap"]) == 1
+    assert main(["compare", str(path), *flags, "--scheme", "rows"]) == 1
 
 
 def test_pooled_tables_keep_the_tags_that_only_one_part_has(frame, saved):

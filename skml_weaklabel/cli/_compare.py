@@ -46,7 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--scheme",
         choices=[*SCHEMES, "none"],
-        help="how labels are hidden; none is for files with unknown ones (default: cap)",
+        default="cap",
+        help="how labels are hidden; none is for files with unknown ones (default: %(default)s)",
     )
     add(
         "--rates",
@@ -68,7 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="uniform",
         help="which wrong tags (default: %(default)s)",
     )
-    add("--truth", metavar="COLUMN", help="score against these fuller tags, and hide nothing")
+    add("--truth", metavar="COLUMN", help="score against these fuller tags, with no cap or hiding")
     add(
         "--answers-budget",
         type=int,
@@ -114,8 +115,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.truth is not None and arguments.scheme not in (None, "none"):
-        raise ValueError("With --truth, nothing is hidden. Leave out --scheme.")
     sets, truth = _read(load_tags, arguments), None
     if arguments.truth is not None:
         truth = {data.name: data for data in _read(load_truth, arguments)}
@@ -123,7 +122,7 @@ def run(arguments: argparse.Namespace) -> int:
         sets,
         arguments.methods,
         arguments.classifiers,
-        scheme=arguments.scheme or "cap",
+        scheme=arguments.scheme,
         wrong_rate=arguments.wrong_rate,
         wrong_scheme=arguments.wrong_scheme,
         truth=truth,

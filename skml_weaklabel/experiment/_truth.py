@@ -1,6 +1,7 @@
 """A fuller truth, against which the tags that people recorded are scored."""
 
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,9 @@ def load_tags(path: str | os.PathLike[str], truth: str | None, **options: Any) -
 
 def load_truth(path: str | os.PathLike[str], truth: str, **options: Any) -> Dataset:
     """Load the same rows with the column ``truth`` as their labels."""
-    roles = load_tags(path, truth, **options | {"like": None}).roles
+    # Whoever loads the recorded tags for use gets these notices.
+    with warnings.catch_warnings(action="ignore"):
+        roles = load_tags(path, truth, **options | {"like": None}).roles
     recorded = [name for name, role in roles.items() if role == "labels"]
     ignored = [*_ignored_besides(truth, options), *recorded]
     options.update(labels=truth, ignore=ignored, label_encoding=None)
