@@ -71,6 +71,7 @@ def test_case(case, chunk_bytes, monkeypatch):
         ("meka/Imdb", 120919, 1001, 28, 2.000),
     ],
 )
+@pytest.mark.slow
 def test_real_sets_load_from_their_path_alone(stem, rows, attributes, labels, cardinality):
     with warnings.catch_warnings(record=True, action="always") as caught:
         data = load_arff(real_data.data_file(stem))

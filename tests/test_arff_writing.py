@@ -96,6 +96,7 @@ ANY_TEXT = st.text(
     st.sampled_from(["mulan", "meka"]),
     st.booleans(),
 )
+@pytest.mark.slow
 def test_any_names_survive(tmp_path_factory, names, values, dialect, as_sparse):
     data, path = from_texts(names, values), tmp_path_factory.mktemp("names") / "data.arff"
     try:

@@ -32,6 +32,7 @@ def test_signature(cls):
 
 @every_estimator
 @pytest.mark.parametrize("zero_below", [0, 6], ids=["full", "mostly zero"])
+@pytest.mark.slow
 def test_containers_and_threads_change_nothing(cls, weak, zero_below):
     X, y = weak
     X = np.where(zero_below < X, X, 0)

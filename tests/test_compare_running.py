@@ -18,6 +18,8 @@ from skml_weaklabel.experiment._settings import fingerprint
 
 from .conftest import tasks_run
 
+pytestmark = pytest.mark.slow
+
 OPTIONS = ["--methods", "complete,mcwd,well,fasttag,propensity", "--classifiers", "mlknn,rakel"]
 OPTIONS += ["--repeats", "2", "--measures", "micro_f1", "--quiet"]
 

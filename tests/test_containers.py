@@ -94,6 +94,7 @@ def test_missing_cells_stay_missing(container, seed):
 
 
 @pytest.mark.parametrize("cls", ESTIMATORS)
+@pytest.mark.slow
 def test_every_estimator_in_the_other_containers(cls):
     y, _, noise = outputs(0, n_rows=16)
     X = y + noise

@@ -1,3 +1,5 @@
+import pytest
+
 from skml_weaklabel.cli import main
 
 from .real_data import data_file
@@ -7,6 +9,7 @@ def micro_f1(printed, row):
     return float(next(line for line in printed.splitlines() if line.startswith(row)).split()[-4])
 
 
+@pytest.mark.slow
 def test_the_demo_shows_recovery_on_mosaics(capsys):
     assert main(["demo"]) == 0
     printed = capsys.readouterr().out

@@ -221,6 +221,7 @@ def test_register_adds_a_name_once_and_refuses_a_clash(monkeypatch):
     assert host.MCWD is MCWD and host.__all__.count("MCWD") == 1
 
 
+@pytest.mark.slow
 def test_unpickling_needs_no_registration(weak):
     model = MCWD(BASES["br"]).fit(*weak)
     script = (

@@ -110,6 +110,7 @@ def test_a_planted_import_is_judged_rightly(tmp_path, statement, points_up, is_p
     assert [len(found) for found in faults(root)] == [points_up, is_private]
 
 
+@pytest.mark.slow
 def test_no_extra_is_imported():
     program = "import sys, skml_weaklabel.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()

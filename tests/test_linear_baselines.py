@@ -117,3 +117,14 @@ def test_a_stray_negative_does_not_flood_and_a_lone_label_warns(cls, weak):
     assert stray.threshold_ == pytest.approx(plain.threshold_, abs=0.02)
     with pytest.warns(UserWarning, match="few negative examples"):
         cls().fit(X, y[:, :1])
+
+
+def test_ridge_by_rows_equals_ridge_by_features(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, targets = sparse.random(20, 50, 0.3, "csr", random_state=0), rng.random((20, 3))
+    arguments = (X, targets, rng.random(20), 0.5, sparse.csgraph.laplacian(X @ X.T))
+    expected = linear.ridge_regression(*arguments)
+    monkeypatch.setattr(linear, "_MOST_DIRECT_FEATURES", 0)
+    monkeypatch.setattr(linear, "conjugate_gradients", None)
+    for found, right in zip(linear.ridge_regression(*arguments), expected, strict=True):
+        np.testing.assert_allclose(found, right, atol=1e-8)

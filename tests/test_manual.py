@@ -19,12 +19,11 @@ from skml_weaklabel.cli import build_parser, main
 from skml_weaklabel.workflows import suggest
 
 from .file_tagging import answer_truthfully
-from .real_data import data_file
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MAY_OMIT_OUTPUT = {"README.md", "comparing.md"}
+MAY_OMIT_OUTPUT = {"README.md"}
 IS_UPDATING = os.environ.get("SKML_WEAKLABEL_UPDATE_MANUAL") == "1"
 
 LINES = r"(?:(?!```).*\n)*"
@@ -76,13 +75,6 @@ def new_user(tmp_path, monkeypatch):
         monkeypatch.setattr(host, name, getattr(skml_weaklabel, name), raising=False)
 
 
-def fetch_if_used(code):
-    if "emotions-train" in code:
-        folder = data_file("emotions/emotions").parent
-        for name in ("emotions-train.arff", "emotions-test.arff", "emotions.xml"):
-            shutil.copy(folder / name, name)
-
-
 def run_commands(code):
     for command in commands(code):
         assert main(command) == 0
@@ -98,7 +90,6 @@ def test_examples_print_what_the_page_shows(page, new_user, capsys):
     variables = {"__name__": "example"}
 
     def run(example):
-        fetch_if_used(example["code"])
         if example["language"] == "python":
             exec(compile(example["code"], page.name, "exec"), variables)
         else:

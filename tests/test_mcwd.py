@@ -114,6 +114,7 @@ def test_rows_are_searched_once_if_the_searches_match(weak, monkeypatch, model, 
     np.testing.assert_array_equal(model.classifier_.likelihood_, alone.likelihood_)
 
 
+@pytest.mark.slow
 def test_regression_pin_of_scores_under_the_papers_protocol():
     """The update rule was chosen to match the paper's figures, so this is no evidence for it."""
     micro, macro, ignored = {}, {}, []

@@ -29,6 +29,7 @@ def outputs(draw):
 
 @settings(max_examples=50)
 @given(outputs(), st.sampled_from([np.asarray, sparse.csr_matrix]))
+@pytest.mark.slow
 def test_complete_labels_equal_scikit_learn(output, container):
     truth, predicted, scores = output
     y, p, s = map(container, output)

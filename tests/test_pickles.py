@@ -47,6 +47,7 @@ def test_pickles_hold_the_version_and_no_private_class(cls, weak):
     assert private_names_in_pickle(fitted) == set()
 
 
+@pytest.mark.slow
 def test_special_cases_hold_no_private_class():
     assert private_names_in_pickle(dict(special_cases())) == set()
 

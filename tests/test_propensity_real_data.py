@@ -4,6 +4,7 @@ Each floor is about 0.02 under the mean over three seeds, which differ by up to 
 """
 
 import numpy as np
+import pytest
 
 from skml_weaklabel import PropensityClassifier
 from skml_weaklabel.dataset import hide_labels
@@ -21,16 +22,19 @@ def quality(X, y):
     return np.array([f1_score(y[test], model.predict(X[test])), precision])
 
 
+@pytest.mark.slow
 def test_quality_on_dense_features():
     data = load("emotions")
     np.testing.assert_array_less([0.63, 0.765], quality(data.X, data.y))
 
 
+@pytest.mark.slow
 def test_quality_on_sparse_features():
     data = load("medical")
     np.testing.assert_array_less([0.785, 0.87], quality(data.X, data.y))
 
 
+@pytest.mark.slow
 def test_quality_on_raw_text():
     texts, y = load_text("nlupp-banking", "tags")
     np.testing.assert_array_less([0.71, 0.79], quality(texts[:1000], y[:1000].toarray()))

@@ -8,6 +8,8 @@ from scipy import sparse
 from skml_weaklabel import PropensityClassifier
 from skml_weaklabel.recovery import PropensityRecoverer
 
+pytestmark = pytest.mark.slow
+
 either_features = pytest.mark.parametrize(
     "form", [np.asarray, lambda X: sparse.csr_matrix(X * (X > 5))], ids=["dense", "sparse"]
 )

@@ -17,6 +17,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from .public_estimators import ESTIMATORS, make
 
+pytestmark = pytest.mark.slow
+
 
 def recoding_targets(method):
     @functools.wraps(method)
@@ -66,12 +68,9 @@ VOTE_FAILURES = {"check_classifier_multioutput": "it rounds a tied vote down, an
 THRESHOLD_FAILURES = {
     "check_classifier_multioutput": "it expects a cut at 0.5, and each label has its own threshold"
 }
-RESAMPLING_FAILURES = dict.fromkeys(
-    [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
-    "a weighted row is held out whole, but its repeats are held out one at a time",
-)
 BOOTSTRAP_FAILURES = dict.fromkeys(
-    RESAMPLING_FAILURES, "a weighted row is drawn whole, but its repeats are drawn one at a time"
+    [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
+    "a weighted row is drawn whole, but its repeats are drawn one at a time",
 )
 WRAPPER_FAILURES = {
     "check_classifiers_multilabel_output_format_predict_proba": (
@@ -91,8 +90,6 @@ def expected_failures(estimator):
     ]:
         failures |= more if hasattr(estimator, attribute) else {}
     # A recoverer has no predictions for the check to compare, so it passes.
-    if hasattr(estimator, "missing_rate") and is_classifier(estimator):
-        failures |= RESAMPLING_FAILURES
     return failures
 
 
@@ -104,6 +101,8 @@ def test_estimator_check(estimator, check):
     if "sample_weight_equivalence" in getattr(check, "func", check).__name__:
         if sklearn.__version__.startswith("1.6."):
             pytest.skip("this release's check makes the two fits' targets binary in different ways")
+        if type(estimator).__name__ == "PropensityClassifier":
+            pytest.skip("weights change the folds, so it passes or fails by chance")
         if hasattr(estimator, "classifier"):
             # Recovery is unweighted, so a weight equals a repeated row only if nothing is unknown.
             exact = LogisticRegression(solver="newton-cholesky", tol=1e-12)

@@ -85,6 +85,7 @@ def test_the_propensity_recoverer_gets_the_answers_and_the_names(weak, answers):
     [MCWD(random_state=0), WeakLabelClassifier(random_state=0), PropensityClassifier(**QUICK)],
     ids=lambda model: type(model).__name__,
 )
+@pytest.mark.slow
 def test_answers_are_sliced_with_the_rows(model, weak, answers):
     X, y = weak
     rows = np.random.default_rng(0).permutation(len(X))

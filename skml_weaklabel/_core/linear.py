@@ -11,6 +11,7 @@ from .notices import ConvergenceWarning, warn
 
 # Past this many features, a features-by-features matrix costs more than iterating.
 _MOST_DIRECT_FEATURES = 4000
+_MOST_DIRECT_ROWS = 5000
 _MOST_STEPS = 2000
 
 
@@ -61,6 +62,13 @@ def ridge_regression(
     if X.shape[1] <= _MOST_DIRECT_FEATURES:
         gram = to_dense(X.T @ (coupling @ X)) - total * np.outer(centre, centre)
         coefficients = _solve_semidefinite(gram + ridge * np.eye(len(gram)), right, ridge > 0)
+    elif X.shape[0] <= min(X.shape[1], _MOST_DIRECT_ROWS) and ridge > 0:
+        # With fewer rows than features, the coefficients are a combination of the centred rows.
+        along = X @ centre
+        products = to_dense(X @ X.T) - along - along[:, None] + centre @ centre
+        system = coupling @ products + ridge * np.eye(len(products))
+        shares = np.linalg.solve(system, weights[:, None] * (targets - mean_target))
+        coefficients = X.T @ shares - np.outer(centre, shares.sum(axis=0))
     else:
         coefficients = conjugate_gradients(
             lambda v: X.T @ (coupling @ (X @ v)) - total * np.outer(centre, centre @ v) + ridge * v,

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._core.labels import ENCODINGS
 from .._core.scaling import SCALINGS
-from ..dataset import ArffLimits, Dataset, load_arff
+from ..dataset import ArffLimits
 
 _FILE_OPTIONS = (
     *("labels", "text", "ignore", "tag_separator", "sparse_labels", "labels_in"),
@@ -171,10 +171,6 @@ def file_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {
         name: value for name, value in options.items() if value is not None and value is not False
     }
-
-
-def load(path: str, arguments: argparse.Namespace, like: Dataset | None = None) -> Dataset:
-    return load_arff(path, like=like, **file_options(arguments))
 
 
 def comma_list(text: str) -> list[str]:

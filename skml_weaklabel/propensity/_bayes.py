@@ -1,7 +1,7 @@
 """A Bayesian logistic regression on a person's answers, some of which may be slips.
 
 It has coefficients for a few clues, and an intercept for each label. Its draws need no record of
-how the questions were chosen, as long as the choice did not depend on the answers to come.
+how the questions were chosen, as long as the choice used nothing that the clues lack.
 """
 
 from dataclasses import dataclass

@@ -159,7 +159,10 @@ def stated_missing(
 
 def tagged_share(known: SparseLabels, row_probability: Array) -> float:
     """Return how often someone recorded any label in the rows that look surest to have one."""
-    return 1.0 if known.counts.all() else top_bin_rate(row_probability, known.counts > 0)
+    is_tagged = known.counts > 0
+    if is_tagged.all():
+        return 1.0
+    return max(top_bin_rate(row_probability, is_tagged), float(is_tagged.mean()))
 
 
 def is_tag_forced(known: SparseLabels, probability: Array) -> bool:

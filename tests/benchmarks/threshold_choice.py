@@ -43,7 +43,7 @@ def main():
     for scheme in ("positives", "cap"):
         table = {}
         for name in NINE:
-            splits = (make_split(load(name), REPORT_SEED, repeat, scheme) for repeat in range(5))
+            splits = (make_split(load(name), REPORT_SEED, repeat, scheme) for repeat in range(2))
             table[name] = pd.DataFrame(map(true_f1_by_criterion, splits)).mean()
         show(f"scheme={scheme}", pd.DataFrame(table).assign(mean=lambda t: t.mean(axis=1)).T)
 
