@@ -85,9 +85,9 @@ def stored(request):
 def test_old_and_new_data_sets_agree_and_save_as_they_did(stored, name):
     old, files = stored["datasets"][name]
     new = pickle.loads(pickle.dumps(samples()[name]))
-    np.testing.assert_equal(
-        *(vars(data) | {"X": to_dense(data.X), "_origin": None} for data in (old, new))
-    )
+    # Releases of pandas differ in the last digit of a date's seconds.
+    np.testing.assert_allclose(to_dense(old.X), to_dense(new.X), rtol=1e-15)
+    np.testing.assert_equal(*(vars(data) | {"X": None, "_origin": None} for data in (old, new)))
     for data in (old, new, old.take([0]).stack(new.take(slice(1, None)))):
         assert saved_files(data) == files
 

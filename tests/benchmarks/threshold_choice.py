@@ -39,7 +39,7 @@ def true_f1_by_criterion(split):
 
 def main():
     # The features are left unscaled, as in the other benchmarks on these sets.
-    warnings.filterwarnings("ignore", ".*varies")
+    warnings.filterwarnings("ignore", ".* var(ies|y) so widely")
     for scheme in ("positives", "cap"):
         table = {}
         for name in NINE:
