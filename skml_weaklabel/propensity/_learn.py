@@ -46,7 +46,10 @@ class Beliefs:
         if self.is_informed:
             is_open = analysis.unknown & (self.said == 0)
             found[is_open] = self._open_relevance
-        found[analysis.positive] = self._corrected(recorded, analysis.positive, self._trust[1])
+        if self.said[analysis.positive].any():
+            found[analysis.positive] = self._corrected(recorded, analysis.positive, self._trust[1])
+        else:
+            found[analysis.positive] = expit(recorded.offset(*np.nonzero(analysis.positive)))
         return np.where(self.said == 0, found, self.said > 0)
 
     @cached_property
