@@ -15,6 +15,8 @@ from skml_weaklabel.dataset._arff.table import RowReader
 
 from .test_arff_reading import CASES
 
+pytestmark = pytest.mark.slow
+
 NUMBERS = ["0", "1", "7", "-2.5", "+3.", ".5", "1e-3", "2E5", "?", "NaN", "0.1234567890123456789"]
 SHORT_NUMBERS = ["0", "-0.123456", "12345678", "3."] * 8 + ["?"]
 NOMINALS = [("0", "1"), ("1", "0"), ("nan", "a_b", "1.0"), ("a_rather_long_value", "a")]

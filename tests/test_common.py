@@ -14,7 +14,10 @@ from skml_weaklabel.metrics import f1_score, lee_liu_score
 
 from .public_estimators import CLASSIFIERS, ESTIMATORS, RECOVERERS, WEAK, answers, make
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+]
 every_estimator = pytest.mark.parametrize("cls", ESTIMATORS)
 
 
@@ -32,7 +35,6 @@ def test_signature(cls):
 
 @every_estimator
 @pytest.mark.parametrize("zero_below", [0, 6], ids=["full", "mostly zero"])
-@pytest.mark.slow
 def test_containers_and_threads_change_nothing(cls, weak, zero_below):
     X, y = weak
     X = np.where(zero_below < X, X, 0)

@@ -22,7 +22,10 @@ from skml_weaklabel.experiment._protocol import make_split, scaled
 from skml_weaklabel.metrics import evaluate
 from skml_weaklabel.model_selection import WeakLabelKFold
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning"),
+]
 
 
 class Spy(BaseEstimator):
@@ -76,7 +79,6 @@ def test_every_method_runs(data):
     assert set(comparison.recovery["method"]) == set(METHODS) - without_recovery
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("method", ["mcwd", *WRAPPERS])
 def test_every_base_runs(data, method):
     comparison = compare((data.X[:40], data.y[:40, :3]), method, list(CLASSIFIERS), repeats=1)

@@ -14,6 +14,8 @@ from skml_weaklabel.experiment import Comparison, compare, load_pooled, load_tag
 from skml_weaklabel.preprocessing import TableEncoder
 from skml_weaklabel.propensity import _analysis
 
+pytestmark = pytest.mark.slow
+
 TRAIN, TEST = np.arange(45), np.arange(45, 60)
 SPLITS = [(TRAIN, TEST)]
 TAGS = np.array(["frog", "newt", "toad"])

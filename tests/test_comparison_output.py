@@ -17,6 +17,8 @@ from skml_weaklabel.experiment._significance import corrected_t_test
 from skml_weaklabel.experiment._statistics import critical_difference, holm
 from skml_weaklabel.experiment._tables import Table
 
+pytestmark = pytest.mark.slow
+
 MEANS = {
     "complete": [0.9] * 6,
     "a": [0.61, 0.72, 0.83, 0.54, 0.65, 0.56],

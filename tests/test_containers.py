@@ -20,7 +20,7 @@ from skml_weaklabel.model_selection import weak_label_scorer
 
 from .public_estimators import ESTIMATORS, answers, make
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 NAMES = ["oak", "ash", "yew", "elm"]
 SEEDS = st.integers(0, 10**6)
 
@@ -94,7 +94,6 @@ def test_missing_cells_stay_missing(container, seed):
 
 
 @pytest.mark.parametrize("cls", ESTIMATORS)
-@pytest.mark.slow
 def test_every_estimator_in_the_other_containers(cls):
     y, _, noise = outputs(0, n_rows=16)
     X = y + noise

@@ -12,6 +12,8 @@ from skml_weaklabel import MCWD
 from skml_weaklabel.ensemble import ECC
 from skml_weaklabel.metrics import f1_score
 
+pytestmark = pytest.mark.slow
+
 
 def test_one_fixed_chain_equals_scikit_learns(complete):
     X, y = complete

@@ -31,6 +31,7 @@ from skml_weaklabel import MCWD, register
 from skml_weaklabel.metrics import f1_score
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.host,
     pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
     pytest.mark.filterwarnings("ignore:.*only hard predictions"),
@@ -221,7 +222,6 @@ def test_register_adds_a_name_once_and_refuses_a_clash(monkeypatch):
     assert host.MCWD is MCWD and host.__all__.count("MCWD") == 1
 
 
-@pytest.mark.slow
 def test_unpickling_needs_no_registration(weak):
     model = MCWD(BASES["br"]).fit(*weak)
     script = (

@@ -11,7 +11,10 @@ from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
 from skml_weaklabel.model_selection import weak_label_scorer
 from skml_weaklabel.workflows import load_model, train
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning"),
+]
 
 
 def random_ones(rows, labels, per_row, seed=0):
@@ -97,7 +100,6 @@ def test_many_labels_are_measured_without_dense_copies(never_dense):
     assert results["micro_f1"] == results["macro_auc"] == results["ndcg_at_5"] == 1
 
 
-@pytest.mark.slow
 def test_the_commands_keep_many_labels_sparse(never_dense, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     rows = [[f"t{i % 5}", *(f"r{i}x{j}" for j in range(10))] for i in range(2000)]

@@ -11,6 +11,8 @@ from skml_weaklabel._core.neighbors import NeighborGraph, exact_neighbors
 from . import plain_loops
 from .benchmarks.synthetic import wide_sparse
 
+pytestmark = pytest.mark.slow
+
 KINDS = {
     "normal": lambda rng, shape: rng.normal(size=shape),
     "binary": lambda rng, shape: (rng.random(shape) < 0.2) * 1.0,

@@ -20,6 +20,8 @@ from skml_weaklabel.metrics import f1_score, roc_auc_score
 from skml_weaklabel.propensity import shared_learner
 from skml_weaklabel.recovery import PropensityRecoverer, suggest_labels
 
+pytestmark = pytest.mark.slow
+
 BOTH = pytest.mark.parametrize("cls", [PropensityRecoverer, PropensityClassifier])
 
 

@@ -16,6 +16,8 @@ from skml_weaklabel.workflows import load_model, save_model
 from .benchmarks.synthetic import tagged_words
 from .conftest import tasks_run
 
+pytestmark = pytest.mark.slow
+
 X, Y = tagged_words(400, 300)
 X_NEW, Y_NEW, X, Y = X[300:], Y[300:], X[:300], Y[:300]
 
@@ -67,7 +69,6 @@ def test_recovery_keeps_recorded_labels_and_adds_hidden_ones():
     assert len(added) > 50 and added.mean() > 0.8
 
 
-@pytest.mark.slow
 def test_memory_does_not_grow_with_rows_times_labels(model):
     n_labels = 200_000
     wide = sparse.csr_matrix((Y.data, Y.indices * 600, Y.indptr), (300, n_labels))
@@ -93,7 +94,6 @@ def test_threads_change_nothing(model):
     assert_same_answers(PropensityClassifier(random_state=0, n_jobs=3).fit(X, Y), model)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("n_labels", [20, 300], ids=["every cell", "shortlist"])
 def test_a_dask_cluster_does_the_work_and_changes_nothing(cluster, n_labels):
     expected = PropensityClassifier(random_state=0, n_jobs=1).fit(X, Y[:, :n_labels])

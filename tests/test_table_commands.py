@@ -18,7 +18,10 @@ from skml_weaklabel.workflows._example import complete_tickets
 
 from .benchmarks.tagging_commands import micro_f1, read, tags_in
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+]
 README = Path(__file__).parents[1] / "README.md"
 
 
@@ -199,7 +202,6 @@ def test_messages_name_flags(message, reworded):
 
 
 @pytest.mark.embed
-@pytest.mark.slow
 def test_a_tagger_with_embeddings_knows_words_that_it_never_saw(capsys):
     pytest.importorskip("sentence_transformers")
     embed = "--embed sentence-transformers/all-MiniLM-L6-v2"
