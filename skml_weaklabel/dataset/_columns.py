@@ -133,7 +133,8 @@ def _frame_column(name: str, column: pd.Series) -> tuple[Column, np.ndarray]:
         return Column(name, "nominal", values), np.where(column.isna(), np.nan, column.cat.codes)
     if column.dtype.kind == "M":
         elapsed = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-        return Column(name, "date"), elapsed.dt.total_seconds().to_numpy(float)
+        # Counted in nanoseconds, a quarter of a second would come out as 0.2499998.
+        return Column(name, "date"), elapsed.dt.total_seconds().to_numpy(float).round(6)
     if column.dtype.kind in "biuf":
         return Column(name), column.to_numpy(dtype=float, na_value=np.nan)
     if not all(isinstance(value, str) for value in column.dropna()):
