@@ -1,9 +1,8 @@
-"""Record this release's interface and fitted estimators, for later releases to be tested against.
+"""Record this release's fitted estimators, for later releases to be tested against.
 
 Run it as ``python -m tests.record_release``. It never replaces a file.
 """
 
-import json
 import lzma
 import pickle
 
@@ -11,7 +10,6 @@ import sklearn
 
 from skml_weaklabel import __version__
 
-from .released_api import describe_api
 from .stored_samples import STORED, default_estimators, special_cases
 
 
@@ -25,7 +23,6 @@ def store(name, content):
 
 
 if __name__ == "__main__":
-    store(f"api-{__version__}.json", (json.dumps(describe_api(), indent=1) + "\n").encode())
     ending = f"{__version__}-sklearn-{sklearn.__version__}.pickle.xz"
     store(f"estimators-{ending}", lzma.compress(pickle.dumps(default_estimators())))
     for name, sample in special_cases():

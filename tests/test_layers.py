@@ -30,10 +30,14 @@ LAYERS = [
     "dataset",
     "preprocessing",
     "metrics",
+    "_stored",
+    "_neighbors",
+    "_foreign",
+    "_labels",
+    "_io",
     "_core",
     "_version",
 ]
-OPEN_TO_ALL_ABOVE = {"_core", "_estimators"}
 
 
 def layer_of(path, root):
@@ -69,7 +73,7 @@ def faults(root):
             found = f"{path.relative_to(root).as_posix()} imports {'.'.join([used, *inside])}"
             if LAYERS.index(used) < LAYERS.index(user):
                 upward.append(found)
-            if inside and used != user and used not in OPEN_TO_ALL_ABOVE:
+            if used != user and any(part.startswith("_") for part in inside):
                 private.append(found)
     return upward, private
 
@@ -90,7 +94,7 @@ def test_no_import_reaches_inside_another_subpackage():
     ("statement", "points_up", "is_private"),
     [
         ("from ..metrics import f1_score", False, False),
-        ("from .._core.labels import parse_labels", False, False),
+        ("from .._labels.parsing import parse_labels", False, False),
         ("from ._linear import Solver", False, False),
         ("from sklearn.metrics import f1_score", False, False),
         ("from ..metrics._sets import Outcomes", False, True),

@@ -1,1 +1,1 @@
-"""Private foundations: label parsing, input validation and the neighbour search."""
+"""Arrays, parameters, validation, notices and threads."""

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.utils import _safe_indexing
 
 Array: TypeAlias = np.ndarray[Any, Any]
+Sparse: TypeAlias = sparse.csr_matrix
 #: An ndarray or a SciPy sparse matrix.
 Matrix: TypeAlias = Any
 #: Whatever a user may pass: also lists, DataFrames, ``np.matrix`` and sparse arrays.
@@ -23,6 +24,32 @@ def stored_values(X: Matrix) -> Array:
 
 def to_dense(X: Matrix) -> Array:
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
+
+
+def ones_at(mask: Matrix) -> Sparse:
+    """Return a matrix with a float32 1 in each cell of a mask."""
+    if sparse.issparse(mask):
+        return Sparse(mask).astype(np.float32)
+    # SciPy's own conversion goes through coordinates, and takes several times as long.
+    columns = np.broadcast_to(np.arange(mask.shape[1], dtype=np.int32), mask.shape)[mask]
+    starts = np.append(0, np.count_nonzero(mask, axis=1).cumsum())
+    return Sparse((np.ones(len(columns), np.float32), columns, starts), mask.shape)
+
+
+def tidy_csr(matrix: MatrixLike) -> Sparse | None:
+    """Return a sorted CSR copy of a sparse matrix, and ``None`` for anything else."""
+    if not sparse.issparse(matrix) or matrix.ndim != 2 or 0 in matrix.shape:
+        return None
+    copy = Sparse(matrix, dtype=float, copy=True)
+    copy.sum_duplicates()
+    return copy
+
+
+def masked_as_nan(values: MatrixLike) -> MatrixLike:
+    """Fill a masked array with NaN, since NumPy's conversions expose what lies under the mask."""
+    if not isinstance(values, np.ma.MaskedArray):
+        return values
+    return np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
 
 
 def take_rows(data: MatrixLike, rows: Array) -> MatrixLike:

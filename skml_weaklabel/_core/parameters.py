@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .labels import ENCODINGS
+from .messages import Message, Option
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,10 @@ class Rule:
             lambda value: self.accepts(value) or other.accepts(value),
         )
 
-    def check(self, name: str, value: Any) -> None:
+    def check(self, name: str, value: Any, owner: str = "") -> None:
         if not self.accepts(value):
-            raise ValueError(f"{name} must be {self.description}; got {value!r}.")
+            demand = f" must be {self.description}; got {value!r}."
+            raise ValueError(Message(f"{owner}'s " if owner else "", Option(name), demand))
 
 
 def integer(minimum: int) -> Rule:
@@ -86,7 +87,6 @@ _COMMON_RULES = {
         lambda value: isinstance(value, str) and value != "precomputed",
     ),
     "neighbors": NONE | instance_with("fit", "kneighbors"),
-    "label_encoding": NONE | one_of(*ENCODINGS),
     "sparse_output": BOOLEAN,
     "n_jobs": N_JOBS,
     "random_state": SEED,
@@ -99,4 +99,4 @@ def check_parameters(estimator: Any, rules: Mapping[str, Rule]) -> None:
     rules = {**_COMMON_RULES, **rules}
     for name, value in estimator.get_params(deep=False).items():
         if name in rules:
-            rules[name].check(f"{type(estimator).__name__}'s {name}", value)
+            rules[name].check(name, value, type(estimator).__name__)

@@ -9,8 +9,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from .._version import __version__
-from .arrays import Array, Matrix, MatrixLike, Seed, stored_values
-from .labels import masked_as_nan
+from .arrays import Array, Matrix, MatrixLike, Seed, masked_as_nan, stored_values
 from .parameters import check_parameters
 
 

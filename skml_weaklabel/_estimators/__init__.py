@@ -1,1 +1,1 @@
-"""Private parts of the estimators layer: what the classifiers share."""
+"""What the public estimators share."""

@@ -10,18 +10,14 @@ from sklearn.utils.validation import check_is_fitted
 from skmultilearn.base import MLClassifierBase
 
 from .._core.arrays import Array, Matrix, MatrixLike, to_dense
-from .._core.label_names import in_fitted_order, keep_label_names, with_unseen
-from .._core.labels import (
-    KnownLabels,
-    parse_complete_labels,
-    parse_labels,
-    require_a_positive,
-    require_room_for_dense,
-)
 from .._core.notices import warn
 from .._core.parameters import Rule
-from .._core.tags import tag_lists
 from .._core.validation import check_new_features, check_same_rows, start_fit
+from .._labels.known import Labels
+from .._labels.names import in_fitted_order, keep_label_names, with_unseen
+from .._labels.reading import read_complete_labels, read_labels
+from .._labels.size import require_room_for_dense
+from .._labels.tags import tag_lists
 from ..metrics import f1_score, lee_liu_score, truth_to_score
 
 
@@ -163,17 +159,16 @@ class BaseClassifier(MLClassifierBase):
     def _scoring_encoding(self) -> str | None:
         return self._encoding() or ("nan" if self._needs_complete_labels else None)
 
-    def _start_fit(self, X: MatrixLike, y: MatrixLike) -> tuple[Matrix, KnownLabels]:
-        features, y = self._fit_features(X), keep_label_names(self, y)
+    def _start_fit(self, X: MatrixLike, y: MatrixLike) -> tuple[Matrix, Labels]:
+        features = self._fit_features(X)
         if self._needs_complete_labels:
             name = type(self).__name__
             advice = f"Recover the missing labels first, as in MCWD(classifier={name}())."
-            relevant = parse_complete_labels(y, self._encoding(), advice)
-            known = KnownLabels(relevant, ~relevant)
+            known = read_complete_labels(y, self._encoding(), advice)
         else:
-            known = parse_labels(y, self._encoding())
-            require_a_positive(known.relevant)
-        check_same_rows(features, known.relevant)
+            known = read_labels(y, self._encoding(), hierarchy=getattr(self, "hierarchy", None))
+        check_same_rows(features, known.positives)
+        keep_label_names(self, known.space)
         self._keep_label_count(known.shape[1])
         return features, known
 

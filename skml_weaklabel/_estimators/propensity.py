@@ -5,15 +5,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .._core.answers import asker_name, askers_of, parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.hierarchy import HIERARCHY, ancestors
-from .._core.label_names import keep_label_names, tag_rows
-from .._core.labels import require_a_positive
 from .._core.notices import warn
 from .._core.parameters import Rule, check_parameters
-from .._core.sparse_labels import parse_sparse_labels
 from .._core.validation import check_same_rows
+from .._labels.answers import asker_name, parse_answers
+from .._labels.hierarchy import HIERARCHY
+from .._labels.names import keep_label_names
+from .._labels.reading import read_labels
 from .._version import __version__
 from ..propensity import PROPENSITY_RULES, Beliefs, Training, analyse, check_probabilities
 from .tables import TableMixin
@@ -44,26 +43,19 @@ class PropensityMixin(TableMixin):
             features, self.encoder_, self.package_version_ = None, None, __version__
         else:
             features = self._fit_features(X)
-        known = parse_sparse_labels(keep_label_names(self, y), self.label_encoding)
+        known = read_labels(y, self.label_encoding, hierarchy=self.hierarchy, names=label_names)
+        keep_label_names(self, known.space)
         if features is not None:
-            check_same_rows(features, known.relevant)
-        require_a_positive(known.relevant)
-        if label_names is not None:
-            n_labels = known.shape[1]
-            if not len(label_names) == len(set(label_names)) == n_labels:
-                raise ValueError(
-                    f"label_names does not fit. Pass one for each of {n_labels}, all different."
-                )
-            self.label_names_in_ = np.array(label_names, dtype=object)
+            check_same_rows(features, known.positives)
         names = getattr(self, "label_names_in_", None)
         if names is not None:
             self._warn_of_leaks(X, list(map(str, names)))
         said = parse_answers(answers, known.shape, names)
         if said:
-            self._warn_of_other_askers(askers_of(answers), probabilities is not None)
+            self._warn_of_other_askers(said.askers, probabilities is not None)
         if probabilities is not None:
             probabilities = check_probabilities(probabilities, known.shape, names)
-        self._ancestors = ancestors(self.hierarchy, names, known.shape[1], tag_rows(y) is not None)
+        self._ancestors = known.space.ancestors
         if self.encoder_ is not None and known.positives_only:
             warn_of_untagged_blocks(self.encoder_, features, known.counts > 0)
         masks = self._features_of_kind("characters"), self._features_of_kind("date")
@@ -91,7 +83,7 @@ class PropensityMixin(TableMixin):
         analysis = beliefs.analysis
         recorded_per_row = analysis.known.counts[analysis.training.sample].mean()
         self.missing_rate_, self.missing_rate_interval_ = beliefs.missing_rate, beliefs.interval
-        refuted = analysis.known.relevant.multiply(beliefs.answers.no)
+        refuted = analysis.known.positives.multiply(beliefs.answers.no)
         refuted_per_row = np.ravel(refuted.sum(axis=1))[analysis.training.sample].mean()
         self.cardinality_ = (1 + beliefs.missing_per_recorded) * recorded_per_row - refuted_per_row
         self.cap_ = analysis.cap

@@ -5,8 +5,8 @@ from typing import Any
 
 from .._core.arrays import Matrix, MatrixLike
 from .._core.notices import warn
-from .._core.tags import repeats_tags
 from .._core.validation import check_features, check_new_features, start_fit
+from .._labels.tags import repeats_tags
 from ..preprocessing import TableEncoder, is_table
 
 _MOST_ROWS_CHECKED = 2000

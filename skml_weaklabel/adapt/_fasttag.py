@@ -7,9 +7,9 @@ import numpy as np
 from scipy import linalg
 
 from .._core.arrays import Array, Matrix, Seed
-from .._core.labels import KnownLabels
 from .._core.linear import RidgeRegression
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, integer, number, one_of
+from .._labels.known import Labels
 from ._linear import LinearWeakClassifier, Solver
 
 _ENRICHMENT_RIDGE = 1e-6
@@ -123,7 +123,7 @@ class FastTag(LinearWeakClassifier):
             )
         return partial(self._alternate, features, RidgeRegression(features, self.ridge))
 
-    def _threshold(self, solve: Solver, features: Matrix, known: KnownLabels) -> float:
+    def _threshold(self, solve: Solver, features: Matrix, known: Labels) -> float:
         return np.nan if self.top_k else super()._threshold(solve, features, known)
 
     def _decide(self, X: Matrix) -> Array:
@@ -136,7 +136,7 @@ class FastTag(LinearWeakClassifier):
         return margins + 1e-12 * is_top
 
     def _alternate(
-        self, X: Matrix, regression: RidgeRegression, known: KnownLabels
+        self, X: Matrix, regression: RidgeRegression, known: Labels
     ) -> tuple[Array, Array]:
         weights = self._weights(known.relevant)
         labels = np.column_stack([known.relevant, np.ones(len(weights))])

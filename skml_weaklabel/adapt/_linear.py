@@ -8,14 +8,14 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
-from .._core.labels import KnownLabels
 from .._core.notices import warn
 from .._core.parallel import one_blas_thread
-from .._core.thresholds import learned_threshold
 from .._estimators.base import BaseClassifier, RecoveryMixin
+from .._estimators.thresholds import learned_threshold
+from .._labels.known import Labels
 
 #: Maps labels to the (features, labels) coefficients and the intercepts that they lead to.
-Solver: TypeAlias = Callable[[KnownLabels], tuple[Array, Array]]
+Solver: TypeAlias = Callable[[Labels], tuple[Array, Array]]
 _FOLDS = 5
 
 
@@ -53,11 +53,11 @@ class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
         self.labels_ = known.completed(self.scores_ > 0)
         return self
 
-    def _warn_if_no_contrast(self, known: KnownLabels) -> None:
+    def _warn_if_no_contrast(self, known: Labels) -> None:
         tagged = known.relevant.any(axis=1)
         is_left_out = ~tagged & known.unknown.any(axis=1)
         if (
-            known.has_scarce_negatives
+            known.has_scarce_negatives()
             and is_left_out.any()
             and known.relevant[tagged].mean() >= 0.5
         ):
@@ -70,7 +70,7 @@ class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
     def _solver(self, given: Matrix, features: Matrix) -> Solver:
         raise NotImplementedError
 
-    def _threshold(self, solve: Solver, features: Matrix, known: KnownLabels) -> float:
+    def _threshold(self, solve: Solver, features: Matrix, known: Labels) -> float:
         if self.threshold is not None:
             return self.threshold
         folds = check_random_state(self.random_state).permutation(known.shape[0]) % _FOLDS

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike, new_features
-from .._core.neighbors import exact_neighbors, indexed_neighbors, neighbor_graph
 from .._core.parallel import row_blocks
 from .._estimators.base import BaseClassifier
+from .._neighbors.graph import exact_neighbors, indexed_neighbors, neighbor_graph
 
 
 class NeighborClassifier(BaseClassifier):

@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
-from .._core.hierarchy import raise_parents
-from .._core.labels import require_room_for_dense
 from .._core.notices import warn
 from .._core.parallel import one_blas_thread
 from .._core.parameters import integer
-from .._core.storage import from_plain, to_plain
 from .._estimators.base import BaseClassifier
 from .._estimators.propensity import PropensityMixin
+from .._io.state import from_plain, to_plain
+from .._labels.hierarchy import raise_parents
+from .._labels.size import require_room_for_dense
 from ..propensity import (
     Cells,
     NewRows,

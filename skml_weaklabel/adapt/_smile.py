@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix, Seed
-from .._core.label_statistics import label_correlation
-from .._core.labels import KnownLabels
 from .._core.linear import RidgeRegression
-from .._core.neighbors import adjacency, laplacian_of, neighbor_graph
 from .._core.parameters import NON_NEGATIVE, NONE, Rule
+from .._labels.correlation import label_correlation
+from .._labels.known import Labels
+from .._neighbors.graph import adjacency, laplacian_of, neighbor_graph
 from ._linear import LinearWeakClassifier, Solver
 
 
@@ -116,12 +116,12 @@ class SMILE(LinearWeakClassifier):
         roughness = self.alpha * laplacian_of(directed.maximum(directed.T))
         regression = RidgeRegression(features, self.ridge, roughness)
 
-        def solve(known: KnownLabels) -> tuple[Array, Array]:
+        def solve(known: Labels) -> tuple[Array, Array]:
             return regression.solve(self._targets(known), _training_rows(known).astype(float))
 
         return solve
 
-    def _targets(self, known: KnownLabels) -> Array:
+    def _targets(self, known: Labels) -> Array:
         correlation = label_correlation(known.relevant, self.smoothing)
         support = sparse.csr_matrix(known.relevant, dtype=float) @ correlation
         support = np.where(known.unknown, support, known.relevant)
@@ -129,8 +129,8 @@ class SMILE(LinearWeakClassifier):
         return np.where(known.relevant, 1, shares)
 
 
-def _training_rows(known: KnownLabels) -> Array:
+def _training_rows(known: Labels) -> Array:
     """A stray negative on an untagged row must not turn all its other cells into negatives."""
-    if known.has_scarce_negatives:
+    if known.has_scarce_negatives():
         return np.asarray(known.relevant.any(axis=1) | known.irrelevant.all(axis=1))
     return known.labelled_rows

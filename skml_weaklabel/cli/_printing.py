@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from .._core.output import printable
+from .._io.writing import printable
 from ..dataset import Dataset
 from ..review import NO_ANSWERS_CAVEAT
 

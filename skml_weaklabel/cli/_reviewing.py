@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from .._core.output import csv_text, printable
+from .._io.writing import csv_text, printable
 from ..review import Review
 from ..workflows import audit, suggest
 from . import _options as options

@@ -10,10 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import MatrixLike
-from .._core.hierarchy import HIERARCHY, ancestors, parents_of
-from .._core.labels import label_values, parse_labels
-from .._core.tags import tag_lists
 from .._core.validation import check_same_rows
+from .._labels.hierarchy import HIERARCHY, ancestors, parents_of
+from .._labels.parsing import label_values, parse_labels
+from .._labels.tags import tag_lists
 from ._columns import FrameOrigin, encode_frame
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from .._core.arrays import Matrix
-from .._core.output import require_folder_of
 from .._core.parameters import integer
-from .._core.text_files import without_compression_suffix
+from .._io.text_files import without_compression_suffix
+from .._io.writing import require_folder_of
 from . import _arff, _libsvm, _matlab
 from ._dataset import Dataset
 from ._format import Format, Layout, Tagger

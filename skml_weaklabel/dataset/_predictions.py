@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._core.output import csv_text
-from .._core.text_files import atomic_text, without_compression_suffix
+from .._io.text_files import atomic_text, without_compression_suffix
+from .._io.writing import csv_text
 from ._format import Layout, Tagged
 
 TAG_SEPARATOR = "|"

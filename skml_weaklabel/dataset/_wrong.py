@@ -6,9 +6,9 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
-from .._core.labels import parse_complete_labels
-from .._core.large_labels import is_large, sparse_ones
 from .._core.parameters import NON_NEGATIVE, one_of
+from .._labels.parsing import parse_complete_labels, sparse_ones
+from .._labels.size import is_large
 
 _MOST_ROUNDS = 100
 
@@ -52,7 +52,7 @@ def add_wrong_labels(
     one_of("uniform", "related").check("scheme", scheme)
     NON_NEGATIVE.check("rate", rate)
     relevant = sparse_ones(y)
-    stays_sparse = relevant is not None and is_large(relevant)
+    stays_sparse = relevant is not None and is_large(relevant.shape)
     if relevant is None:
         advice = "Add the wrong labels before hiding any."
         relevant = sparse.csr_matrix(parse_complete_labels(y, None, advice), dtype=np.int64)

@@ -9,7 +9,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._core.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
 from .._core.arrays import (
     Array,
     Matrix,
@@ -19,12 +18,13 @@ from .._core.arrays import (
     new_features,
     training_features,
 )
-from .._core.fit_arguments import Arguments, knows, refusal, with_requests_of
-from .._core.host import refuse_broken
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, Rule, integer, number, one_of
 from .._core.validation import check_sample_weight
 from .._estimators.base import BaseClassifier
+from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
+from .._foreign.fit_arguments import Arguments, knows, refusal, with_requests_of
+from .._foreign.host import refuse_broken
 
 
 class ECC(BaseClassifier):

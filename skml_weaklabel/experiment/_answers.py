@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.utils.validation import has_fit_parameter
 
 from .._core.arrays import Matrix
-from .._core.fit_arguments import recoverer_takes
 from .._estimators.propensity import PropensityMixin
+from .._foreign.fit_arguments import recoverer_takes
 from ..review import Review
 from ._methods import WRAPPERS
 from ._protocol import Split

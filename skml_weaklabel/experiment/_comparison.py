@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import pandas as pd
 
-from .._core.output import printable
 from .._core.parameters import BOOLEAN, one_of
+from .._io.writing import printable
 from . import _figures as figures
 from . import _statistics as statistics
 from ._folder import Folder

@@ -16,10 +16,10 @@ from scipy import sparse
 
 from .._core.arrays import Array, to_dense
 from .._core.notices import warn
-from .._core.roles import column_role
-from .._core.tags import tag_key
 from .._core.validation import check_features
+from .._labels.tags import tag_key
 from ..dataset import Dataset, default_cap
+from ..preprocessing import column_role
 from ._splits import Rows, fixed_splits
 from ._truth import load_tags, load_truth, true_labels, with_labels
 from ._truth_checks import require_same_order

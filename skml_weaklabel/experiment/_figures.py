@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .._core.notices import import_extra
-from .._core.output import printable
 from .._core.parameters import one_of
+from .._io.writing import printable
 from . import _statistics as statistics
 from ._statistics import Scores
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .._core.notices import warn
-from .._core.output import write_text
+from .._io.writing import write_text
 from ._settings import deciding_versions, run_keys, versions_of
 
 FORMAT_VERSION = 2

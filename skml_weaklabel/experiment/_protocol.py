@@ -10,10 +10,9 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from .._core.arrays import Array, Matrix, to_dense
-from .._core.labels import parse_labels
-from .._core.scaling import scale_features
+from .._labels.parsing import parse_labels
 from ..dataset import SCHEMES, Dataset, add_wrong_labels, default_cap, hide_labels
-from ..preprocessing import TableEncoder
+from ..preprocessing import TableEncoder, scale_features
 
 #: The MCWD paper's.
 TEST_SHARE = 0.3

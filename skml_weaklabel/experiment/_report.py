@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from .._core.notices import warn
-from .._core.output import csv_text, write_text
-from .._core.rendering import render_template
+from .._io.rendering import render_template
+from .._io.writing import csv_text, write_text
 from . import _figures as figures
 from ._comparison import Comparison
 from ._names import MEANINGS, measure_name

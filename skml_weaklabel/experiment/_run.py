@@ -14,13 +14,13 @@ import numpy as np
 from joblib import parallel_config
 from sklearn.exceptions import UndefinedMetricWarning
 
-from .._core.adapter import fit_adapter, innermost, label_scores, seeded_clone
 from .._core.arrays import Array, Matrix, to_dense
-from .._core.host import seeded_globals
-from .._core.labels import parse_complete_labels
 from .._core.parallel import one_blas_thread
-from .._core.thresholds import threshold_for_count
 from .._estimators.propensity import PropensityMixin
+from .._estimators.thresholds import threshold_for_count
+from .._foreign.adapter import fit_adapter, innermost, label_scores, seeded_clone
+from .._foreign.host import seeded_globals
+from .._labels.parsing import parse_complete_labels
 from ..dataset import Dataset
 from ..metrics import MEASURES, Evaluation, evaluate_recovery
 from ..propensity import compilation_timer, shared_learner

@@ -14,10 +14,10 @@ import joblib
 import numpy as np
 
 from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
-from .._core.scaling import SCALINGS
 from .._version import __version__
 from ..dataset import SCHEMES
 from ..metrics import MEASURES
+from ..preprocessing import SCALINGS
 from ._methods import NO_BASE
 
 PAPER_MEASURES = ("one_error", "macro_f1", "micro_f1")

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.output import printable
-from .._core.rendering import render_template, text_table
+from .._io.rendering import render_template, text_table
+from .._io.writing import printable
 from . import _significance as significance
 from . import _statistics as statistics
 from ._statistics import Scores

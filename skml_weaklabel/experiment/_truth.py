@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array, to_dense
-from .._core.label_names import split_names, tag_rows
 from .._core.notices import warn
-from .._core.tags import tag_key
+from .._labels.names import split_names, tag_rows
+from .._labels.tags import tag_key
 from ..dataset import Dataset, format_of, load
 from ._truth_checks import warn_of_copies_among_features, warn_of_disagreement
 

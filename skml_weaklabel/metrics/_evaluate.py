@@ -6,8 +6,8 @@ from operator import methodcaller
 from typing import NamedTuple
 
 from .._core.arrays import MatrixLike
-from .._core.label_names import frame_columns, has_names, in_order_of
 from .._core.notices import warn
+from .._labels.names import frame_columns, has_names, in_order_of
 from ._inputs import NotInConvention, is_foreign, score_matrix
 from ._label_ranking import average_precision_score, roc_auc_score
 from ._row_ranks import Ranking

@@ -5,11 +5,12 @@ from typing import Literal
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.label_names import frame_columns, in_order_of
-from .._core.labels import KnownLabels, check_encoding, first_cell, label_values, parse_labels
-from .._core.large_labels import sparse_ones
 from .._core.notices import warn
 from .._core.parameters import one_of
+from .._labels.encodings import check_encoding
+from .._labels.known import Labels
+from .._labels.names import frame_columns, in_order_of
+from .._labels.parsing import first_cell, label_values, parse_labels, sparse_ones
 from ._sparse import sparse_scores
 
 CONVENTIONS = one_of("sklearn", "mulan", "meka")
@@ -19,14 +20,14 @@ class NotInConvention(ValueError):
     """The tool has no such measure, or its rule for this case is not established."""
 
 
-def read_truth(y_true: MatrixLike, convention: str | None = None) -> KnownLabels:
+def read_truth(y_true: MatrixLike, convention: str | None = None) -> Labels:
     """Read 0/1 truth in which NaN is unknown."""
     foreign = is_foreign(convention)
     values = label_values(y_true, "y_true")
-    truth = KnownLabels(values == 1, values == 0)
-    unknown = truth.unknown
+    relevant, irrelevant = values == 1, values == 0
+    unknown = ~(relevant | irrelevant)
     if not unknown.any():
-        return truth
+        return Labels.complete(relevant)
     wrong = unknown & ~np.isnan(values)
     if wrong.any():
         raise ValueError(
@@ -40,7 +41,7 @@ def read_truth(y_true: MatrixLike, convention: str | None = None) -> KnownLabels
             f"convention={convention!r} is defined on complete truth only, but y_true has unknown "
             "cells. Use the default convention, which leaves them out."
         )
-    return truth
+    return Labels.from_masks(relevant, irrelevant)
 
 
 def truth_to_score(
@@ -55,7 +56,7 @@ def truth_to_score(
     if known.positives_only:
         return known.relevant, "none"
     # Nearly complete labels that are mostly ones do not lack their negatives.
-    are_scarce = known.has_scarce_negatives and known.unknown.sum() > known.irrelevant.sum()
+    are_scarce = known.has_scarce_negatives() and known.n_unknown > known.negatives.nnz
     return known.with_nan(), "scarce" if are_scarce else "enough"
 
 
@@ -96,7 +97,7 @@ def undefined_in(convention: str | None, what: str) -> NotInConvention:
     )
 
 
-def read_predictions(y_pred: MatrixLike, truth: KnownLabels, name: str = "y_pred") -> Array:
+def read_predictions(y_pred: MatrixLike, truth: Labels, name: str = "y_pred") -> Array:
     values = _same_shape(y_pred, truth, name)
     predicted = values == 1
     wrong = ~predicted & (values != 0)
@@ -117,7 +118,7 @@ def refuse_missing_scores(y_score: MatrixLike, convention: str | None) -> None:
         )
 
 
-def read_scores(y_score: MatrixLike, truth: KnownLabels) -> Array:
+def read_scores(y_score: MatrixLike, truth: Labels) -> Array:
     stored = sparse_scores(y_score)
     scores = _same_shape(y_score if stored is None else stored, truth, "y_score").astype(
         float, copy=False
@@ -129,7 +130,7 @@ def read_scores(y_score: MatrixLike, truth: KnownLabels) -> Array:
     return scores
 
 
-def _same_shape(matrix: MatrixLike, truth: KnownLabels, name: str) -> Array:
+def _same_shape(matrix: MatrixLike, truth: Labels, name: str) -> Array:
     values = label_values(matrix, name)
     if values.shape != truth.shape:
         raise ValueError(

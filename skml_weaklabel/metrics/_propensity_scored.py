@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, MatrixLike
-from .._core.large_labels import sparse_ones
 from .._core.parameters import POSITIVE, integer
+from .._labels.parsing import sparse_ones
 from ._inputs import like_truth, read_truth
 from ._row_ranks import Ranking
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .._core.arrays import MatrixLike
-from .._core.label_names import has_names
-from .._core.labels import parse_labels
+from .._labels.names import has_names
+from .._labels.parsing import parse_labels
 from ._inputs import like_truth, read_truth, score_matrix
 from ._label_ranking import average_precision_score
 from ._sets import Outcomes

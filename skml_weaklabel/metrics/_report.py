@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike
-from .._core.label_names import tag_rows
 from .._core.notices import import_extra
 from .._core.validation import check_sample_weight
+from .._labels.names import tag_rows
 from ._inputs import is_foreign
 from ._sets import Outcomes
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.arrays import Array, MatrixLike
-from .._core.large_labels import sparse_ones
 from .._core.parameters import NONE, POSITIVE, one_of
 from .._core.validation import check_sample_weight
+from .._labels.parsing import sparse_ones
 from ._inputs import is_foreign, like_truth, read_predictions, read_truth, undefined_in
 from ._sparse import confusion_counts
 

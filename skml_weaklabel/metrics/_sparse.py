@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.large_labels import sparse_ones, tidy_csr
+from .._core.arrays import Array, Matrix, MatrixLike, tidy_csr
 from .._core.notices import warn
+from .._labels.parsing import sparse_ones
 
 
 def sparse_scores(y_score: MatrixLike) -> Matrix | None:

@@ -8,10 +8,10 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state
 
 from .._core.arrays import Array, MatrixLike, Seed
-from .._core.label_names import split_names
-from .._core.labels import parse_labels
 from .._core.parameters import BOOLEAN, SEED, integer
 from .._core.validation import group_numbers
+from .._labels.names import split_names
+from .._labels.parsing import parse_labels
 
 # Rows from each side that one search for a swap considers.
 _SWAP_CANDIDATES = 256

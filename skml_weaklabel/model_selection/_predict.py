@@ -14,9 +14,9 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.parallel import Parallel, delayed
 
 from .._core.arrays import Array, Matrix, MatrixLike, take_rows
-from .._core.label_names import split_names, tag_rows, with_unseen
 from .._core.parameters import one_of
-from .._core.tags import tag_key
+from .._labels.names import split_names, tag_rows, with_unseen
+from .._labels.tags import tag_key
 from ._kfold import WeakLabelKFold
 
 _METHODS = one_of("predict", "predict_proba", "decision_function")

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from .._core.adapter import final_step, label_scores
 from .._core.arrays import MatrixLike
-from .._core.label_names import in_fitted_order, with_unseen
-from .._core.labels import check_encoding
-from .._core.large_labels import is_large
 from .._core.notices import warn
 from .._estimators.base import BaseClassifier
+from .._foreign.adapter import final_step, label_scores
+from .._labels.encodings import check_encoding
+from .._labels.names import in_fitted_order, with_unseen
+from .._labels.size import is_large
 from ..metrics import LOWER_IS_BETTER, MEASURES, Evaluation, lee_liu_score, truth_to_score
 
 _SKLEARN_NAMES = {
@@ -98,7 +98,7 @@ class WeakLabelScorer:
             )
         measure = MEASURES[self.name]
         if measure.needs_scores:
-            stays_sparse = is_large(truth) and getattr(model, "_ranks_by_probability", False)
+            stays_sparse = is_large(truth.shape) and getattr(model, "_ranks_by_probability", False)
             scores = estimator.predict_proba(X) if stays_sparse else label_scores(estimator, X)
             scores = with_unseen(scores, n_unseen, are_scores=True)
             run = Evaluation(truth, None, scores, sample_weight=sample_weight)

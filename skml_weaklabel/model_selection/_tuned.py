@@ -9,13 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from .._core.adapter import Adapter, fit_adapter
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, take_rows
-from .._core.fit_arguments import knows, refusal
-from .._core.labels import KnownLabels
-from .._core.nested import parts
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with, integer
-from .._core.thresholds import learned_threshold
 from .._core.validation import (
     as_given,
     check_sample_weight,
@@ -26,6 +21,11 @@ from .._core.validation import (
 )
 from .._estimators.base import BaseClassifier
 from .._estimators.tables import TableMixin
+from .._estimators.thresholds import learned_threshold
+from .._foreign.adapter import Adapter, fit_adapter
+from .._foreign.fit_arguments import knows, refusal
+from .._foreign.nested import parts
+from .._labels.known import Labels
 from ..preprocessing import is_table
 from ._kfold import WeakLabelKFold
 
@@ -168,7 +168,7 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         held_out = np.full(known.shape, 0.0 if adapter.has_probabilities else -1.0)
         for train, test in self._folds(labels, weights, groups, seed):
             held_out[test] = _scores(fitted_on(train), take_rows(given, test))
-        lacks_negatives = known.has_scarce_negatives and known.unknown.any()
+        lacks_negatives = known.has_scarce_negatives() and known.unknown.any()
         self.criterion_ = "lee_liu" if lacks_negatives else "f1"
         untuned = 0.5 if adapter.has_probabilities else 0
         self.thresholds_ = self._choose(held_out, known, weights, untuned)
@@ -190,14 +190,18 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         return [(train, test) for train, test in folds if positives[train].any()]
 
     def _choose(
-        self, held_out: Array, known: KnownLabels, weights: Array | None, untuned: float
+        self, held_out: Array, known: Labels, weights: Array | None, untuned: float
     ) -> Array:
         shared = learned_threshold(held_out, known, self.criterion_, untuned, weights)
         thresholds = np.full(known.shape[1], shared, dtype=float)
         if self.per_label:
             for label in np.flatnonzero(known.relevant.sum(axis=0) >= _FEWEST_POSITIVES):
                 thresholds[label] = learned_threshold(
-                    held_out[:, label], known[:, label], self.criterion_, shared, weights
+                    held_out[:, [label]],
+                    known.of_labels([int(label)]),
+                    self.criterion_,
+                    shared,
+                    weights,
                 )
         return thresholds
 

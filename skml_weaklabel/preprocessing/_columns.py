@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from .._core.arrays import Matrix
-from .._core.storage import stored_as
+from .._io.state import stored_as
 from ._embedding import Embedding, embed_texts
 from ._text import NGrams, as_texts
 from ._values import Categories, Ranks, as_categories, as_dates, as_numbers

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.notices import import_extra
-from .._core.storage import stored_as
+from .._io.state import stored_as
 
 
 @stored_as("embedding")

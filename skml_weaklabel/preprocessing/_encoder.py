@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array, Matrix, MatrixLike, to_dense
 from .._core.parameters import NONE, Rule, check_parameters, one_of
-from .._core.roles import FEATURE_ROLES, ROLES, column_role
-from .._core.storage import from_plain, to_plain
+from .._io.state import from_plain, to_plain
 from ._columns import EncodedColumn
+from ._roles import FEATURE_ROLES, ROLES, column_role
 from ._table import TEXT_COLUMN, Table
 
 _RULES = {

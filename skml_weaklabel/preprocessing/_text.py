@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix
-from .._core.storage import stored_as
+from .._io.state import stored_as
 
 # Fitted models hold terms that were cut by these rules: a change needs a new stored name.
 _PIECE_LENGTHS = (2, 3, 4)

@@ -12,8 +12,8 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix
-from .._core.storage import stored_as
-from .._core.tags import tag_key
+from .._io.state import stored_as
+from .._labels.tags import tag_key
 from ._text import as_texts
 
 _MOST_CATEGORIES = 500

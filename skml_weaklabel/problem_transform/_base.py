@@ -9,11 +9,14 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils.metaestimators import available_if
 from skmultilearn.base import ProblemTransformationBase
 
-from .._core.adapter import BASE_CLASSIFIER, Adapter, fit_adapter
-from .._core.answers import Answers, askers_of, parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
-from .._core.dominance import column_names
-from .._core.fit_arguments import (
+from .._core.notices import warn
+from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
+from .._core.validation import as_given, check_sample_weight, draw_seed
+from .._estimators.base import BaseClassifier, RecoveryMixin
+from .._estimators.propensity import PropensityMixin
+from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_adapter
+from .._foreign.fit_arguments import (
     Arguments,
     knows,
     own_arguments,
@@ -22,17 +25,14 @@ from .._core.fit_arguments import (
     stated_requests,
     with_requests_of,
 )
-from .._core.hierarchy import HIERARCHY, ancestors, raise_parents, with_descendants
-from .._core.label_names import tag_rows
-from .._core.labels import KnownLabels, parse_complete_labels
-from .._core.neighbors import shared_search
-from .._core.notices import warn
-from .._core.packing import packed, unpacked
-from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
-from .._core.sparse_labels import ones_at
-from .._core.validation import as_given, check_sample_weight, draw_seed
-from .._estimators.base import BaseClassifier, RecoveryMixin
-from .._estimators.propensity import PropensityMixin
+from .._io.packing import packed, unpacked
+from .._labels.answers import Answers, parse_answers
+from .._labels.hierarchy import HIERARCHY, raise_parents, with_descendants
+from .._labels.known import Labels
+from .._labels.names import tag_rows
+from .._labels.parsing import parse_complete_labels
+from .._neighbors.dominance import column_names
+from .._neighbors.graph import shared_search
 from ..adapt import MLkNN
 from ._replacements import with_replacements
 
@@ -107,9 +107,8 @@ class RecoverThenClassify(
             The fitted classifier.
         """
         features, known = self._start_fit(X, y)
-        names = getattr(self, "label_names_in_", None)
-        told = parse_answers(answers, known.shape, names)
-        above = ancestors(self.hierarchy, names, known.shape[1], tag_rows(y) is not None)
+        told = parse_answers(answers, known.shape, known.space.names)
+        above = known.space.ancestors
         weights = check_sample_weight(sample_weight, known.shape[0])
         seed = draw_seed(self.random_state)
         recoverer = self._make_recoverer(seed)
@@ -122,9 +121,7 @@ class RecoverThenClassify(
         if weights is not None:
             arguments["sample_weight"] = weights
         _check_none_is_lost(arguments, base, recoverer)
-        for_recoverer = _arguments_for(recoverer, arguments) | _answers_for(
-            recoverer, told, answers
-        )
+        for_recoverer = _arguments_for(recoverer, arguments) | _answers_for(recoverer, told)
         with shared_search(), column_names(getattr(self, "feature_names_in_", None)):
             recovered = recoverer.fit_recover(features, y, **for_recoverer)
             labels = _checked_recovery(recovered, known.shape)
@@ -222,20 +219,20 @@ def _arguments_for(recoverer: Any, arguments: Arguments) -> Arguments:
     return {name: value for name, value in offered.items() if recoverer_takes(recoverer, name)}
 
 
-def _answers_for(recoverer: Any, told: Answers, given: MatrixLike) -> dict[str, Matrix]:
+def _answers_for(recoverer: Any, told: Answers) -> dict[str, Matrix]:
     """Return the argument for a recoverer that takes answers, with the columns in y's order."""
     declined = stated_requests(recoverer).get("answers") is False
     if not told or declined or not recoverer_takes(recoverer, "answers"):
         return {}
-    if askers_of(given) and isinstance(recoverer, PropensityMixin):
-        return {"answers": given}
-    return {"answers": (told.yes - told.no).astype(np.int8).toarray()}
+    # A user's recoverer may know only arrays, but ours needs to hear who asked.
+    keeps_askers = told.askers and isinstance(recoverer, PropensityMixin)
+    return {"answers": told.as_matrix() if keeps_askers else told.as_matrix().toarray()}
 
 
-def _with_known(told: Answers, known: KnownLabels, above: Matrix) -> Answers:
+def _with_known(told: Answers, known: Labels, above: Matrix) -> Answers:
     """Add the known cells of y to the answers, except those that an answer contradicts."""
-    relevant = ones_at(known.relevant) > with_descendants(told.no, above)
-    irrelevant = ones_at(known.irrelevant) > raise_parents(told.yes, above)
+    relevant = known.positives > with_descendants(told.no, above)
+    irrelevant = known.negatives > raise_parents(told.yes, above)
     return Answers(told.yes.maximum(relevant), told.no.maximum(irrelevant))
 
 

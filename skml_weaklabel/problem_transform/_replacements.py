@@ -8,8 +8,8 @@ from typing import Any
 from sklearn.base import clone
 from skmultilearn import adapt as theirs
 
-from .._core.host import refuse_broken
-from .._core.nested import grids, is_model, is_search, parts
+from .._foreign.host import refuse_broken
+from .._foreign.nested import grids, is_model, is_search, parts
 from ..adapt import BRkNN, MLkNN
 
 _REPLACED = (theirs.MLkNN, theirs.BRkNNaClassifier, theirs.BRkNNbClassifier)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._core.adapter import seeded_clone
 from .._core.arrays import Seed
+from .._foreign.adapter import seeded_clone
 from ..recovery import MCWDRecoverer
 from ._base import RecoverThenClassify
 

@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state
 from .._core.arrays import Array, Matrix
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, POSITIVE, Rule, instance_with, integer, number
-from .._core.sparse_labels import SparseLabels
+from .._labels.known import Labels
 from ._cells import Cells
 from ._context import with_context
 from ._decide import if_unknown, solve_shift
@@ -71,7 +71,7 @@ class Analysis:
     tagged_share: float = 1.0
 
     @property
-    def known(self) -> SparseLabels:
+    def known(self) -> Labels:
         return self.training.known
 
     @property
@@ -80,11 +80,11 @@ class Analysis:
 
     @cached_property
     def positive(self) -> Array:
-        return self.cells.take(self.known.relevant) > 0
+        return self.cells.take(self.known.positives) > 0
 
     @cached_property
     def unknown(self) -> Array:
-        is_known = self.cells.take(self.known.relevant + self.negatives) > 0
+        is_known = self.cells.take(self.known.positives + self.negatives) > 0
         return ~(is_known | self.known.is_complete)
 
     @cached_property
@@ -146,7 +146,7 @@ def shared_learner() -> Iterator[None]:
 
 def analyse(settings: Any, training: Training, probabilities: Matrix = None) -> Analysis:
     """Fit with the parameters of ``settings``, which is either public estimator."""
-    negatives = training.known.irrelevant
+    negatives = training.known.negatives
     given = as_positives_only(training.known)
     training = replace(training, known=with_both_classes(given))
     sample, known = training.sample, training.known
@@ -174,7 +174,7 @@ def analyse(settings: Any, training: Training, probabilities: Matrix = None) -> 
     is_stated = n_missing is not None
     if n_missing is None:
         n_missing = _estimate_missing(analysis)
-    analysis = replace(analysis, missing_per_recorded=float(n_missing / sampled.relevant.nnz))
+    analysis = replace(analysis, missing_per_recorded=float(n_missing / sampled.positives.nnz))
     if not known.positives_only:
         return analysis
     if cap is None and is_tag_forced(sampled, by_features[sample]):
@@ -195,10 +195,10 @@ def _estimate_missing(analysis: Analysis) -> float:
         # They are never left out, and would make every other label look complete too.
         is_free = ~is_required[analysis.cells.of_rows(sample).labels]
         by_features, by_context = by_features * is_free, by_context * is_free
-        known = SparseLabels(known.relevant[:, ~is_required], known.irrelevant[:, ~is_required])
+        known = known.of_labels(~is_required)
         positive = positive & is_free
     share = recorded_share(known, positive, by_features, by_context, cap)
-    return min(known.relevant.nnz * (1 / share - 1), n_open_cells(known, cap))
+    return min(known.positives.nnz * (1 / share - 1), n_open_cells(known, cap))
 
 
 def _with_skipped_rows(analysis: Analysis, is_stated: bool) -> Analysis:
@@ -225,7 +225,7 @@ def _learn(settings: Any, training: Training, seed: int) -> tuple[Learner, Score
         known, rows = training.known, (training.weights, training.groups)
         features = (training.X, training.is_piece, training.is_date)
         key = joblib.hash(
-            (features, known.relevant, known.irrelevant, rows, settings.estimator, seed)
+            (features, known.positives, known.negatives, rows, settings.estimator, seed)
         )
     if key not in fits:
         fits.clear()

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from .._core.answers import Answers
 from .._core.arrays import Array
+from .._labels.answers import Answers
 from ._cells import best_cells
 from ._learn import Beliefs
 

@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from .._core.arrays import Array
 from .._core.parallel import row_blocks
-from .._core.storage import stored_as
+from .._io.state import stored_as
 from ._cells import Cells
 from ._logistic import fit_logistic, own_influence, safe_logit, sample_cells
 from ._scorers.task import Task

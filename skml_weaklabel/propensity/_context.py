@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 from scipy.special import expit
 
 from .._core.arrays import Array
-from .._core.sparse_labels import SparseLabels
+from .._labels.known import Labels
 from ._cells import Cells
 from ._compiled import Rows, as_rows, compiled, writable
 from ._logistic import fit_logistic, safe_logit, sample_cells
@@ -24,7 +24,7 @@ _MOST_REGRESSED_LABELS = 1000
 def with_context(
     probability: Array,
     cells: Cells,
-    known: SparseLabels,
+    known: Labels,
     is_capped: bool,
     weights: Array,
     groups: Array | None,
@@ -33,11 +33,11 @@ def with_context(
     """Return probabilities given the features and the row's other cells, never the cell itself."""
     members = np.arange(len(probability)) if groups is None else groups
     folds = (rng.permutation(members.max() + 1) % _FOLDS)[members]
-    positive = cells.take(known.relevant) > 0
+    positive = cells.take(known.positives) > 0
     usable = np.ones((len(positive), 1), dtype=bool)
     others = (known.counts[:, None] - positive).astype(np.float32)
     if not known.positives_only:
-        usable = positive | (cells.take(known.irrelevant) > 0)
+        usable = positive | (cells.take(known.negatives) > 0)
         clues = [_explained_residual(usable * (positive - probability), folds, weights)]
     else:
         lift = _pair_lift(probability, positive, cells, known, folds, weights, is_capped)
@@ -63,13 +63,13 @@ def _pair_lift(
     probability: Array,
     positive: Array,
     cells: Cells,
-    known: SparseLabels,
+    known: Labels,
     folds: Array,
     weights: Array,
     is_capped: bool,
 ) -> Array:
     """Sum, over a row's labels, how much more often each joins the cell's than features explain."""
-    shares = sparse.coo_matrix(known.relevant, copy=True)
+    shares = sparse.coo_matrix(known.positives, copy=True)
     if is_capped:
         # Each label shares its row with exactly so many others, whatever the features expect.
         own = np.ravel(cells.spread(probability)[shares.row, shares.col])

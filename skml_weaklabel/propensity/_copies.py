@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix
-from .._core.sparse_labels import SparseLabels
+from .._labels.known import Labels
 
 # Equal rows that were tagged apart from each other disagree more, and are fair evidence.
 _AGREEMENT_OF_COPIES = 0.97
@@ -20,19 +20,19 @@ _FEWEST_LABELS_IN_COPIES = 20
 _LEAST_SHARE_OF_ORIGINALS = 0.45
 
 
-def find_originals(X: Matrix, known: SparseLabels) -> Array | None:
+def find_originals(X: Matrix, known: Labels) -> Array | None:
     """Return a number from 0 for each row, which its copies share, or ``None`` if none matter."""
     kinds = _row_numbers(X)
     sizes = np.bincount(kinds)
     if not _LEAST_SHARE_OF_ORIGINALS * len(kinds) <= len(sizes) < len(kinds):
         return None
     members = sparse.csr_matrix((np.ones(len(kinds)), (kinds, np.arange(len(kinds)))))
-    shared = (members[sizes > 1] @ known.relevant).tocoo()
+    shared = (members[sizes > 1] @ known.positives).tocoo()
     # For each label of a repeated row, the share of the other equal rows that have it too.
     agreeing = shared.data @ ((shared.data - 1) / (sizes[sizes > 1][shared.row] - 1))
     if shared.sum() < _FEWEST_LABELS_IN_COPIES or agreeing < _AGREEMENT_OF_COPIES * shared.sum():
         return None
-    return _row_numbers(np.column_stack([kinds, _row_numbers(known.relevant - known.irrelevant)]))
+    return _row_numbers(np.column_stack([kinds, _row_numbers(known.positives - known.negatives)]))
 
 
 def _row_numbers(matrix: Matrix) -> Array:

@@ -7,11 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from .._core.answers import Answers
-from .._core.arrays import Array, Matrix
-from .._core.hierarchy import with_descendants
+from .._core.arrays import Array, Matrix, ones_at
 from .._core.parallel import row_blocks
-from .._core.sparse_labels import ones_at
+from .._labels.answers import Answers
+from .._labels.hierarchy import with_descendants
 from ._analysis import Analysis
 from ._bayes import Draws, Evidence, draw_corrections
 from ._decide import if_unknown, solve_shift
@@ -102,7 +101,7 @@ class Beliefs:
         if cells.is_shortlist:
             # A recorded tag that is not on its row's shortlist is as doubtful as any that is.
             lowest = values[self.analysis.positive & (self.said == 0)].min(initial=1)
-            matrix = matrix.maximum(known.relevant * (lowest if doubts_recorded else 1))
+            matrix = matrix.maximum(known.positives * (lowest if doubts_recorded else 1))
         return self._standing(above).impose(matrix, above)
 
     def labels(self, threshold: float, above: Matrix | None) -> Matrix:
@@ -111,7 +110,7 @@ class Beliefs:
         is_seen = analysis.training.is_seen | (self.answers.yes.getnnz(axis=0) > 0)
         is_added = (self.relevance > threshold) & is_seen[cells.labels] & (self.missing_rate > 0)
         standing = self._standing(above)
-        added = Answers(analysis.known.relevant, standing.no)
+        added = Answers(analysis.known.positives, standing.no)
         completed = added.impose(
             cells.spread((is_added & analysis.unknown).astype(np.int64)), above
         )
@@ -136,7 +135,9 @@ class Beliefs:
         yes, no, negatives = self.answers.yes, self.answers.no, self.analysis.negatives
         if above is not None:
             # Only an answer removes a recorded label, even if y has a no to its parent.
-            contradicted = with_descendants(negatives, above).multiply(self.analysis.known.relevant)
+            contradicted = with_descendants(negatives, above).multiply(
+                self.analysis.known.positives
+            )
             yes = yes.maximum(ones_at(contradicted > with_descendants(no, above)))
         return Answers(yes, no.maximum(negatives - negatives.multiply(yes)))
 
@@ -154,7 +155,7 @@ class Beliefs:
 
     @property
     def _n_recorded(self) -> int:
-        return self.analysis.known.relevant.nnz
+        return self.analysis.known.positives.nnz
 
     @property
     def _beyond_the_shortlist(self) -> float:
@@ -164,7 +165,7 @@ class Beliefs:
     @cached_property
     def _found_by_label(self) -> Array:
         yes = self.answers.yes
-        return np.ravel((yes - yes.multiply(self.analysis.known.relevant)).sum(axis=0))
+        return np.ravel((yes - yes.multiply(self.analysis.known.positives)).sum(axis=0))
 
     @cached_property
     def _recorded(self) -> Recording:

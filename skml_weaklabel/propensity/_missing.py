@@ -1,5 +1,7 @@
 """Step 2: estimating, from positives alone, how labels went missing and what share was recorded."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize_scalar
@@ -9,7 +11,7 @@ from scipy.stats import binom
 
 from .._core.arrays import Array
 from .._core.notices import warn
-from .._core.sparse_labels import SparseLabels
+from .._labels.known import Labels
 from ._logistic import safe_logit
 
 # Standard errors in the confidence bound. It is the best of many, and at 3 small sets overshoot.
@@ -24,7 +26,7 @@ _FEWEST_OTHER_POSITIVES = 30
 _SHARE_THAT_SKIPS_A_FIELD = 0.03
 
 
-def detect_cap(known: SparseLabels, row_probability: Array) -> int | None:
+def detect_cap(known: Labels, row_probability: Array) -> int | None:
     """Return the limit against which the rows' label counts pile up, if there is one."""
     counts = known.counts
     cap = int(np.quantile(counts[counts > 0], 1 - _SHARE_OVER_THE_CAP, method="higher"))
@@ -38,13 +40,13 @@ def detect_cap(known: SparseLabels, row_probability: Array) -> int | None:
     return cap if piles_up else None
 
 
-def required_labels(known: SparseLabels) -> Array:
+def required_labels(known: Labels) -> Array:
     """Return a mask of the labels of which nearly every row has just one, as from a required field.
 
     A label that is on every row is such a field too. None is masked unless the other labels
     have enough positives to estimate anything from.
     """
-    relevant = known.relevant.astype(float)
+    relevant = known.positives.astype(float)
     # The labels of a field add up to 1 in each row, so a regression on them explains a constant.
     shares = lsqr(relevant, np.ones(known.shape[0]), iter_lim=100)[0]
     is_required = shares > _LEAST_SHARE_OF_A_FIELD
@@ -55,7 +57,7 @@ def required_labels(known: SparseLabels) -> Array:
 
 
 def recorded_share(
-    known: SparseLabels, positive: Array, by_features: Array, by_context: Array, cap: int | None
+    known: Labels, positive: Array, by_features: Array, by_context: Array, cap: int | None
 ) -> float:
     """Return the estimated share of the true positives that was recorded."""
     counts = known.counts
@@ -129,14 +131,14 @@ def _share_by_counts(counts: Array, cap: int, n_labels: int) -> float:
     return min(1.0, counts.mean() / (1 + rate * (n_labels - 1)))
 
 
-def n_open_cells(known: SparseLabels, cap: int | None) -> int:
+def n_open_cells(known: Labels, cap: int | None) -> int:
     """Return how many cells might hold a missing label."""
     if cap is None:
         return known.n_unknown
     return int(np.count_nonzero(known.counts == cap)) * (known.shape[1] - cap)
 
 
-def check_stated_cap(cap: int | None, known: SparseLabels, n_missing: float | None) -> None:
+def check_stated_cap(cap: int | None, known: Labels, n_missing: float | None) -> None:
     if cap is None:
         return
     room = n_open_cells(known, cap)
@@ -150,9 +152,9 @@ def check_stated_cap(cap: int | None, known: SparseLabels, n_missing: float | No
 
 
 def stated_missing(
-    missing_rate: float | None, cardinality: float | None, known: SparseLabels
+    missing_rate: float | None, cardinality: float | None, known: Labels
 ) -> float | None:
-    n_rows, observed, unknown = known.shape[0], known.relevant.nnz, known.n_unknown
+    n_rows, observed, unknown = known.shape[0], known.positives.nnz, known.n_unknown
     if missing_rate is not None and cardinality is not None:
         raise ValueError(
             "missing_rate and cardinality each say how much is missing. Give one of them, not both."
@@ -178,7 +180,7 @@ def stated_missing(
     return None
 
 
-def tagged_share(known: SparseLabels, row_probability: Array) -> float:
+def tagged_share(known: Labels, row_probability: Array) -> float:
     """Return how often someone recorded any label in the rows that look surest to have one."""
     is_tagged = known.counts > 0
     if is_tagged.all():
@@ -186,37 +188,37 @@ def tagged_share(known: SparseLabels, row_probability: Array) -> float:
     return max(top_bin_rate(row_probability, is_tagged), float(is_tagged.mean()))
 
 
-def is_tag_forced(known: SparseLabels, probability: Array) -> bool:
+def is_tag_forced(known: Labels, probability: Array) -> bool:
     """Whether each row had to get a tag, so that far fewer are empty than chance would leave."""
     expected = np.prod(1 - probability, axis=1).sum()
     return bool(expected > 0.1 * len(probability) and (known.counts == 0).sum() < expected / 10)
 
 
-def as_positives_only(known: SparseLabels) -> SparseLabels:
+def as_positives_only(known: Labels) -> Labels:
     """Set aside negatives that are too few to show what the unknown cells are like."""
     if (
         known.positives_only
         or not known.n_unknown
-        or known.irrelevant.nnz > 0.7 * known.relevant.nnz
+        or known.negatives.nnz > 0.7 * known.positives.nnz
     ):
         return known
     warn(
-        f"y has only {known.irrelevant.nnz} known negatives beside {known.relevant.nnz} positives, "
+        f"y has only {known.negatives.nnz} known negatives beside {known.positives.nnz} positives, "
         "so its known cells are no fair sample of all cells. They stand, but the rest is learned "
         "as if only positives were recorded. If a person gave those negatives, pass them with "
         "their yeses as answers=; or state cardinality or missing_rate."
     )
-    return SparseLabels(known.relevant, sparse.csr_matrix(known.shape, dtype=np.float32))
+    return replace(known, negatives=sparse.csr_matrix(known.shape, dtype=np.float32))
 
 
-def with_both_classes(known: SparseLabels) -> SparseLabels:
+def with_both_classes(known: Labels) -> Labels:
     """For a label that is known only where it is relevant, learn unknown cells as negatives.
 
     Its known cells alone would teach that it belongs on every row.
     """
     if known.positives_only:
         return known
-    n_yes, n_no = known.relevant.getnnz(axis=0), known.irrelevant.getnnz(axis=0)
+    n_yes, n_no = known.positives.getnnz(axis=0), known.negatives.getnnz(axis=0)
     n_unknown = known.shape[0] - n_yes - n_no
     columns = np.flatnonzero((n_no < 0.05 * n_yes) & (n_unknown > n_yes) & (n_yes >= 10))
     if not len(columns):
@@ -226,6 +228,6 @@ def with_both_classes(known: SparseLabels) -> SparseLabels:
         "negative. They are learned as if their unknown cells were irrelevant, so few are added. "
         "Mark some of their cells as irrelevant, or fit them apart as positives only."
     )
-    irrelevant = known.irrelevant.tolil()
-    irrelevant[:, columns] = 1 - known.relevant[:, columns].toarray()
-    return SparseLabels(known.relevant, irrelevant.tocsr())
+    irrelevant = known.negatives.tolil()
+    irrelevant[:, columns] = 1 - known.positives[:, columns].toarray()
+    return replace(known, negatives=irrelevant.tocsr())

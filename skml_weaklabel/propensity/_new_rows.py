@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from .._core.arrays import Array
-from .._core.storage import stored_as
+from .._io.state import stored_as
 from ._decide import if_unseen, solve_shift
 from ._learn import Beliefs
 from ._logistic import fit_logistic, safe_logit, sample_cells

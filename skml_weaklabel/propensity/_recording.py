@@ -88,7 +88,7 @@ class Recording:
 
     @cached_property
     def _commonness(self) -> Array:
-        counts = self.analysis.known.relevant.getnnz(axis=0)
+        counts = self.analysis.known.positives.getnnz(axis=0)
         return np.log1p(counts) - np.average(np.log1p(counts), weights=counts)
 
     @cached_property

@@ -9,9 +9,9 @@ from scipy import sparse
 from tqdm.auto import tqdm
 
 from .._core.arrays import Array, Matrix, new_features, training_features
-from .._core.labels import require_room_for_dense
 from .._core.parallel import map_blocks, row_blocks
-from .._core.storage import stored_as
+from .._io.state import stored_as
+from .._labels.size import require_room_for_dense
 from ._blend import Blend, fit_blend
 from ._cells import Cells
 from ._scorers.forest import fit_forest
@@ -183,11 +183,11 @@ def _label_task(
     known, usable = training.known, None
     if not known.positives_only:
         require_room_for_dense(known.shape, "Learning from known negatives")
-        usable = (known.relevant + known.irrelevant).toarray() > 0
+        usable = (known.positives + known.negatives).toarray() > 0
     weights = training.weights * known.labelled_rows
     folds = deal_folds((known.counts > 0) & (weights > 0), training.groups, rng)
     return Task(
-        views, known.relevant, usable, weights, folds, Cells.every(known.shape[1]), rng, n_jobs
+        views, known.positives, usable, weights, folds, Cells.every(known.shape[1]), rng, n_jobs
     )
 
 

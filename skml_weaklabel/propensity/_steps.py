@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._core.answers import parse_answers
 from .._core.arrays import Matrix, MatrixLike, Seed, stored_values
-from .._core.label_names import in_order_of, split_names
-from .._core.labels import label_values, require_a_positive
-from .._core.sparse_labels import parse_sparse_labels
+from .._labels.answers import parse_answers
+from .._labels.names import in_order_of, split_names
+from .._labels.parsing import label_values, parse_labels, require_a_positive
 from ._analysis import analyse
 from ._learn import Beliefs
 from ._training import Training
@@ -128,8 +127,8 @@ def _beliefs(
     y: MatrixLike, probabilities: MatrixLike, answers: MatrixLike, encoding: str | None, seed: Seed
 ) -> Beliefs:
     matrix, names = split_names(y)
-    known = parse_sparse_labels(matrix, encoding)
-    require_a_positive(known.relevant)
+    known = parse_labels(matrix, encoding)
+    require_a_positive(known.positives)
     settings = SimpleNamespace(
         missing_rate=None, cardinality=None, max_labels=None, random_state=seed
     )

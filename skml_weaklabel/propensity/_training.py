@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.labels import require_a_positive
-from .._core.sparse_labels import SparseLabels
 from .._core.validation import check_sample_weight, group_numbers
+from .._labels.known import Labels
+from .._labels.parsing import require_a_positive
 from ._copies import find_originals
 
 
 @dataclass(frozen=True)
 class Training:
     X: Matrix
-    known: SparseLabels
+    known: Labels
     #: How much each row counts, with a mean of 1 over those that count at all.
     weights: Array
     #: Each row's group as a number from 0, if rows are related.
@@ -30,7 +30,7 @@ class Training:
     def of(
         cls,
         X: Matrix,
-        known: SparseLabels,
+        known: Labels,
         sample_weight: MatrixLike = None,
         groups: MatrixLike = None,
         is_piece: Array | None = None,
@@ -43,7 +43,7 @@ class Training:
         else:
             # Single precision cannot hold a wider range.
             weights[weights < 1e-9 * weights.max()] = 0
-            require_a_positive(known.relevant[weights > 0])
+            require_a_positive(known.positives[weights > 0])
             weights = weights / weights[weights > 0].mean()
         return cls(X, known, weights, _related_rows(groups, n_rows), is_piece, is_date)
 
@@ -65,7 +65,7 @@ class Training:
     @cached_property
     def is_seen(self) -> Array:
         """A mask of the labels that there is a row to learn from."""
-        return self.known.relevant.T @ self.weights > 0
+        return self.known.positives.T @ self.weights > 0
 
     @cached_property
     def sample(self) -> Array | slice:

@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._core.answers import parse_answers
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.label_names import keep_label_names
-from .._core.labels import KnownLabels, parse_labels, require_a_positive
 from .._core.parameters import Rule
 from .._core.validation import check_same_rows, start_fit
+from .._labels.answers import parse_answers
+from .._labels.known import Labels
+from .._labels.names import keep_label_names
+from .._labels.reading import read_labels
 
 
 class BaseRecoverer(BaseEstimator):
@@ -38,10 +39,10 @@ class BaseRecoverer(BaseEstimator):
             The fitted recoverer.
         """
         features = self._fit_features(X)
-        known = parse_labels(keep_label_names(self, y), self.label_encoding)
-        check_same_rows(features, known.relevant)
-        require_a_positive(known.relevant)
-        told = parse_answers(answers, known.shape, getattr(self, "label_names_in_", None))
+        known = read_labels(y, self.label_encoding)
+        check_same_rows(features, known.positives)
+        keep_label_names(self, known.space)
+        told = parse_answers(answers, known.shape, known.space.names)
         # Answers stay out of the method, which would take the cells asked for a fair sample.
         recovered, scores = self._recover(features, known)
         self.labels_, self.scores_ = known.completed(recovered), scores
@@ -74,7 +75,7 @@ class BaseRecoverer(BaseEstimator):
     def _fit_features(self, X: MatrixLike) -> Matrix:
         return start_fit(self, X)
 
-    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
         """Return a mask of the cells held relevant, and a score for every cell."""
         raise NotImplementedError
 

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, Seed
-from .._core.labels import KnownLabels
-from .._core.neighbors import neighbor_graph
 from .._core.parameters import Rule
+from .._labels.known import Labels
+from .._neighbors.graph import neighbor_graph
 from ._base import BaseRecoverer
 from ._voting import CONFIDENCE_RULES, confidence_rule, seed_negatives, voting_rounds
 
@@ -90,7 +90,7 @@ class ChungRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
         seeds = seed_negatives(known, check_random_state(self.random_state))
         rule = confidence_rule(self.high_confidence, self.low_confidence)
         rounds = voting_rounds(neighbor_graph(self, X), known, seeds, rule, self.k, growth=0)

@@ -6,15 +6,15 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Seed
-from .._core.labels import KnownLabels
 from .._core.notices import warn
-from .._core.thresholds import learned_threshold
+from .._estimators.thresholds import learned_threshold
+from .._labels.known import Labels
 
 _HELD_OUT_SHARE = 0.2
 
 
 def above_learned_cut(
-    scores: Array, solve: Callable[[KnownLabels], Array], known: KnownLabels, random_state: Seed
+    scores: Array, solve: Callable[[Labels], Array], known: Labels, random_state: Seed
 ) -> Array:
     """Return the cells to recover, after a trial of ``solve`` with a fifth of the cells hidden.
 
@@ -25,9 +25,10 @@ def above_learned_cut(
     # A stream of its own: hide_labels, given the same seed, would draw these very cells.
     rng = np.random.default_rng(check_random_state(random_state).randint(2**31))
     is_held = rng.random(known.shape) < _HELD_OUT_SHARE
-    trial = solve(known.without(is_held))[is_held]
-    held = known[is_held]
-    like_the_unknown = held.unknown if held.has_scarce_negatives else ~held.unknown
+    # The held cells, as if they were the rows of one label.
+    trial = solve(known.without(is_held))[is_held, None]
+    held = Labels.from_masks(known.relevant[is_held, None], known.irrelevant[is_held, None])
+    like_the_unknown = held.unknown if held.has_scarce_negatives() else ~held.unknown
     if not (held.relevant.any() and like_the_unknown.any()):
         warn("There are too few labels to learn a cut from, so none was added. Give a threshold.")
         return known.relevant

@@ -9,11 +9,11 @@ from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
 from .._core.arrays import Array, Matrix, Seed
-from .._core.label_statistics import label_correlation
-from .._core.labels import KnownLabels
-from .._core.neighbors import neighbor_graph
 from .._core.notices import ConvergenceWarning, warn
 from .._core.parameters import CALLABLE, NONE, Rule, number
+from .._labels.correlation import label_correlation
+from .._labels.known import Labels
+from .._neighbors.graph import neighbor_graph
 from ._base import BaseRecoverer
 from ._voting import (
     CONFIDENCE_RULES,
@@ -143,7 +143,7 @@ class MCWDRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
         seeds = seed_negatives(known, check_random_state(self.random_state))
         votes = self._vote(X, known, seeds)
         relevant, tied = votes > 0, votes == 0
@@ -165,7 +165,7 @@ class MCWDRecoverer(BaseRecoverer):
             np.putmask(self.filled_by_, cells, self.STAGES.index(stage))
         return relevant, votes
 
-    def _vote(self, X: Matrix, known: KnownLabels, seeds: Array) -> Array:
+    def _vote(self, X: Matrix, known: Labels, seeds: Array) -> Array:
         rule = self.update_rule or confidence_rule(self.high_confidence, self.low_confidence)
         rounds = voting_rounds(neighbor_graph(self, X), known, seeds, rule, self.k, growth=self.k)
         with tqdm(desc="MCWD", unit="round", disable=not self.verbose) as progress:

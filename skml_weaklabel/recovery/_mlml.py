@@ -8,11 +8,11 @@ from scipy import linalg, sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
 from .._core.arrays import Array, Matrix, Seed
-from .._core.labels import KnownLabels
 from .._core.linear import conjugate_gradients
-from .._core.neighbors import adjacency, neighbor_graph
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NON_NEGATIVE, NONE, Rule, integer, number, one_of
+from .._labels.known import Labels
+from .._neighbors.graph import adjacency, neighbor_graph
 from ._base import BaseRecoverer
 from ._holdout import above_learned_cut
 
@@ -112,7 +112,7 @@ class MLMLRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
         solve = partial(self._solve, _normalised_laplacian(self._row_similarity(X)))
         with one_blas_thread():
             scores = solve(known)
@@ -130,7 +130,7 @@ class MLMLRecoverer(BaseRecoverer):
         directed = adjacency(nearest, len(nearest), weights)
         return (directed + directed.T) / 2
 
-    def _solve(self, row_laplacian: Matrix, known: KnownLabels) -> Array:
+    def _solve(self, row_laplacian: Matrix, known: Labels) -> Array:
         signs = known.relevant.astype(float) - known.irrelevant
         cosines = cosine_similarity(signs.T)
         np.fill_diagonal(cosines, 1)

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from .._core.arrays import MatrixLike
-from .._core.label_names import tag_rows
 from .._core.parameters import NONE, integer, number
+from .._labels.names import tag_rows
 from ..propensity import best_cells
 from ._propensity import PropensityRecoverer
 

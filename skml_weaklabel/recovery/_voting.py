@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array
-from .._core.labels import KnownLabels
-from .._core.neighbors import NeighborGraph, adjacency
 from .._core.parallel import map_blocks, row_blocks
 from .._core.parameters import number
+from .._labels.known import Labels
+from .._neighbors.graph import NeighborGraph, adjacency
 
 #: Votes often land exactly on a threshold; the order of summation must not decide the side.
 TOLERANCE = 1e-6
 CONFIDENCE_RULES = {"high_confidence": number(0, 1), "low_confidence": number(0, 1)}
 
 
-def seed_negatives(known: KnownLabels, rng: np.random.RandomState) -> Array:
+def seed_negatives(known: Labels, rng: np.random.RandomState) -> Array:
     """Pick unknown cells until each label has as many negatives as positives."""
     unknown = known.unknown.T.copy()
     seeds = np.zeros(known.shape, dtype=bool)
@@ -59,7 +59,7 @@ def _weigh(votes: Array, high: float, low: float) -> Array:
 
 def voting_rounds(
     graph: NeighborGraph,
-    known: KnownLabels,
+    known: Labels,
     seeds: Array,
     update_rule: Callable[[Array], Array],
     k: int,

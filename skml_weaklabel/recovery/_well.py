@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._core.arrays import Array, Matrix, Seed
-from .._core.labels import KnownLabels
-from .._core.neighbors import adjacency, laplacian_of, neighbor_graph
 from .._core.notices import ConvergenceWarning, warn
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from .._labels.known import Labels
+from .._neighbors.graph import adjacency, laplacian_of, neighbor_graph
 from ._base import BaseRecoverer
 from ._holdout import above_learned_cut
 from ._well_cuts import best_level_set, minimum_cut
@@ -108,7 +108,7 @@ class WELLRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: KnownLabels) -> tuple[Array, Array]:
+    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
         edges = self.alpha * self._similarity(X)
         scores, self.n_iter_ = self._minimise(edges, known)
         if self.threshold is None:
@@ -134,17 +134,17 @@ class WELLRecoverer(BaseRecoverer):
         similarity = directed.maximum(directed.T)
         return similarity * (len(distances) / max(similarity.sum(), 1e-300))
 
-    def _minimise(self, edges: Matrix, known: KnownLabels) -> tuple[Array, int]:
+    def _minimise(self, edges: Matrix, known: Labels) -> tuple[Array, int]:
         scores, most_steps = np.zeros(known.shape), 1
         laplacian = 2 * laplacian_of(edges)
         # A few labels at a time stay in the cache, and wait less for the slowest.
         for start in range(0, known.shape[1], 16):
-            labels = np.s_[:, start : start + 16]
-            scores[labels], steps = self._descend(laplacian, known[labels])
+            labels = slice(start, start + 16)
+            scores[:, labels], steps = self._descend(laplacian, known.of_labels(labels))
             most_steps = max(most_steps, steps)
         return scores, most_steps
 
-    def _descend(self, laplacian: Matrix, known: KnownLabels) -> tuple[Array, int]:
+    def _descend(self, laplacian: Matrix, known: Labels) -> tuple[Array, int]:
         """Accelerated projected gradients, which restart when they overshoot."""
         pull = 2.0 * self.beta * known.relevant
         # A diagonal bound on the curvature gives each cell its own safe step.

@@ -1,6 +1,7 @@
 """Questions for a person, and what the answers teach."""
 
+from .._labels.answers import AnswerMatrix
 from ._review import NO_ANSWERS_CAVEAT as NO_ANSWERS_CAVEAT
 from ._review import Review
 
-__all__ = ["Review"]
+__all__ = ["AnswerMatrix", "Review"]

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.answers import Answers, askers_of, with_askers
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.hierarchy import raise_parents
-from .._core.label_names import tag_rows
 from .._core.parameters import NONE, integer, number, one_of
+from .._labels.answers import AnswerMatrix, Answers
+from .._labels.hierarchy import raise_parents
+from .._labels.names import tag_rows
 from ..propensity import AIMS, INTERVAL, Beliefs, answers_needed, best_cells, choose_questions
 from ..recovery import PropensityRecoverer
 from ._reasons import Reasons
@@ -111,17 +111,17 @@ class Review:
         if hasattr(model, "label_names_in_"):
             self.label_names_in_ = model.label_names_in_
         self._seed = analysis.seed
-        self._askers = askers_of(answers)
+        self._askers = self._beliefs.answers.askers
         self._own_name = model._name_as_asker(probabilities is not None)
         # Nobody need be asked about the parent of a recorded label.
-        implied = raise_parents(analysis.known.relevant, model._ancestors)
+        implied = raise_parents(analysis.known.positives, model._ancestors)
         self._is_skipped = (analysis.cells.take(implied) > 0) & ~analysis.positive
         if row_names is not None and len(row_names) != analysis.known.shape[0]:
             raise ValueError(f"row_names has {len(row_names)} names. Pass one for each row of y.")
         feature_names, is_word = self._features()
         self._reasons = Reasons(
             analysis.training.X,
-            analysis.known.relevant,
+            analysis.known.positives,
             list(self._names),
             feature_names,
             is_word,
@@ -155,7 +155,7 @@ class Review:
         The matrix remembers which model asked, so that another one can warn of the difference.
         """
         said = self._beliefs.answers
-        return with_askers((said.yes - said.no).astype(np.int8), self._askers)
+        return AnswerMatrix(said.as_matrix(), askers=self._askers)
 
     @property
     def n_answers_(self) -> int:
@@ -257,7 +257,7 @@ class Review:
             Each row counts once here, whatever its ``sample_weight``.
         """
         beliefs, analysis = self._beliefs, self._beliefs.analysis
-        recorded = analysis.known.relevant.getnnz(axis=0)
+        recorded = analysis.known.positives.getnnz(axis=0)
         missing = np.ravel(analysis.cells.spread(beliefs.relevance * analysis.unknown).sum(axis=0))
         low = high = np.full(len(recorded), np.nan)
         if beliefs.is_informed:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.answers import WORDS
 from .._core.arrays import Matrix
+from .._labels.answers import WORDS
 
 
 def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Matrix, Matrix]:

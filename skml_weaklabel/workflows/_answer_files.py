@@ -20,9 +20,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.answers import WORDS, asker_name, with_askers
 from .._core.notices import warn
-from .._core.tags import tag_key
+from .._labels.answers import WORDS, AnswerMatrix, asker_name
+from .._labels.tags import tag_key
 from ..dataset import Dataset, read_strings
 from ._row_keys import (
     BY_CONTENT,
@@ -61,7 +61,7 @@ def read_answers(paths: AnswerPaths, data: Dataset) -> sparse.csr_matrix:
         askers |= _askers_in(table)
     places = np.array(list(cells), dtype=int).reshape(-1, 2)
     answers = sparse.csr_matrix((list(cells.values()), places.T), data.y.shape, dtype=np.int8)
-    return with_askers(answers, frozenset(askers))
+    return AnswerMatrix(answers, askers=frozenset(askers))
 
 
 def unused_name(folder: Path, earlier: list[Path]) -> str:

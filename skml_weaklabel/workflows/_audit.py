@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.output import write_text
 from .._core.parameters import integer
+from .._io.writing import write_text
 from ..dataset import Dataset, check_output
 from ..review import Review
 from ._answer_files import AnswerPaths, answer_paths

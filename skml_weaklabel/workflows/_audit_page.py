@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from .._core.rendering import render_template
+from .._io.rendering import render_template
 from ..review import NO_ANSWERS_CAVEAT
 from ._answer_files import unused_name
 from ._shown_rows import shown_cells

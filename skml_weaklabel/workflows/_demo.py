@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.dominance import column_names
-from .._core.neighbors import shared_search
 from .._core.parameters import one_of
-from .._core.scaling import SCALINGS
+from .._neighbors.dominance import column_names
+from .._neighbors.graph import shared_search
 from ..adapt import MLkNN, PropensityClassifier
 from ..dataset import Dataset, default_cap, load_arff, make_digit_mosaics
 from ..experiment import make_split, scaled
 from ..metrics import f1_score, one_error
+from ..preprocessing import SCALINGS
 from ..problem_transform import MCWD, WeakLabelClassifier
 from ..propensity import shared_learner
 from ..recovery import PropensityRecoverer

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._core.output import csv_text, write_text
+from .._io.writing import csv_text, write_text
 from ..dataset import check_output
 
 

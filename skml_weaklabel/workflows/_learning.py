@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.hierarchy import parents_of
+from .._labels.hierarchy import parents_of
 from ..dataset import Dataset
 from ._answer_files import AnswerPaths, read_answers
 from ._loading import load_any_size, load_with_groups

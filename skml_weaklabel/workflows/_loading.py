@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.large_labels import is_large
-from .._core.tags import tag_key
+from .._labels.size import is_large
+from .._labels.tags import tag_key
 from ..dataset import Dataset, format_of, load
 
 
@@ -25,11 +25,13 @@ def load_any_size(file: str | os.PathLike[str], options: dict[str, Any]) -> Data
             # Unknown cells need dense labels. Any other fault shows again below.
             data = None
     # Read as positives only, sparse labels forget which cells the file marks as unknown.
-    if data is None or (options.get("label_encoding") == "positive_only" and not is_large(data.y)):
+    if data is None or (
+        options.get("label_encoding") == "positive_only" and not is_large(data.y.shape)
+    ):
         return load(file, **options)
     for notice in notices:
         warnings.warn_explicit(notice.message, notice.category, notice.filename, notice.lineno)
-    if is_large(data.y):
+    if is_large(data.y.shape):
         return data
     return replace(data, y=data.y.astype(bool).toarray(), sparse_labels=False)
 

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array
 from .._core.notices import warn
-from .._core.output import atomic_file
+from .._io.writing import atomic_file
 from .._version import __version__
 from ..adapt import PropensityClassifier
 from ..dataset import check_output

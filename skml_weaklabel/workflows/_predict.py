@@ -12,7 +12,7 @@ from tqdm.auto import tqdm
 
 from .._core.arrays import Matrix
 from .._core.parameters import NONE, integer
-from .._core.tags import tag_lists
+from .._labels.tags import tag_lists
 from ..adapt import PropensityClassifier
 from ..dataset import Tagged, check_output, tag_file
 from ._inputs import protect_inputs

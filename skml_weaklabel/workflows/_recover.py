@@ -9,18 +9,16 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from .._core.answers import Answers, parse_answers
-from .._core.arrays import Array, Matrix
-from .._core.dominance import column_names
-from .._core.hierarchy import ancestors
-from .._core.labels import parse_labels
+from .._core.arrays import Array, Matrix, ones_at
 from .._core.notices import warn
-from .._core.output import require_folder_of
 from .._core.parameters import NONE, one_of
-from .._core.scaling import SCALINGS, scale_features
-from .._core.sparse_labels import ones_at
+from .._io.writing import require_folder_of
+from .._labels.answers import Answers, parse_answers
+from .._labels.hierarchy import ancestors
+from .._labels.parsing import parse_labels
+from .._neighbors.dominance import column_names
 from ..dataset import Dataset, RelabelledCopy, format_of
-from ..preprocessing import TableEncoder
+from ..preprocessing import SCALINGS, TableEncoder, scale_features
 from ..recovery import MCWDRecoverer, PropensityRecoverer
 from ._answer_files import AnswerPaths, answer_paths
 from ._inputs import protect_from_new_label_file, protect_inputs
@@ -196,7 +194,7 @@ def with_parents(data: Dataset, labels: Array, answers: Matrix | None = None) ->
     above = ancestors(data.hierarchy, data.label_names, len(data.label_names))
     if above is not None:
         known = parse_labels(data.y, data.label_encoding)
-        labels = Answers(ones_at(known.relevant), ones_at(known.irrelevant)).impose(labels, above)
+        labels = Answers(known.positives, known.negatives).impose(labels, above)
     said = parse_answers(answers, labels.shape)
     return said.impose(labels, above) if said else labels
 

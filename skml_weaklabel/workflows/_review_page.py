@@ -5,8 +5,8 @@ import json
 
 import pandas as pd
 
-from .._core.output import csv_text
-from .._core.rendering import render_template
+from .._io.rendering import render_template
+from .._io.writing import csv_text
 from ..dataset import Dataset
 from ._answer_files import ANSWER, ASKED_WITH, CHECK, KEY, LABEL, ROW
 from ._shown_rows import shown_cells

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Matrix, take_rows
-from .._core.tags import tag_key, tag_lists
+from .._labels.tags import tag_key, tag_lists
 from ..dataset import Dataset, joined_ids
 
 # With these in front, no spreadsheet takes a key for a number, a date or a formula.

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.output import write_text
 from .._core.parameters import NONE, integer, number, one_of
+from .._io.writing import write_text
 from ..dataset import Dataset, check_output, layout_of, load_arff, write_frame
 from ..review import Review
 from ._answer_files import ASKED_WITH, AnswerPaths, answer_paths, protect_answers, unused_name

@@ -4,7 +4,7 @@ import numpy as np
 
 from docs.faiss_index import FaissIndex
 from skml_weaklabel import MCWD
-from skml_weaklabel._core.neighbors import NeighborGraph
+from skml_weaklabel._neighbors.graph import NeighborGraph
 from skml_weaklabel.dataset import Dataset, hide_labels
 from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import f1_score

@@ -6,7 +6,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from skml_weaklabel import MCWD, PropensityClassifier
-from skml_weaklabel._core.neighbors import shared_search
+from skml_weaklabel._neighbors.graph import shared_search
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import evaluate_recovery, f1_score, ranking_average_precision

@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from skml_weaklabel._core.labels import parse_labels
-from skml_weaklabel._core.thresholds import learned_threshold
+from skml_weaklabel._estimators.thresholds import learned_threshold
+from skml_weaklabel._labels.parsing import parse_labels
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import f1_score

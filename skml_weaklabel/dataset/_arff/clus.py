@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix
-from ..._core.hierarchy import ancestors, raise_parents
+from ..._labels.hierarchy import ancestors, raise_parents
 from .errors import ArffError, shown, shown_list
 from .header import HIERARCHICAL, Attribute, Header
 from .labels import LabelChoice, LabelRequest

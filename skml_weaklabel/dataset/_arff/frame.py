@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..._core.roles import FEATURE_ROLES, column_role
+from ...preprocessing import FEATURE_ROLES, column_role
 from .errors import ArffError, shown
 from .schema import read_texts
 from .table import Table

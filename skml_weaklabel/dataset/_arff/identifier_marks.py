@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..._core.roles import column_role
+from ...preprocessing import column_role
 from .._dataset import Dataset
 from .header import Header
 from .schema import schema_of

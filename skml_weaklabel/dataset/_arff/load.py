@@ -6,8 +6,8 @@ import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import Matrix, to_dense
-from ..._core.labels import check_encoding
 from ..._core.parameters import BOOLEAN, NONE
+from ..._labels.encodings import check_encoding
 from .._columns import encode_features
 from .._dataset import Dataset
 from .clus import class_position, expand_classes

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, to_dense
-from ..._core.hierarchy import ancestors
 from ..._core.notices import warn
-from ..._core.tags import tag_lists
+from ..._labels.hierarchy import ancestors
+from ..._labels.tags import tag_lists
 from .._dataset import Dataset
 from .._predictions import TAG_SEPARATOR
 from .clus import class_cell, class_position

@@ -9,11 +9,11 @@ import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import Array, to_dense
-from ..._core.hierarchy import parents_of
 from ..._core.notices import warn
-from ..._core.output import is_stream, require_folder_of, write_text
 from ..._core.parameters import BOOLEAN, NONE, one_of
-from ..._core.text_files import Encoding, atomic_text
+from ..._io.text_files import Encoding, atomic_text
+from ..._io.writing import is_stream, require_folder_of, write_text
+from ..._labels.hierarchy import parents_of
 from .._dataset import Dataset, ancestry
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
 from .errors import ArffError, ArffLimits

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from ..._core.text_files import (
+from ..._io.text_files import (
     DECOMPRESSION_ERRORS,
     Encoding,
     decompressed,

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..._core.text_files import atomic_text
+from ..._io.text_files import atomic_text
 from .._columns import encode_features
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
-from ..._core.tags import tag_matrix
-from ..._core.text_files import without_compression_suffix
+from ..._io.text_files import without_compression_suffix
+from ..._labels.tags import tag_matrix
 from .._arff import ArffError, ArffLimits, Source
 from .._dataset import Dataset
 from .._format import Layout

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..._core.arrays import Matrix
-from ..._core.tags import tag_lists
-from ..._core.text_files import atomic_text
+from ..._io.text_files import atomic_text
+from ..._labels.tags import tag_lists
 from .._arff import ArffLimits, Source
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger

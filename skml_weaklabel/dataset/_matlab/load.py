@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix, stored_values, to_dense
-from ..._core.labels import check_encoding
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
-from ..._core.text_files import without_compression_suffix
+from ..._io.text_files import without_compression_suffix
+from ..._labels.encodings import check_encoding
 from .._arff import ArffError, ArffLimits, Source, as_names, shown
 from .._dataset import Dataset
 from .._format import Layout

@@ -10,8 +10,8 @@ from scipy.io import loadmat, savemat, whosmat
 
 from ..._core.arrays import Matrix, to_dense
 from ..._core.notices import warn
-from ..._core.tags import tag_matrix
-from ..._core.text_files import atomic_bytes
+from ..._io.text_files import atomic_bytes
+from ..._labels.tags import tag_matrix
 from .._arff import ArffLimits, Source, as_names
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger

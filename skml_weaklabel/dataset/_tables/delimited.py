@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._core.notices import warn
-from ..._core.output import mark_formula, unmark_formula
-from ..._core.text_files import atomic_text
+from ..._io.text_files import atomic_text
+from ..._io.writing import mark_formula, unmark_formula
 from .table import (
     Edit,
     Reading,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..._core.arrays import Matrix
 from ..._core.notices import warn
-from ..._core.tags import repeats_tags, tag_key
+from ..._labels.tags import repeats_tags, tag_key
 from .._arff.errors import shown
 from .notations import is_missing
 from .table import Row, Table, cell_text, is_flag_column

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
-from ..._core.roles import column_role
+from ...preprocessing import column_role
 from .._arff.errors import shown
 from .notations import NOTATIONS, Evidence, Notation, is_missing
 from .table import Row, Table, cell_text

@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from ..._core.text_files import atomic_text
+from ..._io.text_files import atomic_text
 from .table import MOST_NESTING, Edit, Reading, Row, changes_by_row, chunks, extent, name_key
 from .text_table import TextTable
 

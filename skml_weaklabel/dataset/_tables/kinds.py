@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..._core.text_files import without_compression_suffix
+from ..._io.text_files import without_compression_suffix
 from .delimited import DelimitedTable, TabbedTable
 from .json_lines import JsonLinesTable
 from .parquet import ParquetTable

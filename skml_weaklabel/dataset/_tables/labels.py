@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Matrix
-from ..._core.tags import tag_matrix
+from ..._labels.tags import tag_matrix
 from .._arff.errors import shown
 from .._columns import truth_value
 from .doubts import warn_of_odd_tags

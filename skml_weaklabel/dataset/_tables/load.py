@@ -7,10 +7,10 @@ from typing import Any
 
 from scipy import sparse
 
-from ..._core.labels import check_encoding
 from ..._core.parameters import BOOLEAN
-from ..._core.roles import FEATURE_ROLES
-from ..._core.text_files import without_compression_suffix
+from ..._io.text_files import without_compression_suffix
+from ..._labels.encodings import check_encoding
+from ...preprocessing import FEATURE_ROLES
 from .._arff.errors import ArffLimits, shown
 from .._dataset import Dataset
 from .._format import Layout

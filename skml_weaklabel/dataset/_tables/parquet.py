@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._core.notices import import_extra
-from ..._core.output import atomic_file
+from ..._io.writing import atomic_file
 from .table import KEEP, Edit, Reading, Row, Table, cell_text, extent
 
 _BATCH_ROWS = 10_000

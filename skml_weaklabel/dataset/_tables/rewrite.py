@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix
-from ..._core.tags import tag_key, tag_lists
+from ..._labels.tags import tag_key, tag_lists
 from .._arff.errors import ArffLimits
 from .._dataset import Dataset
 from .._format import Layout, Tagger

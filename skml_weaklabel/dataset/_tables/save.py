@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..._core.arrays import to_dense
 from ..._core.notices import warn
-from ..._core.tags import tag_lists
+from ..._labels.tags import tag_lists
 from .._dataset import Dataset
 from .kinds import kind_of
 from .load import origin_of

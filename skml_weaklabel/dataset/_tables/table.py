@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..._core.parameters import NONE, integer
-from ..._core.text_files import COMPRESSION_SUFFIXES
+from ..._io.text_files import COMPRESSION_SUFFIXES
 from .._arff.errors import ArffLimits, shown
 
 #: The header is sought in this many rows that are not empty, within this many lines.

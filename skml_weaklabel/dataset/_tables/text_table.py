@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..._core.text_files import file_encoding, open_text
+from ..._io.text_files import file_encoding, open_text
 from .table import MOST_EMPTY_ROWS, Reading, Table
 
 

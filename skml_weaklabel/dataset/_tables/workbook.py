@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..._core.notices import import_extra, warn
-from ..._core.output import atomic_file
+from ..._io.writing import atomic_file
 from . import sheet_xml
 from .table import (
     MOST_CELLS,

@@ -10,7 +10,7 @@ from sklearn.utils.extmath import row_norms
 
 from ..._core.arrays import Array, Matrix
 from ..._core.parallel import map_blocks, row_blocks
-from ..._core.storage import stored_as
+from ..._io.state import stored_as
 from .._cells import Cells
 from .distances import Landmarks
 from .task import Scorer, Task

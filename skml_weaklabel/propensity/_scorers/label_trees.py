@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from ..._core.arrays import Array, Matrix
 from ..._core.parallel import map_blocks
-from ..._core.storage import stored_as
+from ..._io.state import stored_as
 from .._cells import Cells
 from .._compiled import Rows, as_rows, compiled
 from .linear import fit_machines

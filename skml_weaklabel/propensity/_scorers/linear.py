@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from ..._core.arrays import Array, Matrix
 from ..._core.parallel import map_blocks, row_blocks
-from ..._core.storage import stored_as
+from ..._io.state import stored_as
 from .._cells import Cells
 from .._compiled import Rows, as_rows, compiled, writable
 from .distances import add_sparse_products

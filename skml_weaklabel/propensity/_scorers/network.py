@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ..._core.arrays import Array, Matrix
 from ..._core.parallel import map_blocks, row_blocks
-from ..._core.storage import stored_as
+from ..._io.state import stored_as
 from .._cells import Cells
 from .._compiled import Rows, as_rows, compiled
 from .task import FOLDS, Scorer, Task

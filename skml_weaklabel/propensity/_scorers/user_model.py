@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..._core import host
-from ..._core.adapter import (
+from ..._core.arrays import Array, Matrix
+from ..._foreign import host
+from ..._foreign.adapter import (
     Adapter,
     fit_adapter,
     fit_varying_labels,
@@ -15,9 +16,8 @@ from ..._core.adapter import (
     seeded_clone,
     takes_label_matrix,
 )
-from ..._core.arrays import Array, Matrix
-from ..._core.fit_arguments import knows, refusal
-from ..._core.storage import stored_as
+from ..._foreign.fit_arguments import knows, refusal
+from ..._io.state import stored_as
 from .._cells import Cells
 from .task import Scorer, Task
 from .views import Views

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from ..._core.arrays import Array, Matrix, to_dense
-from ..._core.storage import stored_as
+from ..._io.state import stored_as
 
 _QUANTILES = np.linspace(0, 1, 101)
 

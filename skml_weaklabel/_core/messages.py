@@ -1,0 +1,45 @@
+"""Messages that name an argument, which a command's user knows as a flag."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Option:
+    """An argument: ``Option("sheet", "'Data'")`` is ``sheet='Data'``, or ``--sheet 'Data'``."""
+
+    name: str
+    #: As Python spells it. With "" the argument is shown as ``name=``.
+    value: str | None = None
+    #: The whole wording for the shell, where it does not follow from the other two.
+    shell: str | None = None
+
+    def __str__(self) -> str:
+        return self.name if self.value is None else f"{self.name}={self.value}"
+
+    def as_flag(self) -> str:
+        flag = ("-" if len(self.name) == 1 else "--") + self.name.replace("_", "-")
+        return self.shell or (flag if self.value in (None, "", "True") else f"{flag} {self.value}")
+
+
+class Message(str):
+    """The text of an error or warning in Python's words. It keeps its parts for ``for_shell``."""
+
+    parts: tuple[str | Option, ...]
+
+    def __new__(cls, *parts: str | Option) -> Self:
+        message = super().__new__(cls, "".join(map(str, parts)))
+        message.parts = parts
+        return message
+
+
+def for_shell(text: object, flags: Collection[str]) -> str:
+    """Word a message, error or warning for a command that has flags for these arguments."""
+    if isinstance(text, Exception) and text.args and isinstance(text.args[0], Message):
+        text = text.args[0]
+    if isinstance(text, Message):
+        return "".join(for_shell(part, flags) for part in text.parts)
+    if isinstance(text, Option) and (text.shell or text.name in flags):
+        return text.as_flag()
+    return str(text)

@@ -1,0 +1,1 @@
+"""Sources, limits, file errors and safe writing, for every format."""

@@ -1,0 +1,1 @@
+"""Known labels, the space of their names and hierarchy, and answers."""

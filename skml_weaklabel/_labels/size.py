@@ -1,0 +1,25 @@
+"""When label cells are too many to hold a value for each."""
+
+import psutil
+
+_MOST_DENSE_CELLS = 2**24
+# Every dense method holds at least a few arrays of scores.
+_BYTES_PER_CELL = 32
+
+
+def is_large(shape: tuple[int, ...]) -> bool:
+    """Tell whether labels of this shape should stay sparse wherever that is possible."""
+    return int(shape[0]) * int(shape[1]) > _MOST_DENSE_CELLS
+
+
+def require_room_for_dense(shape: tuple[int, ...], subject: str = "This method") -> None:
+    """Refuse work that cannot stay sparse, if this machine's memory would not hold it."""
+    needed = int(shape[0]) * int(shape[-1]) * _BYTES_PER_CELL
+    memory = psutil.virtual_memory().total
+    if needed > memory:
+        raise ValueError(
+            f"{subject} needs a value for each of {shape[0]:,} x {shape[-1]:,} label cells: about "
+            f"{needed / 1e9:,.0f} GB, where this machine has {memory / 1e9:,.0f}. Keep fewer "
+            "labels, or use PropensityClassifier or PropensityRecoverer with their default "
+            "learner, which keep positives-only labels sparse."
+        )

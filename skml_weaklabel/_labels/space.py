@@ -1,0 +1,20 @@
+"""The labels themselves, apart from any row: their names and their hierarchy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._core.arrays import Array, Sparse
+
+
+@dataclass(frozen=True)
+class LabelSpace:
+    size: int
+    #: An array of objects, or None if the labels have only their column numbers.
+    names: Array | None = None
+    #: A matrix with 1 at (label, ancestor), or None if no label has a parent.
+    ancestors: Sparse | None = None
+
+    @property
+    def names_or_numbers(self) -> Array:
+        return np.arange(self.size) if self.names is None else self.names

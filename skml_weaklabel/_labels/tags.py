@@ -1,0 +1,105 @@
+"""From lists of tag names to a 0/1 matrix, and back."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._core.arrays import Matrix
+from .._core.notices import warn
+
+_MOST_SHOWN = 5
+_LEAST_SHARE_OF_TAGS = 0.7
+
+
+def tag_key(tag: str) -> str:
+    """Return what all spellings of a tag share, whatever their letter case or Unicode form."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold()).strip()
+
+
+def tag_matrix(
+    rows: Iterable[Iterable[str]], names: Iterable[str] | None = None
+) -> tuple[sparse.csr_matrix, list[str]]:
+    """Return a 0/1 matrix with a column per tag, and the columns' names.
+
+    Without ``names`` the columns are the tags found, sorted. With them the columns are those, in
+    their order, and any other tag is left out with a notice.
+    """
+    tags: list[str] = []
+    row_ends = [0]
+    for row in rows:
+        tags.extend(filter(None, map(str.strip, row)))
+        row_ends.append(len(tags))
+    counts = Counter(tags)
+    names = _commonest_spellings(counts) if names is None else list(names)
+    column_of = _columns_of(counts, names)
+    columns = np.array([column_of[tag] for tag in tags], dtype=np.int64)
+    row_numbers = np.repeat(np.arange(len(row_ends) - 1), np.diff(row_ends))
+    is_known = columns >= 0
+    matrix = sparse.csr_matrix(
+        (np.ones(is_known.sum(), dtype=np.int64), (row_numbers[is_known], columns[is_known])),
+        shape=(len(row_ends) - 1, len(names)),
+    )
+    # A tag that a row repeats was summed.
+    matrix.data[:] = 1
+    return matrix, names
+
+
+def tag_lists(matrix: Matrix, names: Iterable[Any]) -> list[list[Any]]:
+    """Return the names of each row's ones, in the order of the columns."""
+    ones = sparse.csr_matrix(matrix == 1).sorted_indices()
+    tags = np.array(list(names), dtype=object)[ones.indices].tolist()
+    return [tags[start:end] for start, end in zip(ones.indptr[:-1], ones.indptr[1:], strict=True)]
+
+
+def repeats_tags(cells: Iterable[str], names: Iterable[str]) -> bool:
+    """Tell whether some cells hold little but these tags, however they are joined."""
+    # A name such as "rock, hard" is found by its parts.
+    parts = {part for name in names for part in _parts(name)}
+    found = [part for cell in cells for part in _parts(cell)]
+    return sum(part in parts for part in found) > _LEAST_SHARE_OF_TAGS * len(found)
+
+
+def warn_of_joined_tags(names: list[str]) -> None:
+    """Point out a tag that consists of other tags, as when cells were split at the wrong sign."""
+    keys = set(map(tag_key, names))
+    for name in names:
+        if len(parts := _parts(name)) > 1 and keys.issuperset(parts):
+            warn(f"{name!r} is taken as one tag, but its parts are tags too. List them apart.")
+            return
+
+
+def _parts(text: str) -> list[str]:
+    pieces = (piece.strip(" '\"[](){}") for piece in re.split(r"[|;,\n]", text))
+    return [tag_key(piece) for piece in pieces if piece]
+
+
+def _commonest_spellings(counts: Counter[str]) -> list[str]:
+    spellings = defaultdict(list)
+    # A tie goes by the spelling itself, so the order of the rows does not matter.
+    for tag in sorted(counts, key=lambda tag: (counts[tag], tag), reverse=True):
+        spellings[tag_key(tag)].append(tag)
+    merged = [f"{other!r} as {kept!r}" for kept, *others in spellings.values() for other in others]
+    if merged:
+        warn(f"Tags that differ only in letter case or Unicode form are one: read {_some(merged)}.")
+    return sorted(group[0] for group in spellings.values())
+
+
+def _columns_of(tags: Iterable[str], names: list[str]) -> dict[str, int]:
+    """Return each tag's column, or -1 where it has none."""
+    exact = {name: column for column, name in enumerate(names)}
+    by_key = {tag_key(name): column for name, column in exact.items()}
+    columns = {tag: exact.get(tag, by_key.get(tag_key(tag), -1)) for tag in tags}
+    unknown = sorted(repr(tag) for tag, column in columns.items() if column < 0)
+    if unknown:
+        warn(f"Tags that are not among the training labels were left out: {_some(unknown)}.")
+    return columns
+
+
+def _some(items: list[str]) -> str:
+    rest = len(items) - _MOST_SHOWN
+    return ", ".join(items[:_MOST_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,92 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skml_weaklabel import load_arff
+from skml_weaklabel._io.writing import csv_text, unmark_formula
+from skml_weaklabel.cli import main
+from skml_weaklabel.dataset import Dataset, save_arff
+from skml_weaklabel.preprocessing import _columns
+from skml_weaklabel.recovery import PropensityRecoverer
+from skml_weaklabel.workflows import audit, recover, suggest
+
+from ..file_tagging import answer_truthfully
+
+NAMES = ["=1+1", "a,b", 'say "x"', "d", "e", "f"]
+
+
+@pytest.fixture
+def path(tmp_path, weak):
+    identifiers = {"label": [f"@row{row}" for row in range(90)]}
+    save_arff(Dataset(*weak, label_names=NAMES, identifiers=identifiers), tmp_path / "tags.arff")
+    return str(tmp_path / "tags.arff")
+
+
+def test_suggestions_name_rows_and_labels_as_text(path, weak, capsys):
+    assert main(["suggest", path, "--top", "1000", "--missing-rate", "0.4"]) == 0
+    table = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert set(table["label"]) == {"'=1+1", *NAMES[1:]}
+    assert list(table["id:label"]) == [f"'@row{row}" for row in table["row"]]
+    scores = PropensityRecoverer(missing_rate=0.4, random_state=0).fit(*weak).scores_
+    labels = [NAMES.index(name.removeprefix("'")) for name in table["label"]]
+    np.testing.assert_allclose(table["probability"], scores[table["row"], labels], atol=1e-6)
+
+
+def test_no_file_is_overwritten_unasked(path, tmp_path, capsys):
+    output = tmp_path / "review.csv"
+    output.write_text("mine")
+    assert main(["suggest", path, "-o", str(output)]) == 1
+    assert main(["suggest", path, "-o", path, "--force"]) == 1
+    assert output.read_text() == "mine" and "is the input" in capsys.readouterr().err
+    assert main(["suggest", path, "-o", str(output), "--force", "--top", "7"]) == 0
+    assert len(pd.read_csv(output)) == 7
+
+
+def test_recover_offers_the_method(path, weak, tmp_path, capsys):
+    command = ["recover", path, "-o", str(tmp_path / "out.arff"), "--cardinality", "3"]
+    assert main(command) == 1
+    assert "--method mcwd takes no --cardinality" in capsys.readouterr().err
+    assert main([*command, "--method", "propensity"]) == 0
+    assert "a row has 3.00 labels" in capsys.readouterr().out
+    expected = PropensityRecoverer(cardinality=3, random_state=0).fit_recover(*weak)
+    np.testing.assert_array_equal(load_arff(tmp_path / "out.arff").y, expected)
+
+
+@given(st.text("=+-@'\",\t\r\n a"))
+def test_any_text_comes_back_and_is_no_formula(text):
+    written = csv_text(pd.DataFrame({"name": [text], "value": [-1.5]}))
+    _, (cell, value) = csv.reader(io.StringIO(written, newline=""))
+    assert unmark_formula(cell) == text and value == "-1.5"
+    assert not cell.lstrip().startswith(tuple("=+-@"))
+
+
+@pytest.mark.filterwarnings("error:These questions were chosen")
+def test_answers_remember_the_embedding_that_asked(tmp_path, monkeypatch):
+    def lengths(texts, model):
+        return np.array([[len(text) / 100] for text in texts], dtype=np.float32)
+
+    monkeypatch.setattr(_columns, "embed_texts", lengths)
+    monkeypatch.chdir(tmp_path)
+    main(["example"])
+    asked = suggest("tickets.csv", "review.html", top=10, embed="lengths").table
+    assert "row,row_key,label,row_check,asked_with,answer" in (tmp_path / "review.html").read_text()
+    answer_truthfully(asked).to_csv("answers.csv", index=False)
+    assert audit("tickets.csv", answers="answers.csv", embed="lengths").review.n_answers_ == 10
+    with pytest.warns(UserWarning, match="chosen by the default learner with embed='lengths'"):
+        recover("tickets.csv", "completed.csv", answers="answers.csv")
+
+
+def test_a_no_that_an_added_column_cannot_apply_is_not_counted(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    main(["example"])
+    (tmp_path / "no.csv").write_text("id,label,answer\nT010,doors,no\n")
+    command = ["recover", "tickets.csv", "--answers=no.csv", "--added-column=guessed", "-oout.csv"]
+    assert main(command) == 0
+    printed = capsys.readouterr()
+    assert "1 recorded tag(s) got a no, but stay" in printed.err and "Removed" not in printed.out
+    assert pd.read_csv("out.csv")["tags"].equals(pd.read_csv("tickets.csv")["tags"])

@@ -1,0 +1,80 @@
+"""Memory follows the stored values, and a file past a limit is refused before it is all read."""
+
+import gzip
+import io
+import itertools
+import tracemalloc
+from contextlib import contextmanager
+
+import pytest
+
+from skml_weaklabel._io import text_files
+from skml_weaklabel.cli import main
+from skml_weaklabel.dataset import ArffError, ArffLimits, load_arff, save_arff
+from skml_weaklabel.dataset._arff import source
+from skml_weaklabel.workflows import describe
+
+from .test_reading import arff
+
+
+@contextmanager
+def at_most(megabytes):
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < megabytes * 10**6
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_wide_nominal_in_dense_rows_is_never_dense(tmp_path):
+    values = ",".join(f"v{i}" for i in range(3000))
+    text = arff(["y {0,1}", f"x {{{values}}}"], [f"1,v{i % 3000}" for i in range(5000)])
+    with at_most(20):  # The dense matrix takes 120 MB.
+        data = load_arff(io.StringIO(text), sparse=True)
+        save_arff(data, tmp_path / "out.arff", "meka")
+    for X in (data.X, load_arff(tmp_path / "out.arff").X):
+        assert X.shape == (5000, 3000) and X.indices.tolist() == [i % 3000 for i in range(5000)]
+
+
+def test_describing_many_labels_keeps_them_sparse(tmp_path):
+    attributes = [*(f"y{i} {{0,1}}" for i in range(6000)), "x real"]
+    rows = [f"{{{i % 6000} 1,6000 2}}" for i in range(20_000)]
+    (tmp_path / "wide.arff").write_text(arff(attributes, rows, "'r: -C 6000'"))
+    with at_most(40):  # Dense labels take 120 MB as bytes.
+        statistics = describe(tmp_path / "wide.arff").statistics
+    assert (statistics["cardinality"], statistics["distinct_label_sets"]) == (1, 6000)
+
+
+@pytest.mark.parametrize("row", ["{}1", "{{{}1}}"], ids=["dense", "sparse"])
+def test_a_row_of_millions_of_values_is_not_split(row):
+    text = arff(["y {0,1}", "x real"], [row.format("1," * 2_000_000)])
+    file = io.BytesIO(gzip.compress(text.encode(), 1))
+    with at_most(25), pytest.raises(ArffError, match="line 5: the row has far more values"):
+        load_arff(file)
+
+
+@pytest.mark.parametrize("line", [b"% a comment\n", b" \n", b"@attribute a%d real\n"])
+def test_an_endless_header_is_refused(line, monkeypatch):
+    def endless(self):
+        yield b"@relation r\n"
+        for start in range(0, 10_000, 100):
+            yield b"".join(line.replace(b"%d", b"%d" % i) for i in range(start, start + 100))
+        pytest.fail("The file was read far past the limit.")
+
+    monkeypatch.setattr(source.Source, "byte_chunks", endless)
+    with pytest.raises(ArffError, match="past the limit of 500"):
+        load_arff("endless.arff", limits=ArffLimits(attributes=500, header_comments=500))
+
+
+def test_finding_the_encoding_stops_soon_after_its_first_evidence():
+    chunks = itertools.chain(["% café\n".encode()], itertools.repeat(b"a" * 2**20, 100))
+    assert text_files.find_encoding(chunks, "long.arff").codec == "utf-8"
+    assert next(chunks, None) is not None
+
+
+@pytest.mark.parametrize("limit", ["header_comments", "attributes"])
+def test_a_command_names_the_flag(tmp_path, capsys, limit):
+    (tmp_path / "a.arff").write_text("% a comment\n" + arff(["y {0,1}", "x real"], ["1,2"]))
+    assert main(["describe", str(tmp_path / "a.arff"), "--limit", f"{limit}=1"]) != 0
+    assert f"--limit {limit}=N" in capsys.readouterr().err

@@ -1,0 +1,163 @@
+import bz2
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
+
+from skml_weaklabel import WeakLabelWarning
+from skml_weaklabel.dataset import ArffError, ArffLimits, RelabelledCopy, load
+
+from ..file_tagging import tag
+
+ROWS = "# ponds\n2,10 1:0.50 3:1 # deep\n 2:4\n\n10\n"
+X = [[0.5, 0, 1], [0, 4, 0], [0, 0, 0]]
+Y = [[1, 1], [0, 0], [0, 1]]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="in.svm", codec="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(codec))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "old, new", [("", ""), ("\n", "\r\n"), ("\n", "\r"), (" ", "\t"), (",", ", "), (" 2:", "2:")]
+)
+def test_the_same_rows_however_saved(write, old, new, codec):
+    data = load(write(ROWS.replace(old, new), codec=codec))
+    assert (data.X.toarray().tolist(), data.y.tolist()) == (X, Y)
+    assert (data.feature_names, data.label_names) == (["x1", "x2", "x3"], ["2", "10"])
+
+
+def test_the_line_of_counts_gives_the_shape(tmp_path):
+    file = tmp_path / "train.txt.bz2"
+    file.write_bytes(bz2.compress(b"2 4 3\n1 1:2\n0,1 2:1\n"))
+    with pytest.raises(ArffError, match="file_format="):
+        load(file)
+    data = pickle.loads(pickle.dumps(load(file, file_format="xc", sparse_labels=True)))
+    assert data.X.toarray().tolist() == [[0, 2, 0, 0], [0, 0, 1, 0]]
+    assert data.y.toarray().tolist() == [[0, 1, 0], [1, 1, 0]]
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(
+    arrays(float, (5, 3), elements=st.sampled_from([0, 0, -1.5, 1e-9])),
+    arrays(int, (2, 5, 3), elements=st.integers(0, 1)),
+    st.booleans(),
+)
+def test_what_scikit_learn_wrote_loads_and_takes_new_labels(tmp_path_factory, X, ys, zero_based):
+    folder = tmp_path_factory.mktemp("svm")
+    X[:, 0], X[0], ys[:, 0] = 1, 1, 1
+    dump_svmlight_file(X, ys[0], str(folder / "a.svm"), multilabel=True, zero_based=zero_based)
+    data = load(folder / "a.svm")
+    assert (data.X.toarray() == X).all() and (data.y == ys[0]).all()
+    RelabelledCopy(data, folder / "a.svm", folder / "b.svm", overwrite=False).write(ys[1])
+    again = load(folder / "b.svm")
+    assert (again.X.toarray() == X).all() and (again.y == ys[1]).all()
+
+
+def test_many_chunks_of_different_widths(write):
+    data = load(write("1 1:1\n" * 2000 + "2 3:7\n"))
+    assert data.X.sum(axis=0).tolist() == [[2000, 0, 7]] and data.y.sum(axis=0).tolist() == [
+        2000,
+        1,
+    ]
+
+
+def test_like_keeps_the_numbering(write):
+    train = load(write("0,1 0:1 2:1\n"))
+    with pytest.warns(WeakLabelWarning) as notices:
+        test = load(write("1,5 1:3 9:1\n"), like=train)
+    assert (test.X.toarray().tolist(), test.y.tolist()) == ([[0, 3, 0]], [[0, 1]])
+    assert len(notices) == 2
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("", "no rows"),
+        ("1:1\n", "no row has a label"),
+        ("1\n", "no row has a feature"),
+        ("1 1:1\n1 2:0,5\n", "line 2: .* not a LibSVM row"),
+        ("1 1:1\n\n1 2:1 1:1\n", "line 3: .* rising order"),
+        ("1 1:1 2", "line 1: .* not a LibSVM row"),
+        ("1 2 1:1", "line 1: .* not a LibSVM row"),
+        ("frog 1:1\n", "line 1: .* not a LibSVM row"),
+        ("1 99999999999999999999:1\n", "line 1: "),
+        ("1 1:1\n1 2000000000:1\n", "line 2: past the limit"),
+        ("0.5 1:1\n", "0.5 is not a whole number"),
+        ("1 1:inf\n", "infinite"),
+        ("3 2 2\n1 1:1\n", "says 3 rows, but 1 follow"),
+        ("1 2 2\n1 2:1\n", "line 2: the feature 2 is not in 0 to 1"),
+        ("1 2 2\n2 1:1\n", "line 2: the label 2 is not in 0 to 1"),
+        ("1 2 99999999999\n1 1:1\n", "line 1: past the limit"),
+    ],
+)
+def test_damaged_files(write, text, cause):
+    with pytest.raises(ArffError, match=rf"in\.svm.*{cause}"):
+        load(write(text))
+
+
+def test_limits(write):
+    with pytest.raises(ArffError, match="decompressed size"):
+        load(write(ROWS), limits=ArffLimits(decompressed_size=10))
+    with pytest.raises(ValueError, match="sparse_labels=True"):
+        load(write("6000 1 100000\n" + "1 0:1\n" * 6000))
+
+
+def test_a_copy_changes_only_the_labels(write, tmp_path):
+    file, output = write(ROWS.replace("\n", "\r\n"), codec="utf-16"), tmp_path / "out.svm"
+    copy = RelabelledCopy(load(file), file, output, overwrite=False)
+    copy.write(sparse.csr_matrix([[1, 1], [1, 0], [1, 1]]))
+    expected = "# ponds\r\n2,10 1:0.50 3:1 # deep\r\n2 2:4\r\n\r\n2,10\r\n"
+    assert output.read_bytes() == expected.encode("utf-16")
+
+
+def test_tagging(write, tmp_path):
+    file, output = write(ROWS), tmp_path / "out.svm"
+    train = load(file)
+
+    def tags_of(X):
+        return [["10", "2"] if row[1] else [] for row in X.toarray()]
+
+    assert sparse.vstack(tag(train, file, output, tags_of)).toarray().tolist() == X
+    again = load(output, like=train)
+    assert (again.X.toarray().tolist(), again.y.tolist()) == (X, [[0, 0], [1, 1], [0, 0]])
+
+    def columns(X):
+        return {"p": np.ones(X.shape[0])}
+
+    tag(train, file, tmp_path / "out.csv", tags_of, columns)
+    assert (tmp_path / "out.csv").read_text() == "row,predicted,p\n0,,1.0\n1,10|2,1.0\n2,,1.0\n"
+    for name in ["bad.svm", "bad.mat"]:
+        with pytest.raises(ValueError, match=r"\.csv"):
+            tag(train, file, tmp_path / name, tags_of, columns)
+        assert not (tmp_path / name).exists()
+    with pytest.raises(ValueError, match="trained on LibSVM data"):
+        tag(train, write("@relation r", "new.arff"), tmp_path / "bad.arff", tags_of)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("chunk_bytes", [1, 2, 3, 7])
+def test_lines_that_span_chunks_are_copied_whole(write, tmp_path, monkeypatch, ending, chunk_bytes):
+    monkeypatch.setattr("skml_weaklabel.dataset._arff.source._CHUNK_BYTES", chunk_bytes)
+    file, output = write(ROWS.rstrip().replace("\n", ending)), tmp_path / "out.svm"
+    data = load(file)
+    RelabelledCopy(data, file, output, overwrite=False).write(data.y)
+    assert data.y.tolist() == Y and output.read_bytes() == file.read_bytes()
+
+
+def test_the_empty_row_that_scikit_learn_writes_is_not_lost_in_silence(tmp_path):
+    rows = np.array([[1.0, 0], [0, 0], [0, 1]])
+    dump_svmlight_file(rows, rows.astype(int), str(tmp_path / "in.svm"), multilabel=True)
+    with pytest.warns(WeakLabelWarning, match="line 2: a line of one space is skipped"):
+        assert load(tmp_path / "in.svm").X.shape[0] == 2

@@ -1,0 +1,146 @@
+"""Habits of real tables that would make the propensity method wrong without a word."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neighbors import KNeighborsRegressor
+
+from skml_weaklabel import PropensityClassifier, Review
+from skml_weaklabel._labels.parsing import parse_labels
+from skml_weaklabel.metrics import f1_score
+from skml_weaklabel.propensity import Training
+from skml_weaklabel.propensity._copies import find_originals
+from skml_weaklabel.recovery import PropensityRecoverer
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(400, 4))
+TRUTH = (X > 0.5).astype(int)
+Y = TRUTH * (RNG.random(X.shape) >= 0.4)
+SCORES = 0.6 * expit(10 * (X - 0.5))
+
+
+def recovered(y, scores=SCORES, **arguments):
+    return PropensityRecoverer(random_state=0).fit(None, y, probabilities=scores, **arguments)
+
+
+@pytest.mark.parametrize("field", [np.ones((400, 1)), np.eye(3)[np.arange(400) % 3]])
+def test_a_required_field_does_not_make_the_other_labels_look_complete(field):
+    alone = recovered(Y).labels_.sum() - Y.sum()
+    beside = recovered(np.hstack([Y, field]), np.hstack([SCORES, field])).labels_
+    assert alone > 100 and beside[:, :4].sum() - Y.sum() == pytest.approx(alone, rel=0.15)
+    np.testing.assert_array_equal(beside[:, 4:], field)
+
+
+def test_copied_rows_do_not_vouch_for_each_other():
+    def rate(rows):
+        memoriser = KNeighborsRegressor(10, weights="distance")
+        return PropensityRecoverer(memoriser, random_state=0).fit(X[rows], Y[rows]).missing_rate_
+
+    assert rate(np.r_[:400, :200]) == pytest.approx(rate(np.r_[:400]), abs=0.1)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
+def test_only_rows_that_were_copied_with_their_labels_are_copies(container):
+    def originals(rows, y):
+        return find_originals(container(X[rows]), parse_labels(y, None))
+
+    rows = np.r_[:400, :100]
+    np.testing.assert_array_equal(originals(rows, Y[rows]), rows)
+    tagged_anew = TRUTH[:100] * (np.random.default_rng(1).random((100, 4)) >= 0.4)
+    assert originals(rows, np.vstack([Y, tagged_anew])) is None
+    few_kinds = np.arange(400) % 20
+    assert originals(few_kinds, Y[few_kinds]) is None
+
+
+def test_a_label_without_known_negatives_does_not_land_on_every_row():
+    y = TRUTH.astype(float)
+    y[Y[:, 3] == 0, 3] = np.nan
+    model = PropensityRecoverer(LogisticRegression(), label_encoding="nan", random_state=0)
+    with pytest.warns(UserWarning, match=r"columns \[3\].*hardly any known negative"):
+        found = model.fit_recover(X, y)[:, 3]
+    assert found.sum() > Y[:, 3].sum() and TRUTH[found == 1, 3].mean() > 0.9
+
+
+def test_rows_of_no_weight_do_not_count_in_the_rate_after_answers():
+    answers = (2 * TRUTH - 1) * (np.arange(400) < 40)[:, None]
+    counts = np.arange(400) < 200
+    weighted = recovered(Y * counts[:, None], sample_weight=counts, answers=answers)
+    dropped = recovered(Y[:200], SCORES[:200], answers=answers[:200])
+    assert weighted.missing_rate_ == pytest.approx(dropped.missing_rate_, abs=0.04)
+    assert weighted.missing_rate_interval_[0] < dropped.missing_rate_
+
+
+def test_alternating_weights_are_sampled_in_proportion():
+    training = Training.of(None, parse_labels(Y, None), np.tile([1, 3], 200))
+    assert np.bincount(training.sample % 2).tolist() == [100, 300]
+
+
+def test_refuted_tags_leave_the_cardinality():
+    y = Y.copy()
+    y[:50] = 1
+    assert recovered(y, answers=2 * TRUTH - 1).cardinality_ == pytest.approx(TRUTH.sum() / 400)
+
+
+def test_a_label_that_only_answers_give_gets_a_warning():
+    with pytest.warns(UserWarning, match="Only answers give the label 3"):
+        PropensityClassifier(LogisticRegression()).fit(X, Y * [1, 1, 1, 0], answers=2 * TRUTH - 1)
+
+
+def test_nobody_is_asked_about_the_parent_of_a_recorded_label():
+    review = Review(None, Y, probabilities=SCORES, hierarchy={0: 1}, random_state=0)
+    asked = review.ask(1600).query("label == 1 and not recorded")
+    assert len(asked) and not Y[asked["row"], 0].any()
+
+
+def test_a_recorded_child_stays_under_a_parent_that_y_rules_out():
+    signed = 2 * TRUTH - 1
+    signed[::7] = 0
+    model = PropensityRecoverer(hierarchy={0: 1}, label_encoding="signed", random_state=0)
+    labels = model.fit_recover(None, signed, probabilities=SCORES)
+    np.testing.assert_array_equal(labels[signed != 0], TRUTH[signed != 0])
+    assert (model.scores_[signed == 1] == 1).all()
+
+
+def notes(start="2024"):
+    """Return dated notes, each of which names its one or two tags, and those tags."""
+    truth = np.eye(4, dtype=int)[np.arange(240) % 4] | (X[:240] > 1)
+    names = np.array(["leak", "draught", "noise", "smell"])
+    texts = [f"we have a {' and a '.join(names[row == 1])} in the flat" for row in truth]
+    return pd.DataFrame({"text": texts, "made": pd.date_range(start, periods=240)}), truth
+
+
+@pytest.mark.parametrize("has_text", [True, False])
+def test_a_backlog_does_not_teach_that_later_rows_have_no_tags(has_text):
+    (table, truth), (later, _) = notes(), notes("2025")
+    if not has_text:
+        table, later = (t[["made"]].join(pd.DataFrame(truth + X[:240] / 9)) for t in (table, later))
+    weak = truth * (np.arange(240) < 120)[:, None]
+    model = PropensityClassifier(random_state=0).fit(table, weak)
+    assert model.missing_rate_ == pytest.approx(1 - weak.sum() / truth.sum(), abs=0.1)
+    assert f1_score(truth, PropensityRecoverer(random_state=0).fit_recover(table, weak)) > 0.9
+    assert f1_score(truth, pickle.loads(pickle.dumps(model)).predict(later)) > 0.9
+
+
+@pytest.mark.filterwarnings("error:The rows with certain values")
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.repeat(["ann", "bo", "cy"], 80),
+        np.repeat(list("abcdefghijklmnopqrstuvwx"), 10),
+        np.arange(240) * 3,
+        np.repeat([1, 3, 2], 80),
+        np.repeat(np.arange(24) * 7 % 24, 10),
+    ],
+    ids=["few names", "many names", "rising number", "few codes", "many codes"],
+)
+def test_a_column_that_marks_the_untagged_rows_gets_a_warning(values):
+    table, truth = notes()
+    weak, model = truth * (np.arange(240) < 160)[:, None], PropensityRecoverer(Ridge())
+    with pytest.warns(UserWarning, match="column 'mark' have hardly any tags"):
+        model.fit(table.assign(mark=values), weak)
+    model.fit(table.assign(mark=np.random.default_rng(0).permutation(values)), weak)

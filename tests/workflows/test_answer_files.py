@@ -1,0 +1,216 @@
+"""Answers files as people and spreadsheets save them."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from skml_weaklabel.dataset import Dataset, load, write_frame
+from skml_weaklabel.workflows._answer_files import protect_answers, read_answers, row_keys
+from skml_weaklabel.workflows._questions import question_table
+
+STORED = Path(__file__).parents[1] / "stored" / "answers-1.csv"
+LABELS = ["heating", "=doors", "007"]
+TEXTS = ["cold radiator", "door sticks", "no light"]
+Y = [[0, 0, 1], [0, 1, 0], [1, 0, 0]]
+EXPECTED = [[1, 0, 0], [0, -1, 0], [0, 0, 0]]
+
+
+def tickets(ids=("007", "1e5", "T3"), texts=TEXTS, y=Y, labels=LABELS):
+    return Dataset(
+        pd.DataFrame({"text": texts}),
+        y,
+        label_names=labels,
+        identifiers={"id": list(ids)} if ids else {},
+        roles={"text": "text"},
+    )
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*texts, data=None):
+        paths = [tmp_path / f"{number}.csv" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text, "utf-8")
+        return read_answers(paths, data or tickets()).toarray().tolist()
+
+    return read
+
+
+def lines(keys, label="heating"):
+    return "row_key,label,answer\n" + "".join(f"{key},{label},yes\n" for key in keys)
+
+
+def test_the_stored_checksums_and_asker_still_read():
+    path = STORED.with_name("answers-1-checked.csv")
+    found = read_answers(path, tickets())
+    assert found.toarray().tolist() == [[1, 0, 0], [0, -1, 0], [0, 0, 1]]
+    assert found.askers == {"the default learner with embed='a-model'"}
+    with pytest.raises(ValueError, match="2 of the 3 answered rows"):
+        read_answers(path, tickets(texts=TEXTS[::-1]))
+
+
+def test_the_stored_file_of_format_1_still_reads():
+    found = read_answers(STORED, tickets()).toarray().tolist()
+    assert found == [[1, 0, 0], [0, -1, 0], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "spellings"),
+    [(1, "yes Y TRUE 1 1.0 'Yes"), (-1, "No n False 0 0.0 '0")],
+)
+def test_every_spelling_of_an_answer(read, verdict, spellings):
+    for word in spellings.split():
+        assert read(f"row_key,label,answer\nid:T3,heating, {word} \nid:007,007, \n") == [
+            [0, 0, 0],
+            [0, 0, 0],
+            [verdict, 0, 0],
+        ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffAnswer;Label;Row Key\r\nno;'=doors;id:1e5\r\n;;\r\nyes;HEATING;'id:007\r\n",
+        "My review\n\nrow_key\tlabel\tanswer\nid:007\theating\ty\nid:1e5\t=doors\tn\n",
+        "row,id,label,answer,row_key\n0,7,heating,1,id:007\n1,1.00E+05,=doors,0,id:1e5\n",
+        "id,label,answer\n7,heating,yes\n1.00E+05,=doors,no\n",
+        "ID;label;answer\n'007;heating;yes\n100000;=doors;no\n",
+    ],
+)
+def test_a_spreadsheet_changes_nothing(read, text):
+    assert read(text) == EXPECTED
+
+
+def test_a_workbook_with_typed_cells(tmp_path):
+    frame = pd.DataFrame({"id": [7, 100000], "label": [7, "=doors"], "answer": [True, False]})
+    write_frame(frame, tmp_path / "a.xlsx")
+    found = read_answers(tmp_path / "a.xlsx", tickets()).toarray().tolist()
+    assert found == [[0, 0, 1], [0, -1, 0], [0, 0, 0]]
+
+
+def test_names_that_a_spreadsheet_confuses_are_never_guessed_in_silence(read):
+    data = tickets(ids=["007", "07", "7"], labels=["1.1", "1.10", "x"])
+    assert read(lines(["id:7"], "x"), data=data)[2] == [0, 0, 1]
+    with pytest.warns(UserWarning, match=r"line 2: the label '1\.1' is read as written"):
+        assert read(lines(["id:07"], "1.1"), data=data)[1] == [1, 0, 0]
+    with pytest.raises(ValueError, match=r"line 2: the row '7\.0' could be '007' or '07' or '7'"):
+        read("id,label,answer\n7.0,x,yes\n", data=data)
+
+
+def test_files_add_up_and_the_later_answer_stands(read):
+    first = "id,label,answer\n007,heating,yes\n1e5,=doors,yes\n"
+    assert read(first, "id,label,answer\n007,heating,\n1e5,=doors,no\n") == EXPECTED
+    with pytest.warns(UserWarning, match="line 4 contradicts"):
+        assert read(first + "1e5,=doors,no\n") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("id:T9,heating,yes", "no row 'T9'"),
+        ("id:7,heating,yes", "no row '7'"),
+        (",heating,yes", "not a row's key"),
+        ("content:00-00-1,heating,yes", "no row of the data has this row's content"),
+        ("id:T3,plumbing,yes", "no label 'plumbing'"),
+        ("id:T3,heating,maybe", "'maybe' is not an answer"),
+    ],
+)
+def test_a_fault_names_its_line(read, line, message):
+    with pytest.raises(ValueError, match=f"0.csv, line 4: .*{message}"):
+        read(f"{lines(['id:007'])}\n{line}\n")
+
+
+def test_positions_serve_only_where_nothing_better_exists(read):
+    text = "row,label,answer\n0,heating,yes\n1,=doors,no\n"
+    with pytest.raises(ValueError, match="does not say which rows"):
+        read(text)
+    with pytest.warns(UserWarning, match="taken as positions"):
+        assert read(text, data=tickets(ids=None)) == EXPECTED
+        with pytest.raises(ValueError, match="line 4: the data has no row '-1'"):
+            read(text + "-1,007,no\n", data=tickets(ids=None))
+
+
+def test_a_file_without_answers_gets_a_notice(read):
+    with pytest.warns(UserWarning, match="holds no answers"):
+        assert not np.any(read("row_key,label,answer\nid:007,heating,\n"))
+
+
+@pytest.mark.parametrize("ids", [("007", "1e5", "T3"), None])
+def test_answers_follow_rows_that_are_sorted_added_and_completed(read, ids):
+    later = tickets(ids and ["new", *ids[::-1]], ["leak", *TEXTS[::-1]], np.ones((4, 3)))
+    found = read(lines(row_keys(tickets(ids))[:1]), data=later)
+    assert np.argwhere(found).tolist() == [[3, 0]]
+
+
+def test_copies_of_a_row_are_told_apart_by_their_tags_then_their_place(read):
+    data = tickets(None, ["same"] * 3)
+    key = row_keys(data)[0]
+    assert np.argwhere(read(lines([key]), data=data.take([1, 2, 0]))).tolist() == [[2, 0]]
+    completed = tickets(None, ["same"] * 3, np.ones((3, 3)))
+    assert read(f"row,row_key,label,answer\n0,{key},heating,y\n", data=completed)[0] == [1, 0, 0]
+    with pytest.raises(ValueError, match="line 2: 3 rows of the data"):
+        read(lines([key]), data=completed)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=8))
+def test_keys_differ_and_are_the_same_for_sparse_features(rows):
+    X, y = np.array(rows) / 3, np.ones((len(rows), 2))
+    keys = row_keys(Dataset(X, y))
+    assert len(set(keys)) == len(rows) and keys == row_keys(Dataset(sparse.csr_matrix(X), y))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("row_key,label,answer\nid:1,a,yes\n", True),
+        ("ROW_KEY;label;Answer\nid:1;a;not sure\n", True),
+        ("id,label,answer\n1,a,no\n", True),
+        ('row_key,label,answer\nid:1,"a,yes\n', True),
+        ("row_key,label,answer\nid:1,a,\n", False),
+        ("question,label,answer\nWhy?,a,Because\n", False),
+        ("", False),
+    ],
+)
+def test_only_files_with_answers_are_protected(tmp_path, text, is_kept):
+    (path := tmp_path / "out.csv").write_text(text)
+    if is_kept:
+        with pytest.raises(FileExistsError, match="never replaced"):
+            protect_answers(path)
+    else:
+        assert protect_answers(path) is None
+
+
+@pytest.mark.parametrize("more_columns", [{}, {"id": ["T1", "T2", "T3"]}])
+def test_answers_follow_their_rows_when_pandas_numbers_them_anew(read, tmp_path, more_columns):
+    frame = pd.DataFrame({**more_columns, "text": TEXTS, "tags": ["a", "b", "a"]})
+    frame.to_csv(tmp_path / "before.csv")
+    frame[::-1].reset_index(drop=True).to_csv(tmp_path / "after.csv")
+    key = row_keys(load(tmp_path / "before.csv"))[0]
+    found = read(f"row_key,label,answer\n{key},a,no\n", data=load(tmp_path / "after.csv"))
+    assert found == [[0, 0], [0, 0], [-1, 0]]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("before", "after", "outcome"),
+    [
+        ("abcdef", "abcdef", nullcontext()),
+        ("abcdef", "abcdXf", pytest.warns(UserWarning, match=r"1 of the 6 .* such as \['5'\]")),
+        ("aaabbb", "abbbba", pytest.warns(UserWarning, match="3 of the 6")),
+        ("abcdef", "abcXde", pytest.raises(ValueError, match=r"3 of the 6 .* renumbered")),
+        ("abcdef", "uvwxyz", pytest.raises(ValueError, match=r"6 of the 6 .* another table")),
+    ],
+)
+def test_answers_about_rows_that_have_changed(read, before, after, outcome):
+    old, new = (tickets("123456", list(texts), np.eye(6, 3)) for texts in (before, after))
+    cells = pd.DataFrame({"row": range(6), "label": "heating", "probability": 0.5})
+    answered = question_table(old, cells.assign(recorded=False, reason="")).assign(answer="yes")
+    with outcome:
+        assert read(answered.to_csv(), data=new) == [[1, 0, 0]] * 6
+    assert read(answered.drop(columns="row_check").to_csv(), data=new) == [[1, 0, 0]] * 6

@@ -1,0 +1,142 @@
+"""The audit and its report."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from markupsafe import Markup
+
+from skml_weaklabel.dataset import load
+from skml_weaklabel.review import NO_ANSWERS_CAVEAT
+from skml_weaklabel.workflows import audit, example
+from skml_weaklabel.workflows._audit_page import audit_page, calibration_groups, percent
+from skml_weaklabel.workflows._example import complete_tickets
+
+from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit
+
+
+@pytest.fixture(scope="module")
+def tickets(tmp_path_factory):
+    return example(tmp_path_factory.mktemp("audit"))[0]
+
+
+@pytest.fixture(scope="module")
+def unanswered(tickets):
+    path = tickets.with_name("before.html")
+    return audit(tickets, path, top=7), path
+
+
+@pytest.fixture(scope="module")
+def answered(tickets, unanswered):
+    asked = unanswered[0].review.ask(80)
+    truth = complete_tickets().iloc[asked["row"]]
+    is_true = [a in b.split("|") for a, b in zip(asked["label"], truth["tags"], strict=True)]
+    answers, path = tickets.with_name("answers.csv"), tickets.with_name("after.html")
+    asked[["label"]].assign(id=truth["id"].to_numpy(), answer=is_true).to_csv(answers, index=False)
+    return audit(tickets, path, answers=answers), path
+
+
+def section(path, name):
+    html = path.read_text(encoding="utf-8")
+    return Markup(re.search(f'<section id="{name}".*?</section>', html, re.DOTALL)[0]).striptags()
+
+
+def test_without_answers_there_is_a_caveat_and_no_interval(unanswered):
+    result, path = unanswered
+    assert NO_ANSWERS_CAVEAT in section(path, "rate")
+    assert f"{result.review.missing_rate_:.0%} of the true tags" in section(path, "rate")
+    assert "interval" not in section(path, "rate") + section(path, "labels")
+    assert "suggest tickets.csv --aim measure" in section(path, "next")
+    assert "takes answers" in section(path, "calibration")
+    assert result.answers_needed == {}
+
+
+def test_with_answers_the_report_states_the_reviews_figures(answered):
+    result, path = answered
+    low, high = result.review.missing_rate_interval_
+    assert result.review.n_answers_ == 80
+    assert f"between {low:.0%} and {high:.0%}" in section(path, "rate")
+    assert NO_ANSWERS_CAVEAT not in section(path, "rate")
+    assert result.by_label["missing"].is_monotonic_decreasing
+    for label in result.review.by_label().itertuples():
+        figures = f"{label.recorded} {label.missing:.0f}{percent(label.missing_rate)}"
+        assert label.label + figures in section(path, "labels")
+    widths, counts = zip(*result.answers_needed.items(), strict=True)
+    assert max(widths) < high - low and list(counts) == sorted(counts)
+    assert f"about {counts[0]:,}" in section(path, "next")
+
+
+@pytest.mark.parametrize(("name", "recorded"), [("missing", 0), ("suspect", 1)])
+def test_the_listed_tags_come_with_their_text_and_reason(unanswered, name, recorded):
+    result, path = unanswered
+    table, shown = getattr(result, name), section(path, name)
+    assert table["recorded"].tolist() == [recorded] * 7
+    for cell in table.itertuples():
+        assert f"{cell.label} {percent(cell.probability)} likely to apply {cell.text}" in shown
+        assert cell.reason in shown
+
+
+def test_calibration_groups_worked_by_hand():
+    groups = calibration_groups(
+        pd.DataFrame(
+            {
+                "recorded": [False] * 40 + [True] * 50,
+                "probability": [0.1, 0.3] * 10 + [0.8] * 20 + [0.9] * 50,
+                "answer": [True] * 5 + [False] * 25 + [True] * 60,
+            }
+        )
+    )
+    figures = [[g["recorded"], g["answers"], g["stated"], g["observed"]] for g in groups]
+    assert np.allclose(figures, [[0, 20, 0.2, 0.25], [0, 20, 0.8, 0.5], [1, 50, 0.9, 1]])
+    assert (groups[1]["low"], groups[1]["high"]) == pytest.approx((0.299, 0.701), abs=1e-3)
+
+
+def test_rounding_claims_no_certainty():
+    shares = [0, 0.005, 0.37, 0.996, 1, np.nan]
+    assert list(map(percent, shares)) == ["0%", "<1%", "37%", ">99%", "100%", "n/a"]
+
+
+def test_a_bad_output_is_refused_before_any_work(tickets, tmp_path):
+    earlier = tmp_path / "audit.html"
+    earlier.write_text("earlier")
+    with pytest.raises(FileExistsError, match="exists"):
+        audit(tickets, earlier, on_load=pytest.fail)
+    with pytest.raises(ValueError, match=r"needs the suffix \.html"):
+        audit(tickets, tmp_path / "audit.csv", on_load=pytest.fail)
+    with pytest.raises(ValueError, match="top"):
+        audit(tickets, top=0, on_load=pytest.fail)
+    assert earlier.read_text() == "earlier"
+
+
+@pytest.mark.slow
+@pytest.mark.browser
+def test_on_a_phone_text_stays_text_and_the_plot_is_drawn_to_scale(phone, tickets, answered):
+    result, data = answered[0], load(tickets)
+    texts = np.resize(np.array(AWKWARD_TEXTS, dtype=object), len(data.X))
+    cells = result.missing.head(5).assign(row=range(5), label="<b>x</b>", reason="<i>so</i>")
+    awkward = replace(
+        result,
+        data=replace(data, X=data.X.assign(text=texts)),
+        missing=cells,
+        by_label=result.by_label.assign(label="<b>" + "x" * 200),
+    )
+    path = tickets.with_name("awkward.html")
+    path.write_text(audit_page(awkward, Path("<script>.csv"), []), encoding="utf-8")
+    page = visit(phone, path)
+    assert page.title() == "Audit of <script>.csv"
+    assert page.locator("#missing .text").all_text_contents() == AWKWARD_TEXTS
+    assert page.locator("b, i, img, script").count() == 0
+    assert not scrolls_sideways(page)
+
+    boxes = "shapes => shapes.map(s => s.getBoundingClientRect().toJSON())"
+    (square,) = page.locator("#plot .ideal").evaluate_all(boxes)
+    drawn = [
+        [box["x"] + box["width"] / 2 - square["x"], square["bottom"] - box["y"] - box["height"] / 2]
+        for box in page.locator("#plot .point").evaluate_all(boxes)
+    ]
+    groups = calibration_groups(result.review.calibration())
+    expected = [[group["stated"], group["observed"]] for group in groups]
+    assert np.allclose(np.divide(drawn, square["width"]), expected, atol=0.01)
