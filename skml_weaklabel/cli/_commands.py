@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from .._core.choices import SCALINGS
 from .._io.writing import printable
-from ..preprocessing import SCALINGS
 from ..recovery import PropensityRecoverer
 from ..workflows import demo, describe, example, predict, recover, train
 from . import _options as options

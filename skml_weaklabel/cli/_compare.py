@@ -7,14 +7,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..dataset import SCHEMES, Dataset
+from .._core.choices import SCHEMES, WRONG_SCHEMES
+from ..dataset import Dataset
 from ..experiment import (
     CLASSIFIERS,
     METHODS,
     PAPER_MEASURES,
     TEST_SHARE,
     TEXT_FORMATS,
-    WRONG_SCHEMES,
     compare,
     load_pooled,
     load_tags,

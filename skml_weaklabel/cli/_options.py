@@ -5,9 +5,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from .._core.choices import SCALINGS
 from .._labels.encodings import ENCODINGS
 from ..dataset import ArffLimits
-from ..preprocessing import SCALINGS
 
 _FILE_OPTIONS = (
     *("labels", "text", "ignore", "tag_separator", "sparse_labels", "labels_in"),

@@ -14,7 +14,6 @@ from ._files import layout_of as layout_of
 from ._files import load, save
 from ._files import tag_file as tag_file
 from ._format import Tagged as Tagged
-from ._hide import SCHEMES as SCHEMES
 from ._hide import default_cap as default_cap
 from ._hide import hide_labels
 from ._mosaics import make_digit_mosaics

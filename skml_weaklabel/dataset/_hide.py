@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
+from .._core.choices import SCHEMES
 from .._core.linear import RidgeRegression
 from .._core.notices import warn
 from .._core.parallel import row_blocks
@@ -20,16 +21,6 @@ from .._labels.names import frame_columns, in_order_of
 from .._labels.parsing import parse_complete_labels, sparse_ones
 from .._labels.size import is_large
 
-#: The label encoding of each scheme's result.
-SCHEMES = {
-    "cap": "positive_only",
-    "positives": "positive_only",
-    "long_tail": "positive_only",
-    "per_label": "positive_only",
-    "obvious": "positive_only",
-    "cells": "nan",
-    "rows": "nan",
-}
 # The sum of the Beta distribution's two parameters: around 0.5, rates have a deviation of 0.22.
 _RATE_CONCENTRATION = 4
 # How far the log odds of being hidden fall from the least expected positive to the most.

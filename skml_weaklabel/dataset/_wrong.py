@@ -6,6 +6,7 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.choices import WRONG_SCHEMES
 from .._core.parameters import NON_NEGATIVE, one_of
 from .._labels.parsing import parse_complete_labels, sparse_ones
 from .._labels.size import is_large
@@ -49,7 +50,7 @@ def add_wrong_labels(
            [1, 1, 0],
            [0, 0, 1]])
     """
-    one_of("uniform", "related").check("scheme", scheme)
+    one_of(*WRONG_SCHEMES).check("scheme", scheme)
     NON_NEGATIVE.check("rate", rate)
     relevant = sparse_ones(y)
     stays_sparse = relevant is not None and is_large(relevant.shape)

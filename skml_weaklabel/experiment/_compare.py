@@ -17,16 +17,16 @@ from tqdm.auto import tqdm
 from .._core.notices import warn
 from .._core.parameters import N_JOBS, NONE, integer
 from ._answers import shares_the_learner, takes_answers
+from ._choices import METHODS, PAPER_MEASURES, TEST_SHARE
 from ._cluster import apart_from_dask, on_cluster
 from ._comparison import Comparison
 from ._datasets import Source, gather, record
 from ._folder import FORMAT_VERSION, Folder
-from ._methods import METHODS, ORACLES, check_entry_names, needs_base, resolve
-from ._protocol import TEST_SHARE, last_encoded
+from ._methods import ORACLES, check_entry_names, needs_base, resolve
+from ._protocol import last_encoded
 from ._report import write_outputs
 from ._run import Run, perform
 from ._settings import (
-    PAPER_MEASURES,
     checked_measures,
     checked_options,
     checked_wrong,

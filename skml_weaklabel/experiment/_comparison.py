@@ -11,14 +11,13 @@ from .._core.parameters import BOOLEAN, one_of
 from .._io.writing import printable
 from . import _figures as figures
 from . import _statistics as statistics
+from ._choices import METHODS, TEXT_FORMATS
 from ._folder import Folder
-from ._methods import METHODS
 from ._scores import gather_scores
 from ._settings import bases_shown, run_keys, versions_of
 from ._statistics import Scores
 from ._tables import (
     FORMATS,
-    TEXT_FORMATS,
     dataset_table,
     friedman_line,
     problem_table,

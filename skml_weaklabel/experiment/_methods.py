@@ -1,26 +1,14 @@
-"""The methods and base classifiers that a comparison knows by name."""
+"""Checking the methods and base classifiers of a comparison, and naming them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sklearn.base import clone
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline, make_pipeline
-from skmultilearn.ensemble import RakelD
-from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain, LabelPowerset
 
-from ..adapt import SMILE, FastTag, MLkNN, PropensityClassifier
-from ..ensemble import ECC
+from ..adapt import PropensityClassifier
 from ..model_selection import TunedThresholds
-from ..recovery import (
-    ChungRecoverer,
-    MCWDRecoverer,
-    MLMLRecoverer,
-    PropensityRecoverer,
-    WELLRecoverer,
-)
+from ._choices import CLASSIFIERS, METHODS, make
 
 #: These see the true training labels, or their number, so they take no part in any contest.
 ORACLES = ("complete", "oracle_threshold")
@@ -31,31 +19,6 @@ NO_BASE = "none"
 WRAPPERS: dict[str, Any] = {
     "tuned_threshold": TunedThresholds,
     "propensity_on_base": PropensityClassifier,
-}
-
-# Those that are nothing without a base are represented by their names.
-METHODS: dict[str, Callable[[], Any]] = {
-    "complete": lambda: "complete",
-    "ignore": lambda: "ignore",
-    "oracle_threshold": lambda: "oracle_threshold",
-    "mcwd": MCWDRecoverer,
-    "chung": ChungRecoverer,
-    "well": WELLRecoverer,
-    "mlml": MLMLRecoverer,
-    "smile": SMILE,
-    "fasttag": FastTag,
-    "propensity": PropensityRecoverer,
-    "propensity_classifier": PropensityClassifier,
-    "tuned_threshold": lambda: "tuned_threshold",
-    "propensity_on_base": lambda: "propensity_on_base",
-}
-CLASSIFIERS: dict[str, Callable[[], Any]] = {
-    "mlknn": MLkNN,
-    "ecc": ECC,
-    "br": lambda: BinaryRelevance(_logistic(), [False, True]),
-    "lp": lambda: LabelPowerset(_logistic(), [False, True]),
-    "rakel": lambda: RakelD(_logistic(), 3, [False, True]),
-    "chain": lambda: ClassifierChain(_logistic(), [False, True]),
 }
 
 
@@ -90,7 +53,7 @@ def resolve(given: Any, kind: str) -> dict[str, Any]:
                 f"The names {', '.join([*ORACLES, NO_BASE])} are reserved, and the oracles keep "
                 f"theirs. Change {name!r}."
             )
-        resolved[name] = known[value]() if isinstance(value, str) else value
+        resolved[name] = make(value) if isinstance(value, str) else value
     if not resolved:
         raise ValueError(f"Give at least one {kind}, such as {next(iter(known))!r}.")
     return resolved
@@ -124,7 +87,3 @@ def check_entry_names(methods: dict[str, Any], classifiers: dict[str, Any]) -> N
 
 def entry_name(method: str, classifier: str) -> str:
     return method if classifier == NO_BASE else f"{method} + {classifier}"
-
-
-def _logistic() -> Pipeline:
-    return make_pipeline(SimpleImputer(keep_empty_features=True), LogisticRegression(max_iter=1000))

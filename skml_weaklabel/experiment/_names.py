@@ -3,29 +3,8 @@
 import re
 from collections import Counter
 
-_METHODS = {
-    "complete": "Complete labels",
-    "ignore": "Missing labels ignored",
-    "oracle_threshold": "True label count",
-    "tuned_threshold": "Tuned threshold",
-    "mcwd": "MCWD",
-    "chung": "Chung",
-    "well": "WELL",
-    "mlml": "MLML",
-    "smile": "SMILE",
-    "fasttag": "FastTag",
-    "propensity": "Propensity recoverer",
-    "propensity_classifier": "Propensity classifier",
-    "propensity_on_base": "Propensity on the base",
-}
-_BASES = {
-    "mlknn": "ML-kNN",
-    "ecc": "ensemble of chains",
-    "br": "binary relevance",
-    "lp": "label powerset",
-    "rakel": "RAkEL",
-    "chain": "classifier chain",
-}
+from ._choices import CLASSIFIERS, METHODS
+
 _AVERAGES = {"micro": "Micro-", "macro": "Macro-", "weighted": "Weighted ", "samples": "Per-row "}
 _MEASURES = {
     **{
@@ -65,11 +44,11 @@ MEANINGS = {
 
 def method_name(method: str) -> str:
     stem, answers = re.split(r"( with \d+ answers|)\Z", method, maxsplit=1)[:2]
-    return _METHODS.get(stem, stem) + answers
+    return (METHODS[stem].title if stem in METHODS else stem) + answers
 
 
 def base_name(base: str) -> str:
-    return _BASES.get(base, base)
+    return CLASSIFIERS[base].title if base in CLASSIFIERS else base
 
 
 def measure_name(measure: str) -> str:

@@ -10,12 +10,12 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from .._core.arrays import Array, Matrix, to_dense
+from .._core.choices import SCHEMES
 from .._labels.parsing import parse_labels
-from ..dataset import SCHEMES, Dataset, add_wrong_labels, default_cap, hide_labels
+from ..dataset import Dataset, add_wrong_labels, default_cap, hide_labels
 from ..preprocessing import TableEncoder, scale_features
+from ._choices import TEST_SHARE
 
-#: The MCWD paper's.
-TEST_SHARE = 0.3
 #: The last split's encoded tables, since encoding text takes longer than most methods do.
 last_encoded: dict[str, tuple[Matrix, Matrix]] = {}
 

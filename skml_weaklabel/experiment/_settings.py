@@ -13,15 +13,12 @@ from typing import Any
 import joblib
 import numpy as np
 
+from .._core.choices import SCALINGS, SCHEMES, WRONG_SCHEMES
 from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
 from .._version import __version__
-from ..dataset import SCHEMES
 from ..metrics import MEASURES
-from ..preprocessing import SCALINGS
 from ._methods import NO_BASE
 
-PAPER_MEASURES = ("one_error", "macro_f1", "micro_f1")
-WRONG_SCHEMES = ("uniform", "related")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "scikit-multilearn", "scikit-multilearn-ng")
 # These change how a fit runs, not what it learns.
 _IGNORED = ("n_jobs", "verbose")

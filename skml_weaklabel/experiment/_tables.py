@@ -214,4 +214,3 @@ def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[s
 
 
 FORMATS = {"text": _text, "markdown": _markdown, "latex": _latex, "html": _html}
-TEXT_FORMATS = ("text", "markdown", "latex")

@@ -3,7 +3,6 @@
 from ._encoder import TableEncoder
 from ._roles import FEATURE_ROLES as FEATURE_ROLES
 from ._roles import column_role as column_role
-from ._scaling import SCALINGS as SCALINGS
 from ._scaling import scale_features as scale_features
 from ._table import is_table as is_table
 

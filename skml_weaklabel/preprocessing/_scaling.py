@@ -7,9 +7,6 @@ from sklearn.utils.sparsefuncs import min_max_axis
 
 from .._core.arrays import Matrix
 
-#: Each scaling, as tables name it.
-SCALINGS = {"minmax": "min-max scaled", "standard": "standardised", "none": "unscaled"}
-
 
 def scale_features(scaling: str, train: Matrix, *others: Matrix) -> list[Matrix]:
     """Return ``train`` and ``others``, all scaled by what ``train`` holds.

@@ -4,13 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array
+from .._core.choices import AIMS
 from .._labels.answers import Answers
 from ._cells import best_cells
 from ._learn import Beliefs
-
-#: For each aim, the shares of questions that measure and that check a recorded tag. The rest go
-#: where a mistake is likeliest.
-AIMS = {"both": (0.5, 0.1), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}
 
 
 def choose_questions(

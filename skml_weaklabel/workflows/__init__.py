@@ -1,14 +1,34 @@
 """What each command does, from file to file, as a function that Python can call."""
 
-from ._audit import AuditResult, audit
-from ._demo import DemoResult, demo
-from ._describe import DescribeResult, describe
-from ._example import example
-from ._model_file import load_model, save_model
-from ._predict import PredictResult, predict
-from ._recover import RecoverResult, recover
-from ._suggest import SuggestResult, suggest
-from ._train import TrainResult, train
+from typing import TYPE_CHECKING
+
+from .._core.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from ._audit import AuditResult, audit
+    from ._demo import DemoResult, demo
+    from ._describe import DescribeResult, describe
+    from ._example import example
+    from ._model_file import load_model, save_model
+    from ._predict import PredictResult, predict
+    from ._recover import RecoverResult, recover
+    from ._suggest import SuggestResult, suggest
+    from ._train import TrainResult, train
+else:
+    __getattr__, __dir__ = lazy_exports(
+        __name__,
+        {
+            "._audit": ["AuditResult", "audit"],
+            "._demo": ["DemoResult", "demo"],
+            "._describe": ["DescribeResult", "describe"],
+            "._example": ["example"],
+            "._model_file": ["load_model", "save_model"],
+            "._predict": ["PredictResult", "predict"],
+            "._recover": ["RecoverResult", "recover"],
+            "._suggest": ["SuggestResult", "suggest"],
+            "._train": ["TrainResult", "train"],
+        },
+    )
 
 __all__ = [
     "AuditResult",

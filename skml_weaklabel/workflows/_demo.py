@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.choices import SCALINGS
 from .._core.parameters import one_of
 from .._neighbors.dominance import column_names
 from .._neighbors.graph import shared_search
@@ -14,7 +15,6 @@ from ..adapt import MLkNN, PropensityClassifier
 from ..dataset import Dataset, default_cap, load_arff, make_digit_mosaics
 from ..experiment import make_split, scaled
 from ..metrics import f1_score, one_error
-from ..preprocessing import SCALINGS
 from ..problem_transform import MCWD, WeakLabelClassifier
 from ..propensity import shared_learner
 from ..recovery import PropensityRecoverer

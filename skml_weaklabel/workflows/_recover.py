@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix, ones_at
+from .._core.choices import SCALINGS
 from .._core.notices import warn
 from .._core.parameters import NONE, one_of
 from .._io.writing import require_folder_of
@@ -18,7 +19,7 @@ from .._labels.hierarchy import ancestors
 from .._labels.parsing import parse_labels
 from .._neighbors.dominance import column_names
 from ..dataset import Dataset, RelabelledCopy, format_of
-from ..preprocessing import SCALINGS, TableEncoder, scale_features
+from ..preprocessing import TableEncoder, scale_features
 from ..recovery import MCWDRecoverer, PropensityRecoverer
 from ._answer_files import AnswerPaths, answer_paths
 from ._inputs import protect_from_new_label_file, protect_inputs

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._core.choices import AIMS
 from .._core.parameters import NONE, integer, number, one_of
 from .._io.writing import write_text
 from ..dataset import Dataset, check_output, layout_of, load_arff, write_frame
@@ -20,7 +21,6 @@ from ._learning import load_for_learning
 from ._questions import question_table, review_of
 from ._review_page import review_page
 
-AIMS = ("both", "fix", "measure")
 _PAGE_SUFFIXES = (".html", ".htm")
 
 

@@ -17,7 +17,8 @@ from skml_weaklabel.adapt import SMILE, MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
 from skml_weaklabel.experiment import _run, compare
-from skml_weaklabel.experiment._methods import CLASSIFIERS, METHODS, ORACLES, WRAPPERS, needs_base
+from skml_weaklabel.experiment._choices import CLASSIFIERS, METHODS, make
+from skml_weaklabel.experiment._methods import ORACLES, WRAPPERS, needs_base
 from skml_weaklabel.experiment._protocol import make_split, scaled
 from skml_weaklabel.metrics import evaluate
 from skml_weaklabel.model_selection import WeakLabelKFold
@@ -96,7 +97,7 @@ def test_methods_see_the_same_data_and_recover_once_per_split(data):
 @pytest.mark.parametrize("name", METHODS)
 def test_only_the_oracles_learn_from_hidden_or_test_labels(data, name):
     def answer(split):
-        method = WRAPPERS[name](MLkNN()) if name in WRAPPERS else METHODS[name]()
+        method = WRAPPERS[name](MLkNN()) if name in WRAPPERS else make(name)
         if not needs_base(method):
             return _run.weak_answer(_run.fit_weak(method, split)[0], split)
         adapter = _run.fit_base(MLkNN(), _run.recover(method, split).labels, split)

@@ -1,0 +1,22 @@
+"""The values of arguments that are also flags. They are here so that ``--help`` needs no NumPy."""
+
+#: Each scaling of the features, as tables name it.
+SCALINGS = {"minmax": "min-max scaled", "standard": "standardised", "none": "unscaled"}
+
+#: The ways to hide labels, with the label encoding of each one's result.
+SCHEMES = {
+    "cap": "positive_only",
+    "positives": "positive_only",
+    "long_tail": "positive_only",
+    "per_label": "positive_only",
+    "obvious": "positive_only",
+    "cells": "nan",
+    "rows": "nan",
+}
+
+#: The ways to choose wrong labels.
+WRONG_SCHEMES = ("uniform", "related")
+
+#: For each aim, the shares of questions that measure and that check a recorded tag. The rest go
+#: where a mistake is likeliest.
+AIMS = {"both": (0.5, 0.1), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}
