@@ -36,6 +36,11 @@ def is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
+def is_same_file(path: Path, other: Path | None) -> bool:
+    """Tell whether both exist and are one file, through any link or spelling."""
+    return other is not None and path.exists() and other.exists() and path.samefile(other)
+
+
 def require_folder_of(path: Path) -> None:
     """Refuse a path at which no file can be written."""
     if not path.parent.is_dir():

@@ -1,6 +1,11 @@
 """When label cells are too many to hold a value for each."""
 
+from typing import Literal, TypeAlias
+
 import psutil
+
+#: Whether to keep labels sparse. With "auto", only if they are large and it loses nothing.
+SparseChoice: TypeAlias = bool | Literal["auto"]
 
 _MOST_DENSE_CELLS = 2**24
 # Every dense method holds at least a few arrays of scores.
@@ -10,6 +15,10 @@ _BYTES_PER_CELL = 32
 def is_large(shape: tuple[int, ...]) -> bool:
     """Tell whether labels of this shape should stay sparse wherever that is possible."""
     return int(shape[0]) * int(shape[1]) > _MOST_DENSE_CELLS
+
+
+def prefers_sparse(choice: SparseChoice, shape: tuple[int, ...]) -> bool:
+    return is_large(shape) if choice == "auto" else bool(choice)
 
 
 def require_room_for_dense(shape: tuple[int, ...], subject: str = "This method") -> None:

@@ -7,11 +7,13 @@ from ._dataset import Dataset
 from ._dataset import joined_ids as joined_ids
 from ._describe import describe
 from ._fetch import fetch_dataset
-from ._files import RelabelledCopy as RelabelledCopy
 from ._files import check_output as check_output
+from ._files import companions_of as companions_of
+from ._files import companions_written as companions_written
 from ._files import format_of as format_of
 from ._files import layout_of as layout_of
 from ._files import load, save
+from ._files import prepare_copy as prepare_copy
 from ._files import tag_file as tag_file
 from ._format import Tagged as Tagged
 from ._hide import default_cap as default_cap

@@ -55,6 +55,8 @@ class Dataset:
         ``"identifier"``, ``"ignored"`` or ``"labels"``. :func:`load` sets it.
     sparse_labels : bool, default=False
         Whether to store ``y`` as a CSR matrix, which holds only 0 and 1.
+    groups : list of length n_rows, optional
+        A value for each row, which related rows share; :func:`load` reads it from a column.
 
     See Also
     --------
@@ -82,6 +84,7 @@ class Dataset:
     _origin: object = None
     roles: dict[str, str] = field(default_factory=dict)
     sparse_labels: bool = False
+    groups: Any = None
 
     def __post_init__(self) -> None:
         if self.label_names is None:
@@ -97,7 +100,7 @@ class Dataset:
         self._check_hierarchy()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"roles": {}, "sparse_labels": False} | state)
+        vars(self).update({"roles": {}, "sparse_labels": False, "groups": None} | state)
         if "_schema" in state:  # The name in pickles of release 0.1.0.
             self._origin = vars(self).pop("_schema")
 
@@ -126,7 +129,7 @@ class Dataset:
         return ids if ids and len(set(ids)) == len(ids) else None
 
     def take(self, rows: MatrixLike | slice) -> "Dataset":
-        """Return some of the rows, with their weights and identifiers.
+        """Return some of the rows, with their weights, groups and identifiers.
 
         Parameters
         ----------
@@ -153,6 +156,7 @@ class Dataset:
             X=self.X.iloc[positions].reset_index(drop=True) if is_table else self.X[positions],
             y=self.y[positions],
             sample_weight=None if self.sample_weight is None else self.sample_weight[positions],
+            groups=None if self.groups is None else [self.groups[row] for row in positions],
             identifiers={
                 name: [values[row] for row in positions]
                 for name, values in self.identifiers.items()
@@ -168,7 +172,8 @@ class Dataset:
         Parameters
         ----------
         *others : Dataset
-            The same features, labels and identifiers, as loading with ``like=`` ensures.
+            The same features, labels and identifiers, as loading with ``like=`` ensures. Either all
+            parts have groups, or none does.
 
         Returns
         -------
@@ -207,6 +212,7 @@ class Dataset:
             X=X,
             y=y,
             sample_weight=np.hstack(weights) if is_weighted else None,
+            groups=None if self.groups is None else [g for part in parts for g in part.groups],
             label_encoding="nan" if has_negatives else "positive_only",
             identifiers={
                 name: [value for part in parts for value in part.identifiers[name]]
@@ -227,6 +233,11 @@ class Dataset:
                     f"{self.name} and {other.name} have different {kind}, so they cannot be "
                     "stacked. Load the second with like= set to the first."
                 )
+        if (self.groups is None) != (other.groups is None):
+            raise ValueError(
+                f"Only one of {self.name} and {other.name} has groups, so they cannot be stacked. "
+                "Load both with groups=, or neither."
+            )
 
     def _read_features(self) -> None:
         if isinstance(self.X, pd.DataFrame):
@@ -284,6 +295,10 @@ class Dataset:
         for name, values in self.identifiers.items():
             if len(values) != self.y.shape[0]:
                 raise ValueError(f"identifiers[{name!r}] must have one value for each row.")
+        if self.groups is not None:
+            self.groups = list(self.groups)
+            if len(self.groups) != self.y.shape[0]:
+                raise ValueError("groups must have one value for each row.")
         if self.sample_weight is not None:
             weights = self.sample_weight = np.asarray(self.sample_weight, dtype=float)
             if (

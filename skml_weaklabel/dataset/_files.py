@@ -8,13 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.arrays import Matrix
-from .._core.parameters import integer
+from .._core.messages import Message, Option
+from .._core.parameters import BOOLEAN, NONE, integer, one_of
 from .._io.text_files import without_compression_suffix
-from .._io.writing import require_folder_of
+from .._io.writing import is_same_file, require_folder_of
+from .._labels.size import SparseChoice
 from . import _arff, _libsvm, _matlab
 from ._dataset import Dataset
-from ._format import Format, Layout, Tagger
+from ._format import Copy, Format, Layout, Options, Tagger
+from ._names import as_names, name_key
 from ._tables import TABLE_FORMATS
 
 FORMATS: list[Format] = [
@@ -32,9 +34,10 @@ def load(
     id_columns: str | Sequence[str] | None = None,
     ignore: str | Sequence[str] | None = None,
     text: str | Sequence[str] | None = None,
+    groups: str | None = None,
     tag_separator: str | None = None,
     encoding: str | None = None,
-    sparse_labels: bool = False,
+    sparse_labels: SparseChoice = False,
     like: Dataset | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -61,12 +64,16 @@ def load(
         Columns to leave out of ``X``.
     text : str or list of str, optional
         Columns to read as text, whatever they look like.
+    groups : str, optional
+        A column that marks related rows, such as the thread of a message. It is no feature, and
+        its values become ``Dataset.groups``. Every row needs one.
     tag_separator : str, optional
         What stands between the tags in a cell. By default ``|``, ``;`` or ``,`` is recognised.
     encoding : str, optional
         The text encoding, such as ``"cp1252"``. By default it is detected.
-    sparse_labels : bool, default=False
-        Whether ``y`` is a CSR matrix, as thousands of labels need.
+    sparse_labels : bool or "auto", default=False
+        Whether ``y`` is a CSR matrix, as thousands of labels need. With ``"auto"`` it is one if it
+        has more than 2**24 cells, unless that would turn unknown cells into known ones.
     like : Dataset, optional
         A loaded file whose labels and columns this one must have, such as the training part.
     separator : str, optional
@@ -97,6 +104,9 @@ def load(
     save : Write a data set.
     load_arff : The arguments that only ARFF files take.
     """
+    (NONE | BOOLEAN | one_of("auto")).check("sparse_labels", sparse_labels)
+    if sparse_labels == "auto" and like is not None:
+        sparse_labels = False
     options |= {
         "labels": labels,
         "id_columns": id_columns,
@@ -113,8 +123,30 @@ def load(
         "sheet": sheet,
     }
     path = Path(path).expanduser()
-    form = format_of(path, file_format, is_table=labels is not None or _is_from_table(like))
+    form = _format_to_load(path, options | {"file_format": file_format})
+    if groups is not None:
+        return _load_with_groups(form, path, groups, options)
     return form.load(path, **_given(form, form.load, options))
+
+
+def _load_with_groups(form: Format, path: Path, column: str, options: dict[str, Any]) -> Dataset:
+    option = Option("groups", "")
+    if not isinstance(column, str):
+        raise ValueError(Message(option, f" takes the name of one column; got {column!r}."))
+    if "groups" not in inspect.signature(form.load).parameters:
+        raise ValueError(
+            Message(f"{form.name} files have no named columns. Leave out ", option, ".")
+        )
+    # Being the groups overrules these two roles.
+    for argument in ("text", "ignore"):
+        names = as_names(argument, options[argument])
+        options[argument] = [name for name in names if name_key(name) != name_key(column)]
+    data = form.load(path, groups=column, **_given(form, form.load, options))
+    for row, value in enumerate(data.groups, start=1):
+        if pd.isna(value) or value == "":
+            cause = f"Row {row} of the data in {path} has no value in {column!r}, which "
+            raise ValueError(Message(cause, option, " names. Give every row a group."))
+    return data
 
 
 def save(
@@ -175,7 +207,7 @@ def check_output(output: Path, *inputs: Path, overwrite: bool, chosen: str = "na
     require_folder_of(output)
     if not output.exists():
         return
-    if any(file.exists() and output.samefile(file) for file in inputs):
+    if any(is_same_file(output, file) for file in inputs):
         raise ValueError(f"{output} is the input. Give the output a file of its own.")
     if not overwrite:
         raise FileExistsError(
@@ -184,34 +216,38 @@ def check_output(output: Path, *inputs: Path, overwrite: bool, chosen: str = "na
         )
 
 
-class RelabelledCopy:
-    """A copy of the file that ``data`` was loaded from, to be written with other labels.
+def companions_of(file: Path, options: Options) -> list[Path]:
+    """Return the other files that reading ``file`` with these arguments of ``load`` uses."""
+    return _format_to_load(file, options).companions(file, options)
 
-    Making one checks both paths, so that a fault shows before the labels are computed. With
+
+def companions_written(output: Path, file: Path, options: Options) -> list[Path]:
+    """Return the other files that a copy of ``file`` writes, and refuse any that is an input."""
+    return _format_to_load(file, options).companions_written(output, file, options)
+
+
+def prepare_copy(
+    data: Dataset,
+    file: Path,
+    output: Path,
+    *,
+    overwrite: bool,
+    limits: Any = None,
+    added_column: str | None = None,
+    file_format: str | None = None,
+) -> Copy:
+    """Return what writes the file that ``data`` was loaded from again, with other labels.
+
+    Both paths are checked now, so that a fault shows before the labels are computed. With
     ``added_column``, the recorded tags stay as they are and the new ones go in that column.
     """
-
-    def __init__(
-        self,
-        data: Dataset,
-        file: Path,
-        output: Path,
-        *,
-        overwrite: bool,
-        limits: Any = None,
-        added_column: str | None = None,
-        file_format: str | None = None,
-    ) -> None:
-        form = format_of(file, file_format, is_table=_is_from_table(data))
-        _require_same_format(form, file, output)
-        # Release 0.1.0 could complete an ARFF file in place, and its writer checks the paths.
-        if form is not FORMATS[0]:
-            check_output(output, file, overwrite=overwrite)
-        options = _given(form, form.copy, {"added_column": added_column})
-        self._copy = form.copy(data, file, output, overwrite=overwrite, limits=limits, **options)
-
-    def write(self, labels: Matrix) -> None:
-        self._copy.write(labels)
+    form = format_of(file, file_format, is_table=_is_from_table(data))
+    _require_same_format(form, file, output)
+    # Release 0.1.0 could complete an ARFF file in place, and its writer checks the paths.
+    if form is not FORMATS[0]:
+        check_output(output, file, overwrite=overwrite)
+    options = _given(form, form.copy, {"added_column": added_column})
+    return form.copy(data, file, output, overwrite=overwrite, limits=limits, **options)
 
 
 def layout_of(data: Dataset) -> Layout:
@@ -254,6 +290,11 @@ def tag_file(
     return form.tag(
         layout, file, output, tagger, chunk_rows=chunk_rows, progress=progress, **options
     )
+
+
+def _format_to_load(file: Path, options: Options) -> Format:
+    is_table = options.get("labels") is not None or _is_from_table(options.get("like"))
+    return format_of(file, options.get("file_format"), is_table=is_table)
 
 
 def _is_from_table(data: Dataset | None) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from .._core.arrays import Matrix
@@ -9,6 +10,8 @@ from ._dataset import Dataset
 
 #: What a model file remembers of its training file, as plain JSON.
 Layout = dict[str, Any]
+#: The arguments of ``load`` that tell how to read a file.
+Options = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Format:
     #: In lower case, with the dot, and without any suffix for compression.
     suffixes: tuple[str, ...]
     #: ``load(path, **options)`` gets only the options that the user gave. One that its signature
-    #: does not name is refused before the call.
+    #: does not name is refused before the call. ``sparse_labels`` may be ``"auto"``.
     load: Callable[..., Dataset]
     #: ``copy(data, file, output, *, overwrite, limits)``, and ``added_column`` if it names that.
     copy: Callable[..., Copy]
@@ -50,3 +53,10 @@ class Format:
     #: of rows, and calls ``progress`` with the number of rows in each chunk. Every layout has
     #: ``format``, ``feature_names`` and ``label_names``. Options are passed as to ``load``.
     tag: Callable[..., int] | None = None
+    #: ``companions(file, options)``: the other files that ``load`` uses.
+    companions: Callable[[Path, Options], list[Path]] = lambda file, options: []
+    #: ``companions_written(output, file, options)``: the other files that ``copy`` writes. It
+    #: refuses an output that would make one of them replace an input.
+    companions_written: Callable[[Path, Path, Options], list[Path]] = lambda *_: []
+    #: The method of ``recover`` if the user names none.
+    default_recoverer: str = "propensity"

@@ -18,7 +18,7 @@ from .._labels.answers import Answers, parse_answers
 from .._labels.hierarchy import ancestors
 from .._labels.parsing import parse_labels
 from .._neighbors.dominance import column_names
-from ..dataset import Dataset, RelabelledCopy, format_of
+from ..dataset import Dataset, format_of, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
 from ..recovery import MCWDRecoverer, PropensityRecoverer
 from ._answer_files import AnswerPaths, answer_paths
@@ -157,7 +157,7 @@ def recover(
     if method == "propensity" and scaling is not None:
         raise ValueError("--method propensity takes no --scaling. Change either.")
     data, row_settings = load_for_learning(file, on_load, file_options, groups)
-    copy = RelabelledCopy(
+    copy = prepare_copy(
         data,
         file,
         output,

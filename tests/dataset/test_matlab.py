@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.io import loadmat, savemat, whosmat
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel.dataset import ArffError, ArffLimits, RelabelledCopy, load
+from skml_weaklabel.dataset import ArffError, ArffLimits, load, prepare_copy
 
 from ..file_tagging import tag
 
@@ -43,7 +43,7 @@ def test_any_storage_loads_and_is_kept_by_a_copy(write, tmp_path, features, stor
     assert data.label_encoding == ("nan" if store(Y).min() < 0 else "positive_only")
 
     completed, output = Y | [0, 1], tmp_path / "out.mat"
-    RelabelledCopy(data, file, output, overwrite=False).write(sparse.csr_matrix(completed))
+    prepare_copy(data, file, output, overwrite=False).write(sparse.csr_matrix(completed))
     assert whosmat(output) == whosmat(file)
     again = loadmat(output, simplify_cells=True)
     assert (dense(again["target"]) == dense(store(completed))).all()
@@ -120,7 +120,7 @@ def test_version_4_loads_but_is_not_copied(tmp_path):
     file = tmp_path / "old.mat"
     savemat(file, {"X": X, "Y": Y}, format="4")
     with pytest.raises(ValueError, match="very old"):
-        RelabelledCopy(load(file), file, tmp_path / "out.mat", overwrite=False)
+        prepare_copy(load(file), file, tmp_path / "out.mat", overwrite=False)
 
 
 def test_tagging(write, tmp_path):

@@ -13,10 +13,10 @@ predictions as ``new_attributes``.
 """
 
 from .._format import Format
+from .companions import label_files_read, label_files_written
 from .errors import ArffError, ArffLimits
 from .errors import shown as shown
 from .errors import shown_list as shown_list
-from .file import as_names as as_names
 from .file import load_file
 from .host import load_from_arff
 from .load import load_arff
@@ -25,6 +25,17 @@ from .save import save_arff
 from .source import Source as Source
 from .tag import layout, tag
 
-FORMAT = Format("ARFF", (".arff",), load_file, RelabelledCopy, save_arff, layout, tag)
+FORMAT = Format(
+    "ARFF",
+    (".arff",),
+    load_file,
+    RelabelledCopy,
+    save_arff,
+    layout,
+    tag,
+    companions=label_files_read,
+    companions_written=label_files_written,
+    default_recoverer="mcwd",
+)
 
 __all__ = ["ArffError", "ArffLimits", "RelabelledCopy", "load_arff", "load_from_arff", "save_arff"]

@@ -7,7 +7,9 @@ from pathlib import Path
 from scipy.sparse import issparse
 
 from ..._core.notices import warn
+from ..._labels.size import SparseChoice
 from .._dataset import Dataset
+from .._names import Names, as_names, spelling_among
 from .errors import ArffError, ArffLimits, shown, shown_list
 from .frame import feature_columns, feature_frame, find_roles
 from .identifier_marks import marked_identifiers
@@ -23,12 +25,13 @@ _MOST_CELLS_FROM_SPARSE = 2**27
 def load_file(
     path: Path,
     *,
-    labels: str | Sequence[str] | None = None,
-    id_columns: str | Sequence[str] | None = None,
-    ignore: str | Sequence[str] | None = None,
-    text: str | Sequence[str] | None = None,
+    labels: Names = None,
+    id_columns: Names = None,
+    ignore: Names = None,
+    text: Names = None,
+    groups: str | None = None,
     encoding: str | None = None,
-    sparse_labels: bool = False,
+    sparse_labels: SparseChoice = False,
     like: Dataset | None = None,
     xml: PathOrFile | None = None,
     label_names: Sequence[str] | None = None,
@@ -41,7 +44,10 @@ def load_file(
     """``X`` is a DataFrame if any string is a feature, and the matrix of ``load_arff`` if not."""
     if labels is not None and label_names is not None:
         raise ValueError("Give only one of labels and label_names.")
-    names = label_names if labels is None else as_names(labels)
+    names = label_names if labels is None else as_names("labels", labels)
+    stated_ids, ignored = as_names("id_columns", id_columns), as_names("ignore", ignore)
+    if groups is not None:
+        groups = spelling_among(stated_ids, groups) or groups
     source = Source(path, limits or ArffLimits(), encoding)
     data, table = read_dataset(
         source,
@@ -51,13 +57,16 @@ def load_file(
         like=like,
         label_encoding=label_encoding,
         sparse_labels=sparse_labels,
-        ignore=as_names(ignore),
+        ignore=ignored,
+        groups=groups,
     )
+    if groups is not None and groups not in stated_ids:
+        ignored.append(groups)
     with source.blamed():
         if like is not None:
             roles = dict(like.roles)
         elif data.identifiers or text:
-            roles = _roles(data, table, as_names(id_columns), as_names(ignore), as_names(text))
+            roles = _roles(data, table, stated_ids, ignored, as_names("text", text))
         else:
             roles = {}
         if not roles:
@@ -65,10 +74,6 @@ def load_file(
         X = feature_frame(table, roles) if _text_features(table, roles) else data.X
     identifiers = {n: values for n, values in data.identifiers.items() if roles[n] == "identifier"}
     return replace(data, X=X, roles=roles, identifiers=identifiers)
-
-
-def as_names(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(() if names is None else names)
 
 
 def _roles(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Array, stored_values, to_dense
+from ..._core.arrays import Array, Matrix, stored_values, to_dense
 from ..._core.notices import warn
 from ..._core.parameters import NONE, integer, one_of
 from .._columns import truth_value
@@ -165,9 +165,12 @@ def read_labels(
 
 
 def read_sparse_labels(
-    table: Table, positions: list[int], encoding: str | None
-) -> tuple[sparse.csr_matrix, str, Array]:
-    """Do as ``read_labels``, but return a CSR matrix and never hold all labels densely."""
+    table: Table, positions: list[int], encoding: str | None, may_be_dense: bool
+) -> tuple[Matrix, str, Array]:
+    """Do as ``read_labels``, but return a CSR matrix and never hold all labels densely.
+
+    An unknown cell is an error, unless the labels ``may_be_dense`` after all.
+    """
     attributes = [table.header.attributes[position] for position in positions]
     stored = sparse.csr_matrix(table.cells[:, positions])
     is_plain = all(a.kind == "numeric" or a.values == ("0", "1") for a in attributes)
@@ -181,6 +184,9 @@ def read_sparse_labels(
     for start in range(0, len(positions), step):
         y, stated, numbers = read_labels(table, positions[start : start + step], encoding)
         if stated == "nan" and np.isnan(y).any():
+            if may_be_dense:
+                is_whole = step >= len(positions)
+                return (y, stated, numbers) if is_whole else read_labels(table, positions, encoding)
             raise ArffError(
                 "a label is unknown, which sparse labels cannot tell from an irrelevant one; "
                 "leave out sparse_labels=, or pass label_encoding='positive_only'",

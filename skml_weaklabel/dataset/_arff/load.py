@@ -8,8 +8,10 @@ import scipy.sparse
 from ..._core.arrays import Matrix, to_dense
 from ..._core.parameters import BOOLEAN, NONE
 from ..._labels.encodings import check_encoding
+from ..._labels.size import SparseChoice, prefers_sparse
 from .._columns import encode_features
 from .._dataset import Dataset
+from .._names import as_names
 from .clus import class_position, expand_classes
 from .dialects import data_stem
 from .errors import ArffError, ArffLimits, shown_list
@@ -108,6 +110,7 @@ def load_arff(
     >>> data.label_names, data.y, data.label_encoding
     (['frog', 'newt'], array([[ 1., nan]]), 'nan')
     """
+    BOOLEAN.check("sparse_labels", sparse_labels)
     request = LabelRequest(xml, label_names, label_count, label_location)
     source = Source(path, limits or ArffLimits(), encoding)
     data, _ = read_dataset(
@@ -130,12 +133,12 @@ def read_dataset(
     id_columns: Sequence[str] | None,
     like: Dataset | None,
     label_encoding: str | None,
-    sparse_labels: bool,
+    sparse_labels: SparseChoice,
     ignore: Sequence[str] = (),
+    groups: str | None = None,
 ) -> tuple[Dataset, Table]:
     """Return what ``load_arff`` does, and the cells that it was made from."""
     (NONE | BOOLEAN).check("sparse", sparse)
-    BOOLEAN.check("sparse_labels", sparse_labels)
     check_encoding(label_encoding)
     table = read_table(source)
     has_sparse_rows = scipy.sparse.issparse(table.cells)
@@ -143,9 +146,11 @@ def read_dataset(
         classes = None
         if (position := class_position(table.header)) is not None:
             table, classes = expand_classes(table, position, request, source.limits.xml_depth)
+        grouping = named_positions(table.header, [] if groups is None else [groups], "groups")
+        ignored = named_positions(table.header, list(ignore), "ignore") + grouping
         if like is None:
             choice = classes or choose_labels(table.header, source, request)
-            set_aside = _set_aside(table, choice.positions, id_columns, ignore)
+            set_aside = _set_aside(table, choice.positions, id_columns, ignored)
         else:
             model = _unchanged_schema(like)
             table = align(table, model)
@@ -155,11 +160,17 @@ def read_dataset(
                 _require_same(choose_labels(table.header, source, request).positions, model.labels)
             if id_columns is not None:
                 _require_same(
-                    _set_aside(table, choice.positions, id_columns, ignore), model.set_aside
+                    _set_aside(table, choice.positions, id_columns, ignored), model.set_aside
                 )
+            if not set(grouping) <= set(set_aside):
+                raise ValueError(f"like has {groups!r} as a feature or a label, not as its groups.")
             sparse = scipy.sparse.issparse(like.X) if sparse is None else sparse
-        read = read_sparse_labels if sparse_labels else read_labels
-        y, encoding, irrelevant = read(table, choice.positions, label_encoding)
+        if prefers_sparse(sparse_labels, (table.cells.shape[0], len(choice.positions))):
+            y, encoding, irrelevant = read_sparse_labels(
+                table, choice.positions, label_encoding, may_be_dense=sparse_labels == "auto"
+            )
+        else:
+            y, encoding, irrelevant = read_labels(table, choice.positions, label_encoding)
 
     schema = Schema(
         table.header,
@@ -171,6 +182,7 @@ def read_dataset(
     )
     with source.blamed():
         X = _features(table, schema.features, has_sparse_rows if sparse is None else sparse)
+    texts = {table.header.attributes[i].name: read_texts(table, i) for i in set_aside}
     data = Dataset(
         X,
         y,
@@ -180,9 +192,10 @@ def read_dataset(
         encoding,
         data_stem(source.path) if source.path else table.header.relation.partition(":")[0],
         choice.hierarchy,
-        {table.header.attributes[i].name: read_texts(table, i) for i in set_aside},
+        texts,
         _origin=schema,
-        sparse_labels=sparse_labels,
+        sparse_labels=scipy.sparse.issparse(y),
+        groups=None if groups is None else texts[groups],
     )
     return data, table
 
@@ -200,10 +213,9 @@ def _features(table: Table, positions: list[int], as_sparse: bool) -> Matrix:
 
 
 def _set_aside(
-    table: Table, labels: list[int], id_columns: Sequence[str] | None, ignore: Sequence[str]
+    table: Table, labels: list[int], id_columns: Sequence[str] | None, ignored: list[int]
 ) -> list[int]:
     attributes = table.header.attributes
-    ignored = named_positions(table.header, list(ignore), "ignore")
     if both := [attributes[i].name for i in ignored if i in labels]:
         raise ArffError(f"{shown_list(both)} cannot be both a label and ignored")
     if id_columns is None:
@@ -211,7 +223,7 @@ def _set_aside(
             table, sorted(set(range(len(attributes))) - {*labels, *ignored})
         )
     else:
-        names = [id_columns] if isinstance(id_columns, str) else list(id_columns)
+        names = as_names("id_columns", id_columns)
         identifiers = named_positions(table.header, names, "id_columns")
     if both := [attributes[i].name for i in identifiers if i in labels]:
         raise ArffError(f"{shown_list(both)} cannot be both a label and an identifier")

@@ -8,6 +8,7 @@ from scipy import sparse
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
 from ..._io.text_files import without_compression_suffix
+from ..._labels.size import SparseChoice, prefers_sparse
 from ..._labels.tags import tag_matrix
 from .._arff import ArffError, ArffLimits, Source
 from .._dataset import Dataset
@@ -34,7 +35,7 @@ def load(
     path: Path,
     *,
     encoding: str | None = None,
-    sparse_labels: bool = False,
+    sparse_labels: SparseChoice = False,
     like: Dataset | None = None,
     label_encoding: str | None = None,
     limits: ArffLimits | None = None,
@@ -64,6 +65,7 @@ def load(
         names = list(map(str, sorted({label for row in labels for label in row})))
     if not names or not width:
         raise ArffError(f"no row has a {'feature' if names else 'label'}", file=source.name)
+    sparse_labels = prefers_sparse(sparse_labels, (len(labels), len(names)))
     if not sparse_labels and len(labels) * len(names) > _MOST_DENSE_LABEL_CELLS:
         raise ValueError(
             f"{path} has {len(labels):,} rows of {len(names):,} labels, which is too many for a "

@@ -1,6 +1,5 @@
 """Loading a MATLAB file."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +11,11 @@ from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
 from ..._io.text_files import without_compression_suffix
 from ..._labels.encodings import check_encoding
-from .._arff import ArffError, ArffLimits, Source, as_names, shown
+from ..._labels.size import SparseChoice, prefers_sparse
+from .._arff import ArffError, ArffLimits, Source, shown
 from .._dataset import Dataset
 from .._format import Layout
+from .._names import Names, as_names
 from .variables import (
     find_features,
     find_label_names,
@@ -44,27 +45,28 @@ class MatlabOrigin:
 def load(
     path: Path,
     *,
-    labels: str | Sequence[str] | None = None,
-    ignore: str | Sequence[str] | None = None,
+    labels: Names = None,
+    ignore: Names = None,
     labels_in: str | None = None,
-    sparse_labels: bool = False,
+    sparse_labels: SparseChoice = False,
     like: Dataset | None = None,
     label_encoding: str | None = None,
     limits: ArffLimits | None = None,
 ) -> Dataset:
     check_encoding(label_encoding)
     (NONE | one_of("rows", "columns")).check("labels_in", labels_in)
-    if len(stated := as_names(labels)) > 1:
+    if len(stated := as_names("labels", labels)) > 1:
         raise ValueError("labels must name one variable of a MATLAB file.")
+    ignored = as_names("ignore", ignore)
     source = Source(path, limits or ArffLimits())
     with source.blamed():
         variables = read_variables(source)
-        matrices = matrices_among(variables, as_names(ignore))
+        matrices = matrices_among(variables, ignored)
         y_name = find_labels(matrices, stated[0] if stated else None)
         y = matrices[y_name]
         if not holds_labels(y):
             raise ArffError(f"{shown(y_name)} holds more than 0, 1 and -1, so it is not labels")
-        named = named_like_features(variables, but=[y_name, *as_names(ignore)])
+        named = named_like_features(variables, but=[y_name, *ignored])
         X = matrices[find_features(matrices, named, y.shape, y_name)]
         turn_X, turn_y = _orientation(X.shape, y.shape, labels_in)
         X, y = X.T if turn_X else X, y.T if turn_y else y
@@ -72,7 +74,8 @@ def load(
         names = find_label_names(variables, y.shape[1])
         if like is not None:
             _require_columns_of(like, X, y, names)
-        y, encoding, irrelevant = _read_labels(y, label_encoding, sparse_labels)
+        as_sparse = prefers_sparse(sparse_labels, y.shape)
+        y, encoding, irrelevant = _read_labels(y, label_encoding, as_sparse)
     return Dataset(
         X,
         y,
@@ -80,7 +83,7 @@ def load(
         label_encoding=encoding,
         name=without_compression_suffix(path).stem,
         _origin=MatlabOrigin(y_name, turn_y, turn_X, irrelevant),
-        sparse_labels=sparse_labels,
+        sparse_labels=sparse.issparse(y) if sparse_labels == "auto" else as_sparse,
     )
 
 
@@ -127,7 +130,7 @@ def _read_labels(
     has_minus_one = bool((values == -1).any())
     irrelevant = -1 if encoding == "signed" or (has_minus_one and encoding != "sentinel") else 0
     if as_sparse and not irrelevant and np.isin(values, (0, 1)).all():
-        return y, "nan" if encoding == "sentinel" else encoding, irrelevant
+        return sparse.csr_matrix(y), "nan" if encoding == "sentinel" else encoding, irrelevant
 
     y = to_dense(y)
     if encoding is None and has_minus_one and (y == 0).any():

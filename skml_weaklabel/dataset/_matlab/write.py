@@ -12,9 +12,10 @@ from ..._core.arrays import Matrix, to_dense
 from ..._core.notices import warn
 from ..._io.text_files import atomic_bytes
 from ..._labels.tags import tag_matrix
-from .._arff import ArffLimits, Source, as_names
+from .._arff import ArffLimits, Source
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger
+from .._names import as_names
 from .._predictions import require_only_tags, require_trained_on, wants_csv, write_csv
 from .load import NAME, SUFFIXES, MatlabOrigin
 from .variables import find_features, matrices_among, named_like_features, read_variables
@@ -57,9 +58,9 @@ def tag(
     source, width = Source(file, limits or ArffLimits()), len(layout["feature_names"])
     with source.blamed():
         variables = read_variables(source)
-        matrices = matrices_among(variables, as_names(ignore))
+        matrices = matrices_among(variables, as_names("ignore", ignore))
         matrices.pop(origin.labels, None)
-        named = named_like_features(variables, but=[origin.labels, *as_names(ignore)])
+        named = named_like_features(variables, but=[origin.labels, *as_names("ignore", ignore)])
         name = find_features(matrices, named, (width,))
     X = variables[name]
     is_turned = X.shape[1] != width or (X.shape[0] == width and origin.has_feature_per_row)

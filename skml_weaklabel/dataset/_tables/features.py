@@ -22,7 +22,7 @@ def guess_role(name: str, cells: list[Any]) -> str:
     """Return a column's role, which is the same whether a format types its cells or not."""
     if name.startswith("__index_level_"):  # The row numbers that pandas adds to Parquet.
         return "ignored"
-    texts = list(map(_plain_text, cells))
+    texts = list(map(plain_text, cells))
     present = [cell for cell, text in zip(cells, texts, strict=True) if not is_missing(text)]
     for notation in NOTATIONS.values():
         if values := _mostly_readable(present, notation):
@@ -55,7 +55,7 @@ def warn_of_stray_rows(table: Table, rows: list[Row], roles: dict[str, str]) -> 
             warn(table.message(cause, rows[i].number))
 
 
-def _plain_text(cell: Any) -> str:
+def plain_text(cell: Any) -> str:
     text = cell_text(cell)
     if "\r" in text:
         return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -106,8 +106,8 @@ class FeatureReader:
             values = [notation.read(cell, self._convention_of[name]) for cell in cells]
             return pd.Series(values, dtype=object).astype(notation.dtype)
         if role == "category":
-            return pd.Series([_plain_text(cell) or None for cell in cells], dtype="category")
-        return pd.Series(list(map(_plain_text, cells)))
+            return pd.Series([plain_text(cell) or None for cell in cells], dtype="category")
+        return pd.Series(list(map(plain_text, cells)))
 
     def _settle(
         self, name: str, found: Evidence, stated: str | None, trained: dict[str, str]

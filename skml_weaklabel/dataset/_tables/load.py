@@ -1,28 +1,35 @@
 """From a table to a ``Dataset``."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 
-from ..._core.parameters import BOOLEAN
+from ..._core.arrays import Matrix, stored_values
 from ..._io.text_files import without_compression_suffix
 from ..._labels.encodings import check_encoding
+from ..._labels.size import SparseChoice, is_large
 from ...preprocessing import FEATURE_ROLES
 from .._arff.errors import ArffLimits, shown
 from .._dataset import Dataset
 from .._format import Layout
+from .._names import Names, as_names, name_key, spelling_among
 from .doubts import warn_of_a_row_per_tag, warn_of_leaks
-from .features import FeatureReader, guess_role, warn_of_stray_rows
+from .features import FeatureReader, guess_role, plain_text, warn_of_stray_rows
 from .labels import Labels, read_flags, read_tags
-from .table import Reading, Row, Table, cell_text, is_flag_column, listed, name_key
+from .table import Reading, Row, Table, cell_text, is_flag_column, listed
 from .tag_cells import SEPARATORS, TagStyle
 
-Names = str | Sequence[str] | None
 _USUAL_LABEL_COLUMNS = ("tags", "labels")
-_ROLE_OF = {"labels": "labels", "id_columns": "identifier", "ignore": "ignored", "text": "text"}
+_ROLE_OF = {
+    "labels": "labels",
+    "id_columns": "identifier",
+    "ignore": "ignored",
+    "text": "text",
+    "groups": "ignored",
+}
 _MOST_DENSE_CELLS = 2**28
 
 
@@ -34,9 +41,10 @@ def load_table(
     id_columns: Names = None,
     ignore: Names = None,
     text: Names = None,
+    groups: str | None = None,
     tag_separator: str | None = None,
     encoding: str | None = None,
-    sparse_labels: bool = False,
+    sparse_labels: SparseChoice = False,
     like: Dataset | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -46,10 +54,13 @@ def load_table(
     label_encoding: str | None = None,
     limits: ArffLimits | None = None,
 ) -> Dataset:
-    BOOLEAN.check("sparse_labels", sparse_labels)
     check_encoding(label_encoding)
-    trained = _origin_of_like(like, id_columns=id_columns, ignore=ignore, text=text)
-    wanted = _as_list("labels", labels) or trained.get("label_columns", [])
+    named = {"id_columns": id_columns, "ignore": ignore, "text": text}
+    # A part of the identifier may be the groups too.
+    if groups is not None and not spelling_among(as_names("id_columns", id_columns), groups):
+        named["groups"] = groups
+    trained = _origin_of_like(like, **named)
+    wanted = as_names("labels", labels) or trained.get("label_columns", [])
     reading: dict[str, Any] = {
         "encoding": encoding,
         "separator": separator,
@@ -66,9 +77,7 @@ def load_table(
         raise table.error("there are no rows below the column names.")
 
     if like is None:
-        stated = _stated_roles(
-            table, labels=wanted, id_columns=id_columns, ignore=ignore, text=text
-        )
+        stated = _stated_roles(table, labels=wanted, **named)
         roles = _all_roles(table, rows, stated, guess_identifiers=id_columns is None)
     else:
         roles = _roles_as_in(like, table, columns)
@@ -95,6 +104,8 @@ def load_table(
         warn_of_stray_rows(table, rows, roles)
         warn_of_leaks(table, rows, feature_roles, found.names)
         warn_of_a_row_per_tag(table, rows, feature_roles, found.y)
+    if sparse_labels == "auto":
+        sparse_labels = is_large(found.y.shape) and _fits_sparse(found.y, label_encoding)
     return Dataset(
         features.frame(rows),
         found.y if sparse_labels else _dense(table, found.y),
@@ -104,6 +115,7 @@ def load_table(
         identifiers=_identifiers(table, rows, roles),
         roles=roles,
         sparse_labels=sparse_labels,
+        groups=None if groups is None else _groups(table, rows, groups),
         # Plain values, so that a pickle of the data set names no private class.
         _origin={
             "reading": reading,
@@ -139,7 +151,7 @@ def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
         raise ValueError("like= must be a Dataset that load read from a table.")
     for argument, names in roles.items():
         own = {name_key(n) for n, role in like.roles.items() if role == _ROLE_OF[argument]}
-        if not own.issuperset(map(name_key, _as_list(argument, names))):
+        if not own.issuperset(map(name_key, as_names(argument, names))):
             raise ValueError(
                 f"like= gives the columns other roles than {argument}= does. Drop one."
             )
@@ -157,17 +169,6 @@ def _needed_separator(like: Dataset | None) -> str | None:
     return origin["tag_separator"] or (style.separator if has_odd_tags and is_joined else None)
 
 
-def _as_list(argument: str, names: Names) -> list[str]:
-    if names is None:
-        return []
-    found: list[Any] = (
-        list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    )
-    if not all(isinstance(name, str) for name in found):
-        raise ValueError(f"{argument}= takes a column's name, or a list of names; got {names!r}.")
-    return found
-
-
 def _usual_label_column(table: Table) -> str:
     found = [own for name in _USUAL_LABEL_COLUMNS if (own := table.find(name))]
     if len(found) != 1:
@@ -180,7 +181,7 @@ def _usual_label_column(table: Table) -> str:
 def _stated_roles(table: Table, **arguments: Names) -> dict[str, str]:
     named_by: dict[str, str] = {}
     for argument, names in arguments.items():
-        for name in _as_list(argument, names):
+        for name in as_names(argument, names):
             own = table.require(name, f"which {argument}= names")
             if own in named_by:
                 raise table.error(
@@ -236,6 +237,16 @@ def _check_labels(table: Table, found: Labels, columns: list[str], like: Dataset
         )
     if like is not None and found.names != like.label_names:
         raise table.error("labels= names other 0/1 columns than like= has. Leave it out.")
+
+
+def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
+    is_binary = np.isin(stored_values(y), (0, 1)).all()
+    return bool(is_binary) and encoding in (None, "positive_only", "nan")
+
+
+def _groups(table: Table, rows: list[Row], name: str) -> list[str]:
+    column = table.require(name, "which groups= names")
+    return list(map(plain_text, table.column(rows, column)))
 
 
 def _dense(table: Table, y: Any) -> Any:

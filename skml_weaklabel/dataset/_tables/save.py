@@ -13,9 +13,10 @@ from ..._core.arrays import to_dense
 from ..._core.notices import warn
 from ..._labels.tags import tag_lists
 from .._dataset import Dataset
+from .._names import name_key
 from .kinds import kind_of
 from .load import origin_of
-from .table import Reading, cell_text, name_key, plain_value
+from .table import Reading, cell_text, plain_value
 from .tag_cells import TagStyle, style_for
 
 

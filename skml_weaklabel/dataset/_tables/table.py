@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +15,7 @@ import numpy as np
 from ..._core.parameters import NONE, integer
 from ..._io.text_files import COMPRESSION_SUFFIXES
 from .._arff.errors import ArffLimits, shown
+from .._names import name_key
 
 #: The header is sought in this many rows that are not empty, within this many lines.
 _HEAD_ROWS, _HEAD_LINES = 100, 10_000
@@ -191,14 +191,6 @@ def count_expected(row: Row, reading: Reading) -> int:
 def extent(cells: Sequence[Any]) -> int:
     """Count the cells up to the last that is not empty."""
     return next((i + 1 for i in reversed(range(len(cells))) if cell_text(cells[i])), 0)
-
-
-def name_key(name: str) -> str:
-    """Return what all spellings of a column's name share."""
-    # Where files were joined, a repeated header begins with its file's byte-order mark.
-    if name.startswith("\ufeff"):
-        name = name[1:].strip('"')
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def cell_text(cell: Any) -> str:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel.dataset import ArffError, Dataset, RelabelledCopy, load, load_arff, save_arff
+from skml_weaklabel.dataset import ArffError, Dataset, load, load_arff, prepare_copy, save_arff
 
 from .test_properties import DAMAGE
 from .test_reading import arff, read
@@ -44,7 +44,7 @@ def write(tmp_path):
 def copy_with(file, labels, added_column=None, **options):
     output = file.with_name("out.arff")
     data = load(file, **options)
-    RelabelledCopy(data, file, output, overwrite=True, added_column=added_column).write(
+    prepare_copy(data, file, output, overwrite=True, added_column=added_column).write(
         np.array(labels)
     )
     return output

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skml_weaklabel import WeakLabelWarning, load
-from skml_weaklabel.dataset import RelabelledCopy
+from skml_weaklabel.dataset import prepare_copy
 from skml_weaklabel.preprocessing import TableEncoder
 
 from .samples import with_column, written
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("error::skml_weaklabel.WeakLabelWarning"
 def completed(path, **options):
     """Give every row every tag, and load the copy."""
     data, output = load(path, **options), path.with_name("out.csv")
-    RelabelledCopy(data, path, output, overwrite=True).write(np.ones(data.y.shape, dtype=int))
+    prepare_copy(data, path, output, overwrite=True).write(np.ones(data.y.shape, dtype=int))
     return load(output, **options)
 
 
@@ -225,7 +225,7 @@ def test_a_column_added_beside_a_filter_gets_a_warning(tmp_path):
     book = openpyxl.load_workbook(path := workbook(tmp_path, ["a", "b"]))
     book.active.auto_filter.ref = "A1:B3"
     book.save(path)
-    copy = partial(RelabelledCopy, load(path), path, tmp_path / "out.xlsx", overwrite=True)
+    copy = partial(prepare_copy, load(path), path, tmp_path / "out.xlsx", overwrite=True)
     copy().write(np.ones((2, 2), int))
     with pytest.warns(WeakLabelWarning, match="'guessed' lies outside the sheet's filter"):
         copy(added_column="guessed").write(np.ones((2, 2), int))

@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 from skml_weaklabel import WeakLabelWarning, load
 from skml_weaklabel.dataset import (
     Dataset,
-    RelabelledCopy,
     Tagged,
     layout_of,
+    prepare_copy,
     read_strings,
     save,
     tag_file,
@@ -32,7 +32,7 @@ from .samples import SUFFIXES, TICKETS, Y, saved_by_pandas, with_column, written
 def relabelled(path, y, added_column=None, **options):
     output = path.with_name("out-" + path.name)
     data = load(path, **options)
-    RelabelledCopy(data, path, output, overwrite=True, added_column=added_column).write(np.array(y))
+    prepare_copy(data, path, output, overwrite=True, added_column=added_column).write(np.array(y))
     return output
 
 
@@ -195,7 +195,7 @@ def test_a_fault_writes_nothing(tmp_path):
         with pytest.raises(ValueError, match=message):
             tagged(train, written(tmp_path, text), output, chunk_rows=1)
     with pytest.raises(ValueError, match="is the input"):
-        RelabelledCopy(load(train), train, train, overwrite=True)
+        prepare_copy(load(train), train, train, overwrite=True)
     with pytest.raises(ValueError, match=r"End its name with \.csv"):
-        RelabelledCopy(load(train), train, tmp_path / "out.xlsx", overwrite=True)
+        prepare_copy(load(train), train, tmp_path / "out.xlsx", overwrite=True)
     assert {path.name for path in tmp_path.iterdir()} == {"train.csv", "table.csv"}
