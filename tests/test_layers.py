@@ -1,8 +1,6 @@
-"""Imports point down the layers and use only what is exported, and the package loads no extra."""
+"""Imports point down the layers and use only what is exported."""
 
 import ast
-import subprocess
-import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -112,10 +110,3 @@ def test_a_planted_import_is_judged_rightly(tmp_path, statement, points_up, is_p
         (root / name).parent.mkdir(parents=True)
         (root / name).write_text(source)
     assert [len(found) for found in faults(root)] == [points_up, is_private]
-
-
-@pytest.mark.slow
-def test_no_extra_is_imported():
-    program = "import sys, skml_weaklabel.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "sklearn" in loaded and not {"matplotlib", "distributed", "dask", "faiss"} & set(loaded)

@@ -17,6 +17,9 @@ SCHEMES = {
 #: The ways to choose wrong labels.
 WRONG_SCHEMES = ("uniform", "related")
 
+#: The methods of the ``recover`` command.
+RECOVERERS = ("mcwd", "propensity")
+
 #: For each aim, the shares of questions that measure and that check a recorded tag. The rest go
 #: where a mistake is likeliest.
 AIMS = {"both": (0.5, 0.1), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}

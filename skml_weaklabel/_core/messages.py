@@ -1,4 +1,4 @@
-"""Messages that name an argument, which a command's user knows as a flag."""
+"""The text of messages: arguments that a command's user knows as flags, and users' own names."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -43,3 +43,8 @@ def for_shell(text: object, flags: Collection[str]) -> str:
     if isinstance(text, Option) and (text.shell or text.name in flags):
         return text.as_flag()
     return str(text)
+
+
+def printable(name: str) -> str:
+    """Keep control characters in a name from acting on a terminal, or breaking a table's row."""
+    return name if name.isprintable() else repr(name)

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from tabulate import tabulate
 
-from .writing import printable
+from .._core.messages import printable
 
 
 def render_template(package: str, name: str, /, **values: Any) -> str:

@@ -107,8 +107,3 @@ def _marked(cell: object) -> object:
     if isinstance(cell, str):
         return mark_formula(cell)
     return "" if pd.isna(cell) else cell
-
-
-def printable(name: str) -> str:
-    """Keep control characters in a name from acting on a terminal, or breaking a table's row."""
-    return name if name.isprintable() else repr(name)

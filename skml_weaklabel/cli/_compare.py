@@ -1,34 +1,24 @@
-"""Compare methods on the same splits, with the same labels hidden."""
+"""The ``compare`` command."""
 
 import argparse
 import glob
+import inspect
 import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from .. import experiment
 from .._core.choices import SCHEMES, WRONG_SCHEMES
-from ..dataset import Dataset
-from ..experiment import (
-    CLASSIFIERS,
-    METHODS,
-    PAPER_MEASURES,
-    TEST_SHARE,
-    TEXT_FORMATS,
-    compare,
-    load_pooled,
-    load_tags,
-    load_truth,
-)
-from ._options import (
-    add_column_options,
-    add_file_options,
-    add_format_options,
-    add_scaling_option,
-    add_seed_option,
-    comma_list,
-    file_options,
-)
+from ..experiment import CLASSIFIERS, METHODS, PAPER_MEASURES, TEST_SHARE, TEXT_FORMATS
+from . import _flags as flags
+from ._flags import Options, comma_list
+
+if TYPE_CHECKING:
+    from ..dataset import Dataset
+
+SUMMARY = "Compare methods on the same splits, with the same labels hidden."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -96,8 +86,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="measures to show; all are stored (default: %(default)s)",
     )
-    add_scaling_option(parser)
-    add_seed_option(parser)
+    flags.add_scaling_flag(parser)
+    flags.add_settings(parser, "seed")
     add(
         "--out",
         type=Path,
@@ -114,46 +104,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--quiet", action="store_true", help="show no progress bar")
     add("--labels-in", choices=["rows", "columns"], help="where a MATLAB file has each label")
-    add_column_options(parser)
-    add_format_options(parser)
-    add_file_options(parser)
+    flags.add_column_flags(parser)
+    flags.add_format_flags(parser)
+    flags.add_file_flags(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    sets, truth = _read(load_tags, arguments), None
-    if arguments.truth is not None:
-        truth = {data.name: data for data in _read(load_truth, arguments)}
-    comparison = compare(
-        sets,
-        arguments.methods,
-        arguments.classifiers,
-        scheme=arguments.scheme,
-        wrong_rate=arguments.wrong_rate,
-        wrong_scheme=arguments.wrong_scheme,
-        truth=truth,
-        answers_budget=arguments.answers_budget,
-        rates=arguments.rates,
-        max_labels=arguments.max_labels,
-        repeats=arguments.repeats,
-        test_share=arguments.test_share,
-        measures=arguments.measures,
-        scaling=arguments.scaling,
-        random_state=arguments.seed,
-        out=arguments.out,
-        n_jobs=arguments.jobs,
-        scheduler=arguments.scheduler,
-        verbose=not arguments.quiet,
-    )
-    print(comparison.overview(format=arguments.format))
-    if arguments.out is not None:
-        print(f"Wrote {arguments.out / 'results.csv'} and report.html beside it", file=sys.stderr)
+def run(options: Options) -> int:
+    files = [file for name in options.pop("files") for file in _matching(name)]
+    pools, markup = options.pop("pool"), options.pop("format")
+    column = options.pop("truth", None)
+    accepted = inspect.signature(experiment.compare).parameters
+    settings = {name: options.pop(name) for name in accepted if name in options}
+    settings["random_state"] = options.pop("seed")
+    settings["n_jobs"] = options.pop("jobs", None)
+    settings["verbose"] = not options.pop("quiet")
+
+    def read(load: Callable[..., "Dataset"]) -> list["Dataset"]:
+        # The options that are left say how to read a file.
+        load_one = partial(load, truth=column, **options)
+        return experiment.load_pooled(files, load_one) if pools else list(map(load_one, files))
+
+    sets = read(experiment.load_tags)
+    if column is not None:
+        settings["truth"] = {data.name: data for data in read(experiment.load_truth)}
+    comparison = experiment.compare(sets, **settings)
+    print(comparison.overview(format=markup))
+    if out := settings.get("out"):
+        print(f"Wrote {out / 'results.csv'} and report.html beside it", file=sys.stderr)
     return 1 if len(comparison.failures) else 0
-
-
-def _read(load: Callable[..., Dataset], arguments: argparse.Namespace) -> list[Dataset]:
-    read = partial(load, truth=arguments.truth, **file_options(arguments))
-    files = [file for name in arguments.files for file in _matching(name)]
-    return load_pooled(files, read) if arguments.pool else list(map(read, files))
 
 
 def _matching(name: str) -> list[str]:

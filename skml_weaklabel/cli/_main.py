@@ -7,60 +7,26 @@ import sys
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 
 from .._version import __version__
-from . import _commands, _compare, _reviewing
+from ._flags import options_of
 from ._printing import with_flags
 
 _PROGRAM = "skml-weaklabel"
-# For each command: its summary, what adds its flags to a parser, and what runs it.
-_COMMANDS = {
-    "demo": (
-        "Hide some labels, and show what recovering them wins back.",
-        _commands.add_demo_arguments,
-        _commands.run_demo,
-    ),
-    "example": (
-        "Write a small table of tagged text, to try the other commands on.",
-        _commands.add_example_arguments,
-        _commands.run_example,
-    ),
-    "describe": (
-        "Print the statistics of a data file, and the role of each column.",
-        _commands.add_describe_arguments,
-        _commands.run_describe,
-    ),
-    "recover": (
-        "Write a copy of a data file with its missing labels filled in.",
-        _commands.add_recover_arguments,
-        _commands.run_recover,
-    ),
-    "suggest": (
-        "List the tags that a file most likely lacks, or questions for a person to answer.",
-        _reviewing.add_suggest_arguments,
-        _reviewing.run_suggest,
-    ),
-    "audit": (
-        "Write a report on how many tags a file lacks, and which are missing or wrong.",
-        _reviewing.add_audit_arguments,
-        _reviewing.run_audit,
-    ),
-    "train": (
-        "Learn a tagger from a file whose tags are incomplete, and write it to a model file.",
-        _commands.add_train_arguments,
-        _commands.run_train,
-    ),
-    "predict": (
-        "Tag the rows of a file with a model file.",
-        _commands.add_predict_arguments,
-        _commands.run_predict,
-    ),
-    "compare": (
-        "Compare methods on the same splits, with the same labels hidden.",
-        _compare.add_arguments,
-        _compare.run,
-    ),
-}
+# Each is a module here, with a SUMMARY, add_arguments(parser) and run(options). --help imports
+# them, so what needs NumPy waits until run, as `workflows.train` does by being looked up there.
+_COMMANDS = (
+    "demo",
+    "example",
+    "describe",
+    "recover",
+    "suggest",
+    "audit",
+    "train",
+    "predict",
+    "compare",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -75,16 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     --------
     skml_weaklabel.cli.main : Run a command.
     """
-    parser = argparse.ArgumentParser(
-        prog=_PROGRAM, description="Multi-label learning with missing labels."
-    )
-    parser.add_argument("--version", action="version", version=f"{_PROGRAM} {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (summary, add_arguments, run) in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
-        add_arguments(command)
-        command.set_defaults(run=run)
-    return parser
+    return _parser(_COMMANDS)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -107,7 +64,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows has a narrow encoding, which a label's name may not fit.
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    named = [name for name in argv[:1] if name in _COMMANDS]
+    arguments = _parser(named or _COMMANDS).parse_args(argv)
 
     @cache  # A file that is read twice gives its warnings twice.
     def print_once(line: str) -> None:
@@ -120,7 +79,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: report("warning", message)
         try:
-            return arguments.run(arguments) or 0
+            return arguments.run(options_of(arguments)) or 0
         except BrokenPipeError:
             # The reader has left, as `head` does; keep the final flush from complaining.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -132,3 +91,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             report("stopped", "interrupted")
             return 130
+
+
+def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=_PROGRAM, description="Multi-label learning with missing labels."
+    )
+    parser.add_argument("--version", action="version", version=f"{_PROGRAM} {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in names:
+        module = import_module(f"._{name}", __package__)
+        command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser

@@ -1,16 +1,17 @@
 """What several commands print alike."""
 
-import io
 import re
-import sys
 from collections.abc import Collection
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
-import numpy as np
+from .._core.messages import printable
+from ._flags import Options
 
-from .._io.writing import printable
-from ..dataset import Dataset
-from ..review import NO_ANSWERS_CAVEAT
+if TYPE_CHECKING:
+    from ..adapt import PropensityClassifier
+    from ..dataset import Dataset
+    from ..recovery import PropensityRecoverer
+    from ..review import Review
 
 _MEANINGS = {
     "positive_only": "a label that is not marked relevant counts as unknown",
@@ -24,7 +25,9 @@ _LIMIT = re.compile(r"limits=ArffLimits\((\w+)=\.\.\.\)")
 _ARGUMENT = re.compile(r"(?<![^ (])([a-z_]+)(=True|=\[[^\]]*\]|=|(?=[.,]?(?: |$)))")
 
 
-def print_reading(data: Dataset, *, every_column: bool = False, file: TextIO | None = None) -> None:
+def print_reading(
+    data: "Dataset", *, every_column: bool = False, file: TextIO | None = None
+) -> None:
     """Show how a file was understood, so that no column is set aside in silence."""
     columns: dict[str, list[str]] = {}
     for name, role in data.roles.items():
@@ -35,7 +38,7 @@ def print_reading(data: Dataset, *, every_column: bool = False, file: TextIO | N
         listed = ", ".join(names) if every_column or role in _SET_ASIDE else first_few(names)
         print(f"  {role:<12}{listed}", file=file)
     rows = data.y.shape[0]
-    untagged = rows - np.count_nonzero((data.y == 1).sum(axis=1))
+    untagged = ((data.y == 1).sum(axis=1) == 0).sum()
     print(
         f"{untagged / max(rows, 1):.0%} of the rows have no tag ({untagged} of {rows})", file=file
     )
@@ -48,17 +51,14 @@ def first_few(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMES]) + rest
 
 
-def print_file(text: str) -> None:
-    """Print what will be saved and read again, with the bytes that a file of ours would have."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode("utf-8"))
-    else:
-        sys.stdout.write(text)
-    sys.stdout.flush()
+def print_answers(count: int) -> None:
+    if count:
+        print(f"Answers used: {count}")
 
 
-def missing_line(estimator: Any) -> str:
+def print_missing(estimator: "PropensityClassifier | PropensityRecoverer") -> None:
+    from ..review import NO_ANSWERS_CAVEAT
+
     interval = estimator.missing_rate_interval_
     is_given = estimator.missing_rate is not None or estimator.cardinality is not None
     is_stated = is_given and interval is None  # Answers may overrule what was stated.
@@ -67,16 +67,18 @@ def missing_line(estimator: Any) -> str:
         f"the positives, so a row has {estimator.cardinality_:.2f} labels on average"
     )
     if is_stated:
-        return line
-    if interval is None:
-        return f"{line}.\n{NO_ANSWERS_CAVEAT}"
-    return f"{line}. The share's 95% interval is {interval[0]:.0%} to {interval[1]:.0%}."
+        print(line)
+    elif interval is None:
+        print(f"{line}.\n{NO_ANSWERS_CAVEAT}")
+    else:
+        print(f"{line}. The share's 95% interval is {interval[0]:.0%} to {interval[1]:.0%}.")
 
 
-def shown(value: object) -> str:
-    if isinstance(value, list):
-        return f"{len(value)} ({', '.join(map(printable, value))})" if value else "0"
-    return f"{value:.3f}" if isinstance(value, float) else "-" if value is None else str(value)
+def review_summary(review: "Review", options: Options) -> str:
+    is_given = "missing_rate" in options or "cardinality" in options
+    if is_given and review.missing_rate_interval_ is None:
+        return f"Missing, as stated: {review.missing_rate_:.0%} of the true tags"
+    return review.summary()
 
 
 def with_flags(message: str, arguments: Collection[str]) -> str:

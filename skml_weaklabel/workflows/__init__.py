@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .._core.lazy import lazy_exports
+from ._settings import Settings
 
 if TYPE_CHECKING:
     from ._audit import AuditResult, audit
@@ -36,6 +37,7 @@ __all__ = [
     "DescribeResult",
     "PredictResult",
     "RecoverResult",
+    "Settings",
     "SuggestResult",
     "TrainResult",
     "audit",

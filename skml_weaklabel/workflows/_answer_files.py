@@ -6,11 +6,10 @@ Questions that an embedding model helped to choose name it in the column ``asked
 those about rows with an identifier have a checksum of the row in ``row_check``.
 """
 
-import os
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain, count
@@ -32,23 +31,14 @@ from ._row_keys import (
     lasting_ids,
     row_checks,
 )
-from ._row_keys import row_keys as row_keys
+from ._settings import AnswerPaths, answer_paths
 
 ROW, KEY, LABEL, ANSWER = "row", "row_key", "label", "answer"
 ASKED_WITH, CHECK = "asked_with", "row_check"
 
-AnswerPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
-
 # A column of numbers with blanks is often saved with decimals.
 _VERDICTS = WORDS | {"1.0": 1, "1,0": 1, "0.0": -1, "0,0": -1, "": 0}
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,4})?")
-
-
-def answer_paths(paths: AnswerPaths) -> list[Path]:
-    if paths is None:
-        return []
-    several = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return [Path(path).expanduser() for path in several]
 
 
 def read_answers(paths: AnswerPaths, data: Dataset) -> sparse.csr_matrix:

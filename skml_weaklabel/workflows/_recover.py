@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix, ones_at
-from .._core.choices import SCALINGS
+from .._core.choices import RECOVERERS, SCALINGS
 from .._core.notices import warn
 from .._core.parameters import NONE, one_of
 from .._io.writing import require_folder_of
@@ -220,7 +220,7 @@ def _counts(data: Dataset, labels: Matrix) -> pd.DataFrame:
 
 
 def _recoverer(method: str, settings: dict[str, Any]) -> MCWDRecoverer | PropensityRecoverer:
-    one_of("mcwd", "propensity").check("method", method)
+    one_of(*RECOVERERS).check("method", method)
     recoverer = MCWDRecoverer() if method == "mcwd" else PropensityRecoverer()
     given = {name: value for name, value in settings.items() if value is not None}
     for name in given:

@@ -10,7 +10,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 from skml_weaklabel.cli import build_parser, main
-from skml_weaklabel.cli._options import file_options
+from skml_weaklabel.cli._flags import options_of
 from skml_weaklabel.cli._printing import with_flags
 from skml_weaklabel.dataset import Dataset, load, save, save_arff
 from skml_weaklabel.workflows import load_model, predict
@@ -181,7 +181,10 @@ def test_each_argument_of_load_is_a_flag():
     values = {"sparse_labels": [], "decimal": [","], "date_order": ["day-first"]}
     for name in names:
         flag = ["--" + name.replace("_", "-"), *values.get(name, ["1"])]
-        assert list(file_options(build_parser().parse_args(["describe", "f", *flag]))) == [name]
+        assert set(options_of(build_parser().parse_args(["describe", "f", *flag]))) == {
+            "file",
+            name,
+        }
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from skml_weaklabel.dataset import Dataset, load, write_frame
-from skml_weaklabel.workflows._answer_files import protect_answers, read_answers, row_keys
+from skml_weaklabel.workflows._answer_files import protect_answers, read_answers
 from skml_weaklabel.workflows._questions import question_table
+from skml_weaklabel.workflows._row_keys import row_keys
 
 STORED = Path(__file__).parents[1] / "stored" / "answers-1.csv"
 LABELS = ["heating", "=doors", "007"]

@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""The flags that several commands share."""
 
 import argparse
 from dataclasses import fields
@@ -8,15 +8,29 @@ from typing import Any
 from .._core.choices import SCALINGS
 from .._labels.encodings import ENCODINGS
 from ..dataset import ArffLimits
+from ..workflows import Settings
 
-_FILE_OPTIONS = (
-    *("labels", "text", "ignore", "tag_separator", "sparse_labels", "labels_in"),
-    *("file_format", "encoding", "separator", "decimal", "date_order", "header_row", "sheet"),
-    *("xml", "label_count", "label_location", "label_encoding", "id_columns"),
-)
+#: The arguments of a command that have a value, under the names that its workflow gives them.
+Options = dict[str, Any]
 
 
-def add_file_options(parser: argparse.ArgumentParser) -> None:
+def options_of(arguments: argparse.Namespace) -> Options:
+    options = {name: value for name, value in vars(arguments).items() if value is not None}
+    del options["run"]
+    if "limit" in options:
+        options["limits"] = ArffLimits(**dict(options.pop("limit")))
+    return options
+
+
+def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
+    """Add the flags of these fields of ``Settings``, or by default of all that have one."""
+    for field in fields(Settings):
+        if field.metadata and (field.name in names or not names):
+            flag = "--" + field.name.replace("_", "-")
+            parser.add_argument(flag, default=field.default, **field.metadata)
+
+
+def add_file_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags of an ARFF file, which every command that reads labels takes."""
     group = parser.add_argument_group("reading the file")
     group.add_argument("--xml", help="Mulan label file, if it is not beside the ARFF")
@@ -24,8 +38,7 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--label-location",
         choices=["start", "end"],
-        default="end",
-        help="where those N attributes stand (default: %(default)s)",
+        help="where those N attributes stand (default: end)",
     )
     group.add_argument(
         "--label-encoding",
@@ -34,7 +47,7 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         "that also marks unknown cells or declares -1",
     )
     _add_columns_flag(group, "--id-columns", "columns that identify a row")
-    add_limit_option(group)
+    add_limit_flag(group)
 
 
 def _add_columns_flag(group: Any, flag: str, what: str) -> None:
@@ -42,7 +55,7 @@ def _add_columns_flag(group: Any, flag: str, what: str) -> None:
     group.add_argument(flag, type=comma_list, action="extend", metavar="A,B", help=what)
 
 
-def add_limit_option(group: Any) -> None:
+def add_limit_flag(group: Any) -> None:
     group.add_argument(
         "--limit",
         type=_limit,
@@ -52,7 +65,7 @@ def add_limit_option(group: Any) -> None:
     )
 
 
-def add_column_options(parser: argparse.ArgumentParser) -> None:
+def add_column_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the columns of a table")
     add = group.add_argument
     _add_columns_flag(
@@ -67,10 +80,10 @@ def add_column_options(parser: argparse.ArgumentParser) -> None:
         metavar="SIGN",
         help="what stands between the tags in a cell (default: detected)",
     )
-    add("--sparse-labels", action="store_true", help="keep even few labels sparse")
+    add("--sparse-labels", action="store_true", default=None, help="keep even few labels sparse")
 
 
-def add_format_options(parser: argparse.ArgumentParser) -> None:
+def add_format_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("how the file was saved (default: detected)").add_argument
     add(
         "--file-format",
@@ -90,103 +103,42 @@ def add_format_options(parser: argparse.ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
 
 
-def add_load_options(parser: argparse.ArgumentParser) -> None:
+def add_load_flags(parser: argparse.ArgumentParser) -> None:
     """Add the file, and a flag for each argument of ``dataset.load``."""
     parser.add_argument(
         "file", type=Path, help="CSV, TSV, JSON Lines, Parquet, xlsx, ARFF, LibSVM or MATLAB"
     )
-    add_column_options(parser)
+    add_column_flags(parser)
     parser.add_argument(
         "--labels-in",
         choices=["rows", "columns"],
         help="whether each label of a MATLAB file is a row or a column (default: from the shapes)",
     )
-    add_format_options(parser)
-    add_file_options(parser)
+    add_format_flags(parser)
+    add_file_flags(parser)
 
 
-def add_output_options(parser: argparse.ArgumentParser, what: str, required: bool = True) -> None:
+def add_output_flags(parser: argparse.ArgumentParser, what: str, required: bool = True) -> None:
     parser.add_argument("-o", "--output", type=Path, required=required, help=what)
-    add_force_option(parser)
+    add_force_flag(parser)
 
 
-def add_force_option(parser: argparse.ArgumentParser) -> None:
+def add_force_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--force", "--overwrite", action="store_true", help="replace existing files"
+        "--force",
+        "--overwrite",
+        dest="overwrite",
+        action="store_true",
+        help="replace existing files",
     )
 
 
-def add_learning_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--answers",
-        type=Path,
-        action="append",
-        metavar="FILE",
-        help="a person's answers to suggest; repeat it for more files, of which the later wins",
-    )
-    parser.add_argument(
-        "--embed",
-        metavar="MODEL",
-        help="a sentence-transformers model for the text, by name or folder (the embed extra)",
-    )
-    parser.add_argument(
-        "--groups",
-        metavar="COLUMN",
-        help="a column that marks related rows, which never help to score each other",
-    )
-    add_missing_options(parser)
-    add_seed_option(parser)
-
-
-def add_seed_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, help="random seed (default: %(default)s)")
-
-
-def add_scaling_option(
+def add_scaling_flag(
     parser: argparse.ArgumentParser,
     default: str | None = "minmax",
     what: str = "how the features are scaled (default: %(default)s)",
 ) -> None:
     parser.add_argument("--scaling", choices=list(SCALINGS), default=default, help=what)
-
-
-def add_missing_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--missing-rate",
-        type=float,
-        metavar="SHARE",
-        help="share of the true positives that is missing (default: estimated)",
-    )
-    parser.add_argument(
-        "--cardinality",
-        type=float,
-        metavar="MEAN",
-        help="the true mean number of labels per row, in place of --missing-rate",
-    )
-    parser.add_argument(
-        "--max-labels",
-        type=int,
-        metavar="N",
-        help="a limit on the labels recorded per row (default: detected)",
-    )
-
-
-def learning_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Return the flags of ``add_learning_options`` as keyword arguments of a workflow."""
-    names = ("answers", "embed", "missing_rate", "cardinality", "max_labels", "groups", "seed")
-    return {name: getattr(arguments, name) for name in names}
-
-
-def file_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Return the flags for reading a file that were given, as keyword arguments of the loader."""
-    options = {name: getattr(arguments, name, None) for name in _FILE_OPTIONS}
-    if options["label_location"] == "end":
-        del options["label_location"]
-    if arguments.limit:
-        options["limits"] = ArffLimits(**dict(arguments.limit))
-    return {
-        name: value for name, value in options.items() if value is not None and value is not False
-    }
 
 
 def comma_list(text: str) -> list[str]:

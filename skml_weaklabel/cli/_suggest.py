@@ -1,0 +1,74 @@
+"""The ``suggest`` command."""
+
+import argparse
+import io
+import sys
+from functools import partial
+
+from .. import workflows
+from .._core.choices import AIMS
+from .._core.messages import printable
+from . import _flags as flags
+from ._flags import Options
+from ._printing import print_reading, review_summary
+
+SUMMARY = "List the tags that a file most likely lacks, or questions for a person to answer."
+
+_HOW_TO_MEASURE = (
+    "Answers to these mend tags, but say little about how much is missing. For questions that "
+    "measure it, pass --aim both or --aim measure."
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--top", type=int, default=100, metavar="N", help="most suggestions (default: %(default)s)")
+    add("--min-probability", type=float, default=0, metavar="P", help="leave out less likely ones")
+    add(
+        "--aim",
+        choices=list(AIMS),
+        help="ask where a mistake is likeliest, draw a sample that measures what is missing, or "
+        "both (default: both for .html and .xlsx, otherwise a ranked list of missing tags)",
+    )
+    flags.add_output_flags(
+        parser,
+        "a CSV file or other table, or an .html page to answer on (default: standard output)",
+        required=False,
+    )
+    flags.add_settings(parser)
+    flags.add_load_flags(parser)
+
+
+def run(options: Options) -> None:
+    from .._io.writing import csv_text
+
+    on_load = partial(print_reading, file=sys.stderr)
+    result = workflows.suggest(**options, verbose=sys.stderr.isatty(), on_load=on_load)
+    table = result.table
+    print(review_summary(result.review, options), file=sys.stderr)
+    if result.aim in (None, "fix"):
+        print(_HOW_TO_MEASURE, file=sys.stderr)
+    if "output" in options:
+        kind = "suggestions" if result.aim is None else "questions"
+        print(f"Wrote {len(table)} {kind} to {options['output']}")
+        print(
+            "For each, answer yes if the tag belongs on the row and no if not. Then pass the "
+            "saved file as --answers to suggest, audit, recover or train.",
+            file=sys.stderr,
+        )
+    elif sys.stdout.isatty():
+        table = table.drop(columns=["answer", "row_key"])
+        safe = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
+        print(safe.to_string(index=False))
+    else:
+        _print_file(csv_text(table))
+
+
+def _print_file(text: str) -> None:
+    """Print what will be saved and read again, with the bytes that a file of ours would have."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode("utf-8"))
+    else:
+        sys.stdout.write(text)
+    sys.stdout.flush()

@@ -1,0 +1,25 @@
+"""The ``train`` command."""
+
+import argparse
+import sys
+
+from .. import workflows
+from . import _flags as flags
+from ._flags import Options
+from ._printing import print_answers, print_missing, print_reading
+
+SUMMARY = "Learn a tagger from a file whose tags are incomplete, and write it to a model file."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_output_flags(parser, "the model file to write, such as tagger.skml")
+    flags.add_settings(parser)
+    flags.add_load_flags(parser)
+
+
+def run(options: Options) -> None:
+    result = workflows.train(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
+    rows, labels = result.data.y.shape
+    print_answers(result.n_answers)
+    print_missing(result.model)
+    print(f"Learned {labels} labels from {rows} rows, and wrote {options['output']}")

@@ -1,0 +1,112 @@
+"""The settings of the commands that learn. ``--help`` reads them, so they need no NumPy."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+AnswerPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to learn from a file: the keyword arguments that the workflows share.
+
+    :func:`suggest`, :func:`audit`, :func:`recover` and :func:`train` take each of these by name.
+
+    Parameters
+    ----------
+    answers : path or list of paths, optional
+        Files of a person's answers to :func:`suggest`. They add up, and the later answer stands.
+    embed : str, optional
+        The name or folder of a sentence-transformers model, to add its view of the text.
+    groups : str, optional
+        A column whose equal values mark related rows, which then never help to score each other.
+        It is no feature.
+    missing_rate : float, optional
+        The share of the true positives that is missing. By default it is estimated.
+    cardinality : float, optional
+        The true mean number of labels per row, to state instead of ``missing_rate``.
+    max_labels : int, optional
+        A limit on the labels recorded per row. By default it is detected.
+    seed : int, default=0
+        The random seed.
+    verbose : bool, default=False
+        Whether to show progress.
+
+    See Also
+    --------
+    skml_weaklabel.load : The arguments that say how to read the file.
+    """
+
+    # A field with metadata is also a flag, and the metadata are the arguments of add_argument.
+    answers: AnswerPaths = field(
+        default=None,
+        metadata={
+            "help": "a person's answers to suggest; repeat it for more files, of which "
+            "the later wins",
+            "metavar": "FILE",
+            "type": Path,
+            "action": "append",
+        },
+    )
+    embed: str | None = field(
+        default=None,
+        metadata={
+            "help": "a sentence-transformers model for the text, by name or folder "
+            "(the embed extra)",
+            "metavar": "MODEL",
+        },
+    )
+    groups: str | None = field(
+        default=None,
+        metadata={
+            "help": "a column that marks related rows, which never help to score each other",
+            "metavar": "COLUMN",
+        },
+    )
+    missing_rate: float | None = field(
+        default=None,
+        metadata={
+            "help": "share of the true positives that is missing (default: estimated)",
+            "metavar": "SHARE",
+            "type": float,
+        },
+    )
+    cardinality: float | None = field(
+        default=None,
+        metadata={
+            "help": "the true mean number of labels per row, in place of --missing-rate",
+            "metavar": "MEAN",
+            "type": float,
+        },
+    )
+    max_labels: int | None = field(
+        default=None,
+        metadata={
+            "help": "a limit on the labels recorded per row (default: detected)",
+            "metavar": "N",
+            "type": int,
+        },
+    )
+    seed: int = field(
+        default=0, metadata={"help": "random seed (default: %(default)s)", "type": int}
+    )
+    verbose: bool = False
+
+
+def split_options(options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """Part a workflow's keyword arguments into the settings, and those that read the file."""
+    reading = dict(options)
+    given = {each.name: reading.pop(each.name) for each in fields(Settings) if each.name in reading}
+    # Listed once, since the paths may come from a generator such as Path.glob.
+    given["answers"] = answer_paths(given.get("answers"))
+    return Settings(**given), reading
+
+
+def answer_paths(paths: AnswerPaths) -> list[Path]:
+    if paths is None:
+        return []
+    several = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [Path(path).expanduser() for path in several]
