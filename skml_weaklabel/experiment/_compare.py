@@ -14,6 +14,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from tqdm.auto import tqdm
 
+from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parameters import N_JOBS, NONE, integer
 from ._answers import shares_the_learner, takes_answers
@@ -42,7 +43,7 @@ def compare(
     methods: Any = None,
     classifiers: Any = "mlknn",
     *,
-    scheme: str | Callable[..., Any] | None = "cap",
+    scheme: str | Callable[..., Any] = "cap",
     rates: float | Sequence[float] | None = None,
     max_labels: int | None = None,
     wrong_rate: float = 0.0,
@@ -53,7 +54,7 @@ def compare(
     repeats: int = 10,
     test_share: float = TEST_SHARE,
     measures: Any = PAPER_MEASURES,
-    scaling: str | None = "minmax",
+    scaling: str = "minmax",
     random_state: int = 0,
     out: str | os.PathLike[str] | None = None,
     n_jobs: int | None = None,
@@ -147,14 +148,10 @@ def compare(
     """
     N_JOBS.check("n_jobs", n_jobs)
     (NONE | integer(0)).check("answers_budget", answers_budget)
-    if truth is not None and (
-        scheme not in ("cap", "none", None) or rates is not None or max_labels
-    ):
+    if truth is not None and (scheme not in ("cap", "none") or rates is not None or max_labels):
         raise ValueError("With a truth, nothing is hidden. Leave out the scheme, rates and cap.")
     hiding = _hiding(scheme, truth is not None, answers_budget)
-    options = checked_options(
-        hiding, rates, max_labels, repeats, test_share, scaling or "none", random_state
-    )
+    options = checked_options(hiding, rates, max_labels, repeats, test_share, scaling, random_state)
     options["wrong"] = checked_wrong(wrong_rate, wrong_scheme, truth is not None)
     shown, own_measures = checked_measures(measures)
     folder = None if out is None else Folder(Path(out))
@@ -249,9 +246,13 @@ def _warn_of_gaps(out: Any, settings: dict[str, Any], finished: list[dict[str, A
     if absent:
         gaps = list(dict.fromkeys(f"{key['method']} on {key['dataset']}" for key in absent))
         warn(
-            f"{out} lacks {len(absent)} run(s), such as {', '.join(gaps[:3])}. A method that lacks "
-            "any is left out of the means, ranks and tests. To fill the gaps, name those methods "
-            "and data sets, and any answers_budget that they had."
+            Message(
+                f"{out} lacks {len(absent)} run(s), such as {', '.join(gaps[:3])}. A method that "
+                "lacks any is left out of the means, ranks and tests. To fill the gaps, name those "
+                "methods and data sets, and any ",
+                Option("answers_budget"),
+                " that they had.",
+            )
         )
 
 
@@ -265,9 +266,9 @@ def _warn_of(problems: pd.DataFrame, what: str) -> None:
 
 
 def _hiding(scheme: Any, has_truth: bool, budget: int | None) -> Any:
-    if budget and not has_truth and scheme in ("none", None):
+    if budget and not has_truth and scheme == "none":
         raise ValueError("Answers need someone who knows more. Give a truth, or hide labels.")
-    return "none" if has_truth or not scheme else scheme
+    return "none" if has_truth else scheme
 
 
 def _with_answers(methods: dict[str, Any], budget: int | None) -> dict[str, Any]:

@@ -7,15 +7,15 @@ from typing import Any, Self
 
 import pandas as pd
 
+from .._core.messages import printable
 from .._core.parameters import BOOLEAN, one_of
-from .._io.writing import printable
 from . import _figures as figures
 from . import _statistics as statistics
 from ._choices import METHODS, TEXT_FORMATS
 from ._folder import Folder
 from ._scores import gather_scores
 from ._settings import bases_shown, run_keys, versions_of
-from ._statistics import Scores
+from ._statistics import MeanScores
 from ._tables import (
     FORMATS,
     dataset_table,
@@ -330,7 +330,7 @@ class Comparison:
     def __repr__(self) -> str:
         return "\n\n".join(self.table(measure) for measure in self.settings["measures"])
 
-    def _main_table(self, scores: Scores, format: str) -> str:
+    def _main_table(self, scores: MeanScores, format: str) -> str:
         table = score_table(scores)
         # All the built-in methods still fit side by side in a terminal, but not with answers too.
         is_too_wide = format == "text" and len(self.settings["methods"]) > len(METHODS)
@@ -347,5 +347,5 @@ class Comparison:
         classifier: str | None = None,
         rate: float | None = None,
         readable: bool = False,
-    ) -> Scores:
+    ) -> MeanScores:
         return gather_scores(self, measure, classifier, rate, readable)

@@ -15,6 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, to_dense
+from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.validation import check_features
 from .._labels.tags import tag_key
@@ -144,9 +145,8 @@ def record(
     if len(counts) < 4 or not counts.any():
         raise ValueError(f"{name} needs at least four rows and a known positive label.")
     if source.splits is None and math.ceil(options["test_share"] * len(counts)) >= len(counts):
-        raise ValueError(
-            f"test_share={options['test_share']} leaves {name} no training row. Lower it."
-        )
+        share = Option("test_share", str(options["test_share"]))
+        raise ValueError(Message(share, f" leaves {name} no training row. Lower it."))
     if scheme == "none" and truth is None and data.label_encoding == "positive_only":
         warn(
             f"{name} has positives only, so with nothing hidden its test zeros are scored as "

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .._core.messages import printable
 from .._core.notices import import_extra
 from .._core.parameters import one_of
-from .._io.writing import printable
 from . import _statistics as statistics
-from ._statistics import Scores
+from ._statistics import MeanScores
 
 # Text stays text: no mathematics is read from a name, and the browser supplies the glyphs.
 _STYLE = {
@@ -29,7 +29,7 @@ _HATCHES = ("", "//", "..")
 _MARKERS = "osD^vP<>X*h"
 
 
-def svg(draw: Callable[[Any, Scores], None], scores: Scores) -> bytes:
+def svg(draw: Callable[[Any, MeanScores], None], scores: MeanScores) -> bytes:
     matplotlib = import_extra("matplotlib", "plot")
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -41,7 +41,7 @@ def svg(draw: Callable[[Any, Scores], None], scores: Scores) -> bytes:
     return file.getvalue()
 
 
-def plot(kind: str, scores: Scores, axes: Any) -> Any:
+def plot(kind: str, scores: MeanScores, axes: Any) -> Any:
     kinds = {"scores": by_data_set, "rates": against_rate, "ranks": critical_difference}
     one_of(*kinds).check("kind", kind)
     if scores.mean.isna().to_numpy().all():
@@ -62,7 +62,7 @@ def plot(kind: str, scores: Scores, axes: Any) -> Any:
     return axes
 
 
-def critical_difference(axes: Any, scores: Scores) -> None:
+def critical_difference(axes: Any, scores: MeanScores) -> None:
     merits = scores.merits()
     ranks = statistics.average_ranks(merits).sort_values(kind="stable")
     count, gap = len(ranks), statistics.critical_difference(*merits.shape)
@@ -87,7 +87,7 @@ def critical_difference(axes: Any, scores: Scores) -> None:
     axes.figure.set_size_inches(5.5, 0.3 * height + 0.3)
 
 
-def against_rate(axes: Any, scores: Scores) -> None:
+def against_rate(axes: Any, scores: MeanScores) -> None:
     """Draw a line per entry over the rates; with one rate per data set, a point for each set."""
     by_set = scores.mean.index.get_level_values("dataset").is_unique
     values = scores.mean.droplevel("dataset")
@@ -109,7 +109,7 @@ def against_rate(axes: Any, scores: Scores) -> None:
     _legend(axes, lines, scores.headings())
 
 
-def by_data_set(axes: Any, scores: Scores) -> None:
+def by_data_set(axes: Any, scores: MeanScores) -> None:
     by_set = scores.mean.groupby(level="dataset", sort=False)
     means = by_set.agg(lambda column: column.mean(skipna=False))
     width, bars = 0.8 / means.shape[1], []

@@ -14,9 +14,9 @@ from . import _figures as figures
 from ._comparison import Comparison
 from ._names import MEANINGS, measure_name
 from ._settings import bases_shown, protocol_line
-from ._statistics import Scores
+from ._statistics import MeanScores
 from ._tables import (
-    Table,
+    PrintedTable,
     dataset_table,
     friedman_line,
     problem_table,
@@ -59,12 +59,12 @@ def _page(comparison: Comparison) -> str:
             _table(scores_of("fit_seconds", base), digits=2, with_ranks=False) for base in bases
         ],
         versions=settings["versions"],
-        estimators=Table("As given", ["name", "estimator"], estimators, n_names=2),
+        estimators=PrintedTable("As given", ["name", "estimator"], estimators, n_names=2),
         warnings=problem_table(comparison.warnings, "These fits warned"),
     )
 
 
-def _measure_section(measure: str, scores: Scores) -> dict[str, Any]:
+def _measure_section(measure: str, scores: MeanScores) -> dict[str, Any]:
     has_contest = min(scores.merits().shape) > 1
     has_rates = scores.mean.index.get_level_values("rate").nunique() > 1
     return {
@@ -88,11 +88,11 @@ def _recovery_section(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _table(scores: Scores, **options: Any) -> Table:
+def _table(scores: MeanScores, **options: Any) -> PrintedTable:
     return score_table(scores, **options).turned_if_wide()
 
 
-def _figure(draw: Callable[[Any, Scores], None], scores: Scores) -> str | None:
+def _figure(draw: Callable[[Any, MeanScores], None], scores: MeanScores) -> str | None:
     """Return the drawing as SVG in base64, so that the page needs no other file."""
     if not find_spec("matplotlib") or scores.mean.empty:
         return None

@@ -9,7 +9,7 @@ from ..metrics import LOWER_IS_BETTER, MEASURES
 from ._methods import NO_BASE, ORACLES, entry_name
 from ._names import base_name, kept_apart, measure_name, method_name
 from ._settings import bases_of, protocol_line, run_keys
-from ._statistics import Scores
+from ._statistics import MeanScores
 
 _RECOVERY_MEASURES = [
     f"recovery_{name}"
@@ -20,7 +20,7 @@ _CELL = ["dataset", "rate", "method", "classifier"]
 
 def gather_scores(
     comparison: Any, measure: str, classifier: str | None, rate: float | None, readable: bool
-) -> Scores:
+) -> MeanScores:
     settings = comparison.settings
     _check_choice(comparison, measure, classifier, rate)
     values, pairs = _values_and_pairs(comparison, measure, classifier)
@@ -53,7 +53,7 @@ def gather_scores(
         if alone := [name for (_, base), name in names.items() if base == NO_BASE]:
             notes.append(f"no base under {', '.join(alone)}")
     own = settings.get("own_measures", {}).get(measure, {})
-    return Scores(
+    return MeanScores(
         title,
         "; ".join(notes),
         frame(found["mean"].to_dict().get).astype(float),

@@ -14,6 +14,7 @@ import joblib
 import numpy as np
 
 from .._core.choices import SCALINGS, SCHEMES, WRONG_SCHEMES
+from .._core.messages import Message, Option
 from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
 from .._version import __version__
 from ..metrics import MEASURES
@@ -48,7 +49,8 @@ def checked_options(
     one_of(*SCALINGS).check("scaling", scaling)
     integer(0).check("The seed", seed)
     if max_labels is not None and scheme != "cap":
-        raise ValueError(f"max_labels belongs to the scheme 'cap', not {scheme!r}. Change either.")
+        fault = f" belongs to the scheme 'cap', not {scheme!r}. Change either."
+        raise ValueError(Message(Option("max_labels"), fault))
     if scheme in ("cap", "none"):
         if rates is not None:
             raise ValueError(

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ._statistics import LEVEL, Scores, holm, pairwise_wilcoxon
+from ._statistics import LEVEL, MeanScores, holm, pairwise_wilcoxon
 
 MARK = "†"
 _FEWEST_SPLITS = 3
 
 
-def why_no_split_tests(scores: Scores) -> str | None:
+def why_no_split_tests(scores: MeanScores) -> str | None:
     if len(scores.by_split) < _FEWEST_SPLITS:
         return (
             "There are too few splits to test differences within a data set; that takes at least "
@@ -24,7 +24,7 @@ def why_no_split_tests(scores: Scores) -> str | None:
     return None
 
 
-def why_no_set_tests(scores: Scores) -> str | None:
+def why_no_set_tests(scores: MeanScores) -> str | None:
     n_sets, n_entries = scores.merits().shape
     if n_entries < 2:
         return "Fewer than two methods have every result, so none is tested across data sets."
@@ -48,7 +48,7 @@ def corrected_t_test(differences: np.ndarray, test_share: float) -> float:
     return float(2 * stats.t.sf(abs(differences.mean()) / np.sqrt(variance), count - 1))
 
 
-def worse_in_row(scores: Scores, row: int) -> list[str]:
+def worse_in_row(scores: MeanScores, row: int) -> list[str]:
     """Return the entries that a row's best one beats by more than the splits' noise."""
     means = scores.signed().iloc[row].dropna()
     if why_no_split_tests(scores) or scores.test_share is None or len(means) < 2:
@@ -65,7 +65,7 @@ def worse_in_row(scores: Scores, row: int) -> list[str]:
     ]
 
 
-def worse_overall(scores: Scores) -> list[str]:
+def worse_overall(scores: MeanScores) -> list[str]:
     """Return the entries that the one with the best mean beats across the data sets."""
     if why_no_set_tests(scores):
         return []
@@ -77,7 +77,7 @@ def worse_overall(scores: Scores) -> list[str]:
     return [entry for entry in merits if entry in beaten]
 
 
-def explanation(scores: Scores) -> str:
+def explanation(scores: MeanScores) -> str:
     """Say what the marks of a table mean, or why there are none."""
     within = why_no_split_tests(scores) or (
         f"On one data set, {MARK} means significantly worse than the best there, by Nadeau and "

@@ -15,7 +15,7 @@ LEVEL = 0.05
 
 
 @dataclass(frozen=True)
-class Scores:
+class MeanScores:
     """One quantity of a comparison, averaged over the splits.
 
     Rows are (dataset, rate), columns the entries; a cell is NaN unless every split has it.

@@ -8,18 +8,18 @@ from typing import Any
 
 import pandas as pd
 
+from .._core.messages import printable
 from .._io.rendering import render_template, text_table
-from .._io.writing import printable
 from . import _significance as significance
 from . import _statistics as statistics
-from ._statistics import Scores
+from ._statistics import MeanScores
 
 #: About so many columns of scores fit on a laptop's screen.
 _MOST_COLUMNS = 9
 
 
 @dataclass(frozen=True)
-class Table:
+class PrintedTable:
     """Cells as plain text, which each format escapes in its own way."""
 
     caption: str
@@ -35,19 +35,19 @@ class Table:
     def render(self, format: str) -> str:
         return FORMATS[format](self)
 
-    def turned_if_wide(self) -> "Table":
+    def turned_if_wide(self) -> "PrintedTable":
         """Swap the rows and columns of a table of scores that is too wide to read."""
         if len(self.header) <= max(_MOST_COLUMNS, len(self.rows) + 1):
             return self
         names = [" ".join(filter(None, row[: self.n_names])) for row in self.rows]
         columns = list(zip(self.header, *self.rows, strict=True))[self.n_names :]
         best = {(column - self.n_names, row + 1) for row, column in self.best}
-        return Table(self.caption, ["method", *names], list(map(list, columns)), best)
+        return PrintedTable(self.caption, ["method", *names], list(map(list, columns)), best)
 
 
 def score_table(
-    scores: Scores, digits: int = 3, with_ranks: bool = True, with_marks: bool = False
-) -> Table:
+    scores: MeanScores, digits: int = 3, with_ranks: bool = True, with_marks: bool = False
+) -> PrintedTable:
     names = scores.mean.index.to_frame(index=False).astype(str)
     if names["dataset"].is_unique:
         names = names[["dataset"]]
@@ -85,25 +85,20 @@ def score_table(
         caption += f". {significance.explanation(scores)}"
     header = [*names, *scores.headings()]
     apart = len(header) - len(scores.oracles) if scores.oracles else None
-    return Table(caption, header, rows, best, apart, n_names)
+    return PrintedTable(caption, header, rows, best, apart, n_names)
 
 
-def _score_cell(scores: Scores, row: int, entry: str, digits: int) -> str:
+def _score_cell(scores: MeanScores, row: int, entry: str, digits: int) -> str:
     mean, deviation = scores.mean[entry].iloc[row], scores.deviation[entry].iloc[row]
     if pd.isna(mean):
         return "failed" if scores.has_failed[entry].iloc[row] else "-"
     return f"{mean:.{digits}f}" + ("" if pd.isna(deviation) else f" ± {deviation:.{digits}f}")
 
 
-def is_natural(settings: dict[str, Any]) -> bool:
-    """Tell whether the tags were used as recorded, and scored against a fuller truth."""
-    return bool(settings.get("truth")) or settings["scheme"] == "natural"
-
-
-def dataset_table(settings: dict[str, Any]) -> Table:
+def dataset_table(settings: dict[str, Any]) -> PrintedTable:
     formats = {"rows": "{:,}", "features": "{:,}", "labels": "{:,}", "cardinality": "{:.3f}"}
     caption = "Data sets; their labels are taken as complete before any are hidden"
-    if is_natural(settings):
+    if settings.get("truth"):
         formats |= {"true_labels": "{:,}", "tags_missing": "{:.1%}", "tags_wrong": "{:.1%}"}
         caption = "Data sets; their tags are used as recorded, and scored against a fuller truth"
     elif settings["scheme"] == "cap":
@@ -121,10 +116,10 @@ def dataset_table(settings: dict[str, Any]) -> Table:
         }
         cells = ["-" if facts.get(k) is None else formats[k].format(facts[k]) for k in formats]
         rows.append([name, *cells])
-    return Table(caption, ["dataset", *(key.replace("_", " ") for key in formats)], rows)
+    return PrintedTable(caption, ["dataset", *(key.replace("_", " ") for key in formats)], rows)
 
 
-def wilcoxon_table(scores: Scores) -> Table:
+def wilcoxon_table(scores: MeanScores) -> PrintedTable:
     tests = statistics.pairwise_wilcoxon(scores.merits()).sort_values("pvalue", kind="stable")
     rows = [
         [first, second, f"{wins} : {losses}", f"{pvalue:.3f}", f"{corrected:.3f}"]
@@ -133,18 +128,18 @@ def wilcoxon_table(scores: Scores) -> Table:
     significant = {(row, 4) for row, p in enumerate(tests["holm_pvalue"]) if p < statistics.LEVEL}
     caption = f"Wilcoxon's signed-rank tests of {scores.title}; {scores.protocol}"
     header = ["first", "second", "wins : losses", "p", "Holm's p"]
-    return Table(caption, header, rows, significant, n_names=2)
+    return PrintedTable(caption, header, rows, significant, n_names=2)
 
 
-def problem_table(problems: pd.DataFrame, caption: str) -> Table:
+def problem_table(problems: pd.DataFrame, caption: str) -> PrintedTable:
     """Count ``failures`` or ``warnings`` by their text."""
     columns = ["dataset", "method", "classifier", problems.columns[-1]]
     counts = problems.groupby(columns, sort=False).size()
     rows = [[*(" ".join(part.splitlines()) for part in key), str(n)] for key, n in counts.items()]
-    return Table(caption, [*columns, "splits"], rows, n_names=4)
+    return PrintedTable(caption, [*columns, "splits"], rows, n_names=4)
 
 
-def friedman_line(scores: Scores) -> str:
+def friedman_line(scores: MeanScores) -> str:
     merits = scores.merits()
     statistic, pvalue = statistics.friedman(merits)
     if pd.isna(pvalue):
@@ -152,7 +147,7 @@ def friedman_line(scores: Scores) -> str:
     return f"Friedman's test on {len(merits)} sets: chi-square {statistic:.1f}, p = {pvalue:.2g}."
 
 
-def _text(table: Table) -> str:
+def _text(table: PrintedTable) -> str:
     header, *rows = _cells(table, printable, "*{}")
     if table.apart is not None:
         for row in (header, *rows):
@@ -160,7 +155,7 @@ def _text(table: Table) -> str:
     return f"{printable(table.caption)}\n{text_table(header, rows, table.n_names)}"
 
 
-def _markdown(table: Table) -> str:
+def _markdown(table: PrintedTable) -> str:
     header, *rows = _cells(table, _markdown_text, "**{}**")
     return f"{_markdown_text(table.caption)}\n\n{text_table(header, rows, table.n_names, 'pipe')}"
 
@@ -170,7 +165,7 @@ def _markdown_text(text: str) -> str:
     return html.escape(escaped, quote=False)
 
 
-def _latex(table: Table) -> str:
+def _latex(table: PrintedTable) -> str:
     header, *rows = _cells(table, _latex_text, r"\textbf{{{}}}")
     # tabulate draws no vertical rule, so we write the line that declares the columns.
     _, *body = text_table(header, rows, table.n_names, "latex_raw").splitlines()
@@ -202,11 +197,11 @@ def _latex_text(text: str) -> str:
     return printable(text).translate(_LATEX_ESCAPES)
 
 
-def _html(table: Table) -> str:
+def _html(table: PrintedTable) -> str:
     return render_template(__package__, "table.html", table=table)
 
 
-def _cells(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+def _cells(table: PrintedTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     rows = [list(map(escape, row)) for row in (table.header, *table.rows)]
     for row, column in table.best:
         rows[row + 1][column] = bold.format(rows[row + 1][column])

@@ -9,8 +9,7 @@ from . import _statistics as statistics
 from ._methods import NO_BASE, ORACLES
 from ._names import method_name
 from ._settings import bases_shown
-from ._statistics import Scores
-from ._tables import is_natural
+from ._statistics import MeanScores
 
 _HIDING = {
     "cap": "Each training row kept only a few of its labels, chosen at random.",
@@ -30,7 +29,7 @@ _YARDSTICKS = {
 
 def summary(
     settings: dict[str, Any],
-    scores_of: Callable[[str, str], Scores],
+    scores_of: Callable[[str, str], MeanScores],
     n_failures: int,
     n_warnings: int,
 ) -> list[str]:
@@ -60,7 +59,7 @@ def _what_was_done(settings: dict[str, Any], n_failures: int, n_warnings: int) -
     hiding = _HIDING.get(
         settings["scheme"], f"The training labels were changed by the scheme {settings['scheme']}."
     )
-    if is_natural(settings):
+    if settings.get("truth"):
         hiding = "The methods learned from the tags as recorded, and a fuller truth scored them."
     sentences = [
         f"This compares {_counted(n_methods, 'method')} on "
@@ -94,7 +93,7 @@ def _what_was_done(settings: dict[str, Any], n_failures: int, n_warnings: int) -
     return " ".join(sentences)
 
 
-def _leader(scores: Scores) -> str:
+def _leader(scores: MeanScores) -> str:
     merits = scores.merits()
     if merits.empty:
         return f"{scores.title}: no method has every result, so none can be called the best."
@@ -110,7 +109,7 @@ def _leader(scores: Scores) -> str:
     return f"{scores.title}{direction}: {_listed(leaders)} {verb}, at {value}."
 
 
-def _context(scores: Scores) -> list[str]:
+def _context(scores: MeanScores) -> list[str]:
     merits = scores.merits()
     if merits.empty:
         return []
@@ -130,7 +129,7 @@ def _context(scores: Scores) -> list[str]:
     return sentences
 
 
-def _evidence(scores: Scores) -> str:
+def _evidence(scores: MeanScores) -> str:
     merits = scores.merits()
     if merits.empty or merits.shape[1] < 2:
         return ""
@@ -151,13 +150,13 @@ def _lead(worse: list[str], test: str) -> str:
     return f"The lead is significant over {_listed(worse)} ({how})."
 
 
-def _gaps(scores: Scores) -> str:
+def _gaps(scores: MeanScores) -> str:
     merits = scores.merits()
     gaps = [entry for entry in scores.signed() if entry not in merits]
     return f"Left out for lack of a result: {_listed(gaps)}." if gaps else ""
 
 
-def _unsigned(scores: Scores, merit: float) -> float:
+def _unsigned(scores: MeanScores, merit: float) -> float:
     return (-merit if scores.lower_is_better else merit) + 0.0
 
 

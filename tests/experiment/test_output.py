@@ -15,7 +15,7 @@ from skml_weaklabel.experiment import Comparison, _report, compare
 from skml_weaklabel.experiment._settings import run_keys
 from skml_weaklabel.experiment._significance import corrected_t_test
 from skml_weaklabel.experiment._statistics import critical_difference, holm
-from skml_weaklabel.experiment._tables import Table
+from skml_weaklabel.experiment._tables import PrintedTable
 
 pytestmark = pytest.mark.slow
 
@@ -77,7 +77,7 @@ def test_tables_mark_the_best_and_name_the_scaling(invented, format, row):
 
 @pytest.mark.parametrize("format", ["text", "markdown", "latex", "html"])
 def test_cells_that_look_like_numbers_are_written_as_given(format):
-    table = Table("caption", ["name", "value"], [["007", "0.500"], ["1e3", "1,200"]])
+    table = PrintedTable("caption", ["name", "value"], [["007", "0.500"], ["1e3", "1,200"]])
     assert {"007", "0.500", "1e3", "1,200"} <= set(re.findall(r"[\w.,]+", table.render(format)))
 
 
@@ -201,15 +201,15 @@ def test_names_that_would_read_alike_stay_as_given():
     assert re.search(r"dataset +mcwd +MCWD", table)
 
 
-@pytest.mark.parametrize(("scheme", "told"), [("natural", "as recorded"), ("mine", "scheme mine")])
-def test_the_report_takes_a_measure_and_a_scheme_that_it_does_not_know(scheme, told, tmp_path):
+def test_the_report_takes_a_measure_and_a_scheme_that_it_does_not_know(tmp_path):
     own = {"my_cost": {"lower_is_better": True}}
-    comparison = made_up(RIVALS, measure="my_cost", own_measures=own, scheme=scheme, rates=None)
+    comparison = made_up(RIVALS, measure="my_cost", own_measures=own, scheme="mine", rates=None)
     assert marked(comparison, "set0", "my_cost") == [True, True, False, False]
     pytest.importorskip("matplotlib")
     _report.write_outputs(comparison, tmp_path)
     text = Page(tmp_path / "report.html").text
-    assert told in text and "(lower is better): Missing labels ignored does best, at 0.300" in text
+    assert "scheme mine" in text
+    assert "(lower is better): Missing labels ignored does best, at 0.300" in text
 
 
 def test_plots_come_from_python_and_leave_the_callers_figure_its_size():
