@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
+from .._core.messages import for_shell
 from .._version import __version__
 from ._flags import options_of
 from ._printing import with_flags
@@ -73,7 +74,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(line, file=sys.stderr)
 
     def report(kind: str, message: object) -> None:
-        line = with_flags(" ".join(str(message).splitlines()), vars(arguments))
+        line = with_flags(
+            " ".join(for_shell(message, vars(arguments)).splitlines()), vars(arguments)
+        )
         print_once(f"{_PROGRAM}: {kind}: {line}")
 
     with warnings.catch_warnings():

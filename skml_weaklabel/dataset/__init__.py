@@ -1,8 +1,6 @@
 """Files in and out, statistics, and hiding labels."""
 
 from ._arff import ArffError, ArffLimits, load_arff, load_from_arff, save_arff
-from ._arff.dialects import find_xml as find_xml
-from ._arff.dialects import own_xml as own_xml
 from ._dataset import Dataset
 from ._dataset import joined_ids as joined_ids
 from ._describe import describe

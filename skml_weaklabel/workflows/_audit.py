@@ -10,13 +10,13 @@ import pandas as pd
 
 from .._core.parameters import integer
 from .._io.writing import write_text
-from ..dataset import Dataset, check_output
-from ..review import Review
-from ._answer_files import AnswerPaths, answer_paths
-from ._audit_page import audit_page
-from ._inputs import protect_inputs
-from ._learning import load_for_learning
-from ._questions import question_table, review_of
+from ..dataset import Dataset
+from ..review import NO_ANSWERS_CAVEAT, Review
+from ._answer_files import unused_name
+from ._pages.audit import audit_page
+from ._questions import question_table
+from ._session import Session
+from ._shown_rows import shown_cells
 
 _WIDTHS = (0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
 
@@ -59,17 +59,9 @@ def audit(
     output: str | os.PathLike[str] | None = None,
     *,
     overwrite: bool = False,
-    answers: AnswerPaths = None,
     top: int = 20,
-    embed: str | None = None,
-    missing_rate: float | None = None,
-    cardinality: float | None = None,
-    max_labels: int | None = None,
-    groups: str | None = None,
-    seed: int = 0,
-    verbose: bool = False,
     on_load: Callable[[Dataset], object] | None = None,
-    **file_options: Any,
+    **options: Any,
 ) -> AuditResult:
     """Report how many of a data file's tags are missing, and which are likeliest to be wrong.
 
@@ -83,29 +75,13 @@ def audit(
         The report to write: one ``.html`` file that needs no network. By default none is written.
     overwrite : bool, default=False
         Whether ``output`` may replace an existing file. It never replaces ``file`` or answers.
-    answers : path or list of paths, optional
-        Files of a person's answers to the questions of :func:`suggest`. The later answer stands.
     top : int, default=20
         How many missing tags to list, and how many doubtful ones.
-    embed : str, optional
-        The name or folder of a sentence-transformers model, to add its view of the text.
-    missing_rate : float, optional
-        The share of the true positives that is missing. By default it is estimated.
-    cardinality : float, optional
-        The true mean number of labels per row, to state instead of ``missing_rate``.
-    max_labels : int, optional
-        A limit on the labels recorded per row. By default it is detected.
-    groups : str, optional
-        A column whose equal values mark related rows, which then never help to score each other.
-        It is no feature.
-    seed : int, default=0
-        The random seed.
-    verbose : bool, default=False
-        Whether to show progress.
     on_load : callable, optional
         Called with the ``Dataset`` before the slow part starts, to show how the file was read.
-    **file_options
-        How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
+    **options
+        How to learn: the fields of :class:`Settings`, such as ``answers``, ``missing_rate`` and
+        ``seed``. How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
 
     Returns
     -------
@@ -118,25 +94,13 @@ def audit(
     skml_weaklabel.review.Review : The same figures for arrays.
     """
     integer(1).check("top", top)
-    source, answers = Path(file).expanduser(), answer_paths(answers)
+    session = Session(file, options, on_load)
     target = None if output is None else Path(output).expanduser()
     if target is not None:
         if target.suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"The report is a web page, so {target} needs the suffix .html.")
-        protect_inputs(target, source, file_options, answers, embed)
-        check_output(target, source, overwrite=overwrite)
-    data, row_settings = load_for_learning(file, on_load, file_options, groups)
-    review = review_of(
-        data,
-        answers,
-        embed=embed,
-        seed=seed,
-        missing_rate=missing_rate,
-        cardinality=cardinality,
-        max_labels=max_labels,
-        verbose=verbose,
-        **row_settings,
-    )
+        session.check_output(target, overwrite)
+    data, review = session.data, session.review
     result = AuditResult(
         data,
         review,
@@ -146,9 +110,35 @@ def audit(
         _answers_needed(review),
     )
     if target is not None:
-        is_stated = missing_rate is not None or cardinality is not None
-        write_text(target, audit_page(result, source, answers, is_stated=is_stated))
+        write_text(target, report(session, result))
     return result
+
+
+def report(session: Session, result: AuditResult) -> str:
+    data, review, settings = result.data, result.review, session.settings
+
+    def listed(cells: pd.DataFrame) -> list[tuple[dict[str, Any], float]]:
+        return list(zip(shown_cells(data, cells), cells["probability"], strict=True))
+
+    return audit_page(
+        # Names without folders, since the report may be passed on.
+        session.file.name,
+        [path.name for path in session.answer_files],
+        result.by_label,
+        review.calibration() if review.n_answers_ else None,
+        next_answers=unused_name(session.file.parent, session.answer_files),
+        has_identifiers=data.row_ids is not None,
+        n_rows=data.y.shape[0],
+        n_recorded=int((data.y == 1).sum()),
+        n_answers=review.n_answers_,
+        rate=review.missing_rate_,
+        interval=review.missing_rate_interval_,
+        is_stated=settings.missing_rate is not None or settings.cardinality is not None,
+        caveat=NO_ANSWERS_CAVEAT,
+        answers_needed=result.answers_needed,
+        missing=listed(result.missing),
+        suspect=listed(result.suspect),
+    )
 
 
 def _answers_needed(review: Review) -> dict[float, int]:

@@ -4,9 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from ..dataset import Dataset
+from ..dataset import Dataset, load
 from ..dataset import describe as describe_dataset
-from ._loading import load_any_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,5 +48,6 @@ def describe(file: str | os.PathLike[str], **file_options: Any) -> DescribeResul
     skml_weaklabel.dataset.describe : The statistics of a data set.
     skml_weaklabel.load : Load a file of any supported format.
     """
-    data = load_any_size(file, file_options)
+    file_options.setdefault("sparse_labels", "auto")
+    data = load(file, **file_options)
     return DescribeResult(data, describe_dataset(data))

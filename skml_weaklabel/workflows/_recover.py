@@ -11,19 +11,24 @@ from scipy import sparse
 
 from .._core.arrays import Array, Matrix, ones_at
 from .._core.choices import RECOVERERS, SCALINGS
+from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parameters import NONE, one_of
 from .._io.writing import require_folder_of
-from .._labels.answers import Answers, parse_answers
+from .._labels.answers import Answers
 from .._labels.hierarchy import ancestors
 from .._labels.parsing import parse_labels
 from .._neighbors.dominance import column_names
-from ..dataset import Dataset, format_of, prepare_copy
+from ..dataset import Dataset, companions_written, format_of, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
 from ..recovery import MCWDRecoverer, PropensityRecoverer
-from ._answer_files import AnswerPaths, answer_paths
-from ._inputs import protect_from_new_label_file, protect_inputs
-from ._learning import answer_settings, encoder_settings, load_for_learning, numbered_hierarchy
+from ._answer_files import protect_answers
+from ._session import Session
+
+_NOT_TAKEN = {
+    "mcwd": ("missing_rate", "cardinality", "max_labels", "threshold", "groups"),
+    "propensity": ("k", "scaling"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +70,9 @@ def recover(
     method: str | None = None,
     k: int | None = None,
     scaling: str | None = None,
-    answers: AnswerPaths = None,
-    embed: str | None = None,
-    missing_rate: float | None = None,
-    cardinality: float | None = None,
-    max_labels: int | None = None,
     threshold: float | None = None,
-    groups: str | None = None,
-    seed: int = 0,
-    verbose: bool = False,
     on_load: Callable[[Dataset], object] | None = None,
-    **file_options: Any,
+    **options: Any,
 ) -> RecoverResult:
     """Write a copy of a data file with its missing labels filled in.
 
@@ -94,35 +91,20 @@ def recover(
         A new column of a table for the recovered tags, which keeps them apart from recorded ones.
     method : {"propensity", "mcwd"}, optional
         The propensity method adds far fewer false labels, and is the default except for ARFF
-        files. MCWD is faster, and of the settings below it takes only ``k`` and ``scaling``.
+        files. MCWD is faster, and takes no ``threshold``, ``groups``, ``missing_rate``,
+        ``cardinality`` or ``max_labels``.
     k : int, optional
         MCWD's neighbours in the first round, 10 by default.
     scaling : {"minmax", "standard", "none"}, optional
         How MCWD's features are scaled. By default ``"minmax"``, except for tables and text, whose
         columns are on one scale once they are encoded.
-    answers : path or list of paths, optional
-        Files of a person's answers to :func:`suggest`. They add up, and the later answer stands.
-    embed : str, optional
-        The name or folder of a sentence-transformers model, to add its view of the text.
-    missing_rate : float, optional
-        The share of the true positives that is missing. By default it is estimated.
-    cardinality : float, optional
-        The true mean number of labels per row, to state instead of ``missing_rate``.
-    max_labels : int, optional
-        A limit on the labels recorded per row. By default it is detected.
     threshold : float, optional
         A label is added above this probability, 1/3 by default. Raise it to add fewer false ones.
-    groups : str, optional
-        A column whose equal values mark related rows, which then never help to score each other.
-        It is no feature.
-    seed : int, default=0
-        The random seed.
-    verbose : bool, default=False
-        Whether to show progress.
     on_load : callable, optional
         Called with the ``Dataset`` before the slow part starts, to show how the file was read.
-    **file_options
-        How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
+    **options
+        How to learn: the fields of :class:`Settings`, such as ``answers``, ``missing_rate`` and
+        ``seed``. How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
 
     Returns
     -------
@@ -133,81 +115,90 @@ def recover(
     --------
     suggest : List the likeliest missing labels, for a person to judge.
     """
-    settings = {
-        "k": k,
-        "missing_rate": missing_rate,
-        "cardinality": cardinality,
-        "max_labels": max_labels,
-        "threshold": threshold,
-    }
-    file, output = Path(file).expanduser(), Path(output).expanduser()
-    answers = answer_paths(answers)
-    protect_inputs(output, file, file_options, answers, embed)
+    session, output = Session(file, options, on_load), Path(output).expanduser()
+    file, reading = session.file, session.reading
+    session.protect_inputs(output)
     require_folder_of(output)
-    file_format = file_options.get("file_format")
-    is_arff = format_of(file, file_format).name == "ARFF"
-    if is_arff:
-        protect_from_new_label_file(output, file, file_options, answers)
+    for companion in companions_written(output, file, reading):
+        protect_answers(companion, session.answer_files)
     if method is None:
-        method = "mcwd" if is_arff else "propensity"
-    recoverer = _recoverer(method, settings).set_params(random_state=seed, verbose=verbose)
-    if method == "mcwd" and groups is not None:
-        raise ValueError("--method mcwd takes no --groups. Change either.")
-    (NONE | one_of(*SCALINGS)).check("scaling", scaling)
-    if method == "propensity" and scaling is not None:
-        raise ValueError("--method propensity takes no --scaling. Change either.")
-    data, row_settings = load_for_learning(file, on_load, file_options, groups)
+        method = format_of(file, reading.get("file_format")).default_recoverer
+    _check_method(
+        method, vars(session.settings) | {"k": k, "scaling": scaling, "threshold": threshold}
+    )
+    data = session.data
     copy = prepare_copy(
         data,
         file,
         output,
         overwrite=overwrite,
-        limits=file_options.get("limits"),
+        limits=reading.get("limits"),
         added_column=added_column,
-        file_format=file_format,
+        file_format=reading.get("file_format"),
     )
 
-    answered = answer_settings(answers, data)
-    encoding = encoder_settings(data, embed)
-    recoverer.set_params(label_encoding=data.label_encoding)
-    if method == "propensity":
-        recoverer.set_params(hierarchy=numbered_hierarchy(data), **encoding)
-        labels = recoverer.fit_recover(data.X, data.y, **row_settings, **answered)
-    else:
-        X = TableEncoder(**encoding).fit_transform(data.X) if encoding else data.X
-        (X,) = scale_features(scaling or ("none" if encoding else "minmax"), X)
-        with column_names(None if encoding else data.feature_names):
-            labels = with_parents(data, recoverer.fit_recover(X, data.y), **answered)
+    recoverer, labels = (
+        _by_mcwd(session, k, scaling) if method == "mcwd" else _by_propensity(session, threshold)
+    )
     if added_column is not None:
         labels = _with_recorded(data, labels)
     copy.write(labels)
 
     counts = _counts(data, labels)
-    if not answered:
+    if not session.answers:
         counts = counts.drop(columns="removed")
-    return RecoverResult(
-        data, labels, counts, recoverer, answered["answers"].nnz if answered else 0
+    return RecoverResult(data, labels, counts, recoverer, len(session.answers))
+
+
+def _check_method(method: str, arguments: dict[str, Any]) -> None:
+    one_of(*RECOVERERS).check("method", method)
+    (NONE | one_of(*SCALINGS)).check("scaling", arguments["scaling"])
+    for name in _NOT_TAKEN[method]:
+        if arguments[name] is not None:
+            chosen = Option("method", repr(method), shell=f"--method {method}")
+            raise ValueError(Message(chosen, " takes no ", Option(name, ""), ". Change either."))
+
+
+def _by_propensity(session: Session, threshold: float | None) -> tuple[PropensityRecoverer, Matrix]:
+    stated = {} if threshold is None else {"threshold": threshold}
+    recoverer = session.estimator(PropensityRecoverer, **stated)
+    return recoverer, recoverer.labels_
+
+
+def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWDRecoverer, Array]:
+    data, answers, encoding = session.data, session.answers, session.encoder_settings
+    recoverer = MCWDRecoverer(
+        label_encoding=data.label_encoding,
+        random_state=session.settings.seed,
+        verbose=session.settings.verbose,
     )
+    if k is not None:
+        recoverer.set_params(k=k)
+    X = TableEncoder(**encoding).fit_transform(data.X) if encoding else data.X
+    (X,) = scale_features(scaling or ("none" if encoding else "minmax"), X)
+    with column_names(None if encoding else data.feature_names):
+        labels = with_parents(data, recoverer.fit_recover(X, data.y), answers)
+    return recoverer, labels
 
 
-def with_parents(data: Dataset, labels: Array, answers: Matrix | None = None) -> Array:
+def with_parents(data: Dataset, labels: Array, answers: Answers | None = None) -> Array:
     """Make MCWD's labels obey the hierarchy, the file's known cells, and then the answers."""
     above = ancestors(data.hierarchy, data.label_names, len(data.label_names))
     if above is not None:
         known = parse_labels(data.y, data.label_encoding)
         labels = Answers(known.positives, known.negatives).impose(labels, above)
-    said = parse_answers(answers, labels.shape)
-    return said.impose(labels, above) if said else labels
+    return answers.impose(labels, above) if answers else labels
 
 
 def _with_recorded(data: Dataset, labels: Matrix) -> Matrix:
     """Put back the recorded tags that got a no, since their column is not rewritten."""
     recorded = ones_at(data.y == 1)
     if n_refuted := (recorded > ones_at(labels == 1)).nnz:
-        warn(
+        notice = (
             f"{n_refuted} recorded tag(s) got a no, but stay in the file: an added column leaves "
-            "the recorded tags as they are. To remove them, leave out added_column."
+            "the recorded tags as they are. To remove them, leave out "
         )
+        warn(Message(notice, Option("added_column"), "."))
     return Answers(recorded, sparse.csr_matrix(labels.shape)).impose(labels)
 
 
@@ -217,14 +208,3 @@ def _counts(data: Dataset, labels: Matrix) -> pd.DataFrame:
     return pd.DataFrame(
         {name: part.getnnz(axis=0) for name, part in parts.items()}, data.label_names
     )
-
-
-def _recoverer(method: str, settings: dict[str, Any]) -> MCWDRecoverer | PropensityRecoverer:
-    one_of(*RECOVERERS).check("method", method)
-    recoverer = MCWDRecoverer() if method == "mcwd" else PropensityRecoverer()
-    given = {name: value for name, value in settings.items() if value is not None}
-    for name in given:
-        if not hasattr(recoverer, name):
-            flag = "-k" if name == "k" else "--" + name.replace("_", "-")
-            raise ValueError(f"--method {method} takes no {flag}. Change either.")
-    return recoverer.set_params(**given)

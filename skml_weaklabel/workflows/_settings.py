@@ -100,8 +100,6 @@ def split_options(options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
     """Part a workflow's keyword arguments into the settings, and those that read the file."""
     reading = dict(options)
     given = {each.name: reading.pop(each.name) for each in fields(Settings) if each.name in reading}
-    # Listed once, since the paths may come from a generator such as Path.glob.
-    given["answers"] = answer_paths(given.get("answers"))
     return Settings(**given), reading
 
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,10 @@ from markupsafe import Markup
 from skml_weaklabel.dataset import load
 from skml_weaklabel.review import NO_ANSWERS_CAVEAT
 from skml_weaklabel.workflows import audit, example
-from skml_weaklabel.workflows._audit_page import audit_page, calibration_groups, percent
+from skml_weaklabel.workflows._audit import report
 from skml_weaklabel.workflows._example import complete_tickets
+from skml_weaklabel.workflows._pages.audit import calibration_groups, percent
+from skml_weaklabel.workflows._session import Session
 
 from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit
 
@@ -124,7 +125,7 @@ def test_on_a_phone_text_stays_text_and_the_plot_is_drawn_to_scale(phone, ticket
         by_label=result.by_label.assign(label="<b>" + "x" * 200),
     )
     path = tickets.with_name("awkward.html")
-    path.write_text(audit_page(awkward, Path("<script>.csv"), []), encoding="utf-8")
+    path.write_text(report(Session("<script>.csv", {}), awkward), encoding="utf-8")
     page = visit(phone, path)
     assert page.title() == "Audit of <script>.csv"
     assert page.locator("#missing .text").all_text_contents() == AWKWARD_TEXTS

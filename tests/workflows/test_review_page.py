@@ -10,8 +10,7 @@ from scipy import sparse
 from skml_weaklabel.dataset import Dataset
 from skml_weaklabel.workflows import audit, example, suggest
 from skml_weaklabel.workflows._answer_files import read_answers
-from skml_weaklabel.workflows._questions import question_table
-from skml_weaklabel.workflows._review_page import review_page
+from skml_weaklabel.workflows._questions import question_page, question_table
 from skml_weaklabel.workflows._shown_rows import shown_cells
 
 from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit, watched_profile
@@ -38,7 +37,7 @@ def page_text(data, rows=range(5), probability=0.5):
     """Ask each of the rows about the label at the same position."""
     cells = pd.DataFrame({"row": list(rows), "label": [LABELS[row] for row in rows]})
     cells = cells.assign(recorded=False, probability=probability, reason="<i>Like</i> row 3")
-    return review_page(question_table(data, cells), "</title> & tickets", data, "answers.csv")
+    return question_page(data, question_table(data, cells), "</title> & tickets", "answers.csv")
 
 
 @pytest.fixture

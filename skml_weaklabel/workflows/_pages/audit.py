@@ -1,20 +1,13 @@
 """The audit as one HTML page."""
 
 import shlex
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from .._io.rendering import render_template
-from ..review import NO_ANSWERS_CAVEAT
-from ._answer_files import unused_name
-from ._shown_rows import shown_cells
-
-if TYPE_CHECKING:
-    from ._audit import AuditResult
+from ..._io.rendering import render_template
 
 _MOST_LABELS = 500
 _MOST_GROUPS = 6
@@ -22,38 +15,25 @@ _ANSWERS_PER_GROUP = 15
 
 
 def audit_page(
-    result: "AuditResult", file: Path, answers: list[Path], *, is_stated: bool = False
+    name: str,
+    answer_names: list[str],
+    by_label: pd.DataFrame,
+    calibration: pd.DataFrame | None,
+    **figures: Any,
 ) -> str:
-    """Return the report. ``is_stated`` says that the user gave the missing rate."""
-    review, data = result.review, result.data
+    """Return the report on the file ``name``. ``figures`` go to the template as they are."""
     return render_template(
         __package__,
         "audit.html",
-        name=file.name,
-        # Names without folders, since the report may be passed on.
-        inputs=" --answers ".join(shlex.quote(path.name) for path in [file, *answers]),
-        next_answers=unused_name(file.parent, answers),
-        has_identifiers=data.row_ids is not None,
-        n_rows=data.y.shape[0],
-        n_labels=data.y.shape[1],
-        n_recorded=int((data.y == 1).sum()),
-        n_missing=result.by_label["missing"].sum(),
-        n_answers=review.n_answers_,
-        rate=review.missing_rate_,
-        interval=review.missing_rate_interval_,
-        is_stated=is_stated,
-        caveat=NO_ANSWERS_CAVEAT,
-        answers_needed=result.answers_needed,
-        labels=result.by_label.head(_MOST_LABELS).to_dict("records"),
-        groups=calibration_groups(review.calibration()) if review.n_answers_ else [],
-        missing=list(
-            zip(shown_cells(data, result.missing), result.missing["probability"], strict=True)
-        ),
-        suspect=list(
-            zip(shown_cells(data, result.suspect), result.suspect["probability"], strict=True)
-        ),
+        name=name,
+        inputs=" --answers ".join(map(shlex.quote, [name, *answer_names])),
+        n_labels=len(by_label),
+        n_missing=by_label["missing"].sum(),
+        labels=by_label.head(_MOST_LABELS).to_dict("records"),
+        groups=[] if calibration is None else calibration_groups(calibration),
         percent=percent,
         is_known=pd.notna,
+        **figures,
     )
 
 
