@@ -76,7 +76,7 @@ def special_cases():
     yield "mcwd-hierarchy", sample_of(MCWD(hierarchy={0: 1}), X, few_empty_rows, answers=told)
     many_labels = np.eye(130, dtype=int)[rng.integers(130, size=100)]
     many_labels[:, :4] = y
-    with patch("skml_weaklabel.propensity._score._MOST_CELLS", 0):
+    with patch("skml_weaklabel._labels.size._MOST_DENSE_CELLS", 0):
         sample = sample_of(PropensityClassifier(), X_sparse, many_labels)
     yield "propensity-shortlist", sample
 

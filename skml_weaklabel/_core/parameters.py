@@ -4,11 +4,14 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .messages import Message, Option
+
+#: A caller's dict, in which successive fits on the same rows keep their costly part.
+Cache: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,11 @@ _COMMON_RULES = {
 
 def check_parameters(estimator: Any, rules: Mapping[str, Rule]) -> None:
     """Check an estimator's parameters against the common rules and its own."""
+    check_values(estimator.get_params(deep=False), rules, type(estimator).__name__)
+
+
+def check_values(values: Mapping[str, Any], rules: Mapping[str, Rule], owner: str = "") -> None:
     rules = {**_COMMON_RULES, **rules}
-    for name, value in estimator.get_params(deep=False).items():
+    for name, value in values.items():
         if name in rules:
-            rules[name].check(name, value, type(estimator).__name__)
+            rules[name].check(name, value, owner)

@@ -18,6 +18,7 @@ from .._labels.names import in_fitted_order, keep_label_names, with_unseen
 from .._labels.reading import read_complete_labels, read_labels
 from .._labels.size import require_room_for_dense
 from .._labels.tags import tag_lists
+from .._stored.pickles import estimator_state
 from ..metrics import f1_score, lee_liu_score, truth_to_score
 
 
@@ -32,20 +33,10 @@ class RecoveryMixin:
         """Another name for ``labels_``."""
         return self.labels_
 
-    @recovered_labels_.setter
-    def recovered_labels_(self, labels: Array) -> None:
-        self.labels_ = labels
-
     @property
     def recovery_scores_(self) -> Array:
         """Another name for ``scores_``."""
         return self.scores_
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Release 0.1.0 stored them under the other names.
-        renamed = {"recovered_labels_": "labels_", "recovery_scores_": "scores_"}
-        state = {renamed.get(name, name): value for name, value in state.items()}
-        super().__setstate__(state)  # type: ignore[misc]
 
 
 class BaseClassifier(MLClassifierBase):
@@ -193,6 +184,9 @@ class BaseClassifier(MLClassifierBase):
         if sparse.issparse(values):
             require_room_for_dense(values.shape, "sparse_output=False")
         return to_dense(values)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(estimator_state(type(self), state))
 
     def __sklearn_tags__(self) -> Any:
         # The host lists its bases in an order that hides ClassifierMixin's tags.

@@ -1,44 +1,55 @@
 """Storing typed objects as plain data, so that no pickle or file names a private class."""
 
-from collections.abc import Callable
-from dataclasses import fields
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
-_Class = TypeVar("_Class", bound=type)
-_KEY = "stored as"
-_CLASSES: dict[str, type] = {}
-_NAMES: dict[type, str] = {}
+#: The key under which a part gives its name.
+PART = "stored as"
+_VERSION = "state version"
 
 
-def stored_as(name: str) -> Callable[[_Class], _Class]:
-    """Register a dataclass. Its name here and its fields are what a release must keep reading."""
+class StateFormat:
+    """Lists the parts that may be stored: for each name, its class and its fields.
 
-    def register(cls: _Class) -> _Class:
-        _CLASSES[name], _NAMES[cls] = cls, name
-        return cls
+    Only these fields are written, whatever else a class has. To change one, raise ``version``,
+    and bring the old state up to date in ``_stored``.
+    """
 
-    return register
+    def __init__(self, version: int, parts: Mapping[str, tuple[type, str]]) -> None:
+        self._version = version
+        self._classes = {name: cls for name, (cls, _) in parts.items()}
+        self._parts = {cls: (name, fields.split()) for name, (cls, fields) in parts.items()}
+
+    def write(self, state: Mapping[str, Any]) -> dict[str, Any]:
+        """Return an object's attributes with a dict in place of each part, at any depth."""
+        return {name: self._plain(value) for name, value in state.items()} | {
+            _VERSION: self._version
+        }
+
+    def read(self, state: Mapping[str, Any]) -> dict[str, Any]:
+        """Undo ``write``."""
+        if (version := state.get(_VERSION, 1)) > self._version:
+            raise _from_later_release(f"stored format {version}")
+        return {name: self._typed(value) for name, value in state.items() if name != _VERSION}
+
+    def _plain(self, value: Any) -> Any:
+        if type(value) is list:
+            return [self._plain(item) for item in value]
+        if type(value) not in self._parts:
+            return value
+        name, fields = self._parts[type(value)]
+        return {PART: name, **{field: self._plain(getattr(value, field)) for field in fields}}
+
+    def _typed(self, value: Any) -> Any:
+        if type(value) is list:
+            return [self._typed(item) for item in value]
+        if type(value) is not dict or PART not in value:
+            return value
+        if value[PART] not in self._classes:
+            raise _from_later_release(f"a part, {value[PART]!r},")
+        fields = {name: self._typed(item) for name, item in value.items() if name != PART}
+        return self._classes[value[PART]](**fields)
 
 
-def to_plain(value: Any) -> Any:
-    """Replace each registered object, at any depth of lists and such objects, by a dict."""
-    if type(value) is list:
-        return [to_plain(item) for item in value]
-    if type(value) not in _NAMES:
-        return value
-    content = {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
-    return {_KEY: _NAMES[type(value)], **content}
-
-
-def from_plain(value: Any) -> Any:
-    """Undo ``to_plain``."""
-    if type(value) is list:
-        return [from_plain(item) for item in value]
-    if type(value) is not dict or _KEY not in value:
-        return value
-    if value[_KEY] not in _CLASSES:
-        raise ValueError(
-            f"This model has a part, {value[_KEY]!r}, from a later release. Upgrade skml_weaklabel."
-        )
-    content = {name: from_plain(item) for name, item in value.items() if name != _KEY}
-    return _CLASSES[value[_KEY]](**content)
+def _from_later_release(what: str) -> ValueError:
+    return ValueError(f"This model has {what} from a later release. Upgrade skml_weaklabel.")

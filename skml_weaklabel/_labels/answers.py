@@ -68,6 +68,10 @@ class Answers:
     #: The models that chose the questions, as far as that is known.
     askers: frozenset[str] = frozenset()
 
+    @classmethod
+    def none(cls, shape: tuple[int, ...]) -> "Answers":
+        return cls(Sparse(shape, dtype=np.float32), Sparse(shape, dtype=np.float32))
+
     def __len__(self) -> int:
         return self.yes.nnz + self.no.nnz
 
@@ -94,7 +98,9 @@ class Answers:
 def parse_answers(answers: MatrixLike, shape: tuple[int, ...], names: Any = None) -> Answers:
     """Read a matrix of 1 (yes), -1 (no) and 0 (not asked). A frame is matched to ``names``."""
     if answers is None:
-        answers = Sparse(shape)
+        return Answers.none(shape)
+    if isinstance(answers, Answers):
+        return answers
     askers = getattr(answers, "askers", ()) if sparse.issparse(answers) else ()
     answers = in_order_of(names, _without_other_labels(answers, names), "answers")
     if not sparse.issparse(answers):

@@ -1,14 +1,13 @@
 """Noticing a column, such as a date or an identifier, that decides the distances on its own."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Matrix, stored_values, to_dense
+from .._core.arrays import Matrix, MatrixLike, stored_values, to_dense
 from .._core.notices import warn
 
 # The other metrics ignore a column's scale, or are not known to us.
@@ -17,24 +16,17 @@ _SCALE_SENSITIVE = (
     *("manhattan", "cityblock", "l1", "chebyshev"),
 )
 _FEWEST_ROWS, _PAIRS, _MOST_COLUMNS, _TIMES_THE_REST = 10, 256, 5, 20
-_names: ContextVar[Sequence[str] | None] = ContextVar("column_names", default=None)
 
 
-@contextmanager
-def column_names(names: Sequence[str] | None) -> Iterator[None]:
-    """Name the columns for estimators that get a bare matrix in this block."""
-    token = _names.set(names)
-    try:
-        yield
-    finally:
-        _names.reset(token)
+def named_columns(X: Matrix, names: Sequence[str]) -> MatrixLike:
+    """Return dense features as a frame, so that an estimator's warning can name a column."""
+    return X if sparse.issparse(X) else pd.DataFrame(X, columns=names, copy=False)
 
 
 def warn_of_dominant_columns(X: Matrix, metric: Any, names: Sequence[str] | None) -> None:
     columns = dominant_columns(X) if metric in _SCALE_SENSITIVE else []
     if not columns:
         return
-    names = _names.get() if names is None else names
     if names is not None and len(names) == X.shape[1]:
         listed = ", ".join(repr(str(names[column])) for column in columns)
     else:

@@ -1,8 +1,5 @@
 """The neighbour graph that every method uses."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 import joblib
@@ -22,12 +19,12 @@ from .._core.arrays import (
     training_features,
 )
 from .._core.parallel import map_blocks, row_blocks
+from .._core.parameters import Cache
 from ._bounds import exact_squared_distances
 from ._search import BlockSearch, EuclideanSearch, MetricSearch
 from .dominance import warn_of_dominant_columns
 
 _EUCLIDEAN = ("euclidean", "l2", "sqeuclidean")
-_shared_graphs: ContextVar[list["NeighborGraph"] | None] = ContextVar("graphs", default=None)
 
 
 class NeighborGraph:
@@ -99,28 +96,15 @@ class NeighborGraph:
         return np.take_along_axis(found, np.argsort(is_self, axis=1, kind="stable")[:, :k], 1)
 
 
-@contextmanager
-def shared_search() -> Iterator[None]:
-    """Let estimators that are fitted in this block on the same rows use one graph."""
-    outer = _shared_graphs.get()
-    token = _shared_graphs.set([] if outer is None else outer)
-    try:
-        yield
-    finally:
-        _shared_graphs.reset(token)
-
-
-def neighbor_graph(estimator: Any, X: Matrix) -> NeighborGraph:
-    """Return the graph that an estimator's search parameters ask for."""
+def neighbor_graph(estimator: Any, X: Matrix, cache: Cache | None = None) -> NeighborGraph:
+    """Return the graph that an estimator's parameters ask for, from the cache if it is there."""
     graph = NeighborGraph(
         X, estimator.metric, estimator.neighbors, estimator.n_jobs, bool(estimator.verbose)
     )
-    shared = _shared_graphs.get()
-    for earlier in shared or []:
-        if earlier.same_search_as(graph):
-            return earlier
-    if shared is not None:
-        shared[:] = [graph]
+    if cache is not None:
+        if "graph" in cache and cache["graph"].same_search_as(graph):
+            return cache["graph"]
+        cache["graph"] = graph
     metric = graph.metric if graph.index is None else getattr(graph.index, "metric", None)
     warn_of_dominant_columns(graph.features, metric, getattr(estimator, "feature_names_in_", None))
     return graph

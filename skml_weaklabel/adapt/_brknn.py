@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.parameters import Rule, one_of
+from .._core.parameters import Cache, Rule, one_of
 from ._neighbor_votes import NeighborClassifier
 
 
@@ -77,7 +77,7 @@ class BRkNN(NeighborClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+    def fit(self, X: MatrixLike, y: MatrixLike, *, cache: Cache | None = None) -> Self:
         """Keep the training rows.
 
         Parameters
@@ -86,13 +86,15 @@ class BRkNN(NeighborClassifier):
             Features. NaN marks a missing value.
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Complete 0/1 labels.
+        cache : dict, optional
+            Give successive fits on the same rows one dict, and they search for neighbours once.
 
         Returns
         -------
         self
             The fitted classifier.
         """
-        self._remember(X, y, 0)
+        self._remember(X, y, 0, cache)
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:

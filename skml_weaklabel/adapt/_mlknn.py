@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.parameters import Cache
 from ._neighbor_votes import NeighborClassifier
 
 
@@ -79,7 +80,7 @@ class MLkNN(NeighborClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+    def fit(self, X: MatrixLike, y: MatrixLike, *, cache: Cache | None = None) -> Self:
         """Count how often each label occurs among the neighbours of each training row.
 
         Parameters
@@ -88,13 +89,15 @@ class MLkNN(NeighborClassifier):
             Features. NaN marks a missing value.
         y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
             Complete 0/1 labels.
+        cache : dict, optional
+            Give successive fits on the same rows one dict, and they search for neighbours once.
 
         Returns
         -------
         self
             The fitted classifier.
         """
-        nearest = self._remember(X, y, self.k)
+        nearest = self._remember(X, y, self.k, cache)
 
         (n_rows, n_labels), n_counts = self._labels.shape, nearest.shape[1] + 1
         tallies = np.zeros(2 * n_labels * n_counts)

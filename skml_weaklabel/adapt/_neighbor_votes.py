@@ -7,6 +7,7 @@ import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike, new_features
 from .._core.parallel import row_blocks
+from .._core.parameters import Cache
 from .._estimators.base import BaseClassifier
 from .._neighbors.graph import exact_neighbors, indexed_neighbors, neighbor_graph
 
@@ -17,10 +18,10 @@ class NeighborClassifier(BaseClassifier):
     n_jobs: int | None
     verbose: bool
 
-    def _remember(self, X: MatrixLike, y: MatrixLike, k: int) -> Array:
+    def _remember(self, X: MatrixLike, y: MatrixLike, k: int, cache: Cache | None) -> Array:
         """Keep the training rows, and return the ``k`` nearest others of each."""
         features, known = self._start_fit(X, y)
-        graph = neighbor_graph(self, features)
+        graph = neighbor_graph(self, features, cache)
         nearest = graph.nearest(k)
         self._features, self._means = graph.features, graph.means
         self._index, self._takes_sparse = graph.index, graph.index_takes_sparse

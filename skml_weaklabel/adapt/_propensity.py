@@ -4,25 +4,14 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, Self
 
-import numpy as np
-
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
-from .._core.notices import warn
-from .._core.parallel import one_blas_thread
-from .._core.parameters import integer
+from .._core.parameters import Cache, integer
+from .._core.validation import check_features
 from .._estimators.base import BaseClassifier
 from .._estimators.propensity import PropensityMixin
-from .._io.state import from_plain, to_plain
-from .._labels.hierarchy import raise_parents
 from .._labels.size import require_room_for_dense
-from ..propensity import (
-    Cells,
-    NewRows,
-    Scores,
-    f1_thresholds,
-    fit_new_rows,
-    probability_by_first_release,
-)
+from .._labels.space import LabelSpace
+from ..propensity import STATE, Model, Prediction, Predictor
 
 
 class PropensityClassifier(PropensityMixin, BaseClassifier):
@@ -158,6 +147,7 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         *,
         groups: MatrixLike = None,
         answers: MatrixLike = None,
+        cache: Cache | None = None,
     ) -> Self:
         """Learn from incomplete labels.
 
@@ -175,29 +165,16 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
             What a person said of single cells: 1 for yes, -1 for no, and 0 if not asked. They
             always stand, and teach how much else is missing. ``Review`` chooses what to ask.
+        cache : dict, optional
+            Give successive fits on the same rows one dict, and they train the learner once.
 
         Returns
         -------
         self
             The fitted classifier.
         """
-        beliefs = self._believe(X, y, sample_weight, groups, answers)
-        analysis, training = beliefs.analysis, beliefs.analysis.training
-        self._keep_label_count(analysis.known.shape[1])
-        if len(
-            unseen := np.flatnonzero((beliefs.answers.yes.getnnz(axis=0) > 0) > training.is_seen)
-        ):
-            name = getattr(self, "label_names_in_", range(self._label_count))[unseen[0]]
-            warn(
-                f"Only answers give the label {name!r}, so it is never predicted: the classifier "
-                "learns what a label looks like from y. Record it there for those rows."
-            )
-        self._learner, self._new_rows = analysis.learner, fit_new_rows(beliefs)
-        held_out = analysis.cells.spread(self._new_rows.relevance(analysis.scores))
-        self.thresholds_ = f1_thresholds(held_out[training.sample], training.is_seen)
-        if self._ancestors is not None:
-            # No parent is less likely than its child, so it is now predicted whenever that is.
-            self.thresholds_ = -raise_parents(-self.thresholds_[None], self._ancestors)[0]
+        rows = {"sample_weight": sample_weight, "groups": groups}
+        self._fit_model(X, y, answers=answers, cache=cache, **rows)
         return self
 
     def predict_proba(self, X: MatrixLike) -> Matrix:
@@ -214,8 +191,7 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
             Sparse unless ``sparse_output=False``. Where labels are very many, only each row's 64
             likeliest have a probability above 0.
         """
-        cells, probabilities = self._probabilities(self._check_new(X))
-        return self._output(cells.spread(probabilities))
+        return self._output(self._prediction(self._check_new(X)).probabilities)
 
     def predict_top_k(self, X: MatrixLike, k: int = 5) -> tuple[Array, Array]:
         """Return each row's likeliest labels, whether or not they pass their thresholds.
@@ -236,45 +212,40 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
             The probability that each of them is relevant.
         """
         integer(1).check("k", k)
-        cells, probabilities = self._probabilities(self._check_new(X))
-        best = np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
-        labels = cells.labels_at(np.arange(len(best))[:, None], best)
-        names = getattr(self, "label_names_in_", np.arange(cells.n_labels))
-        return names[labels], np.take_along_axis(probabilities, best, axis=1)
+        return self._prediction(self._check_new(X)).top(k)
 
     def _predict(self, X: Matrix) -> Matrix:
-        cells, probabilities = self._probabilities(X)
-        return cells.spread((probabilities > self.thresholds_[cells.labels]).astype(np.int64))
+        return self._prediction(X).labels
 
     def _decide(self, X: Matrix) -> Array:
         require_room_for_dense((X.shape[0], len(self.thresholds_)), "decision_function")
-        cells, scored = self._probabilities(X)
-        probabilities = to_dense(cells.spread(scored))
+        probabilities = to_dense(self._prediction(X).probabilities)
         # Subtracting the thresholds instead would rank rare labels above likelier ones.
         return probabilities - (probabilities <= self.thresholds_)
 
-    def _probabilities(self, X: Matrix) -> tuple[Cells, Array]:
-        learner: Any = self._learner
-        with one_blas_thread():
-            if isinstance(learner, dict):
-                recorded = probability_by_first_release(learner, X)
-                scores = Scores(Cells.every(recorded.shape[1]), recorded, np.ones(len(recorded)))
-            else:
-                scores = learner.predict(X, self.n_jobs)
-        cells, probabilities = scores.cells, self._new_rows.relevance(scores)
-        if self._ancestors is None:
-            return cells, probabilities
-        raised = raise_parents(cells.spread(probabilities), self._ancestors)
-        if cells.is_shortlist:
-            cells = Cells.best_of(raised, min(raised.getnnz(axis=1).max(), cells.n_labels - 1))
-        return cells, cells.take(raised)
+    def _new_features(self, X: MatrixLike) -> Matrix:
+        if self.encoder_ is None:
+            return super()._new_features(X)
+        return check_features(self.encoder_.transform(X), self)
+
+    def _take(self, model: Model) -> None:
+        """Keep only what new rows need, so that a stored classifier holds no training scores."""
+        super()._take(model)
+        predictor = model.predictor
+        self._learner, self._new_rows = predictor.learner, predictor.new_rows
+        self.thresholds_, self._ancestors = predictor.thresholds, predictor.space.ancestors
+        self._keep_label_count(predictor.space.size)
+
+    def _prediction(self, features: Matrix) -> Prediction:
+        # Put together at each call, since users may set thresholds_ after the fit.
+        names = getattr(self, "label_names_in_", None)
+        space = LabelSpace(self._label_count, names, self._ancestors)
+        predictor = Predictor(self._learner, self._new_rows, self.thresholds_, space)
+        return predictor.predict(features, self.n_jobs)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: to_plain(value) for name, value in super().__getstate__().items()}
+        return STATE.write(super().__getstate__())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = {name: from_plain(value) for name, value in state.items()}
-        if "_shift" in state:
-            # Release 0.1.0 stored these two apart.
-            state["_new_rows"] = NewRows(state.pop("_shift"), state.pop("_positives_only"))
         super().__setstate__(state)
+        self.__dict__ = STATE.read(vars(self))

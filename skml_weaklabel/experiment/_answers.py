@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import has_fit_parameter
 
-from .._core.arrays import Matrix
+from .._core.arrays import Matrix, Sparse
+from .._core.parameters import Cache
 from .._estimators.propensity import PropensityMixin
 from .._foreign.fit_arguments import recoverer_takes
+from ..problem_transform import WeakLabelClassifier
 from ..review import Review
 from ._methods import WRAPPERS
 from ._protocol import Split
@@ -41,26 +43,35 @@ class Person:
     budget: int = 0
     #: The answers to the default learner's questions.
     shared: Matrix = None
+    #: Where the review that asked them left its learner, for the methods to find.
+    cache: Cache | None = None
 
-    def arguments_for(self, model: Any) -> dict[str, Matrix]:
-        """Return the answers as an argument of ``fit``, if there is a budget."""
-        if not self.budget:
-            return {}
-        # The propensity method overestimates from questions that a better learner chose.
+    def arguments_for(self, model: Any) -> dict[str, Any]:
+        """Return the arguments of ``fit``: the answers if there is a budget, and the cache."""
         asker = getattr(model, "recoverer", model)
-        if isinstance(asker, PropensityMixin) and asker.estimator is not None:
+        is_ours = isinstance(asker, PropensityMixin)
+        takes_cache = has_fit_parameter(model, "cache") or isinstance(model, WeakLabelClassifier)
+        arguments: dict[str, Any] = {}
+        if is_ours and takes_cache and self.cache is not None:
+            arguments["cache"] = self.cache
+        if not self.budget:
+            return arguments
+        # The propensity method overestimates from questions that a better learner chose.
+        if is_ours and asker.estimator is not None:
             settings = {name: getattr(asker, name) for name in _LEARNER_SETTINGS}
-            review = start_review(self.split, **settings)
-            return {"answers": answers_from_truth(review, self.split, self.budget)}
-        return {"answers": self.shared.copy()}
+            review = start_review(self.split, self.cache, **settings)
+            return arguments | {"answers": answers_from_truth(review, self.split, self.budget)}
+        # A user's method may know only SciPy's own matrices.
+        return arguments | {"answers": Sparse(self.shared, copy=True)}
 
 
-def start_review(split: Split, **settings: Any) -> Review:
+def start_review(split: Split, cache: Cache | None, **settings: Any) -> Review:
     given = {name: value for name, value in settings.items() if value is not None}
     return Review(
         split.X_train if split.table_train is None else split.table_train,
         split.y_weak,
         label_encoding=split.encoding,
+        cache=cache,
         **{"roles": split.roles, "random_state": split.seed, **given},
     )
 

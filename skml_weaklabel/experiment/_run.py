@@ -5,7 +5,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from sklearn.exceptions import UndefinedMetricWarning
 
 from .._core.arrays import Array, Matrix, to_dense
 from .._core.parallel import one_blas_thread
+from .._core.parameters import Cache
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import threshold_for_count
 from .._foreign.adapter import fit_adapter, innermost, label_scores, seeded_clone
@@ -23,7 +24,7 @@ from .._foreign.host import seeded_globals
 from .._labels.parsing import parse_complete_labels
 from ..dataset import Dataset
 from ..metrics import MEASURES, Evaluation, evaluate_recovery
-from ..propensity import compilation_timer, shared_learner
+from ..propensity import compilation_timer
 from ._answers import Person, answers_from_truth, shares_the_learner, start_review
 from ._methods import NO_BASE, ORACLES, WRAPPERS, needs_base
 from ._protocol import Split, make_split, scaled
@@ -72,23 +73,26 @@ def perform(
         data = Dataset(X, y, label_encoding=first.encoding, roles=first.roles)
         split = scaled(make_split(data, truth=truth, **first.splitting), first.scaling)
         budget = max(run.budget for run in runs)
-        with shared_learner() if budget else nullcontext():
-            answers, asking = _asked(split, budget)
-            return [_performed(run, split, answers, asking) for run in runs]
+        cache: Cache | None = {} if budget else None
+        answers, asking = _asked(split, budget, cache)
+        return [
+            _performed(run, split, Person(split, run.budget, answers, cache), asking)
+            for run in runs
+        ]
 
 
-def _asked(split: Split, budget: int) -> tuple[Matrix, dict[str, Any]]:
+def _asked(split: Split, budget: int, cache: Cache | None) -> tuple[Matrix, dict[str, Any]]:
     """Return the answers, and an outcome that holds the time of the shared fit."""
     answers = None
     with _attempt() as asking, seeded_globals(split.seed):
         if budget:
             with _timed(asking):
-                review = start_review(split)
+                review = start_review(split, cache)
             answers = answers_from_truth(review, split, budget)
     return answers, asking
 
 
-def _performed(run: Run, split: Split, answers: Matrix, asking: dict[str, Any]) -> dict[str, Any]:
+def _performed(run: Run, split: Split, person: Person, asking: dict[str, Any]) -> dict[str, Any]:
     if run.budget and asking["error"]:
         bases = run.classifiers if needs_base(run.method) else [NO_BASE]
         return {"key": run.key, "recovery": {}, "outcomes": dict.fromkeys(bases, asking)}
@@ -96,7 +100,7 @@ def _performed(run: Run, split: Split, answers: Matrix, asking: dict[str, Any]) 
     if isinstance(run.method, str) and run.method in WRAPPERS:
         kind = _around_bases
     with seeded_globals(split.seed):
-        recovery, outcomes = kind(run, split, Person(split, run.budget, answers))
+        recovery, outcomes = kind(run, split, person)
     if shares_the_learner(run.method):
         # The method found its learner ready, and would otherwise seem to cost nothing.
         for outcome in outcomes.values():

@@ -20,7 +20,7 @@ from .._core.validation import (
     start_fit_as_given,
 )
 from .._estimators.base import BaseClassifier
-from .._estimators.tables import TableMixin
+from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import learned_threshold
 from .._foreign.adapter import Adapter, fit_adapter
 from .._foreign.fit_arguments import knows, refusal
@@ -223,7 +223,9 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
 
     def _is_left_to_estimator(self, X: MatrixLike) -> bool:
         """Tell whether ``X`` is a table or texts, and the estimator has the means to encode it."""
-        encodes = any(isinstance(part, Pipeline | TableMixin) for part in parts(self.estimator))
+        encodes = any(
+            isinstance(part, Pipeline | PropensityMixin) for part in parts(self.estimator)
+        )
         return encodes and is_table(X)
 
     def _decide(self, X: Matrix) -> Array:

@@ -4,13 +4,20 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from .._core.arrays import Matrix
-from .._io.state import stored_as
 from ._embedding import Embedding, embed_texts
+from ._features import Block, Kind
 from ._text import NGrams, as_texts
 from ._values import Categories, Ranks, as_categories, as_dates, as_numbers
 
+# The blocks that a column of each role gives. Text has vectors only with an embedding model.
+_KINDS: dict[str, tuple[Kind, ...]] = {
+    "text": ("words", "characters", "vectors"),
+    "category": ("categories",),
+    "number": ("numbers",),
+    "date": ("dates", "dates", "dates"),
+}
 
-@stored_as("encoded column")
+
 @dataclass
 class EncodedColumn:
     name: str
@@ -41,6 +48,13 @@ class EncodedColumn:
             ]
         inputs = _inputs(self.name, self.role, cells)
         return [block.encode(part) for block, part in zip(self.blocks, inputs, strict=True)]
+
+    def as_blocks(self, parts: list[Matrix]) -> list[Block]:
+        """Say what each part of this column's features holds."""
+        return [
+            Block(kind, self.name, part, self.blocks[0].terms if kind == "words" else [])
+            for kind, part in zip(_KINDS[self.role], parts, strict=False)
+        ]
 
     def names(self) -> list[list[str]]:
         """Return the names of each block's features."""

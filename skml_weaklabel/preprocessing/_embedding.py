@@ -9,10 +9,8 @@ import numpy as np
 
 from .._core.arrays import Array
 from .._core.notices import import_extra
-from .._io.state import stored_as
 
 
-@stored_as("embedding")
 @dataclass
 class Embedding:
     """Only the size is stored: the model is named in one place, the encoder's ``embed``."""

@@ -5,16 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array, Matrix, MatrixLike, to_dense
 from .._core.parameters import NONE, Rule, check_parameters, one_of
-from .._io.state import from_plain, to_plain
+from .._io.state import StateFormat
 from ._columns import EncodedColumn
+from ._embedding import Embedding
+from ._features import Features
 from ._roles import FEATURE_ROLES, ROLES, column_role
-from ._table import TEXT_COLUMN, Table
+from ._table import TEXT_COLUMN, InputTable
+from ._text import NGrams
+from ._values import Categories, Ranks
 
 _RULES = {
     "text": NONE | Rule("a column's name or a list of names", lambda v: isinstance(v, Sequence)),
@@ -24,6 +27,16 @@ _RULES = {
 }
 # The squared length that all other columns share beside text, whose blocks have 1 each.
 _SHARE_BESIDE_TEXT = 0.5
+_STATE = StateFormat(
+    version=1,
+    parts={
+        "encoded column": (EncodedColumn, "name role blocks"),
+        "n-grams": (NGrams, "kind terms idf"),
+        "embedding": (Embedding, "size"),
+        "categories": (Categories, "categories"),
+        "ranks": (Ranks, "marks ranks flags_missing"),
+    },
+)
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -130,7 +143,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         sparse matrix or ndarray of shape (n_rows, n_features)
             Of type float32, and sparse if there is a text column.
         """
-        return self._join(self._fit(X))
+        return fit_features(self, X).matrix(np.float32)
 
     def transform(self, X: MatrixLike) -> Matrix:
         """Return the features of new rows.
@@ -147,7 +160,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             Of type float32, and sparse if there is a text column.
         """
         check_is_fitted(self)
-        table = Table(X)
+        table = InputTable(X)
         names = [column.name for column in self._columns]
         if table.is_texts and [column.role for column in self._columns] == ["text"]:
             names = [TEXT_COLUMN]
@@ -158,7 +171,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             )
         table.require(names, "was used in fit")
         pairs = zip(self._columns, names, strict=True)
-        return self._join([column.encode(table.values(name), self.embed) for column, name in pairs])
+        parts = [column.encode(table.values(name), self.embed) for column, name in pairs]
+        return self._weighted(parts).matrix(np.float32)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return a readable name for each feature.
@@ -185,7 +199,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def _fit(self, X: MatrixLike) -> list[list[Matrix]]:
         check_parameters(self, _RULES)
-        table = Table(X)
+        table = InputTable(X)
         roles = self._roles_of(table)
         if self.embed is not None and "text" not in roles.values():
             raise ValueError("embed needs a text column, and X has none. Name one in text.")
@@ -208,7 +222,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.blocks_ = _describe_blocks(columns, features)
         return features
 
-    def _roles_of(self, table: Table) -> dict[str, str]:
+    def _roles_of(self, table: InputTable) -> dict[str, str]:
         stated = {str(name): role for name, role in (self.roles or {}).items()}
         for name, role in stated.items():
             one_of(*ROLES).check(f"The role of {name!r}", role)
@@ -224,32 +238,35 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             stated.setdefault(TEXT_COLUMN, "text")
         return {name: stated.get(name) or column_role(table.series(name)) for name in table.names}
 
-    def _join(self, features: list[list[Matrix]]) -> Matrix:
+    def _weighted(self, features: list[list[Matrix]]) -> Features:
         n_others = sum(column.role != "text" for column in self._columns)
         has_text = n_others < len(self._columns)
         share = _SHARE_BESIDE_TEXT / max(n_others, 1) if has_text else 1
-        scaled = []
+        blocks = []
         for column, parts in zip(self._columns, features, strict=True):
-            # The three blocks of a date share one column's weight.
-            weight = np.float32((share / len(parts)) ** 0.5)
-            scaled += parts if column.role == "text" else [part * weight for part in parts]
-        if has_text:
-            return sparse.hstack(
-                [p if sparse.issparse(p) else sparse.csr_matrix(p) for p in scaled], "csr"
-            )
-        return np.hstack([to_dense(part) for part in scaled])
+            if column.role != "text":
+                # The three blocks of a date share one column's weight.
+                weight = np.float32((share / len(parts)) ** 0.5)
+                parts = [(part if has_text else to_dense(part)) * weight for part in parts]
+            blocks += column.as_blocks(parts)
+        return Features(blocks)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: to_plain(value) for name, value in super().__getstate__().items()}
+        return _STATE.write(super().__getstate__())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({name: from_plain(value) for name, value in state.items()})
+        super().__setstate__(_STATE.read(state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def fit_features(encoder: TableEncoder, X: MatrixLike) -> Features:
+    """Fit an encoder, and return the features of the training rows as blocks."""
+    return encoder._weighted(encoder._fit(X))
 
 
 def _describe_blocks(

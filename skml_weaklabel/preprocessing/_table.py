@@ -13,7 +13,7 @@ from .._core.arrays import MatrixLike
 TEXT_COLUMN = "text"
 
 
-class Table:
+class InputTable:
     """The columns of ``X`` by name. Those of an array are named x0, x1 and so on."""
 
     def __init__(self, X: MatrixLike) -> None:

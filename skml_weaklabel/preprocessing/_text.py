@@ -12,7 +12,6 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix
-from .._io.state import stored_as
 
 # Fitted models hold terms that were cut by these rules: a change needs a new stored name.
 _PIECE_LENGTHS = (2, 3, 4)
@@ -26,7 +25,6 @@ _MOST_TERMS = 50_000
 _MANY_TEXTS = 100
 
 
-@stored_as("n-grams")
 @dataclass
 class NGrams:
     """A block of unit length, with a feature for each term."""

@@ -12,7 +12,6 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix
-from .._io.state import stored_as
 from .._labels.tags import tag_key
 from ._text import as_texts
 
@@ -23,7 +22,6 @@ _NEEDLESS_DECIMALS = re.compile(r"^([-+]?[0-9]+)[.,]0$")
 _TRUTH_VALUES = (("true", "yes", "1"), ("false", "no", "0"))
 
 
-@stored_as("categories")
 @dataclass
 class Categories:
     """A 0/1 feature for each category. The empty string stands for a missing cell."""
@@ -67,7 +65,6 @@ class Categories:
         return short | numbers if len(short) == len(codes) else numbers
 
 
-@stored_as("ranks")
 @dataclass
 class Ranks:
     """A number's rank among the training rows, which no unit or outlier can distort."""

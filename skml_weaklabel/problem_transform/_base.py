@@ -1,12 +1,12 @@
 """The wrapper behind both public meta-estimators."""
 
-from collections.abc import Mapping
 from copy import copy, deepcopy
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import ProblemTransformationBase
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed
@@ -31,9 +31,8 @@ from .._labels.hierarchy import HIERARCHY, raise_parents, with_descendants
 from .._labels.known import Labels
 from .._labels.names import tag_rows
 from .._labels.parsing import parse_complete_labels
-from .._neighbors.dominance import column_names
-from .._neighbors.graph import shared_search
-from ..adapt import MLkNN
+from ..adapt import BRkNN, MLkNN
+from ..recovery import BaseRecoverer
 from ._replacements import with_replacements
 
 _TWO_BOOLEANS = Rule(
@@ -66,9 +65,6 @@ class RecoverThenClassify(
     classifier: Any
     require_dense: Any
     random_state: Seed
-    # Pickles of release 0.1.0 have neither.
-    hierarchy: Mapping[Any, Any] | None = None
-    _ancestors: Matrix | None = None
 
     @property
     def scores_(self) -> Array:  # type: ignore[override]
@@ -120,17 +116,24 @@ class RecoverThenClassify(
         arguments = {name: value for name, value in fit_params.items() if value is not None}
         if weights is not None:
             arguments["sample_weight"] = weights
+        cache = arguments.pop("cache", {})
         _check_none_is_lost(arguments, base, recoverer)
         for_recoverer = _arguments_for(recoverer, arguments) | _answers_for(recoverer, told)
-        with shared_search(), column_names(getattr(self, "feature_names_in_", None)):
-            recovered = recoverer.fit_recover(features, y, **for_recoverer)
-            labels = _checked_recovery(recovered, known.shape)
-            if above is not None:
-                labels = _with_known(told, known, above).impose(labels, above)
-            elif told:
-                labels = told.impose(labels)
-            given = as_given(X, features)
-            adapter = fit_adapter(base, given, labels, self.require_dense, arguments, seed)
+        given = as_given(X, features)
+        if isinstance(recoverer, BaseRecoverer):
+            features = given  # Its warnings then name a frame's columns.
+            if recoverer_takes(recoverer, "cache"):
+                for_recoverer["cache"] = cache
+        if isinstance(base, MLkNN | BRkNN) and has_fit_parameter(base, "cache"):
+            arguments["cache"] = cache
+
+        recovered = recoverer.fit_recover(features, y, **for_recoverer)
+        labels = _checked_recovery(recovered, known.shape)
+        if above is not None:
+            labels = _with_known(told, known, above).impose(labels, above)
+        elif told:
+            labels = told.impose(labels)
+        adapter = fit_adapter(base, given, labels, self.require_dense, arguments, seed)
         self.recoverer_, self.labels_, self._ancestors = recoverer, labels, above
         self.classifier_, self._adapter_state = adapter.model, adapter.state()
         return self

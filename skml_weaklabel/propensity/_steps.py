@@ -1,18 +1,10 @@
 """The steps after scoring, as functions of labels and out-of-sample probabilities."""
 
-from types import SimpleNamespace
-from typing import Any
-
-import numpy as np
-from scipy import sparse
-
-from .._core.arrays import Matrix, MatrixLike, Seed, stored_values
-from .._labels.answers import parse_answers
-from .._labels.names import in_order_of, split_names
-from .._labels.parsing import label_values, parse_labels, require_a_positive
-from ._analysis import analyse
-from ._learn import Beliefs
-from ._training import Training
+from .._core.arrays import Matrix, MatrixLike, Seed
+from .._labels.reading import read_labels
+from ._answers.posterior import Posterior
+from ._model import Model
+from ._settings import ModelSettings
 
 
 def estimate_missing_rate(
@@ -56,8 +48,8 @@ def estimate_missing_rate(
     Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
     it here is our own.
     """
-    beliefs = _beliefs(y, probabilities, answers, label_encoding, random_state)
-    return beliefs.missing_rate, beliefs.interval
+    posterior = _fitted(y, probabilities, answers, label_encoding, random_state)
+    return posterior.missing_rate, posterior.interval
 
 
 def relevance_probabilities(
@@ -97,41 +89,14 @@ def relevance_probabilities(
     Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
     it here is our own.
     """
-    return _beliefs(y, probabilities, answers, label_encoding, random_state).scores(True, None)
-
-
-def check_probabilities(
-    probabilities: MatrixLike, shape: tuple[int, int], names: Any = None
-) -> Matrix:
-    probabilities = in_order_of(names, probabilities, "probabilities")
-    is_sparse = sparse.issparse(probabilities)
-    values = (
-        sparse.csr_matrix(probabilities)
-        if is_sparse
-        else label_values(probabilities, "probabilities")
+    return _fitted(y, probabilities, answers, label_encoding, random_state).scores(
+        doubts_recorded=True
     )
-    if values.shape != shape:
-        raise ValueError(
-            f"probabilities has shape {values.shape}, but y has {shape}. Give it the same."
-        )
-    stored = stored_values(values)
-    if not np.all((stored >= 0) & (stored <= 1)):
-        raise ValueError(
-            "probabilities must lie between 0 and 1, with no NaN. For a decision function's "
-            "margins, pass scipy.special.expit(margins)."
-        )
-    return values.astype(float)
 
 
-def _beliefs(
+def _fitted(
     y: MatrixLike, probabilities: MatrixLike, answers: MatrixLike, encoding: str | None, seed: Seed
-) -> Beliefs:
-    matrix, names = split_names(y)
-    known = parse_labels(matrix, encoding)
-    require_a_positive(known.positives)
-    settings = SimpleNamespace(
-        missing_rate=None, cardinality=None, max_labels=None, random_state=seed
-    )
-    said = parse_answers(answers, known.shape, names)
-    scores = check_probabilities(probabilities, known.shape, names)
-    return Beliefs(analyse(settings, Training.of(None, known), scores), said)
+) -> Posterior:
+    model = Model(ModelSettings(random_state=seed))
+    labels = read_labels(y, encoding)
+    return model.fit(None, labels, answers=answers, probabilities=probabilities).posterior

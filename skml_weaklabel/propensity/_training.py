@@ -6,61 +6,67 @@ from typing import Self
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.arrays import Array, MatrixLike, Sparse
+from .._core.messages import Message, Option
+from .._core.notices import warn
 from .._core.validation import check_sample_weight, group_numbers
 from .._labels.known import Labels
 from .._labels.parsing import require_a_positive
+from ..preprocessing import Features
 from ._copies import find_originals
+
+# Fewer negatives than this for each positive do not show what the unknown cells are like.
+_LEAST_NEGATIVES = 0.7
 
 
 @dataclass(frozen=True)
 class Training:
-    X: Matrix
+    #: None if the user brought scores and no features.
+    features: Features | None
+    #: The labels as they were given.
+    labels: Labels
+    #: The same, with the negatives that are fit to learn from.
     known: Labels
     #: How much each row counts, with a mean of 1 over those that count at all.
     weights: Array
     #: Each row's group as a number from 0, if rows are related.
     groups: Array | None
-    #: If a ``TableEncoder`` made ``X``, a mask of the columns that are pieces of words.
-    is_piece: Array | None
-    #: Likewise, a mask of the columns that come from dates.
-    is_date: Array | None
 
     @classmethod
     def of(
         cls,
-        X: Matrix,
-        known: Labels,
+        features: Features | None,
+        labels: Labels,
         sample_weight: MatrixLike = None,
         groups: MatrixLike = None,
-        is_piece: Array | None = None,
-        is_date: Array | None = None,
     ) -> Self:
-        n_rows = known.shape[0]
+        n_rows = labels.shape[0]
         weights = check_sample_weight(sample_weight, n_rows)
         if weights is None:
             weights = np.ones(n_rows)
         else:
             # Single precision cannot hold a wider range.
             weights[weights < 1e-9 * weights.max()] = 0
-            require_a_positive(known.positives[weights > 0])
+            require_a_positive(labels.positives[weights > 0])
             weights = weights / weights[weights > 0].mean()
-        return cls(X, known, weights, _related_rows(groups, n_rows), is_piece, is_date)
+        known = _with_both_classes(_without_scarce_negatives(labels))
+        return cls(features, labels, known, weights, _related_rows(groups, n_rows))
 
     @cached_property
     def originals(self) -> Array | None:
         """A number for each row that its copies share, unless groups say which rows are related."""
-        if self.X is None or self.groups is not None:
+        if self.features is None or self.groups is not None:
             return None
-        return find_originals(self.X, self.known)
+        return find_originals(self.features.matrix(), self.known)
 
     def without_copies(self) -> Self:
         """Return the rows in the order of their numbers in ``originals``, each only once."""
-        assert self.originals is not None
+        assert self.features is not None and self.originals is not None
         first = np.unique(self.originals, return_index=True)[1]
         weights = np.bincount(self.originals, self.weights) / np.bincount(self.originals)
         weights /= weights[weights > 0].mean()
-        return replace(self, X=self.X[first], known=self.known[first], weights=weights)
+        labels, known = self.labels[first], self.known[first]
+        return type(self)(self.features[first], labels, known, weights, None)
 
     @cached_property
     def is_seen(self) -> Array:
@@ -80,6 +86,11 @@ class Training:
             times[np.argmax(self.weights * (self.known.counts > 0))] = 1
         return np.repeat(np.arange(len(times)), times)
 
+    @cached_property
+    def sampled(self) -> Labels:
+        """The labels of ``sample``, without the negatives that were only assumed for learning."""
+        return (self.known if self.known.positives_only else self.labels)[self.sample]
+
 
 def _related_rows(groups: MatrixLike, n_rows: int) -> Array | None:
     if groups is None:
@@ -88,3 +99,44 @@ def _related_rows(groups: MatrixLike, n_rows: int) -> Array | None:
     if not numbers.any():
         raise ValueError("groups holds one group, so no row could be held out. Leave it out.")
     return numbers if numbers.max() + 1 < n_rows else None
+
+
+def _without_scarce_negatives(known: Labels) -> Labels:
+    """Set aside negatives that are too few to show what the unknown cells are like."""
+    if (
+        known.positives_only
+        or not known.n_unknown
+        or known.negatives.nnz > _LEAST_NEGATIVES * known.positives.nnz
+    ):
+        return known
+    cause = (
+        f"y has only {known.negatives.nnz} known negatives beside {known.positives.nnz} positives, "
+        "so its known cells are no fair sample of all cells. They stand, but the rest is learned "
+        "as if only positives were recorded. If a person gave those negatives, pass them with "
+        "their yeses as "
+    )
+    stated = Message(Option("cardinality"), " or ", Option("missing_rate"))
+    warn(Message(cause, Option("answers", ""), "; or state ", stated, "."))
+    return replace(known, negatives=Sparse(known.shape, dtype=np.float32))
+
+
+def _with_both_classes(known: Labels) -> Labels:
+    """For a label that is known only where it is relevant, learn unknown cells as negatives.
+
+    Its known cells alone would teach that it belongs on every row.
+    """
+    if known.positives_only:
+        return known
+    n_yes, n_no = known.positives.getnnz(axis=0), known.negatives.getnnz(axis=0)
+    n_unknown = known.shape[0] - n_yes - n_no
+    columns = np.flatnonzero((n_no < 0.05 * n_yes) & (n_unknown > n_yes) & (n_yes >= 10))
+    if not len(columns):
+        return known
+    warn(
+        f"The labels in the columns {columns[:10].tolist()}, counted from 0, have hardly any known "
+        "negative. They are learned as if their unknown cells were irrelevant, so few are added. "
+        "Mark some of their cells as irrelevant, or fit them apart as positives only."
+    )
+    irrelevant = known.negatives.tolil()
+    irrelevant[:, columns] = 1 - known.positives[:, columns].toarray()
+    return replace(known, negatives=irrelevant.tocsr())

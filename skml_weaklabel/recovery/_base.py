@@ -6,12 +6,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.parameters import Rule
+from .._core.parameters import Cache, Rule
 from .._core.validation import check_same_rows, start_fit
 from .._labels.answers import parse_answers
 from .._labels.known import Labels
 from .._labels.names import keep_label_names
 from .._labels.reading import read_labels
+from .._neighbors.graph import NeighborGraph, neighbor_graph
+from .._stored.pickles import estimator_state
 
 
 class BaseRecoverer(BaseEstimator):
@@ -20,7 +22,14 @@ class BaseRecoverer(BaseEstimator):
     _parameter_rules: ClassVar[dict[str, Rule]] = {}
     label_encoding: str | None
 
-    def fit(self, X: MatrixLike, y: MatrixLike, *, answers: MatrixLike = None) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: MatrixLike,
+        *,
+        answers: MatrixLike = None,
+        cache: Cache | None = None,
+    ) -> Self:
         """Complete the labels of these rows, setting ``labels_`` and ``scores_``.
 
         Parameters
@@ -32,19 +41,21 @@ class BaseRecoverer(BaseEstimator):
         answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
             What a person said of single cells: 1 for yes, -1 for no, 0 if not asked.
             These cells take the answer and the highest or lowest score; no other cell changes.
+        cache : dict, optional
+            Give successive fits on the same rows one dict, and they search for neighbours once.
 
         Returns
         -------
         self
             The fitted recoverer.
         """
-        features = self._fit_features(X)
+        features = start_fit(self, X)
         known = read_labels(y, self.label_encoding)
         check_same_rows(features, known.positives)
         keep_label_names(self, known.space)
         told = parse_answers(answers, known.shape, known.space.names)
         # Answers stay out of the method, which would take the cells asked for a fair sample.
-        recovered, scores = self._recover(features, known)
+        recovered, scores = self._recover(self._rows(features, cache), known)
         self.labels_, self.scores_ = known.completed(recovered), scores
         if told:
             self.labels_, self.scores_ = told.impose(self.labels_), np.array(scores)
@@ -72,12 +83,16 @@ class BaseRecoverer(BaseEstimator):
         """
         return self.fit(X, y, **fit_params).labels_
 
-    def _fit_features(self, X: MatrixLike) -> Matrix:
-        return start_fit(self, X)
+    def _rows(self, features: Matrix, cache: Cache | None) -> Any:
+        """Return the rows in the form that ``_recover`` takes."""
+        return features
 
-    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
+    def _recover(self, rows: Any, /, known: Labels) -> tuple[Array, Array]:
         """Return a mask of the cells held relevant, and a score for every cell."""
         raise NotImplementedError
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(estimator_state(type(self), state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -85,3 +100,10 @@ class BaseRecoverer(BaseEstimator):
         tags.target_tags.required = tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+class NeighborRecoverer(BaseRecoverer):
+    """For a method whose ``_recover`` sees the rows only as a graph of their neighbours."""
+
+    def _rows(self, features: Matrix, cache: Cache | None) -> NeighborGraph:
+        return neighbor_graph(self, features, cache)

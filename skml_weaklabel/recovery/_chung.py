@@ -5,15 +5,15 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state
 
-from .._core.arrays import Array, Matrix, Seed
+from .._core.arrays import Array, Seed
 from .._core.parameters import Rule
 from .._labels.known import Labels
-from .._neighbors.graph import neighbor_graph
-from ._base import BaseRecoverer
+from .._neighbors.graph import NeighborGraph
+from ._base import NeighborRecoverer
 from ._voting import CONFIDENCE_RULES, confidence_rule, seed_negatives, voting_rounds
 
 
-class ChungRecoverer(BaseRecoverer):
+class ChungRecoverer(NeighborRecoverer):
     """Complete a label matrix by iterated, weighted neighbour votes (Chung and Dai, 2016).
 
     This is wholly a reconstruction, from the abstract and from the MCWD paper's description: it is
@@ -90,10 +90,10 @@ class ChungRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
+    def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
         seeds = seed_negatives(known, check_random_state(self.random_state))
         rule = confidence_rule(self.high_confidence, self.low_confidence)
-        rounds = voting_rounds(neighbor_graph(self, X), known, seeds, rule, self.k, growth=0)
+        rounds = voting_rounds(graph, known, seeds, rule, self.k, growth=0)
         votes, self.n_iter_ = next(rounds), 1
         while self.n_iter_ < self.max_iter:
             previous, votes = np.sign(votes), next(rounds)

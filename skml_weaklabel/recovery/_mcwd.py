@@ -8,13 +8,13 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
-from .._core.arrays import Array, Matrix, Seed
+from .._core.arrays import Array, Seed
 from .._core.notices import ConvergenceWarning, warn
 from .._core.parameters import CALLABLE, NONE, Rule, number
 from .._labels.correlation import label_correlation
 from .._labels.known import Labels
-from .._neighbors.graph import neighbor_graph
-from ._base import BaseRecoverer
+from .._neighbors.graph import NeighborGraph
+from ._base import NeighborRecoverer
 from ._voting import (
     CONFIDENCE_RULES,
     TOLERANCE,
@@ -25,7 +25,7 @@ from ._voting import (
 )
 
 
-class MCWDRecoverer(BaseRecoverer):
+class MCWDRecoverer(NeighborRecoverer):
     """Complete a label matrix with MCWD (Wang and Yang).
 
     Random unknown cells are seeded as negatives, ever wider neighbourhoods vote on each cell,
@@ -143,9 +143,9 @@ class MCWDRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
+    def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
         seeds = seed_negatives(known, check_random_state(self.random_state))
-        votes = self._vote(X, known, seeds)
+        votes = self._vote(graph, known, seeds)
         relevant, tied = votes > 0, votes == 0
 
         self.label_correlation_ = label_correlation(relevant[~tied.any(axis=1)], self.smoothing)
@@ -165,9 +165,9 @@ class MCWDRecoverer(BaseRecoverer):
             np.putmask(self.filled_by_, cells, self.STAGES.index(stage))
         return relevant, votes
 
-    def _vote(self, X: Matrix, known: Labels, seeds: Array) -> Array:
+    def _vote(self, graph: NeighborGraph, known: Labels, seeds: Array) -> Array:
         rule = self.update_rule or confidence_rule(self.high_confidence, self.low_confidence)
-        rounds = voting_rounds(neighbor_graph(self, X), known, seeds, rule, self.k, growth=self.k)
+        rounds = voting_rounds(graph, known, seeds, rule, self.k, growth=self.k)
         with tqdm(desc="MCWD", unit="round", disable=not self.verbose) as progress:
             for taken in range(1, self.max_iter + 1):
                 votes, self.n_iter_ = next(rounds), taken

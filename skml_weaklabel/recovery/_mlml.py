@@ -12,12 +12,12 @@ from .._core.linear import conjugate_gradients
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NON_NEGATIVE, NONE, Rule, integer, number, one_of
 from .._labels.known import Labels
-from .._neighbors.graph import adjacency, neighbor_graph
-from ._base import BaseRecoverer
+from .._neighbors.graph import NeighborGraph, adjacency
+from ._base import NeighborRecoverer
 from ._holdout import above_learned_cut
 
 
-class MLMLRecoverer(BaseRecoverer):
+class MLMLRecoverer(NeighborRecoverer):
     """Complete a label matrix with MLML (Wu, Liu, Wang, Hu and Ji, 2014).
 
     With ``Y`` as +1, -1 and 0 for unknown, it solves
@@ -112,16 +112,15 @@ class MLMLRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
-        solve = partial(self._solve, _normalised_laplacian(self._row_similarity(X)))
+    def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
+        solve = partial(self._solve, _normalised_laplacian(self._row_similarity(graph)))
         with one_blas_thread():
             scores = solve(known)
             if self.threshold is None:
                 return above_learned_cut(scores, solve, known, self.random_state), scores
         return scores > self.threshold, scores
 
-    def _row_similarity(self, X: Matrix) -> Matrix:
-        graph = neighbor_graph(self, X)
+    def _row_similarity(self, graph: NeighborGraph) -> Matrix:
         distances, nearest = graph.distances(self.k), graph.nearest(self.k)
         widths = distances[:, : self.width_neighbor].max(axis=1, initial=0)
         # A row with many duplicates has no width of its own.

@@ -5,8 +5,9 @@ from os import PathLike
 from typing import Any, ClassVar, Self
 
 from .._core.arrays import MatrixLike, Seed
-from .._core.parameters import Rule, number
+from .._core.parameters import Cache, Rule, number
 from .._estimators.propensity import PropensityMixin
+from ..propensity import Model
 from ._base import BaseRecoverer
 
 
@@ -147,6 +148,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         groups: MatrixLike = None,
         answers: MatrixLike = None,
         probabilities: MatrixLike = None,
+        cache: Cache | None = None,
     ) -> Self:
         """Complete the labels of these rows, setting ``labels_`` and ``scores_``.
 
@@ -167,13 +169,19 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         probabilities : array-like or sparse matrix of shape (n_rows, n_labels), optional
             Your own model's out-of-sample scores for ``y``, between 0 and 1, in place of our
             learner's. ``X`` may then be ``None``.
+        cache : dict, optional
+            Give successive fits on the same rows one dict, and they train the learner once.
 
         Returns
         -------
         self
             The fitted recoverer.
         """
-        beliefs = self._believe(X, y, sample_weight, groups, answers, probabilities)
-        self.scores_ = beliefs.scores(doubts_recorded=False, above=self._ancestors)
-        self.labels_ = beliefs.labels(self.threshold, self._ancestors)
+        rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
+        self._fit_model(X, y, answers=answers, cache=cache, **rows)
         return self
+
+    def _take(self, model: Model) -> None:
+        super()._take(model)
+        self.scores_ = model.posterior.scores(doubts_recorded=False)
+        self.labels_ = model.posterior.labels(self.threshold)

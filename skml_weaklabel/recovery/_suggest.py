@@ -7,9 +7,7 @@ import pandas as pd
 
 from .._core.arrays import MatrixLike
 from .._core.parameters import NONE, integer, number
-from .._labels.names import tag_rows
-from ..propensity import best_cells
-from ._propensity import PropensityRecoverer
+from ..review import Review
 
 
 def suggest_labels(
@@ -86,19 +84,13 @@ def suggest_labels(
     number(0, 1).check("min_probability", min_probability)
     if "threshold" in settings:
         raise ValueError("threshold has no effect on suggestions. Pass min_probability.")
-    if label_names is not None and tag_rows(y) is not None:
-        raise ValueError("y is lists of tags, which name themselves. Leave label_names out.")
-    recoverer = PropensityRecoverer(label_encoding=label_encoding, **settings)
-    beliefs = recoverer._believe(X, y, sample_weight, groups, answers, probabilities, label_names)
-    unnamed = getattr(y, "columns", range(beliefs.analysis.cells.n_labels))
-    names = pd.Index(list(getattr(recoverer, "label_names_in_", unnamed)))
-    analysis, scores = beliefs.analysis, beliefs.relevance
-    is_offered = analysis.unknown & (beliefs.said == 0) & (scores >= min_probability)
-    rows, places = best_cells(scores, is_offered, top)
-    labels = names[analysis.cells.labels_at(rows, places)]
-    table = pd.DataFrame({"row": rows, "label": labels, "probability": scores[rows, places]})
+    given = {"label_names": label_names, "label_encoding": label_encoding, "answers": answers}
+    rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
+    review = Review(X, y, **given, **rows, **settings)
+    table = review.missing(top, min_probability=min_probability, reasons=False)
+    table = table.drop(columns="recorded")
     for frame in (X, y):
         is_pandas = isinstance(frame, pd.DataFrame | pd.Series)
         if is_pandas and not frame.index.equals(pd.RangeIndex(len(frame))):
-            table["index"] = frame.index.to_flat_index()[rows]
+            table["index"] = frame.index.to_flat_index()[table["row"]]
     return table

@@ -8,8 +8,8 @@ from .._core.arrays import Array, Matrix, Seed
 from .._core.notices import ConvergenceWarning, warn
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from .._labels.known import Labels
-from .._neighbors.graph import adjacency, laplacian_of, neighbor_graph
-from ._base import BaseRecoverer
+from .._neighbors.graph import NeighborGraph, adjacency, laplacian_of
+from ._base import NeighborRecoverer
 from ._holdout import above_learned_cut
 from ._well_cuts import best_level_set, minimum_cut
 
@@ -17,7 +17,7 @@ from ._well_cuts import best_level_set, minimum_cut
 _TOLERANCE = 1e-3
 
 
-class WELLRecoverer(BaseRecoverer):
+class WELLRecoverer(NeighborRecoverer):
     """Complete a label matrix with WELL (Sun, Zhang and Zhou, 2010), with one shared similarity.
 
     For each label it finds the scores ``f`` in [0, 1] that minimise
@@ -108,8 +108,8 @@ class WELLRecoverer(BaseRecoverer):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _recover(self, X: Matrix, known: Labels) -> tuple[Array, Array]:
-        edges = self.alpha * self._similarity(X)
+    def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
+        edges = self.alpha * self._similarity(graph)
         scores, self.n_iter_ = self._minimise(edges, known)
         if self.threshold is None:
             return above_learned_cut(
@@ -124,8 +124,7 @@ class WELLRecoverer(BaseRecoverer):
         columns = zip(gains.T, scores.T, strict=True)
         return np.column_stack([best_level_set(edges, *column) for column in columns]), scores
 
-    def _similarity(self, X: Matrix) -> Matrix:
-        graph = neighbor_graph(self, X)
+    def _similarity(self, graph: NeighborGraph) -> Matrix:
         distances = graph.distances(self.k)
         width = distances.mean() if distances.any() else 1
         directed = adjacency(

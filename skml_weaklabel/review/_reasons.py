@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,8 @@ from sklearn.preprocessing import StandardScaler, normalize
 
 from .._core.arrays import Array, Matrix, MatrixLike, training_features
 from .._core.parallel import row_blocks
+from .._labels.known import Labels
+from ..preprocessing import Block, Features
 
 _SIMILAR_ROWS = 10
 _ROWS_SHOWN = 3
@@ -23,24 +26,14 @@ _FRAGMENT = re.compile(r"(?:^| )(?:[dmst]|ll|re|ve)(?: |$)")
 class Reasons:
     """Words the evidence for or against cells. Nothing is computed until one is asked for.
 
-    ``is_word`` masks the features that are whole words, named like ``"text: paper jam"``.
     Similar rows are shown by position, or by ``row_names``.
     """
 
     def __init__(
-        self,
-        features: Matrix | None,
-        relevant: Matrix,
-        label_names: Sequence[Any] | None,
-        feature_names: Sequence[str] | None = None,
-        is_word: Array | None = None,
-        row_names: Sequence[Any] | None = None,
+        self, features: Features | None, labels: Labels, row_names: Sequence[Any] | None = None
     ) -> None:
         self.features = features
-        self.relevant = relevant
-        self.label_names = label_names
-        self.feature_names = feature_names
-        self.is_word = is_word
+        self.labels = labels
         self.row_names = row_names
 
     def explain(self, rows: MatrixLike, labels: MatrixLike) -> list[str]:
@@ -68,7 +61,7 @@ class Reasons:
         if self._words and (found := self._words.count(row, carriers).strongest_for(_WORD_MARGIN)):
             evidence.append(_among_others(found, self._worded))
         if not evidence:
-            overall = _share(len(carriers), self.relevant.shape[0] - 1, "other row")
+            overall = _share(len(carriers), self.labels.shape[0] - 1, "other row")
             return f"This tag is on {overall}; nothing in this row stands out."
         first, *rest = evidence
         return f"This tag is on {first}." + (f" It is on {' and on '.join(rest)}." if rest else "")
@@ -83,12 +76,11 @@ class Reasons:
         return f"{share} ({'rows' if len(shown) > 1 else 'row'} {', '.join(shown)}{more})"
 
     def _tagged(self, label: int) -> str:
-        name = label if self.label_names is None else self.label_names[label]
+        name = self.labels.space.names_or_numbers[label]
         return f'tagged "{name}"' if isinstance(name, str) else f"with label {name}"
 
     def _worded(self, word: int) -> str:
-        assert self.feature_names is not None
-        column, _, term = self.feature_names[self._word_columns[word]].rpartition(": ")
+        column, term = self._terms[word]
         return f'with "{term}" in their {column}' if column else f'with "{term}"'
 
     def _similar_rows(self, rows: Array) -> dict[int, Array]:
@@ -113,9 +105,9 @@ class Reasons:
     def _points(self) -> Matrix:
         """Text is compared by its words, which a person can see; other features by all of them."""
         assert self.features is not None
-        if len(self._word_columns):
-            return normalize(sparse.csr_matrix(self.features[:, self._word_columns], dtype=float))
-        points = training_features(self.features.astype(float))[0]
+        if self._terms:
+            return normalize(Features(self._word_blocks).matrix())
+        points = training_features(self.features.matrix())[0]
         if sparse.issparse(points):
             return normalize(points)
         return StandardScaler().fit_transform(points)
@@ -125,20 +117,26 @@ class Reasons:
         return self._points.T.tocsr()
 
     @cached_property
-    def _word_columns(self) -> Array:
-        if self.features is None or self.feature_names is None or self.is_word is None:
-            return np.arange(0)
-        columns = np.flatnonzero(self.is_word).tolist()
-        terms = {at: self.feature_names[at].rpartition(": ")[2] for at in columns}
-        return np.array([at for at, term in terms.items() if not _FRAGMENT.search(term)], dtype=int)
+    def _word_blocks(self) -> list[Block]:
+        blocks = []
+        for block in self.features.blocks_of("words") if self.features else []:
+            kept = [at for at, term in enumerate(block.terms) if not _FRAGMENT.search(term)]
+            terms = [block.terms[at] for at in kept]
+            blocks.append(replace(block, values=block.values[:, kept], terms=terms))
+        return blocks
+
+    @cached_property
+    def _terms(self) -> list[tuple[str | None, str]]:
+        """The column and the term of each feature in the blocks of words."""
+        return [(block.column, term) for block in self._word_blocks for term in block.terms]
 
     @cached_property
     def _tags(self) -> "_Traits":
-        return _Traits(self.relevant)
+        return _Traits(self.labels.positives)
 
     @cached_property
     def _words(self) -> "_Traits | None":
-        return _Traits(self._points) if len(self._word_columns) else None
+        return _Traits(self._points) if self._terms else None
 
 
 class _Traits:

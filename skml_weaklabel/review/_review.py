@@ -1,22 +1,33 @@
 """Asking a person about a few cells, and learning from the answers."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.parameters import NONE, integer, number, one_of
-from .._labels.answers import AnswerMatrix, Answers
+from .._core.choices import AIMS
+from .._core.parameters import NONE, Cache, integer, number, one_of
+from .._labels.answers import AnswerMatrix
 from .._labels.hierarchy import raise_parents
-from .._labels.names import tag_rows
-from ..propensity import AIMS, INTERVAL, Beliefs, answers_needed, best_cells, choose_questions
-from ..recovery import PropensityRecoverer
+from .._labels.names import keep_label_names
+from .._labels.reading import read_labels
+from ..propensity import (
+    INTERVAL,
+    Model,
+    ModelSettings,
+    Posterior,
+    answers_needed,
+    best_cells,
+    choose_questions,
+)
 from ._reasons import Reasons
 from ._told import read_told
 
+_THRESHOLD = 1 / 3
 NO_ANSWERS_CAVEAT = (
     "Without answers this estimate is likely to be low: people record the obvious tags and skip "
     "the others, which the tags alone cannot show."
@@ -27,7 +38,8 @@ class Review:
     """Find missing and wrong tags with a person's help, and measure how much is missing.
 
     The model is fitted once, here. Each round of answers then corrects it without a new fit.
-    Answers are kept beside ``y`` and always stand.
+    Answers are kept beside ``y`` and always stand. A review can be pickled, and taken up again;
+    the pickle holds the rows' features and labels.
 
     Parameters
     ----------
@@ -48,9 +60,11 @@ class Review:
         How much each row counts in learning.
     groups : array-like of shape (n_rows,), optional
         Rows of one group, such as copies of a text, never help to score each other.
+    cache : dict, optional
+        Give successive fits on the same rows one dict, and they train the learner once.
     **settings
-        For :class:`~skml_weaklabel.recovery.PropensityRecoverer`, such as ``random_state``,
-        ``hierarchy``, ``text``, ``embed``, ``threshold`` or ``label_encoding``.
+        The parameters of :class:`~skml_weaklabel.recovery.PropensityRecoverer`, such as
+        ``random_state``, ``hierarchy``, ``text``, ``embed``, ``threshold`` or ``label_encoding``.
 
     Attributes
     ----------
@@ -95,72 +109,71 @@ class Review:
         row_names: Sequence[Any] | None = None,
         sample_weight: MatrixLike = None,
         groups: MatrixLike = None,
+        cache: Cache | None = None,
         **settings: Any,
     ) -> None:
         if X is None and probabilities is None:
             raise ValueError("X is None. Pass features, or your own model's probabilities.")
-        if label_names is not None and tag_rows(y) is not None:
-            raise ValueError("y is lists of tags, which name themselves. Leave label_names out.")
-        self._model = model = PropensityRecoverer(**settings)
-        self._beliefs = model._believe(
-            X, y, sample_weight, groups, answers, probabilities, label_names
-        )
-        self.encoder_, self.cap_ = model.encoder_, model.cap_
-        analysis = self._beliefs.analysis
-        self._names = pd.Index(getattr(model, "label_names_in_", range(analysis.known.shape[1])))
-        if hasattr(model, "label_names_in_"):
-            self.label_names_in_ = model.label_names_in_
-        self._seed = analysis.seed
-        self._askers = self._beliefs.answers.askers
-        self._own_name = model._name_as_asker(probabilities is not None)
-        # Nobody need be asked about the parent of a recorded label.
-        implied = raise_parents(analysis.known.positives, model._ancestors)
-        self._is_skipped = (analysis.cells.take(implied) > 0) & ~analysis.positive
-        if row_names is not None and len(row_names) != analysis.known.shape[0]:
+        threshold = settings.pop("threshold", _THRESHOLD)
+        number(0, 1).check("threshold", threshold)
+        encoding, hierarchy = settings.pop("label_encoding", None), settings.pop("hierarchy", None)
+        model = Model(ModelSettings(**settings))
+        labels = read_labels(y, encoding, hierarchy=hierarchy, names=label_names)
+        if row_names is not None and len(row_names) != labels.shape[0]:
             raise ValueError(f"row_names has {len(row_names)} names. Pass one for each row of y.")
-        feature_names, is_word = self._features()
-        self._reasons = Reasons(
-            analysis.training.X,
-            analysis.known.positives,
-            list(self._names),
-            feature_names,
-            is_word,
-            None if row_names is None else list(row_names),
+        rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
+        self._start(
+            model.fit(X, labels, answers=answers, cache=cache, **rows), row_names, threshold
         )
+
+    def _start(self, model: Model, row_names: Sequence[Any] | None, threshold: float) -> None:
+        recording, space = model.posterior.recording, model.posterior.space
+        self._model, self._threshold, self._seed = model, threshold, recording.seed
+        self.encoder_, self.cap_ = model.encoder, recording.cap
+        keep_label_names(self, space)
+        self._names = pd.Index(space.names_or_numbers)
+        self._reasons = Reasons(
+            model.features, recording.known, None if row_names is None else list(row_names)
+        )
+        self._has_asked = False
+        # Nobody need be asked about the parent of a recorded label.
+        implied = raise_parents(recording.known.positives, space.ancestors)
+        self._is_skipped = (recording.cells.take(implied) > 0) & ~recording.positive
 
     @property
     def missing_rate_(self) -> float:
         """Missing positives over missing plus recorded ones. Likely to be low without answers."""
-        return self._beliefs.missing_rate
+        return self._posterior.missing_rate
 
     @property
     def missing_rate_interval_(self) -> tuple[float, float] | None:
         """The 95% interval of ``missing_rate_``, or None until an unrecorded cell has an answer."""
-        return self._beliefs.interval
+        return self._posterior.interval
 
     @property
     def scores_(self) -> Matrix:
         """Each cell's probability of being relevant, for recorded tags too."""
-        return self._beliefs.scores(doubts_recorded=True, above=self._model._ancestors)
+        return self._posterior.scores(doubts_recorded=True)
 
     @property
     def labels_(self) -> Matrix:
         """The completed 0/1 labels. A recorded tag is dropped only on a no."""
-        return self._beliefs.labels(self._model.threshold, self._model._ancestors)
+        return self._posterior.labels(self._threshold)
 
     @property
-    def answers_(self) -> Matrix:
+    def answers_(self) -> AnswerMatrix:
         """The answers so far, as a sparse matrix of 1 for yes and -1 for no.
 
         The matrix remembers which model asked, so that another one can warn of the difference.
         """
-        said = self._beliefs.answers
-        return AnswerMatrix(said.as_matrix(), askers=self._askers)
+        answers = self._posterior.answers
+        askers = answers.askers | ({self._model.name} if self._has_asked else set())
+        return replace(answers, askers=askers).as_matrix()
 
     @property
     def n_answers_(self) -> int:
         """The number of cells that have an answer."""
-        return int(self.answers_.nnz)
+        return len(self._posterior.answers)
 
     def ask(self, n: int = 100, aim: str = "both") -> pd.DataFrame:
         """Choose cells to put to a person. None has an answer, or was skipped in ``tell``.
@@ -180,7 +193,8 @@ class Review:
         """
         integer(1).check("n", n)
         one_of(*AIMS).check("aim", aim)
-        return self._table(*choose_questions(self._beliefs, n, aim, self._is_skipped, self._rng()))
+        rows, places = choose_questions(self._posterior, n, aim, self._is_skipped, self._rng())
+        return self._table(rows, places)
 
     def tell(self, answers: pd.DataFrame) -> Self:
         """Add answers. A later answer to a cell replaces an earlier one.
@@ -196,16 +210,15 @@ class Review:
         self
             The review, corrected. If any line is refused, nothing has changed.
         """
-        analysis = self._beliefs.analysis
-        told, skipped = read_told(answers, self._names, analysis.known.shape[0])
-        earlier = self.answers_
-        merged = earlier - earlier.multiply(told != 0) + told
-        said = Answers(*(sparse.csr_matrix(merged == sign, dtype=np.float32) for sign in (1, -1)))
-        self._beliefs = Beliefs(analysis, said)
-        self._is_skipped = self._is_skipped | (analysis.cells.take(skipped) > 0)
+        recording = self._posterior.recording
+        told, skipped = read_told(answers, self._names, recording.known.shape[0])
+        self._model.update(told)
+        self._is_skipped = self._is_skipped | (recording.cells.take(skipped) > 0)
         return self
 
-    def missing(self, top: int | None = 100, *, min_probability: float = 0.0) -> pd.DataFrame:
+    def missing(
+        self, top: int | None = 100, *, min_probability: float = 0.0, reasons: bool = True
+    ) -> pd.DataFrame:
         """List the unrecorded, unanswered cells that are likeliest to be relevant.
 
         Parameters
@@ -214,6 +227,8 @@ class Review:
             The most cells to list; ``None`` for all.
         min_probability : float, default=0
             Less likely cells are left out.
+        reasons : bool, default=True
+            Whether to give each cell's ``reason``, which takes most of the time for a long list.
 
         Returns
         -------
@@ -223,7 +238,10 @@ class Review:
         number(0, 1).check("min_probability", min_probability)
         relevance = self._relevance()
         return self._best(
-            relevance, self._beliefs.analysis.unknown & (relevance >= min_probability), top
+            relevance,
+            self._posterior.recording.unknown & (relevance >= min_probability),
+            top,
+            reasons,
         )
 
     def suspect(self, top: int | None = 100) -> pd.DataFrame:
@@ -243,7 +261,7 @@ class Review:
             ``row``, ``label``, ``recorded``, ``probability`` (of being right) and ``reason``,
             most doubtful first.
         """
-        return self._best(-self._relevance(), self._beliefs.analysis.positive, top)
+        return self._best(-self._relevance(), self._posterior.recording.positive, top)
 
     def by_label(self) -> pd.DataFrame:
         """Say how much each label lacks.
@@ -256,15 +274,17 @@ class Review:
             ``answers``. Without answers there is no interval, and the rates are likely to be low.
             Each row counts once here, whatever its ``sample_weight``.
         """
-        beliefs, analysis = self._beliefs, self._beliefs.analysis
-        recorded = analysis.known.positives.getnnz(axis=0)
-        missing = np.ravel(analysis.cells.spread(beliefs.relevance * analysis.unknown).sum(axis=0))
+        posterior, recording = self._posterior, self._posterior.recording
+        recorded = recording.known.positives.getnnz(axis=0)
+        missing = np.ravel(
+            recording.cells.spread(posterior.relevance * recording.unknown).sum(axis=0)
+        )
         low = high = np.full(len(recorded), np.nan)
-        if beliefs.is_informed:
-            low, high = np.quantile(beliefs.missing_by_label, INTERVAL, axis=1)
-            missing *= np.median(beliefs.missing_by_label.sum(axis=0)) / max(missing.sum(), 1e-9)
+        if posterior.is_informed:
+            low, high = np.quantile(posterior.missing_by_label, INTERVAL, axis=1)
+            missing *= np.median(posterior.missing_by_label.sum(axis=0)) / max(missing.sum(), 1e-9)
             # With very many labels, some are on no row's shortlist, and nothing is known of them.
-            is_scored = np.isin(np.arange(len(recorded)), analysis.cells.labels)
+            is_scored = np.isin(np.arange(len(recorded)), recording.cells.labels)
             low, high = (np.where(is_scored, end, np.nan) for end in (low, high))
         counts = {
             "missing_rate": missing,
@@ -283,8 +303,8 @@ class Review:
         DataFrame
             ``row``, ``label``, ``recorded``, ``probability`` and ``answer``.
         """
-        rows, places, chances = self._beliefs.held_out()
-        is_yes = self._beliefs.said[rows, places] > 0
+        rows, places, chances = self._posterior.held_out()
+        is_yes = self._posterior.said[rows, places] > 0
         return self._cells(rows, places).assign(probability=chances, answer=is_yes)
 
     def answers_needed(self, width: float) -> int | None:
@@ -302,7 +322,9 @@ class Review:
         """
         number(0, 1, "(]").check("width", width)
         return (
-            answers_needed(self._beliefs, width, self._rng()) if self._beliefs.is_informed else None
+            answers_needed(self._posterior, width, self._rng())
+            if self._posterior.is_informed
+            else None
         )
 
     def summary(self) -> str:
@@ -325,19 +347,29 @@ class Review:
         return f"<Review: {self.summary()}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        raise TypeError("A Review is not stored. Keep its answers_, and pass them as answers=.")
+        return {
+            "model": self._model.__getstate__(),
+            "row_names": self._reasons.row_names,
+            "threshold": self._threshold,
+            "has_asked": self._has_asked,
+            "is_skipped": self._is_skipped,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        model = object.__new__(Model)
+        model.__setstate__(state["model"])
+        self._start(model, state["row_names"], state["threshold"])
+        self._has_asked, self._is_skipped = state["has_asked"], state["is_skipped"]
 
     def __copy__(self) -> Self:
-        """Return a review that shares the fitted model, and takes answers of its own."""
+        """Return a review that shares the fit, and takes answers of its own."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        vars(twin).update(vars(self), _model=copy(self._model))
         return twin
 
-    def _features(self) -> tuple[Any, Array | None]:
-        """Return the features' names, and a mask of those that are whole words."""
-        if self.encoder_ is None:
-            return getattr(self._model, "feature_names_in_", None), None
-        return self.encoder_.get_feature_names_out(), self._model._features_of_kind("words")
+    @property
+    def _posterior(self) -> Posterior:
+        return self._model.posterior
 
     def _rng(self) -> np.random.Generator:
         """The same questions come up until something is told."""
@@ -345,24 +377,33 @@ class Review:
         return np.random.default_rng([self._seed, 5, *progress])
 
     def _relevance(self) -> Array:
-        if self._model._ancestors is None:
-            return self._beliefs.relevance
-        return self._beliefs.analysis.cells.take(self.scores_)
+        if self._posterior.space.ancestors is None:
+            return self._posterior.relevance
+        return self._posterior.recording.cells.take(self.scores_)
 
-    def _best(self, priority: Array, among: Array, top: int | None) -> pd.DataFrame:
+    def _best(
+        self, priority: Array, among: Array, top: int | None, reasons: bool = True
+    ) -> pd.DataFrame:
         (NONE | integer(1)).check("top", top)
-        return self._table(*best_cells(priority, among & (self._beliefs.said == 0), top))
+        rows, places = best_cells(priority, among & (self._posterior.said == 0), top)
+        return self._table(rows, places, reasons)
 
     def _cells(self, rows: Array, places: Array) -> pd.DataFrame:
-        analysis = self._beliefs.analysis
-        labels = self._names[analysis.cells.labels_at(rows, places)]
+        recording = self._posterior.recording
+        labels = self._names[recording.cells.labels_at(rows, places)]
         return pd.DataFrame(
-            {"row": rows, "label": labels, "recorded": analysis.positive[rows, places]}
+            {"row": rows, "label": labels, "recorded": recording.positive[rows, places]}
         )
 
-    def _table(self, rows: Array, places: Array) -> pd.DataFrame:
-        self._askers |= {self._own_name}
-        reasons = self._reasons.explain(rows, self._beliefs.analysis.cells.labels_at(rows, places))
-        return self._cells(rows, places).assign(
-            probability=self._relevance()[rows, places], reason=reasons
-        )
+    def _table(self, rows: Array, places: Array, reasons: bool = True) -> pd.DataFrame:
+        self._has_asked = True
+        table = self._cells(rows, places).assign(probability=self._relevance()[rows, places])
+        labels = self._posterior.recording.cells.labels_at(rows, places)
+        return table.assign(reason=self._reasons.explain(rows, labels)) if reasons else table
+
+
+def review_of(model: Model, row_names: Sequence[Any] | None = None) -> Review:
+    """Return a review of a fitted model. Answers told to either reach both."""
+    review = object.__new__(Review)
+    review._start(model, row_names, _THRESHOLD)
+    return review

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Matrix
-from .._labels.answers import WORDS
+from .._core.arrays import Sparse
+from .._labels.answers import WORDS, Answers, parse_answers
 
 
-def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Matrix, Matrix]:
-    """Return a matrix of the answers, 1 or -1, and one of the skipped cells."""
+def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Answers, Sparse]:
+    """Return the answers, and a matrix of the skipped cells."""
     columns = list(getattr(frame, "columns", []))
     if absent := [name for name in ("row", "label", "answer") if name not in columns]:
         raise ValueError(
@@ -41,9 +41,10 @@ def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Matrix, Matrix]
             told[int(row), numbers[label]] = WORDS[word]
         else:
             skipped[int(row), numbers[label]] = 1
-    return _matrix(told, (n_rows, len(names))), _matrix(skipped, (n_rows, len(names)))
+    shape = (n_rows, len(names))
+    return parse_answers(_matrix(told, shape), shape), _matrix(skipped, shape)
 
 
-def _matrix(cells: dict[tuple[int, int], int], shape: tuple[int, int]) -> Matrix:
+def _matrix(cells: dict[tuple[int, int], int], shape: tuple[int, int]) -> Sparse:
     where = np.array(list(cells), dtype=int).reshape(-1, 2).T
     return sparse.csr_matrix((list(cells.values()), where), shape, dtype=np.int8)

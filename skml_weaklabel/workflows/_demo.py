@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 
 from .._core.choices import SCALINGS
-from .._core.parameters import one_of
-from .._neighbors.dominance import column_names
-from .._neighbors.graph import shared_search
+from .._core.parameters import Cache, one_of
+from .._neighbors.dominance import named_columns
 from ..adapt import MLkNN, PropensityClassifier
 from ..dataset import Dataset, default_cap, load_arff, make_digit_mosaics
 from ..experiment import make_split, scaled
 from ..metrics import f1_score, one_error
 from ..problem_transform import MCWD, WeakLabelClassifier
-from ..propensity import shared_learner
 from ..recovery import PropensityRecoverer
 
 # These keep the demo to seconds on any file; a label costs about as much as three features.
@@ -108,11 +106,10 @@ def demo(
         "propensity classifier": (PropensityClassifier(random_state=split.seed), split.y_weak),
     }
     table = {}
-    with shared_learner(), shared_search(), column_names(data.feature_names):
-        for model, labels in runs.values():
-            model.fit(split.X_train, labels)
-    for name, (model, _) in runs.items():
-        scores = model.decision_function(split.X_test)
+    cache: Cache = {}
+    train, test = (named_columns(X, data.feature_names) for X in (split.X_train, split.X_test))
+    for name, (model, labels) in runs.items():
+        scores = model.fit(train, labels, cache=cache).decision_function(test)
         table[name] = {
             "micro-F1": f1_score(split.y_test, scores > 0),
             "macro-F1": f1_score(split.y_test, scores > 0, average="macro"),

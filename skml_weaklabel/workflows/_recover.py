@@ -18,7 +18,7 @@ from .._io.writing import require_folder_of
 from .._labels.answers import Answers
 from .._labels.hierarchy import ancestors
 from .._labels.parsing import parse_labels
-from .._neighbors.dominance import column_names
+from .._neighbors.dominance import named_columns
 from ..dataset import Dataset, companions_written, format_of, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
 from ..recovery import MCWDRecoverer, PropensityRecoverer
@@ -176,8 +176,8 @@ def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWD
         recoverer.set_params(k=k)
     X = TableEncoder(**encoding).fit_transform(data.X) if encoding else data.X
     (X,) = scale_features(scaling or ("none" if encoding else "minmax"), X)
-    with column_names(None if encoding else data.feature_names):
-        labels = with_parents(data, recoverer.fit_recover(X, data.y), answers)
+    X = X if encoding else named_columns(X, data.feature_names)
+    labels = with_parents(data, recoverer.fit_recover(X, data.y), answers)
     return recoverer, labels
 
 

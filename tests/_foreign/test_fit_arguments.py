@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_validate
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
@@ -142,24 +143,27 @@ def test_the_recoverer_gets_what_it_takes(routing):
         model.set_params(classifier=None).fit(X, Y, sample_weight=WEIGHTS)
 
 
-class Reached(Exception):
-    pass
-
-
 @pytest.mark.parametrize("kind", ["classifier", "recoverer"])
-def test_routing_reaches_the_propensity_estimators(kind, monkeypatch):
-    def believe(self, X, y, sample_weight, groups, answers, *others):
-        raise Reached(X[:, 0].astype(int), sample_weight, groups, answers)
-
+def test_routing_reaches_the_propensity_estimators(kind):
     cls = PropensityClassifier if kind == "classifier" else PropensityRecoverer
-    monkeypatch.setattr(cls, "_believe", believe)
-    given = {"sample_weight": WEIGHTS, "groups": GROUPS, "answers": 2 * Y - 1}
-    with config_context(enable_metadata_routing=True), pytest.raises(Reached) as reached:
-        model = cls().set_fit_request(**dict.fromkeys(given, True))
+    told = (2 * Y - 1) * (np.arange(len(Y)) % 5 == 0)[:, None]
+    given = {"sample_weight": WEIGHTS, "groups": GROUPS, "answers": told}
+    model = cls(Ridge(), random_state=0)
+    with config_context(enable_metadata_routing=True):
+        routed = clone(model).set_fit_request(**dict.fromkeys(given, True))
         if kind == "recoverer":
-            model = WeakLabelClassifier(Spy(), recoverer=model)
-        model.set_score_request(sample_weight=False)
-        cross_validate(model, X, Y, cv=KFold(2), params=given, error_score="raise")
-    rows, *received = reached.value.args
-    for got, whole in zip(received, given.values(), strict=True):
-        np.testing.assert_array_equal(got, whole[rows])
+            routed = WeakLabelClassifier(Spy(), recoverer=routed)
+        routed.set_score_request(sample_weight=False)
+        options = {"params": given, "return_estimator": True, "error_score": "raise"}
+        first = cross_validate(routed, X, Y, cv=KFold(2), **options)["estimator"][0]
+    rows = next(KFold(2).split(X))[0]
+
+    def results(fitted):
+        return fitted.predict_proba(X).toarray() if kind == "classifier" else fitted.scores_
+
+    def by_hand(left_out=None):
+        kept = {name: value[rows] for name, value in given.items() if name != left_out}
+        return results(model.fit(X[rows], Y[rows], **kept))
+
+    np.testing.assert_array_equal(results(first), by_hand())
+    assert not any(np.array_equal(results(first), by_hand(name)) for name in given)

@@ -19,7 +19,6 @@ from sklearn.model_selection import KFold
 
 from skml_weaklabel import PropensityClassifier, Review
 from skml_weaklabel.metrics import f1_score
-from skml_weaklabel.propensity import shared_learner
 
 from ..real_data import load, load_text, split_rows
 from .measuring import REPORT_SEED, show
@@ -29,6 +28,7 @@ NATURAL = ["docred", "brighter-deu", "goemotions-rater"]
 
 class Split:
     def __init__(self, name, seed):
+        self.cache = {}
         texts, tags, truth = load_text(name, "tags", "full_tags")
         train, test = split_rows(len(texts), seed)
         self.X, self.X_test, self.seed = list(texts[train]), list(texts[test]), seed
@@ -39,7 +39,9 @@ class Split:
         self.rate = n_missing / (n_missing + self.y.sum())
 
     def test_f1(self, answers=None):
-        model = PropensityClassifier(random_state=self.seed).fit(self.X, self.y, answers=answers)
+        model = PropensityClassifier(random_state=self.seed).fit(
+            self.X, self.y, answers=answers, cache=self.cache
+        )
         return f1_score(self.y_test, model.predict(self.X_test))
 
     def rankings(self, relevance):
@@ -135,19 +137,16 @@ def targets(seeds, draws):
     rows = []
     for name, seed in product(NATURAL, seeds):
         split = Split(name, seed)
-        with shared_learner():
-            review = Review(split.X, split.y, random_state=seed)
-            alone = split.measures(review) | split.rankings(review.scores_)
-            found = [
-                *baselines(split).items(),
-                ("no answers", alone | {"test F1": split.test_f1()}),
-            ]
-            for aim, draw in [*product(["both", "measure"], range(draws)), ("fix", 0)]:
-                told = split.answered(review, aim, 300, draw)
-                test = (
-                    {"test F1": split.test_f1(told.answers_)} if (aim, draw) == ("both", 0) else {}
-                )
-                found.append((f"300, {aim}", split.measures(told) | test))
+        review = Review(split.X, split.y, random_state=seed, cache=split.cache)
+        alone = split.measures(review) | split.rankings(review.scores_)
+        found = [
+            *baselines(split).items(),
+            ("no answers", alone | {"test F1": split.test_f1()}),
+        ]
+        for aim, draw in [*product(["both", "measure"], range(draws)), ("fix", 0)]:
+            told = split.answered(review, aim, 300, draw)
+            test = {"test F1": split.test_f1(told.answers_)} if (aim, draw) == ("both", 0) else {}
+            found.append((f"300, {aim}", split.measures(told) | test))
         rows += [{"case": case, "set": name, **values} for case, values in found]
     report("Natural tags", rows)
 
@@ -156,26 +155,23 @@ def curve(seeds, draws):
     rows = []
     for name, seed in product(NATURAL, seeds):
         split = Split(name, seed)
-        with shared_learner():
-            review = Review(split.X, split.y, random_state=seed)
-            for n_answers, slips in [
-                (0, 0),
-                (30, 0),
-                (99, 0),
-                (300, 0),
-                (999, 0),
-                (300, 0.1),
-                (999, 0.1),
-            ]:
-                for draw in range(draws if n_answers else 1):
-                    told = (
-                        split.answered(review, "both", n_answers, draw, slips)
-                        if n_answers
-                        else review
-                    )
-                    test = {} if draw else {"test F1": split.test_f1(told.answers_)}
-                    case = f"{n_answers} answers, {slips:.0%} wrong"
-                    rows.append({"case": case, "set": name, **split.measures(told), **test})
+        review = Review(split.X, split.y, random_state=seed, cache=split.cache)
+        for n_answers, slips in [
+            (0, 0),
+            (30, 0),
+            (99, 0),
+            (300, 0),
+            (999, 0),
+            (300, 0.1),
+            (999, 0.1),
+        ]:
+            for draw in range(draws if n_answers else 1):
+                told = (
+                    split.answered(review, "both", n_answers, draw, slips) if n_answers else review
+                )
+                test = {} if draw else {"test F1": split.test_f1(told.answers_)}
+                case = f"{n_answers} answers, {slips:.0%} wrong"
+                rows.append({"case": case, "set": name, **split.measures(told), **test})
     report("More answers", rows)
 
 

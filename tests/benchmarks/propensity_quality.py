@@ -6,11 +6,9 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from skml_weaklabel import MCWD, PropensityClassifier
-from skml_weaklabel._neighbors.graph import shared_search
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import evaluate_recovery, f1_score, ranking_average_precision
-from skml_weaklabel.propensity import shared_learner
 from skml_weaklabel.recovery import PropensityRecoverer
 
 from ..real_data import NINE, load
@@ -19,11 +17,11 @@ from .measuring import REPORT_SEED, show
 OTHER_SCHEMES = ["none", "long_tail", "per_label", "obvious", "cells", "rows"]
 
 
-def classifier_scores(split, **settings):
+def classifier_scores(split, cache, **settings):
     model = PropensityClassifier(
         label_encoding=split.encoding, sparse_output=False, random_state=split.seed, **settings
     )
-    probabilities = model.fit(split.X_train, split.y_weak).predict_proba(split.X_test)
+    probabilities = model.fit(split.X_train, split.y_weak, cache=cache).predict_proba(split.X_test)
     predicted = probabilities > model.thresholds_
     return {
         "micro": f1_score(split.y_test, predicted),
@@ -56,25 +54,25 @@ def added_cells(split, recoverer):
 def measure(name, scheme, repeat):
     split = make_split(load(name), REPORT_SEED, repeat, scheme)
     settings = {"label_encoding": split.encoding, "random_state": split.seed}
-    with shared_learner(), shared_search():
-        recoverer = PropensityRecoverer(**settings).fit(split.X_train, split.y_weak)
-        plain = MLkNN().fit(split.X_train, split.observed).predict(split.X_test)
-        mcwd = MCWD(**settings).fit(split.X_train, split.y_weak).recoverer_
-        parts = {
-            "classifier": classifier_scores(split),
-            "uncorrected": classifier_scores(split, missing_rate=0),
-            "recoverer": recovery_scores(split, recoverer),
-            "added cells": added_cells(split, recoverer),
-            "MCWD": recovery_scores(split, mcwd),
-            "as given": {
-                "+MLkNN": f1_score(split.y_test, plain),
-                "recovered F1": f1_score(split.y_train, split.observed),
-            },
-            "missing rate": {
-                "estimated": recoverer.missing_rate_,
-                "true": 1 - split.observed.sum() / split.y_train.sum(),
-            },
-        }
+    cache = {}
+    recoverer = PropensityRecoverer(**settings).fit(split.X_train, split.y_weak, cache=cache)
+    plain = MLkNN().fit(split.X_train, split.observed).predict(split.X_test)
+    mcwd = MCWD(**settings).fit(split.X_train, split.y_weak).recoverer_
+    parts = {
+        "classifier": classifier_scores(split, cache),
+        "uncorrected": classifier_scores(split, cache, missing_rate=0),
+        "recoverer": recovery_scores(split, recoverer),
+        "added cells": added_cells(split, recoverer),
+        "MCWD": recovery_scores(split, mcwd),
+        "as given": {
+            "+MLkNN": f1_score(split.y_test, plain),
+            "recovered F1": f1_score(split.y_train, split.observed),
+        },
+        "missing rate": {
+            "estimated": recoverer.missing_rate_,
+            "true": 1 - split.observed.sum() / split.y_train.sum(),
+        },
+    }
     return {f"{part}: {key}": value for part in parts for key, value in parts[part].items()}
 
 
@@ -89,7 +87,7 @@ def report(names, schemes, repeats):
 
 def one_positive_precision(name, repeat):
     split = make_split(load(name), REPORT_SEED, repeat, cap=1, test_share=0.2)
-    return classifier_scores(split)["AP"]
+    return classifier_scores(split, None)["AP"]
 
 
 def one_positive(repeats):

@@ -9,11 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics import f1_score
 
 from skml_weaklabel import PropensityClassifier, Review, load
-from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.experiment import Comparison, compare, load_pooled, load_tags, load_truth
 from skml_weaklabel.preprocessing import TableEncoder
-from skml_weaklabel.propensity import _analysis
+from skml_weaklabel.propensity._recording import fit as _analysis
 
 pytestmark = pytest.mark.slow
 
@@ -164,11 +163,11 @@ def test_a_truth_that_would_mislead_is_refused(frame, saved):
 
 
 def test_a_method_with_its_own_learner_asks_its_own_questions(frame, saved, monkeypatch):
-    askers, ask = [], Review.ask
+    askers, tell = set(), Review.tell
     monkeypatch.setattr(
-        Review, "ask", lambda self, n: askers.append(type(self._model.estimator)) or ask(self, n)
+        Review, "tell", lambda self, told: askers.update(self.answers_.askers) or tell(self, told)
     )
     options = {"truth": "full", "splits": SPLITS, "answers_budget": 9}
     comparison = compare(saved(frame), "propensity_on_base", **options)
-    assert askers.count(MLkNN) == 3 and comparison.failures.empty
+    assert "MLkNN" in askers and comparison.failures.empty
     assert not any("were chosen by" in text for text in comparison.warnings["warning"])

@@ -18,7 +18,7 @@ from skml_weaklabel._estimators.thresholds import learned_threshold, threshold_f
 from skml_weaklabel._labels.parsing import parse_labels
 from skml_weaklabel.adapt import MLkNN, PropensityClassifier
 from skml_weaklabel.dataset import hide_labels
-from skml_weaklabel.model_selection import TunedThresholds, WeakLabelKFold, _tuned
+from skml_weaklabel.model_selection import TunedThresholds, WeakLabelKFold
 from skml_weaklabel.preprocessing import TableEncoder
 
 RNG = np.random.default_rng(0)
@@ -38,8 +38,7 @@ def f1(labels, predicted):
 
 @pytest.mark.parametrize("per_label", [False, True])
 @pytest.mark.parametrize(("y", "encoding", "measure"), [(WEAK, None, lee_liu), (Y, "nan", f1)])
-def test_no_cut_does_better_out_of_fold(y, encoding, measure, per_label, monkeypatch):
-    monkeypatch.setattr(_tuned, "draw_seed", lambda seed: seed)
+def test_no_cut_does_better_out_of_fold(y, encoding, measure, per_label):
     model = TunedThresholds(
         GaussianNB(), per_label=per_label, label_encoding=encoding, random_state=0
     ).fit(X, y)

@@ -5,7 +5,6 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 
 from skml_weaklabel import MCWD, WeakLabelClassifier
-from skml_weaklabel._neighbors import graph as neighbors
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.experiment import make_split
 from skml_weaklabel.metrics import f1_score
@@ -101,15 +100,9 @@ def test_the_wrapper_hands_its_encoding_over_and_refuses_a_conflict(weak):
         model.set_params(recoverer__label_encoding="signed").fit(*weak)
 
 
-@pytest.mark.parametrize(
-    ("model", "searches"),
-    [(MCWD(), 1), (MCWD(metric="cosine"), 1), (MCWD(MLkNN(), metric="cosine"), 2)],
-)
-def test_rows_are_searched_once_if_the_searches_match(weak, monkeypatch, model, searches):
-    calls, search = [], neighbors.exact_neighbors
-    monkeypatch.setattr(neighbors, "exact_neighbors", lambda *a: calls.append(a) or search(*a))
+@pytest.mark.parametrize("model", [MCWD(), MCWD(metric="cosine"), MCWD(MLkNN(), metric="cosine")])
+def test_the_base_learns_as_if_it_had_searched_for_itself(weak, model):
     model.set_params(random_state=0).fit(*weak)
-    assert len(calls) == searches
     alone = MLkNN(metric=model.classifier_.metric).fit(weak[0], model.recovered_labels_)
     np.testing.assert_array_equal(model.classifier_.likelihood_, alone.likelihood_)
 
@@ -134,3 +127,12 @@ def test_regression_pin_of_scores_under_the_papers_protocol():
     assert micro["genbase"] >= 0.87
     assert np.mean(list(micro.values())) >= 0.52
     assert np.mean(ignored) < 0.36
+
+
+def test_a_cache_serves_only_the_rows_and_the_metric_that_filled_it(weak):
+    (X, y), cache = weak, {}
+    for rows, metric in [(X, "euclidean"), (X, "euclidean"), (X[::-1], "euclidean"), (X, "cosine")]:
+        model = MCWD(metric=metric, random_state=0)
+        alone = model.fit(rows, y).decision_function(X)
+        np.testing.assert_array_equal(model.fit(rows, y, cache=cache).decision_function(X), alone)
+        np.testing.assert_array_equal(cache["graph"].features, rows)

@@ -15,9 +15,10 @@ from sklearn.svm import LinearSVC
 from skmultilearn.problem_transform import BinaryRelevance
 
 from skml_weaklabel import PropensityClassifier, WeakLabelClassifier
+from skml_weaklabel._labels.reading import read_labels
 from skml_weaklabel.dataset import hide_labels
 from skml_weaklabel.metrics import f1_score, roc_auc_score
-from skml_weaklabel.propensity import shared_learner
+from skml_weaklabel.propensity import Model, ModelSettings
 from skml_weaklabel.recovery import PropensityRecoverer, suggest_labels
 
 pytestmark = pytest.mark.slow
@@ -41,9 +42,8 @@ def test_the_rate_is_found_and_probabilities_are_calibrated(scheme, rate):
     (X, X_new), (y, y_new) = np.split(X, [600]), np.split(y, [600])
     weak = hide_labels(y, scheme, rate=rate, random_state=0)
     settings = {"label_encoding": "nan" if np.isnan(weak).any() else None, "random_state": 0}
-    with shared_learner():
-        recoverer = PropensityRecoverer(**settings).fit(X, weak)
-        model = PropensityClassifier(**settings).fit(X, weak)
+    recoverer = PropensityRecoverer(**settings).fit(X, weak)
+    model = PropensityClassifier(**settings).fit(X, weak)
     assert recoverer.missing_rate_ == pytest.approx(1 - np.nansum(weak) / y.sum(), abs=0.1)
     assert recoverer.cap_ == (2 if scheme == "cap" else None)
     assert f1_score(y, recoverer.labels_) > f1_score(y, weak == 1) + 0.03
@@ -92,10 +92,9 @@ def test_a_stated_amount_is_met(scheme):
     weak = hide_labels(y, scheme, random_state=0)
     settings = {"label_encoding": "nan" if scheme == "cells" else None, "random_state": 0}
     total = np.nansum(weak) / 0.6
-    with shared_learner():
-        by_rate = PropensityRecoverer(missing_rate=0.4, **settings).fit(X, weak)
-        by_count = PropensityRecoverer(cardinality=total / 150, **settings).fit(X, weak)
-        nothing = PropensityRecoverer(missing_rate=0, **settings).fit(X, weak)
+    by_rate = PropensityRecoverer(missing_rate=0.4, **settings).fit(X, weak)
+    by_count = PropensityRecoverer(cardinality=total / 150, **settings).fit(X, weak)
+    nothing = PropensityRecoverer(missing_rate=0, **settings).fit(X, weak)
     assert by_rate.scores_.sum() == pytest.approx(total, rel=1e-3)
     assert by_count.missing_rate_ == pytest.approx(0.4)
     np.testing.assert_allclose(by_rate.scores_, by_count.scores_, atol=1e-6)
@@ -154,20 +153,21 @@ def test_scarce_negatives_are_warned_of():
 
 def test_it_plugs_into_the_wrapper_and_sharing_changes_nothing(weak):
     alone = PropensityRecoverer(random_state=3).fit(*weak)
-    with shared_learner():
-        PropensityClassifier(random_state=4).fit(*weak)
-        PropensityClassifier(random_state=3).fit(*weak)
-        wrapper = WeakLabelClassifier(recoverer=PropensityRecoverer(), random_state=3).fit(*weak)
-    np.testing.assert_array_equal(wrapper.recoverer_.scores_, alone.scores_)
+    cache = {}
+    PropensityClassifier(random_state=4).fit(*weak, cache=cache)
+    PropensityClassifier(random_state=3).fit(weak[0][::-1], weak[1], cache=cache)
+    for _ in range(2):
+        wrapper = WeakLabelClassifier(recoverer=PropensityRecoverer(), random_state=3)
+        wrapper.fit(*weak, cache=cache)
+        np.testing.assert_array_equal(wrapper.recoverer_.scores_, alone.scores_)
 
 
 def test_suggestions_are_the_likeliest_unknown_cells():
     X, y = learnable(200)
     weak = pd.DataFrame(hide_labels(y, "positives", random_state=0), columns=list("abcdefgh"))
-    with shared_learner():
-        table = suggest_labels(X, weak, top=30, random_state=0)
-        everything = suggest_labels(X, weak, top=None, random_state=0)
-        likely = suggest_labels(X, weak, top=None, min_probability=0.5, random_state=0)
+    table = suggest_labels(X, weak, top=30, random_state=0)
+    everything = suggest_labels(X, weak, top=None, random_state=0)
+    likely = suggest_labels(X, weak, top=None, min_probability=0.5, random_state=0)
     assert list(table) == ["row", "label", "probability"]
     assert len(everything) == (weak == 0).sum().sum()
     assert everything["probability"].is_monotonic_decreasing
@@ -188,10 +188,9 @@ def test_rows_that_were_completed_do_not_hide_a_cap():
     np.testing.assert_array_equal(few.labels_[weak.sum(axis=1) > 1], weak[weak.sum(axis=1) > 1])
 
     weak[:20] = y[:20]
-    with shared_learner():
-        with pytest.warns(UserWarning, match="state it as max_labels"):
-            PropensityRecoverer(random_state=0).fit(X, weak)
-        assert PropensityRecoverer(max_labels=1, random_state=0).fit(X, weak).missing_rate_ > 0.4
+    with pytest.warns(UserWarning, match="state it as max_labels"):
+        PropensityRecoverer(random_state=0).fit(X, weak)
+    assert PropensityRecoverer(max_labels=1, random_state=0).fit(X, weak).missing_rate_ > 0.4
 
 
 def test_suggestions_carry_a_frames_own_index(weak):
@@ -203,6 +202,7 @@ def test_suggestions_carry_a_frames_own_index(weak):
 def test_rare_random_labels_leak_nothing_through_their_rates():
     rng = np.random.default_rng(0)
     X, y = sparse.random(300, 500, 0.02, random_state=0), rng.random((300, 150)) < 0.03
-    scores = PropensityClassifier(random_state=0)._believe(X, y).analysis.scores.recorded
+    model = Model(ModelSettings(random_state=0)).fit(X, read_labels(y, None))
+    scores = model.posterior.recording.scores.recorded
     # With each label's rate over all rows as a clue, this was 0.73.
     assert roc_auc_score(y.ravel(), scores.ravel()) < 0.6

@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 from skml_weaklabel import PropensityClassifier
-from skml_weaklabel.propensity import _score
+from skml_weaklabel._labels import size
 from skml_weaklabel.recovery import PropensityRecoverer
 from skml_weaklabel.workflows import load_model, save_model
 
@@ -25,7 +25,7 @@ X_NEW, Y_NEW, X, Y = X[300:], Y[300:], X[:300], Y[:300]
 @pytest.fixture(scope="module", autouse=True)
 def low_limit():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_score, "_MOST_CELLS", 1000)
+        patch.setattr(size, "_MOST_DENSE_CELLS", 1000)
         yield
 
 
@@ -84,7 +84,7 @@ def test_memory_does_not_grow_with_rows_times_labels(model):
 
 def test_pickles_and_model_files_answer_alike(model, tmp_path):
     stored = pickle.dumps(model)
-    assert b"_scorers" not in stored
+    assert b"_scoring" not in stored
     assert_same_answers(pickle.loads(stored), model)
     save_model(model, tmp_path / "many.skml")
     assert_same_answers(load_model(tmp_path / "many.skml"), model)

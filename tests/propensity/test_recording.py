@@ -13,8 +13,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from skml_weaklabel import PropensityClassifier, Review
 from skml_weaklabel._labels.parsing import parse_labels
 from skml_weaklabel.metrics import f1_score
-from skml_weaklabel.propensity import Training
 from skml_weaklabel.propensity._copies import find_originals
+from skml_weaklabel.propensity._training import Training
 from skml_weaklabel.recovery import PropensityRecoverer
 
 RNG = np.random.default_rng(0)

@@ -13,11 +13,21 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
 from skml_weaklabel._labels.parsing import parse_labels
-from skml_weaklabel.propensity import Cells, _context, _decide, f1_thresholds
+from skml_weaklabel.preprocessing import Features
+from skml_weaklabel.propensity import f1_thresholds
+from skml_weaklabel.propensity._cells import Cells
 from skml_weaklabel.propensity._logistic import fit_logistic, sample_cells
-from skml_weaklabel.propensity._scorers import forest, kernel, label_trees, linear, network, rules
-from skml_weaklabel.propensity._scorers.task import Task, deal_folds
-from skml_weaklabel.propensity._scorers.views import fit_scales
+from skml_weaklabel.propensity._scoring import context
+from skml_weaklabel.propensity._scoring.scorers import (
+    forest,
+    kernel,
+    label_trees,
+    linear,
+    network,
+    rules,
+)
+from skml_weaklabel.propensity._scoring.scorers.task import Task, deal_folds
+from skml_weaklabel.propensity._scoring.scorers.views import fit_scales
 
 # Uneven weights for the 90 rows of the fixtures, of which the last 20 are not learned from.
 WEIGHTS = np.resize([0.5, 1, 1.5], 90) * (np.arange(90) < 70)
@@ -37,7 +47,10 @@ either_features = pytest.mark.parametrize("form", [np.asarray, thinned], ids=["d
 
 def task_for(X, y, weights=WEIGHTS, cells=None):
     rng, positive = np.random.default_rng(0), sparse.csr_matrix(y, dtype=np.float32)
-    views, folds = fit_scales(X, None).views(X), deal_folds(weights > 0, None, rng)
+    views, folds = (
+        fit_scales(X, Features.of_numbers(X).kinds).views(X),
+        deal_folds(weights > 0, None, rng),
+    )
     return Task(views, positive, None, weights, folds, cells or Cells.every(y.shape[1]), rng, 1)
 
 
@@ -195,9 +208,9 @@ def test_pair_lift_equals_a_plain_loop(weak, cells):
     y, folds = weak[1], np.arange(90) % 3
     probability = np.random.default_rng(0).random((90, cells.width))
     known, positive = parse_labels(y, None), cells.take(y) > 0
-    found = _context._pair_lift(probability, positive, cells, known, folds, WEIGHTS, False)
+    found = context._pair_lift(probability, positive, cells, known, folds, WEIGHTS, False)
     seen, due = dense(cells.spread(positive * 1.0)), dense(cells.spread(probability))
-    expected, extra = np.zeros(y.shape), _context._PAIR_SMOOTHING
+    expected, extra = np.zeros(y.shape), context._PAIR_SMOOTHING
     for row, giver in np.argwhere(y):
         others = WEIGHTS * y[:, giver] * (folds != folds[row])
         lift = np.log((others @ seen + extra) / (others @ due + extra))
@@ -207,10 +220,10 @@ def test_pair_lift_equals_a_plain_loop(weak, cells):
 
 def test_residuals_are_explained_as_by_one_ridge_per_label_and_fold(weak):
     residual, folds = weak[1] - weak[1].mean(axis=0), np.arange(90) % 3
-    found = _context._explained_residual(residual, folds, WEIGHTS)
+    found = context._explained_residual(residual, folds, WEIGHTS)
     for fold, label in product(range(3), range(6)):
         others, held = np.delete(residual, label, axis=1), folds == fold
-        reference = Ridge(_context._RESIDUAL_PENALTY, fit_intercept=False)
+        reference = Ridge(context._RESIDUAL_PENALTY, fit_intercept=False)
         reference.fit(others[~held], residual[~held, label], WEIGHTS[~held])
         np.testing.assert_allclose(found[held, label], reference.predict(others[held]), atol=1e-5)
 
@@ -245,7 +258,7 @@ def test_thresholds_reach_the_best_expected_f1(seed, container):
     def expected(thresholds):
         predicted = probabilities > thresholds
         hits, sizes = (probabilities * predicted).sum(0), (probabilities + predicted).sum(0)
-        return 2 * hits.sum() / sizes.sum() + _decide._MACRO_WEIGHT * np.mean(2 * hits / sizes)
+        return 2 * hits.sum() / sizes.sum() + 0.5 * np.mean(2 * hits / sizes)
 
     best = max(map(expected, product(*np.vstack([probabilities, [0, 0]]).T)))
     with_unseen = container(np.column_stack([np.full(15, 0.9), probabilities]))

@@ -14,7 +14,8 @@ from sklearn.linear_model import Ridge
 from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
 from skml_weaklabel.dataset import make_digit_mosaics
 from skml_weaklabel.metrics import f1_score, roc_auc_score
-from skml_weaklabel.propensity import _bayes, estimate_missing_rate, relevance_probabilities
+from skml_weaklabel.propensity import estimate_missing_rate, relevance_probabilities
+from skml_weaklabel.propensity._answers import bayes as _bayes
 from skml_weaklabel.recovery import PropensityRecoverer, suggest_labels
 
 NAMES = list("abcdef")

@@ -1,0 +1,1 @@
+"""All that is needed only to open what earlier releases stored."""

@@ -1,0 +1,1 @@
+"""Step 3: what do a person's answers teach, and which cells are worth asking about?"""

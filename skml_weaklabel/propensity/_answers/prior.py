@@ -1,0 +1,105 @@
+"""The prior: how likely a cell is to be relevant before any answer, and how that may be wrong.
+
+People record the obvious tags nearly always and the others seldom, and some labels more readily
+than others. Positives alone cannot show this, so each such tendency is a clue with a prior of its
+own, which only answers can move.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..._core.arrays import Array
+from .._logistic import safe_logit
+from .._odds import if_unknown
+from .._recording.recording import Recording
+
+# Levels of obviousness, as quantiles. An answer at one level says only so much about the others.
+_LEVELS = np.array([0.03, 0.2, 0.5, 0.8, 0.95, 0.995])
+#: The prior standard deviation of each clue's coefficient, in log odds.
+SPREADS = {
+    "all cells": 1.2,
+    "how obvious": 0.4,
+    **{f"as obvious as {level:.1%} of the tags": 0.6 for level in _LEVELS},
+    "owed to the other tags": 0.4,
+    "how common the label is": 0.25,
+    "how many tags the row has": 0.5,
+    "the row has no tag": 0.7,
+    "the row looks tagged": 0.2,
+    "the row is not at the cap": 1.0,
+}
+# The estimate from positives alone is only a floor, so the answers start from at least this.
+_LOWEST_SHIFT = -1.0
+_UNDER_THE_CAP = -1.0
+# The log odds that a recorded tag of ordinary obviousness is right, and their rise with it.
+_TRUST, _TRUST_SLOPE = 2.2, 0.7
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Describes either the recorded cells or the unknown ones."""
+
+    recording: Recording
+    of_recorded: bool
+
+    @cached_property
+    def cells(self) -> Array:
+        """A mask of those cells."""
+        return self.recording.positive if self.of_recorded else self.recording.unknown
+
+    def describe(self, rows: Array, places: Array) -> tuple[Array, Array, Array]:
+        """Return all that a correction needs of these cells: clues, labels and offsets."""
+        labels = self.recording.cells.labels_at(rows, places)
+        return self._clues(rows, places, labels), labels, self.offset(rows, places)
+
+    def offset(self, rows: Array, places: Array) -> Array:
+        """Return the log odds that these cells are relevant, before any answer."""
+        recording = self.recording
+        chance = recording.by_context[rows, places]
+        if self.of_recorded:
+            return _TRUST + _TRUST_SLOPE * (safe_logit(chance) - self._landmarks[2])
+        positives_only, shift = recording.known.positives_only, max(recording.shift, _LOWEST_SHIFT)
+        relevant = recording.in_skipped_rows(
+            if_unknown(chance, shift, positives_only), rows, places
+        )
+        # Past even odds the estimate is trusted little: an obvious tag may be absent for a reason.
+        odds = safe_logit(relevant).clip(max=8)
+        return np.minimum(odds, odds / 4) + _UNDER_THE_CAP * ~recording.open_rows[rows]
+
+    def _clues(self, rows: Array, places: Array, labels: Array) -> Array:
+        """Return a column for each of ``SPREADS``, near 0 for a typical cell."""
+        recording, marks = self.recording, self._landmarks
+        obvious = safe_logit(recording.by_context[rows, places]).clip(marks[0] - 3, marks[-1] + 1)
+        by_features = safe_logit(recording.scores.recorded[rows, places]).clip(
+            marks[0] - 3, marks[-1] + 1
+        )
+        counts, by_row = recording.known.counts, safe_logit(recording.scores.by_row).clip(-4, 4)
+        columns = [
+            np.ones(len(rows)),
+            (obvious - marks[2]) / 2,
+            *(np.interp(obvious, marks, peak) for peak in np.eye(len(marks))),
+            (obvious - by_features).clip(-3, 3),
+            self._commonness[labels],
+            np.log1p(counts[rows]) - np.log1p(counts.mean()),
+            counts[rows] == 0,
+            by_row[rows] - by_row.mean(),
+            ~recording.open_rows[rows],
+        ]
+        return np.column_stack(columns)
+
+    @cached_property
+    def _commonness(self) -> Array:
+        counts = self.recording.known.positives.getnnz(axis=0)
+        return np.log1p(counts) - np.average(np.log1p(counts), weights=counts)
+
+    @cached_property
+    def _landmarks(self) -> Array:
+        """The log odds of being recorded at each of the levels."""
+        chances = self.recording.by_context[self.cells]
+        if not len(chances):
+            return np.zeros(len(_LEVELS))
+        chances = np.sort(chances[:: len(chances) // 200_000 + 1])
+        # Unknown cells count as far as they are likely to hold a tag at all.
+        mass = np.cumsum(np.ones(len(chances)) if self.of_recorded else chances)
+        return safe_logit(chances[np.searchsorted(mass, mass[-1] * _LEVELS)])

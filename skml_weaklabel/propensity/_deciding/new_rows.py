@@ -1,0 +1,77 @@
+"""From a new row's chance of being recorded to that of being relevant."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from ..._core.arrays import Array
+from .._answers.posterior import Posterior
+from .._logistic import fit_logistic, safe_logit, sample_cells
+from .._odds import if_unseen, solve_shift
+from .._scoring.learner import Scores
+
+_LABEL_PENALTY = 5.0
+
+
+@dataclass(frozen=True)
+class NewRows:
+    shift: float
+    positives_only: bool
+    #: The share of the rows that have labels in which someone recorded any.
+    tagged_share: float = 1.0
+    #: What answers taught: a curve through the log odds, and a shift for each label.
+    curve: Array | None = None
+    label_shifts: Array | None = None
+
+    def relevance(self, scores: Scores) -> Array:
+        found = if_unseen(self._if_tagged(scores), self.shift, self.positives_only)
+        if self.curve is None or self.label_shifts is None:
+            return found
+        margins = _margins(found)
+        bent = sum(weight * clue for weight, clue in zip(self.curve, _clues(margins), strict=True))
+        return expit(margins + bent + self.label_shifts[scores.cells.labels])
+
+    def _if_tagged(self, scores: Scores) -> Array:
+        return scores.if_labelled * np.minimum(scores.by_row / self.tagged_share, 1)[:, None]
+
+
+def fit_new_rows(posterior: Posterior) -> NewRows:
+    """Make the training rows' out-of-sample probabilities agree with their posterior."""
+    recording = posterior.recording
+    scores, sample, positives_only = (
+        recording.scores,
+        recording.training.sample,
+        recording.known.positives_only,
+    )
+    plain = NewRows(0.0, positives_only, recording.tagged_share)
+    n_relevant = (1 + posterior.missing_per_recorded) * recording.positive[sample].sum()
+    shift = solve_shift(if_unseen, plain._if_tagged(scores)[sample], n_relevant, positives_only)
+    plain = replace(plain, shift=shift)
+    if not posterior.said.any():
+        return plain
+
+    # Unchecked tags are doubted only once a person has checked some.
+    is_trusted = recording.positive & (not posterior.said[recording.positive].any())
+    found, target = plain.relevance(scores), np.where(is_trusted, 1, posterior.relevance)
+    rng, counts = np.random.default_rng(recording.seed), recording.training.weights[:, None]
+    rows, places, weights = sample_cells(target > 0.2, counts, found, rng)
+    margins, outcome = _margins(found[rows, places]), target[rows, places]
+    design = np.column_stack(np.broadcast_arrays(*_clues(margins)))
+    curve = fit_logistic(design, outcome, weights, margins, 1.0)
+    margins += design @ curve
+    labels, shifts = scores.cells.labels_at(rows, places), np.zeros(scores.cells.n_labels)
+    for _ in range(5):
+        fitted = expit(margins + shifts[labels])
+        gradient = np.bincount(labels, weights * (outcome - fitted), len(shifts))
+        curvature = np.bincount(labels, weights * fitted * (1 - fitted), len(shifts))
+        shifts += ((gradient - _LABEL_PENALTY * shifts) / (curvature + _LABEL_PENALTY)).clip(-1, 1)
+    return replace(plain, curve=curve, label_shifts=shifts)
+
+
+def _margins(probabilities: Array) -> Array:
+    return np.minimum(safe_logit(probabilities), 6)
+
+
+def _clues(margins: Array) -> list[Array]:
+    return [np.ones(1), np.maximum(margins, -8), np.maximum(margins, 0)]

@@ -1,0 +1,71 @@
+"""Checking what a fit is given, and turning a table into features."""
+
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from .._core.arrays import Matrix, MatrixLike, stored_values
+from .._core.notices import warn
+from .._core.validation import check_features, check_same_rows
+from .._labels.known import Labels
+from .._labels.names import in_order_of
+from .._labels.parsing import label_values
+from .._labels.tags import repeats_tags
+from ..preprocessing import Features, TableEncoder, fit_features, is_table
+from ._recording.untagged_rows import warn_of_untagged_blocks
+from ._settings import ModelSettings
+
+_MOST_ROWS_CHECKED = 2000
+
+
+def read_features(
+    X: MatrixLike, labels: Labels, settings: ModelSettings
+) -> tuple[TableEncoder | None, Features]:
+    """Return the features of ``X``, and the encoder that made them if it is a table or texts."""
+    encoder = TableEncoder(text=settings.text, embed=settings.embed, roles=settings.roles)
+    if not is_table(X) and all(value is None for value in encoder.get_params().values()):
+        matrix = check_features(X)
+        check_same_rows(matrix, labels.positives)
+        return None, Features.of_numbers(matrix)
+    features = fit_features(encoder, X)
+    check_same_rows(features.blocks[0].values, labels.positives)
+    if labels.space.names is not None and hasattr(X, "columns"):
+        _warn_of_leaks(X, encoder, list(map(str, labels.space.names)))
+    if labels.positives_only:
+        warn_of_untagged_blocks(features, labels.counts > 0)
+    return encoder, features
+
+
+def _warn_of_leaks(X: MatrixLike, encoder: TableEncoder, label_names: list[str]) -> None:
+    """Point out a column of tags that was left in the table, unless its role was stated."""
+    for column in X.columns:
+        is_guessed = str(column) not in (encoder.roles or {})
+        if is_guessed and encoder.roles_.get(str(column)) in ("text", "category"):
+            cells = islice(X[column], _MOST_ROWS_CHECKED)
+            if repeats_tags((str(c) for c in cells if isinstance(c, str | list)), label_names):
+                warn(
+                    f"The column {column!r} of X looks like a copy of the labels. It gives the "
+                    "answers away, and new rows without it get no tags. Drop it from X."
+                )
+
+
+def check_probabilities(probabilities: MatrixLike, labels: Labels) -> Matrix:
+    probabilities = in_order_of(labels.space.names, probabilities, "probabilities")
+    is_sparse = sparse.issparse(probabilities)
+    values = (
+        sparse.csr_matrix(probabilities)
+        if is_sparse
+        else label_values(probabilities, "probabilities")
+    )
+    if values.shape != labels.shape:
+        raise ValueError(
+            f"probabilities has shape {values.shape}, but y has {labels.shape}. Give it the same."
+        )
+    stored = stored_values(values)
+    if not np.all((stored >= 0) & (stored <= 1)):
+        raise ValueError(
+            "probabilities must lie between 0 and 1, with no NaN. For a decision function's "
+            "margins, pass scipy.special.expit(margins)."
+        )
+    return values.astype(float)

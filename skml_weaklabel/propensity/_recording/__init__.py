@@ -1,0 +1,1 @@
+"""Step 2: how did labels go missing, and what share of the true ones was recorded?"""

@@ -1,0 +1,65 @@
+"""What the user stated about the missing labels, checked against the recorded ones."""
+
+from dataclasses import dataclass
+
+from ..._core.messages import Message, Option
+from ..._labels.known import Labels
+from .._settings import ModelSettings
+from .missing import n_open_cells
+
+_RATE, _CARDINALITY, _CAP = Option("missing_rate"), Option("cardinality"), Option("max_labels")
+
+
+@dataclass(frozen=True)
+class Stated:
+    """Each is None if it is left to be estimated."""
+
+    n_missing: float | None
+    cap: int | None
+
+
+def check_stated(settings: ModelSettings, known: Labels) -> Stated:
+    """Refuse a rate, cardinality or cap that these labels make impossible."""
+    n_missing, cap = _n_missing(settings, known), settings.max_labels
+    if cap is not None:
+        if not known.positives_only:
+            raise ValueError(Message(_CAP, " is for labels with no known negatives. Leave it out."))
+        room = n_open_cells(known, cap)
+        if not room or room < (n_missing or 0):
+            raise _impossible(
+                Option("max_labels", str(cap)),
+                "the rows that show that many labels have no room for the missing ones. Give the "
+                "number that most rows stop at, or leave it out.",
+            )
+    return Stated(n_missing, cap)
+
+
+def _n_missing(settings: ModelSettings, known: Labels) -> float | None:
+    rate, cardinality = settings.missing_rate, settings.cardinality
+    n_rows, observed, unknown = known.shape[0], known.positives.nnz, known.n_unknown
+    if rate is not None and cardinality is not None:
+        conflict = " each say how much is missing. Give one of them, not both."
+        raise ValueError(Message(_RATE, " and ", _CARDINALITY, conflict))
+    if rate is not None:
+        most = unknown / (observed + unknown)
+        if rate > most + 1e-9:
+            raise _impossible(
+                Option("missing_rate", str(rate)),
+                "even if every unknown cell were relevant, the share of positives missing would "
+                f"be {most:.4g}. Give at most that, or leave it to be estimated.",
+            )
+        return observed * rate / (1 - rate)
+    if cardinality is not None:
+        least, most = observed / n_rows, (observed + unknown) / n_rows
+        if not least - 1e-9 <= cardinality <= most + 1e-9:
+            raise _impossible(
+                Option("cardinality", str(cardinality)),
+                f"the rows already show {least:.4g} labels on average, and have room for "
+                f"{most:.4g}. Give a number between these, or leave it to be estimated.",
+            )
+        return max(cardinality * n_rows - observed, 0)
+    return None
+
+
+def _impossible(stated: Option, reason: str) -> ValueError:
+    return ValueError(Message(stated, f" is impossible: {reason}"))

@@ -1,0 +1,277 @@
+"""Out-of-sample probabilities that a cell is recorded as relevant, given the features."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import joblib
+import numpy as np
+from scipy import sparse
+from tqdm.auto import tqdm
+
+from ..._core.arrays import Array, Matrix, new_features, training_features
+from ..._core.parallel import map_blocks, row_blocks
+from ..._core.parameters import Cache
+from ..._labels.size import is_large, require_room_for_dense
+from .._cells import Cells
+from .._settings import ModelSettings
+from .._training import Training
+from .blend import Blend, fit_blend
+from .scorers.forest import fit_forest
+from .scorers.kernel import fit_kernels
+from .scorers.label_trees import SHORTLIST, LabelTrees, fit_label_trees
+from .scorers.linear import fit_linear
+from .scorers.network import fit_networks
+from .scorers.rules import fit_rules
+from .scorers.task import FitScorers, Scorer, Task, by_folds, deal_folds
+from .scorers.user_model import fit_user_model
+from .scorers.views import Scales, Views, fit_scales
+
+# With more labels than this, and too many cells, only a shortlist of each row's labels is scored.
+_MOST_LABELS = 128
+# With fewer rows that hold no label, there is nothing to learn about them.
+_FEWEST_EMPTY_ROWS = 10
+# For each view of the features, how fast similarity falls with distance.
+_KERNELS = {"weighted": [1.0, 4.0], "levelled": [3.0]}
+_ONE_KERNEL = {"weighted": [1.5]}
+# On more sparse rows than this, further kernels cost much and add little to the linear scorer.
+_MOST_ROWS_FOR_ALL_KERNELS = 2000
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Probabilities for some rows, from their features alone."""
+
+    cells: Cells
+    #: That a cell is recorded, if its row has any label.
+    if_labelled: Array
+    #: That a row has any label.
+    by_row: Array
+
+    @cached_property
+    def recorded(self) -> Array:
+        return self.if_labelled * self.by_row[:, None]
+
+    def of_rows(self, rows: Array) -> "Scores":
+        return Scores(self.cells.of_rows(rows), self.if_labelled[rows], self.by_row[rows])
+
+
+@dataclass(frozen=True)
+class Committee:
+    """Scorers and their blend."""
+
+    #: Chooses the cells to score, if there are too many to score all.
+    label_trees: LabelTrees | None
+    scorers: list[Scorer]
+    blend: Blend
+
+    def predict(self, views: Views) -> tuple[Cells, Array]:
+        cells, scores = Cells.every(len(self.blend.prior)), []
+        if self.label_trees:
+            cells, by_trees = self.label_trees.shortlist(views)
+            scores.append(by_trees)
+        scores += [scorer.predict(views, cells) for scorer in self.scorers]
+        return cells, self.blend.probabilities(np.concatenate(scores), cells)
+
+
+@dataclass(frozen=True)
+class Learner:
+    #: The columns that are not all zero in the training rows, and their means.
+    columns: Array
+    means: Array
+    is_sparse: bool
+    #: None for a user's model, which gets the features as they are.
+    scales: Scales | None
+    which_labels: Committee
+    #: The chance that a row has any label: a model of it, or one number for all rows.
+    any_label: Committee | float
+    #: The places among ``columns`` of those that ``any_label`` does not see, if there are any.
+    dates: Array | None = None
+
+    def predict(self, X: Matrix, n_jobs: int | None) -> Scores:
+        blocks = [X[rows] for rows in row_blocks(X.shape[0], 500)] if X.shape[0] > 500 else [X]
+        parts = list(map_blocks(Learner._predict_block, self, blocks, n_jobs))
+        cells = parts[0].cells
+        if cells.is_shortlist:
+            cells = replace(cells, labels=np.vstack([part.cells.labels for part in parts]))
+        if_labelled = np.vstack([part.if_labelled for part in parts])
+        return Scores(cells, if_labelled, np.concatenate([part.by_row for part in parts]))
+
+    def _predict_block(self, X: Matrix) -> Scores:
+        features = new_features(_used(X, self.columns), self.means, self.is_sparse)
+        views = _views(features, self.scales)
+        if isinstance(self.any_label, Committee):
+            undated = views if self.dates is None else _views(features, self.scales, self.dates)
+            by_row = self.any_label.predict(undated)[1][:, 0]
+        else:
+            by_row = np.full(X.shape[0], self.any_label)
+        return Scores(*self.which_labels.predict(views), by_row)
+
+
+def fit_learner(
+    training: Training, settings: ModelSettings, seed: int, cache: Cache | None
+) -> tuple[Learner, Scores]:
+    """Return the model, and its out-of-sample probabilities for the training rows.
+
+    With positives only, a row without labels says nothing on which labels suit it. So one
+    committee learns the labels from the other rows, and a second learns which rows have any.
+    """
+    if cache is not None:
+        known, rows = training.known, (training.weights, training.groups)
+        cells = (known.positives, known.negatives)
+        key = joblib.hash((training.features, cells, rows, settings.estimator, seed))
+        if cache.get("learner's inputs") != key:
+            cache["learner"] = fit_learner(training, settings, seed, None)
+            cache["learner's inputs"] = key
+        return cache["learner"]
+    rng = np.random.default_rng(seed)
+    if training.originals is None:
+        return _fit_learner(training, settings, rng)
+    learner, scores = _fit_learner(training.without_copies(), settings, rng)
+    return learner, scores.of_rows(training.originals)
+
+
+def _fit_learner(
+    training: Training, settings: ModelSettings, rng: np.random.Generator
+) -> tuple[Learner, Scores]:
+    assert training.features is not None
+    X, is_ours = training.features.matrix(), settings.estimator is None
+    if not is_ours:
+        require_room_for_dense(training.known.shape, "estimator=")
+    columns = _filled_columns(X) if is_ours else np.arange(X.shape[1])
+    kinds = training.features.kinds[columns]
+    features, means = training_features(_used(X, columns))
+    del X
+    scales = fit_scales(features, kinds) if is_ours else None
+    task = _label_task(training, _views(features, scales), rng, settings.n_jobs)
+    fit = partial(_fit_committee, settings=settings, is_grouped=training.groups is not None)
+    which_labels, cells, if_labelled = fit(task)
+
+    any_label: Committee | float = _labelled_share(training)
+    by_row, dates = np.full((task.n_rows, 1), any_label), None
+    if row_task := _row_task(training, task):
+        # A date tells when people were tagging, not whether a row needs a tag. With it, a backlog
+        # of untagged rows would teach that no later row has any.
+        if 0 < np.count_nonzero(kinds == "dates") < len(columns):
+            dates = np.flatnonzero(kinds == "dates")
+            row_task = replace(row_task, views=_views(features, scales, dates))
+        any_label, _, by_row = fit(row_task)
+    is_sparse = sparse.issparse(features)
+    learner = Learner(columns, means, is_sparse, scales, which_labels, any_label, dates)
+    return learner, Scores(cells, if_labelled, by_row[:, 0])
+
+
+def _views(features: Matrix, scales: Scales | None, blanked: Array | None = None) -> Views:
+    """Return the views of some features, with the columns ``blanked`` set to zero."""
+    if blanked is not None:
+        features = features.copy()
+        if sparse.issparse(features):
+            features.data[np.isin(features.indices, blanked)] = 0
+            features.eliminate_zeros()
+        else:
+            features[:, blanked] = 0
+    return scales.views(features) if scales else Views(features)
+
+
+def calibrate(training: Training, probabilities: Matrix, rng: np.random.Generator) -> Scores:
+    """Do for a user's own out-of-sample scores what the blend does for those of our scorers."""
+    task = _label_task(training, Views(None), rng, 1)
+    if _are_many(task) and task.usable is None:
+        task = replace(task, cells=Cells.best_of(probabilities, SHORTLIST))
+    given = task.cells.take(probabilities).astype(np.float32)
+    by_row = np.full(task.n_rows, _labelled_share(training))
+    if row_task := _row_task(training, task):
+        by_row = fit_blend(given.max(axis=1)[None, :, None], row_task)[1][:, 0]
+    return Scores(task.cells, fit_blend(given[None], task)[1], by_row)
+
+
+def _label_task(
+    training: Training, views: Views, rng: np.random.Generator, n_jobs: int | None
+) -> Task:
+    known, usable = training.known, None
+    if not known.positives_only:
+        require_room_for_dense(known.shape, "Learning from known negatives")
+        usable = (known.positives + known.negatives).toarray() > 0
+    weights = training.weights * known.labelled_rows
+    folds = deal_folds((known.counts > 0) & (weights > 0), training.groups, rng)
+    return Task(
+        views, known.positives, usable, weights, folds, Cells.every(known.shape[1]), rng, n_jobs
+    )
+
+
+def _row_task(training: Training, task: Task) -> Task | None:
+    """Return the task of telling which rows have any label, if there is something to learn."""
+    labelled = training.known.labelled_rows
+    if (
+        task.usable is not None
+        or np.count_nonzero(training.weights[~labelled]) < _FEWEST_EMPTY_ROWS
+    ):
+        return None
+    has_label = sparse.csr_matrix(labelled[:, None], dtype=np.float32)
+    return replace(task, positive=has_label, weights=training.weights, cells=Cells.every(1))
+
+
+def _labelled_share(training: Training) -> float:
+    known = training.known
+    return (
+        float(np.average(known.labelled_rows, weights=training.weights))
+        if known.positives_only
+        else 1.0
+    )
+
+
+def _are_many(task: Task) -> bool:
+    return task.n_labels > _MOST_LABELS and is_large(task.positive.shape)
+
+
+def _filled_columns(X: Matrix) -> Array:
+    is_filled = np.ravel((X != 0).sum(axis=0)) > 0
+    return np.flatnonzero(is_filled) if is_filled.any() else np.arange(1)
+
+
+def _used(X: Matrix, columns: Array) -> Matrix:
+    return X if len(columns) == X.shape[1] else X[:, columns]
+
+
+def _fit_committee(
+    task: Task, settings: ModelSettings, is_grouped: bool
+) -> tuple[Committee, Cells, Array]:
+    estimator, label_trees, scorers, scores = settings.estimator, None, [], []
+    if _are_many(task) and estimator is None and task.usable is None:
+        label_trees, cells, by_trees = fit_label_trees(task)
+        task = replace(task, cells=cells)
+        scores.append(by_trees)
+    if estimator is not None:
+        fits: list[FitScorers] = [partial(fit_user_model, estimator=estimator)]
+    else:
+        fits = _own_scorers(task, is_grouped)
+    for fit in tqdm(fits, desc="Propensity", unit="model", disable=not settings.verbose):
+        for scorer, found in fit(task):
+            scorers.append(scorer)
+            scores.append(found)
+    stack = np.concatenate(scores, dtype=np.float32)
+    del scores
+    blend, probabilities = fit_blend(np.clip(stack, 0, 1, out=stack), task)
+    return Committee(label_trees, scorers, blend), task.cells, probabilities
+
+
+def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
+    """Choose the scorers that repay their time on this kind of task."""
+    is_sparse = sparse.issparse(task.views.weighted)
+    is_long = is_sparse and len(task.rows) > _MOST_ROWS_FOR_ALL_KERNELS
+    cross_validated: list[FitScorers] = []
+    by_rows: list[FitScorers] = [fit_forest]
+    if task.n_labels == 1:
+        if is_sparse:
+            cross_validated.append(fit_linear)
+        else:
+            by_rows.append(partial(fit_kernels, sharpness=_ONE_KERNEL))
+    elif task.cells.is_shortlist:
+        by_rows.append(fit_rules)
+    else:
+        cross_validated = [fit_networks, fit_linear] if is_sparse else [fit_networks]
+        by_rows += [
+            fit_rules,
+            partial(fit_kernels, sharpness=_ONE_KERNEL if is_long else _KERNELS),
+        ]
+    # Scorers that leave out single rows would still learn from the rest of a row's group.
+    return cross_validated + [partial(by_folds, fit) if is_grouped else fit for fit in by_rows]

@@ -1,0 +1,112 @@
+"""Linear support vector machines on sparse features, with cross-validated scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from ...._core.arrays import Array, Matrix
+from ...._core.parallel import map_blocks, row_blocks
+from ..._cells import Cells
+from ..._compiled import Rows, as_rows, compiled, writable
+from .distances import add_sparse_products
+from .task import FOLDS, Scorer, Task
+from .views import Views
+
+_COST = 0.25
+_EPOCHS = 5
+_LABELS_AT_ONCE = 128
+_SMALLEST_WEIGHT = 0.01
+#: Turns a margin into log odds, roughly.
+STEEPNESS = 4.0
+
+
+@dataclass
+class Linear:
+    """One machine per label: the mean of those that the folds trained."""
+
+    #: Of shape (features + 1, labels). The last row is the intercept.
+    weights: Matrix
+
+    def predict(self, views: Views, cells: Cells) -> Array:
+        return _scores(views.linear, self.weights)[None]
+
+
+def fit_linear(task: Task) -> list[tuple[Scorer, Array]]:
+    X, jobs = task.views.linear, list(enumerate(task.seeds(FOLDS)))
+    scores = np.empty((1, task.n_rows, task.n_labels), dtype=np.float32)
+    total = sparse.csr_matrix((X.shape[1], task.n_labels), dtype=np.float32)
+    for fold, (weights, held_out) in enumerate(map_blocks(_fit_fold, task, jobs, task.n_jobs)):
+        scores[0, task.folds == fold] = held_out
+        total += weights
+    return [(Linear((total / FOLDS).astype(np.float32)), scores)]
+
+
+def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Matrix, Array]:
+    (fold, seed), X = job, task.views.linear
+    rng, rows = np.random.default_rng(seed), task.without_fold(fold).rows
+    blocks = []
+    for labels in row_blocks(task.n_labels, _LABELS_AT_ONCE):
+        signs = 2 * task.positive[rows][:, labels].toarray() - 1
+        if task.usable is not None:
+            signs *= task.usable[rows, labels]
+        costs = _COST * task.weights[rows]
+        blocks.append(fit_machines(X[rows], signs, costs, _SMALLEST_WEIGHT, rng))
+    weights = sparse.hstack(blocks).tocsr()
+    return weights, _scores(X[task.folds == fold], weights)
+
+
+def _scores(X: Matrix, weights: Matrix) -> Array:
+    margins = np.zeros((X.shape[0], weights.shape[1]), dtype=np.float32)
+    add_sparse_products(as_rows(X), as_rows(weights), margins)
+    return expit(STEEPNESS * margins)
+
+
+def fit_machines(
+    X: Matrix, signs: Array, costs: Array, smallest: float, rng: np.random.Generator
+) -> Matrix:
+    """Return the sparse (features, machines) weights that minimise the squared hinge loss.
+
+    ``signs`` has a column per machine, with 1 or -1 for each row, or 0 to leave the row out.
+    ``costs`` is each row's C, and weights under ``smallest`` are dropped.
+    """
+    starts, features, values = as_rows(X)
+    is_used = np.zeros(X.shape[1], dtype=bool)
+    is_used[features] = True
+    used, places = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
+    weights = np.zeros((len(used), signs.shape[1]), dtype=np.float32)
+    order = np.concatenate([rng.permutation(len(signs)) for _ in range(_EPOCHS)])
+    ridges = (0.5 / costs).astype(np.float32)
+    _descend(
+        (starts, places[features], values), writable(signs, np.float32), ridges, order, weights
+    )
+    kept, machines = np.nonzero(np.abs(weights) > smallest)
+    shape = (X.shape[1], signs.shape[1])
+    return sparse.coo_matrix((weights[kept, machines], (used[kept], machines)), shape)
+
+
+@compiled
+def _descend(X: Rows, signs: Array, ridges: Array, order: Array, weights: Array) -> None:
+    """Dual coordinate descent (Hsieh et al., 2008), for all machines in one pass over a row."""
+    starts, features, values = X
+    duals = np.zeros(signs.shape, dtype=np.float32)
+    steps = np.zeros(signs.shape[1], dtype=np.float32)
+    for row in order:
+        sign, dual, curvature = signs[row], duals[row], ridges[row]
+        for machine in range(len(steps)):
+            steps[machine] = 0
+        for entry in range(starts[row], starts[row + 1]):
+            value, own = values[entry], weights[features[entry]]
+            curvature += value * value
+            for machine in range(len(steps)):
+                steps[machine] += value * own[machine]
+        for machine in range(len(steps)):
+            slope = sign[machine] * steps[machine] - np.float32(1) + ridges[row] * dual[machine]
+            change = max(-slope / curvature, -dual[machine])
+            dual[machine] += change
+            steps[machine] = change * sign[machine]
+        for entry in range(starts[row], starts[row + 1]):
+            value, own = values[entry], weights[features[entry]]
+            for machine in range(len(steps)):
+                own[machine] += value * steps[machine]

@@ -1,0 +1,35 @@
+"""What a user may choose about the method."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+from .._core.arrays import Seed
+from .._core.parameters import NONE, POSITIVE, Rule, check_values, instance_with, integer, number
+
+SETTING_RULES = {
+    "estimator": NONE | instance_with("fit", "predict"),
+    "missing_rate": NONE | Rule("a share in [0, 1), such as 0.3", number(0, 1, "[)").accepts),
+    "cardinality": NONE | POSITIVE,
+    "max_labels": NONE | integer(1),
+}
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """Each field is the parameter of that name in ``PropensityClassifier``."""
+
+    estimator: Any = None
+    missing_rate: float | None = None
+    cardinality: float | None = None
+    max_labels: int | None = None
+    text: str | Sequence[str] | None = None
+    embed: str | PathLike[str] | None = None
+    roles: Mapping[str, str] | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
+
+    def __post_init__(self) -> None:
+        check_values(vars(self), SETTING_RULES)
