@@ -97,7 +97,7 @@ def hide_labels(
         draws = rng.random_sample((len(complete), 1) if scheme == "rows" else complete.shape)
         return np.where(draws < rate, np.nan, complete)
     relevant = sparse_ones(y)
-    stays_sparse = relevant is not None and is_large(relevant)
+    stays_sparse = relevant is not None and is_large(relevant.shape)
     if relevant is None:
         relevant = sparse.csr_matrix(parse_complete_labels(y, None, advice))
     if scheme == "cap":
