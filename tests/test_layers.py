@@ -88,6 +88,17 @@ def test_no_import_reaches_inside_another_subpackage():
     assert faults(ROOT)[1] == []
 
 
+def test_no_format_imports_another():
+    formats = {path.parent.name for path in ROOT.glob("dataset/*/__init__.py")}
+    crossing = [
+        f"{path.relative_to(ROOT)} imports {'.'.join(used)}"
+        for path in sorted(ROOT.glob("dataset/*/*.py"))
+        for used in imported_modules(path, ROOT)
+        if used[0] == "dataset" and set(used[1:2]) & (formats - {path.parent.name})
+    ]
+    assert "_arff" in formats and crossing == []
+
+
 @pytest.mark.parametrize(
     ("statement", "points_up", "is_private"),
     [

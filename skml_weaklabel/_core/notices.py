@@ -25,7 +25,7 @@ class WeakLabelWarning(UserWarning):
 
     See Also
     --------
-    skml_weaklabel.dataset.ArffError : The error for a file that cannot be read.
+    skml_weaklabel.dataset.FileError : The error for a file that cannot be read.
 
     Examples
     --------

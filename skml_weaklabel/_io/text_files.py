@@ -1,4 +1,4 @@
-"""Opening files that may be compressed, and turning their bytes into text and back."""
+"""Finding a file's text encoding, and writing text in the same encoding and compression."""
 
 import bz2
 import codecs
@@ -6,11 +6,9 @@ import gzip
 import io
 import lzma
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,18 +18,9 @@ from .._core.notices import warn
 from .writing import atomic_file
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
-#: What a decompressor raises for bytes that are damaged or cut short.
-DECOMPRESSION_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
-
-_DECOMPRESSORS: dict[bytes, Any] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
 # A short text fits dozens of one-byte encodings, so the detector is offered only the commonest.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _WESTERN = ("cp1252", "iso8859-1")
-_CHUNK_BYTES = 2**19
 _BLOCK_BYTES = 256
 _SAMPLE_BYTES = 2**18
 # How far to read on for more evidence, once a byte that is not ASCII has been met.
@@ -52,52 +41,8 @@ def without_compression_suffix(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSION_SUFFIXES else path
 
 
-def decompressed(file: IO[bytes]) -> IO[bytes]:
-    """Return a seekable file's content. Its first bytes tell the compression, not its name."""
-    start = file.read(8)
-    file.seek(0)
-    for magic, decompressor in _DECOMPRESSORS.items():
-        if start.startswith(magic):
-            return decompressor(file)
-    return file
-
-
-class _Content(io.RawIOBase):
-    """Reads a decompressor, and blames the file for its errors."""
-
-    def __init__(self, stream: Any, path: Path) -> None:
-        self._stream, self._path = stream, path
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            return self._stream.readinto(buffer)
-        except DECOMPRESSION_ERRORS as error:
-            raise ValueError(
-                f"{self._path} is damaged or cut short ({error}). Copy or export it again."
-            ) from error
-
-
-@contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """Yield the content of a plain, gzip, bzip2 or xz file, to be read from start to end."""
-    with path.open("rb") as file:
-        if not file.seekable():
-            raise ValueError(f"{path} is read twice, so it must be a regular file, not a pipe.")
-        with decompressed(file) as stream:
-            yield stream if stream is file else io.BufferedReader(_Content(stream, path))
-
-
-def file_encoding(path: Path, encoding: str | None = None) -> Encoding:
-    """Return the encoding of a file, in constant memory. A stated ``encoding`` wins."""
-    with open_bytes(path) as file:
-        return find_encoding(iter(partial(file.read, _CHUNK_BYTES), b""), str(path), encoding)
-
-
 def find_encoding(chunks: Iterable[bytes], name: str, encoding: str | None = None) -> Encoding:
-    """Do as ``file_encoding`` for the content of the file called ``name``."""
+    """Return the encoding of the file called ``name``, in constant memory. A stated one wins."""
     if encoding is not None:
         return _with_mark(_text_codec(encoding), next(iter(chunks), b""))
     sample = _sample(chunks)
@@ -120,27 +65,6 @@ def find_encoding(chunks: Iterable[bytes], name: str, encoding: str | None = Non
             "such as encoding='cp1250'."
         )
     return _with_mark(codec, sample)
-
-
-@contextmanager
-def open_text(path: Path, encoding: Encoding) -> Iterator[IO[str]]:
-    """Yield a file's text as a stream, with its own line ends and no byte order mark."""
-    with open_bytes(path) as file:
-        file.read(len(encoding.mark))
-        try:
-            yield io.TextIOWrapper(file, encoding.codec, newline="")
-        except UnicodeDecodeError as error:
-            raise ValueError(f"{path}: {undecodable(error, encoding)}.") from error
-
-
-def undecodable(error: UnicodeDecodeError, encoding: Encoding) -> str:
-    """Say where decoding failed, and what to do."""
-    nearby = error.object[max(0, error.start - 20) : error.end + 20]
-    shown = nearby.decode(encoding.codec, "replace")
-    return (
-        f"the text is not valid {encoding.codec} near {shown!r}; "
-        "mend that place, or state the encoding, such as encoding='cp1252'"
-    )
 
 
 @contextmanager

@@ -21,14 +21,21 @@ def prefers_sparse(choice: SparseChoice, shape: tuple[int, ...]) -> bool:
     return is_large(shape) if choice == "auto" else bool(choice)
 
 
+def has_room_for_dense(shape: tuple[int, ...]) -> bool:
+    return _dense_bytes(shape) <= psutil.virtual_memory().total
+
+
 def require_room_for_dense(shape: tuple[int, ...], subject: str = "This method") -> None:
     """Refuse work that cannot stay sparse, if this machine's memory would not hold it."""
-    needed = int(shape[0]) * int(shape[-1]) * _BYTES_PER_CELL
-    memory = psutil.virtual_memory().total
-    if needed > memory:
+    if not has_room_for_dense(shape):
+        needed, memory = _dense_bytes(shape), psutil.virtual_memory().total
         raise ValueError(
             f"{subject} needs a value for each of {shape[0]:,} x {shape[-1]:,} label cells: about "
             f"{needed / 1e9:,.0f} GB, where this machine has {memory / 1e9:,.0f}. Keep fewer "
             "labels, or use PropensityClassifier or PropensityRecoverer with their default "
             "learner, which keep positives-only labels sparse."
         )
+
+
+def _dense_bytes(shape: tuple[int, ...]) -> int:
+    return int(shape[0]) * int(shape[-1]) * _BYTES_PER_CELL

@@ -1,6 +1,9 @@
 """Files in and out, statistics, and hiding labels."""
 
-from ._arff import ArffError, ArffLimits, load_arff, load_from_arff, save_arff
+from .._io.errors import FileError
+from .._io.limits import FileLimits
+from ._arff import load_arff, load_from_arff, save_arff
+from ._arff.errors import ArffError, ArffLimits
 from ._dataset import Dataset
 from ._dataset import joined_ids as joined_ids
 from ._describe import describe
@@ -25,6 +28,8 @@ __all__ = [
     "ArffError",
     "ArffLimits",
     "Dataset",
+    "FileError",
+    "FileLimits",
     "add_wrong_labels",
     "describe",
     "fetch_dataset",

@@ -10,6 +10,8 @@ import pandas as pd
 
 from .._core.messages import Message, Option
 from .._core.parameters import BOOLEAN, NONE, integer, one_of
+from .._io.limits import FileLimits
+from .._io.source import require_regular_file
 from .._io.text_files import without_compression_suffix
 from .._io.writing import is_same_file, require_folder_of
 from .._labels.size import SparseChoice
@@ -232,7 +234,7 @@ def prepare_copy(
     output: Path,
     *,
     overwrite: bool,
-    limits: Any = None,
+    limits: FileLimits | None = None,
     added_column: str | None = None,
     file_format: str | None = None,
 ) -> Copy:
@@ -243,6 +245,7 @@ def prepare_copy(
     """
     form = format_of(file, file_format, is_table=_is_from_table(data))
     _require_same_format(form, file, output)
+    require_regular_file(file)
     # Release 0.1.0 could complete an ARFF file in place, and its writer checks the paths.
     if form is not FORMATS[0]:
         check_output(output, file, overwrite=overwrite)

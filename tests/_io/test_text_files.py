@@ -6,7 +6,9 @@ import warnings
 import pytest
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel._io.text_files import Encoding, atomic_text, file_encoding, open_text
+from skml_weaklabel._io.limits import FileLimits
+from skml_weaklabel._io.source import Source
+from skml_weaklabel._io.text_files import Encoding, atomic_text
 
 WESTERN = ["café", "naïve", "São Paulo", "€5", "“quoted”", "Größe", "£10", "½", "É", "µg", "plain"]
 LAYOUTS = [
@@ -23,8 +25,13 @@ def path(tmp_path):
 
 
 def read(path, encoding=None):
-    with open_text(path, file_encoding(path, encoding)) as file:
-        return file.read()
+    source = Source(path, FileLimits(), encoding)
+    with source.blamed():
+        return "".join(source.lines())
+
+
+def file_encoding(path):
+    return Source(path, FileLimits()).encoding
 
 
 @pytest.mark.parametrize("codec", UNICODE)
@@ -73,16 +80,16 @@ def test_ascii_counts_as_utf_8(path, text):
 def test_a_copy_has_the_same_bytes(path, codec, mark, suffix, module):
     content = f"{mark}name\r\ncafé\n".encode(codec)
     path.write_bytes(module.compress(content))
-    encoding = file_encoding(path, None if mark else codec)
-    with open_text(path, encoding) as file, atomic_text(path.with_suffix(suffix), encoding) as copy:
-        assert copy.write(file.read()) == len("name\r\ncafé\n")
+    source = Source(path, FileLimits(), None if mark else codec)
+    with atomic_text(path.with_suffix(suffix), source.encoding) as copy:
+        assert copy.write("".join(source.lines())) == len("name\r\ncafé\n")
     assert module.decompress(path.with_suffix(suffix).read_bytes()) == content
 
 
 @pytest.mark.parametrize("module", [gzip, bz2, lzma])
 def test_a_file_cut_short(path, module):
     path.write_bytes(module.compress(b"a,b\n" * 99)[:-9])
-    with pytest.raises(ValueError, match=r"file\.txt is damaged or cut short"):
+    with pytest.raises(ValueError, match=r"file\.txt: the file is damaged or cut short"):
         read(path)
 
 

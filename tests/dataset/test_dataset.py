@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 from skml_weaklabel._core.arrays import to_dense
-from skml_weaklabel.dataset import ArffLimits, Dataset, load_arff
+from skml_weaklabel.dataset import Dataset, FileLimits, load_arff
 
 from ..store_datasets import samples, saved_files
 
@@ -102,5 +102,5 @@ def test_old_and_new_data_sets_serve_as_like(stored, name):
 
 
 def test_old_limits_and_errors_load(stored):
-    assert stored["limits"] == ArffLimits(xml_depth=7)
+    assert stored["limits"] == FileLimits(xml_depth=7)
     assert str(stored["error"]) == "ponds.arff, line 3: a cause"

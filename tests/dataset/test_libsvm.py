@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel.dataset import ArffError, ArffLimits, load, prepare_copy
+from skml_weaklabel.dataset import FileError, FileLimits, load, prepare_copy
 
 from ..file_tagging import tag
 
@@ -41,7 +41,7 @@ def test_the_same_rows_however_saved(write, old, new, codec):
 def test_the_line_of_counts_gives_the_shape(tmp_path):
     file = tmp_path / "train.txt.bz2"
     file.write_bytes(bz2.compress(b"2 4 3\n1 1:2\n0,1 2:1\n"))
-    with pytest.raises(ArffError, match="file_format="):
+    with pytest.raises(FileError, match="file_format="):
         load(file)
     data = pickle.loads(pickle.dumps(load(file, file_format="xc", sparse_labels=True)))
     assert data.X.toarray().tolist() == [[0, 2, 0, 0], [0, 0, 1, 0]]
@@ -103,15 +103,15 @@ def test_like_keeps_the_numbering(write):
     ],
 )
 def test_damaged_files(write, text, cause):
-    with pytest.raises(ArffError, match=rf"in\.svm.*{cause}"):
+    with pytest.raises(FileError, match=rf"in\.svm.*{cause}"):
         load(write(text))
 
 
 def test_limits(write):
-    with pytest.raises(ArffError, match="decompressed size"):
-        load(write(ROWS), limits=ArffLimits(decompressed_size=10))
+    with pytest.raises(FileError, match="decompressed size"):
+        load(write(ROWS), limits=FileLimits(decompressed_size=10))
     with pytest.raises(ValueError, match="sparse_labels=True"):
-        load(write("6000 1 100000\n" + "1 0:1\n" * 6000))
+        load(write("90000 1 1000000\n" + "1 0:1\n" * 90000))
 
 
 def test_a_copy_changes_only_the_labels(write, tmp_path):
@@ -149,7 +149,7 @@ def test_tagging(write, tmp_path):
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("chunk_bytes", [1, 2, 3, 7])
 def test_lines_that_span_chunks_are_copied_whole(write, tmp_path, monkeypatch, ending, chunk_bytes):
-    monkeypatch.setattr("skml_weaklabel.dataset._arff.source._CHUNK_BYTES", chunk_bytes)
+    monkeypatch.setattr("skml_weaklabel._io.source._CHUNK_BYTES", chunk_bytes)
     file, output = write(ROWS.rstrip().replace("\n", ending)), tmp_path / "out.svm"
     data = load(file)
     prepare_copy(data, file, output, overwrite=False).write(data.y)

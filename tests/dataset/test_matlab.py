@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.io import loadmat, savemat, whosmat
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel.dataset import ArffError, ArffLimits, load, prepare_copy
+from skml_weaklabel.dataset import FileError, FileLimits, load, prepare_copy
 
 from ..file_tagging import tag
 
@@ -62,19 +62,19 @@ def test_unknown_cells(write):
 def test_a_file_with_two_parts(write):
     names = np.array(["frog", "newt"], dtype=object)
     file = write(train_data=X, train_target=Y.T, test_data=-X, test_target=Y.T, label_names=names)
-    with pytest.raises(ArffError, match=r"labels=.*'test_target 2x4'"):
+    with pytest.raises(FileError, match=r"labels=.*'test_target 2x4'"):
         load(file)
     train = load(file, labels="train_target")
     test = load(file, labels="test_target", like=train)
     assert (train.X == X).all() and (test.X == -X).all() and test.label_names == ["frog", "newt"]
-    with pytest.raises(ArffError, match="like= has 3 and 2"):
+    with pytest.raises(FileError, match="like= has 3 and 2"):
         load(write(X=X[:, :1], Y=Y), like=train)
 
 
 def test_variables_of_any_name(write):
     assert (load(write(a=X, b=Y)).y == Y).all()
     file = write(a=X, b=Y, c=-X)
-    with pytest.raises(ArffError, match="ignore="):
+    with pytest.raises(FileError, match="ignore="):
         load(file)
     assert (load(file, ignore="a").X == -X).all()
 
@@ -82,7 +82,7 @@ def test_variables_of_any_name(write):
 def test_square_labels_need_their_orientation(write):
     square = np.tri(4)
     file = write(X=X, Y=square)
-    with pytest.raises(ArffError, match="labels_in="):
+    with pytest.raises(FileError, match="labels_in="):
         load(file)
     assert (load(file, labels_in="rows").y == square.T).all()
     assert (load(file, labels_in="columns").y == square).all()
@@ -97,7 +97,7 @@ def test_square_labels_need_their_orientation(write):
     ],
 )
 def test_files_that_hold_no_data_set(write, variables, cause):
-    with pytest.raises(ArffError, match=cause):
+    with pytest.raises(FileError, match=cause):
         load(write(**variables))
 
 
@@ -106,14 +106,14 @@ def test_damaged_and_large_files(write):
     content = file.read_bytes()
     for damaged in [b"", b"not from MATLAB\n" * 20, content[:60], content[:140], content[:-9]]:
         file.write_bytes(damaged)
-        with pytest.raises(ArffError, match=r"in\.mat: the file is damaged"):
+        with pytest.raises(FileError, match=r"in\.mat: the file is damaged"):
             load(file)
     file.write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + bytes(400))
-    with pytest.raises(ArffError, match=r"version 7\.3"):
+    with pytest.raises(FileError, match=r"version 7\.3"):
         load(file)
     savemat(file, {"X": np.zeros((4, 9000)), "Y": Y}, do_compression=True)
-    with pytest.raises(ArffError, match="decompressed size"):
-        load(file, limits=ArffLimits(decompressed_size=9000))
+    with pytest.raises(FileError, match="decompressed size"):
+        load(file, limits=FileLimits(decompressed_size=9000))
 
 
 def test_version_4_loads_but_is_not_copied(tmp_path):
@@ -129,18 +129,18 @@ def test_tagging(write, tmp_path):
     chunks = tag(train, file, output, lambda X: [["y1"] if row[0] else [] for row in X])
     assert (np.vstack(chunks) == X[:3]).all()
     assert loadmat(output)["predicted"].tolist() == [[-1, -1, -1], [-1, 1, 1]]
-    with pytest.raises(ArffError, match="a side of 3"):
+    with pytest.raises(FileError, match="a side of 3"):
         tag(train, write(new=X[:, :2]), tmp_path / "out.csv", list)
 
 
 def test_the_variable_named_like_features_is_never_passed_over(write, tmp_path):
     folds = np.arange(4)[:, None]
     assert (load(write(labeled_data=X, target=Y, folds=folds)).X == X).all()
-    with pytest.raises(ArffError, match="'data' is named like the features"):
+    with pytest.raises(FileError, match="'data' is named like the features"):
         load(write(data={"first": X}, target=Y, folds=folds))
 
     train, output = load(write(X=X, Y=Y)), tmp_path / "out.csv"
-    with pytest.raises(ArffError, match="'X' is named like the features"):
+    with pytest.raises(FileError, match="'X' is named like the features"):
         tag(train, write(X=X[:, :2], means=X[:1]), output, list)
     with pytest.warns(WeakLabelWarning, match="each of its columns is read as an example"):
         chunks = tag(train, write(X_unlabeled=X.T), output, lambda X: [[]] * len(X))

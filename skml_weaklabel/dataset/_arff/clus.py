@@ -10,12 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix
+from ..._io.errors import FileError, shown, shown_list
 from ..._labels.hierarchy import ancestors, raise_parents
-from .errors import ArffError, shown, shown_list
 from .header import HIERARCHICAL, Attribute, Header
 from .labels import LabelChoice, LabelRequest
 from .schema import read_texts
-from .table import Table
+from .table import ArffTable
 
 _ROOT = "root"
 #: How a row says that it has no class, unless a class is called so.
@@ -26,7 +26,7 @@ def class_position(header: Header) -> int | None:
     """Return where the hierarchical attribute stands, if there is one."""
     found = [i for i, each in enumerate(header.attributes) if each.is_hierarchical]
     if len(found) > 1:
-        raise ArffError(
+        raise FileError(
             f"a second attribute is {HIERARCHICAL}; join their classes in one",
             header.attributes[found[1]].line,
         )
@@ -34,12 +34,12 @@ def class_position(header: Header) -> int | None:
 
 
 def expand_classes(
-    table: Table, position: int, request: LabelRequest, most_levels: int
-) -> tuple[Table, LabelChoice]:
+    table: ArffTable, position: int, request: LabelRequest, most_levels: int
+) -> tuple[ArffTable, LabelChoice]:
     """Replace the hierarchical attribute with a 0/1 attribute for each class, at the end."""
     attribute = table.header.attributes[position]
     if not request.is_empty and list(request.names or ()) != [attribute.name]:
-        raise ArffError(
+        raise FileError(
             f"the labels are the classes of {shown(attribute.name)}; "
             "leave out the XML file, the label names and the label count"
         )
@@ -48,11 +48,11 @@ def expand_classes(
     kept = [i for i in range(len(table.header.attributes)) if i != position]
     others = [table.header.attributes[i] for i in kept]
     if both := [each.name for each in others if each.name in parents]:
-        raise ArffError(f"{shown_list(both)} names both a class and an attribute; rename one")
+        raise FileError(f"{shown_list(both)} names both a class and an attribute; rename one")
     try:
         above = ancestors(parents, list(parents), len(parents))
     except ValueError as error:
-        raise ArffError(str(error), attribute.line) from error
+        raise FileError(str(error), attribute.line) from error
 
     labels = [Attribute(name, "nominal", ("0", "1"), line=attribute.line) for name in parents]
     blocks = [sparse.csr_matrix(table.cells[:, kept]), _cells(table, rows, list(parents), above)]
@@ -78,7 +78,7 @@ def _parents(attribute: Attribute, used: set[str], most_levels: int) -> dict[str
     """Return every class with its parents. Without a declaration, the rows' paths serve."""
     paths = [entry.split("/") for entry in attribute.values or sorted(used - {*_NO_CLASS})]
     if not paths or any("" in path for path in paths):
-        raise ArffError(
+        raise FileError(
             f"{shown(attribute.name)} must declare classes such as a,a/b, none with an empty name",
             attribute.line,
         )
@@ -91,9 +91,9 @@ def _parents(attribute: Attribute, used: set[str], most_levels: int) -> dict[str
         return parents
     for path in paths:
         if len(path) > most_levels:
-            raise ArffError(
+            raise FileError(
                 f"a class has more than {most_levels} levels; "
-                "if the file is sound, allow them with limits=ArffLimits(xml_depth=...)",
+                "if the file is sound, allow them with limits=FileLimits(xml_depth=...)",
                 attribute.line,
             )
         for depth in range(len(path)):
@@ -109,14 +109,14 @@ def _are_links(paths: list[list[str]], used: set[str]) -> bool:
 
 
 def _cells(
-    table: Table, rows: list[list[str] | None], names: list[str], above: Matrix | None
+    table: ArffTable, rows: list[list[str] | None], names: list[str], above: Matrix | None
 ) -> Matrix:
     column_of = {name: column for column, name in enumerate(names)}
     columns: list[int] = []
     starts = [0]
     for number, row in enumerate(rows):
         if strangers := [x for x in row or () if x not in column_of and x not in _NO_CLASS]:
-            raise ArffError(
+            raise FileError(
                 f"{shown(strangers[0])} is not among the classes {shown_list(names)}",
                 table.line_of(number),
             )

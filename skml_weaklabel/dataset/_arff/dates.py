@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from .errors import ArffError, shown
+from ..._io.errors import FileError, shown
 
 DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 
@@ -74,9 +74,9 @@ def read_pattern(pattern: str) -> tuple[tuple[_Part, ...], re.Pattern[str]]:
     for match in _PART.finditer(pattern):
         text, letter = match.group(), (match.group(1) or "").replace("L", "M")
         if text == "'":
-            raise ArffError(f"a quote in the date pattern {shown(pattern)} is never closed")
+            raise FileError(f"a quote in the date pattern {shown(pattern)} is never closed")
         if letter and letter not in (*_NUMBER_LETTERS, *_ZONE_LETTERS, *_WORDS):
-            raise ArffError(
+            raise FileError(
                 f"the date pattern {shown(pattern)} uses {letter!r}, which is not supported; "
                 "write yyyy for the year, or declare the attribute as a string"
             )
@@ -119,7 +119,7 @@ def parse_date(text: str, pattern: str) -> float:
             pass
     has_zone = any(part.letter in ("z", "Z") for part in parts)
     advice = "; if its zone is a rare or ambiguous name, write it as +0530" if has_zone else ""
-    raise ArffError(f"{shown(text)} is not a date of the form {shown(pattern)}{advice}")
+    raise FileError(f"{shown(text)} is not a date of the form {shown(pattern)}{advice}")
 
 
 def format_date(seconds: float, pattern: str) -> str:

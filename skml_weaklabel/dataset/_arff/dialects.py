@@ -9,8 +9,9 @@ from xml.sax.saxutils import quoteattr
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from .errors import ArffError, ArffLimits, shown
-from .source import PathOrFile, Source
+from ..._io.errors import FileError, shown
+from ..._io.limits import FileLimits
+from ..._io.source import PathOrFile, Source
 
 #: Each label's parent, or None for a label at the top.
 Parents: TypeAlias = dict[str, str | None]
@@ -42,7 +43,7 @@ def find_xml(path: Path) -> Path | None:
     return None
 
 
-def read_xml(file: PathOrFile, limits: ArffLimits) -> Parents:
+def read_xml(file: PathOrFile, limits: FileLimits) -> Parents:
     source = Source(file, limits)
     collector = _LabelCollector(limits)
     parser = DefusedXMLParser(target=collector, encoding=source.stated_encoding)
@@ -52,17 +53,16 @@ def read_xml(file: PathOrFile, limits: ArffLimits) -> Parents:
                 # Editors leave blank lines before the declaration, which XML forbids.
                 parser.feed(chunk if position or b"\0" in chunk else chunk.lstrip())
             parser.close()
-        except ArffError as error:
-            error.line = parser.parser.CurrentLineNumber
-            raise
+        except FileError as error:
+            raise FileError(error.cause, parser.parser.CurrentLineNumber) from error.__cause__
         except DefusedXmlException as error:
-            raise ArffError("XML entities are never expanded; write the names out") from error
+            raise FileError("XML entities are never expanded; write the names out") from error
         except ParseError as error:
-            raise ArffError(f"the XML is malformed ({error})", error.position[0]) from error
+            raise FileError(f"the XML is malformed ({error})", error.position[0]) from error
         except (LookupError, ValueError) as error:
-            raise ArffError(f"the XML cannot be decoded ({error}); save it as UTF-8") from error
+            raise FileError(f"the XML cannot be decoded ({error}); save it as UTF-8") from error
         if not collector.parents:
-            raise ArffError("the XML names no label")
+            raise FileError("the XML names no label")
     return collector.parents
 
 
@@ -90,7 +90,7 @@ def format_xml(parents: Parents) -> str:
 class _LabelCollector:
     """The parser's target. It builds no tree, so deep nesting is refused as it is met."""
 
-    def __init__(self, limits: ArffLimits) -> None:
+    def __init__(self, limits: FileLimits) -> None:
         self.parents: Parents = {}
         self._limits = limits
         self._open: list[str | None] = []
@@ -98,14 +98,14 @@ class _LabelCollector:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag, expected = tag.rpartition("}")[2], "label" if self._open else "labels"
         if tag != expected:
-            raise ArffError(f"a Mulan label file has <{expected}> here, not {shown(tag)}")
+            raise FileError(f"a Mulan label file has <{expected}> here, not {shown(tag)}")
         name = attributes.get("name") if self._open else None
         if self._open:
             self._limits.enforce("xml_depth", len(self._open))
             if name is None:
-                raise ArffError("a <label> has no name")
+                raise FileError("a <label> has no name")
             if name in self.parents:
-                raise ArffError(f"the label {shown(name)} is named twice")
+                raise FileError(f"the label {shown(name)} is named twice")
             self.parents[name] = self._open[-1]
         self._open.append(name)
 
@@ -122,7 +122,7 @@ def meka_label_count(relation: str) -> int | None:
         if not given:
             continue
         if not re.fullmatch(r"[+-]?[0-9]{1,9}", given[0]) or int(given[0]) == 0:
-            raise ArffError(f"{flag} needs a label count other than 0; found {shown(given[0])}")
+            raise FileError(f"{flag} needs a label count other than 0; found {shown(given[0])}")
         return int(given[0])
     return None
 

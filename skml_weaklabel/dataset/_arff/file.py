@@ -7,16 +7,17 @@ from pathlib import Path
 from scipy.sparse import issparse
 
 from ..._core.notices import warn
+from ..._io.errors import FileError, shown, shown_list
+from ..._io.limits import FileLimits
+from ..._io.source import PathOrFile, Source
 from ..._labels.size import SparseChoice
 from .._dataset import Dataset
 from .._names import Names, as_names, spelling_among
-from .errors import ArffError, ArffLimits, shown, shown_list
 from .frame import feature_columns, feature_frame, find_roles
 from .identifier_marks import marked_identifiers
 from .labels import LabelRequest, named_positions
 from .load import read_dataset
-from .source import PathOrFile, Source
-from .table import Table
+from .table import ArffTable
 
 # A DataFrame is dense, and this many cells take 1 GiB.
 _MOST_CELLS_FROM_SPARSE = 2**27
@@ -39,7 +40,7 @@ def load_file(
     label_location: str = "end",
     sparse: bool | None = None,
     label_encoding: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> Dataset:
     """``X`` is a DataFrame if any string is a feature, and the matrix of ``load_arff`` if not."""
     if labels is not None and label_names is not None:
@@ -48,7 +49,7 @@ def load_file(
     stated_ids, ignored = as_names("id_columns", id_columns), as_names("ignore", ignore)
     if groups is not None:
         groups = spelling_among(stated_ids, groups) or groups
-    source = Source(path, limits or ArffLimits(), encoding)
+    source = Source(path, limits or FileLimits(), encoding)
     data, table = read_dataset(
         source,
         LabelRequest(xml, names, label_count, label_location),
@@ -77,7 +78,7 @@ def load_file(
 
 
 def _roles(
-    data: Dataset, table: Table, id_columns: list[str], ignore: list[str], text: list[str]
+    data: Dataset, table: ArffTable, id_columns: list[str], ignore: list[str], text: list[str]
 ) -> dict[str, str]:
     attributes = table.header.attributes
     nominal_ids = [a.name for a in attributes if a.name in data.identifiers and a.kind != "string"]
@@ -89,7 +90,7 @@ def _roles(
     for position in named_positions(table.header, text, "text"):
         name, kind = attributes[position].name, attributes[position].kind
         if kind not in ("string", "nominal") or name in (*id_columns, *ignore, *data.label_names):
-            raise ArffError(f"{shown(name)} cannot be text: it is {stated.get(name, kind)}")
+            raise FileError(f"{shown(name)} cannot be text: it is {stated.get(name, kind)}")
         stated[name] = "text"
     roles = find_roles(table, dict(data.identifiers), stated)
 
@@ -97,13 +98,13 @@ def _roles(
     n_cells = table.cells.shape[0] * len(feature_columns(roles))
     if texts and issparse(table.cells) and n_cells > _MOST_CELLS_FROM_SPARSE:
         if text:
-            raise ArffError("the sparse rows are too many to join with text; leave out text=")
+            raise FileError("the sparse rows are too many to join with text; leave out text=")
         warn(f"The strings {shown_list(texts)} are ignored, since the sparse rows are too many.")
         roles |= dict.fromkeys(texts, "ignored")
     return roles
 
 
-def _text_features(table: Table, roles: dict[str, str]) -> list[str]:
+def _text_features(table: ArffTable, roles: dict[str, str]) -> list[str]:
     """Return the features that a matrix cannot hold."""
     strings = {each.name for each in table.header.attributes if each.kind == "string"}
     return [name for name in feature_columns(roles) if name in strings or roles[name] == "text"]

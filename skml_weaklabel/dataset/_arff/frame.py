@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ..._io.errors import FileError, shown
 from ...preprocessing import FEATURE_ROLES, column_role
-from .errors import ArffError, shown
 from .schema import read_texts
-from .table import Table
+from .table import ArffTable
 
 _DECLARED_ROLES = {"numeric": "number", "nominal": "category", "date": "date"}
 
@@ -18,7 +18,7 @@ def feature_columns(roles: dict[str, str]) -> list[str]:
 
 
 def find_roles(
-    table: Table, strings: dict[str, Sequence[object]], stated: dict[str, str]
+    table: ArffTable, strings: dict[str, Sequence[object]], stated: dict[str, str]
 ) -> dict[str, str]:
     """Return each attribute's role: as stated, else as declared, else as its strings look."""
     return {
@@ -29,7 +29,7 @@ def find_roles(
     }
 
 
-def feature_frame(table: Table, roles: dict[str, str]) -> pd.DataFrame:
+def feature_frame(table: ArffTable, roles: dict[str, str]) -> pd.DataFrame:
     attributes = table.header.attributes
     positions = [i for i, each in enumerate(attributes) if roles[each.name] in FEATURE_ROLES]
     columns = {}
@@ -48,7 +48,7 @@ def feature_frame(table: Table, roles: dict[str, str]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _from_strings(table: Table, position: int, role: str) -> pd.Series:
+def _from_strings(table: ArffTable, position: int, role: str) -> pd.Series:
     texts = pd.Series(read_texts(table, position), dtype=object)
     if role not in ("number", "date"):
         return texts
@@ -60,7 +60,7 @@ def _from_strings(table: Table, position: int, role: str) -> pd.Series:
         values = values.dt.tz_localize(None)
     if (wrong := values.isna() & (stripped != "")).any():
         row, name = int(wrong.argmax()), table.header.attributes[position].name
-        raise ArffError(
+        raise FileError(
             f"{shown(texts[row])} is not a {role}, as the other values of {shown(name)} are; "
             "write ? for a missing value, or name the attribute in text=",
             table.line_of(row),

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from ..._io.errors import FileError, shown
+from ..._io.limits import FileLimits
 from .._columns import Column
 from .dates import DEFAULT_PATTERN, read_pattern
-from .errors import ArffError, ArffLimits, shown
 from .syntax import Token, tokenize
 
 _BARE_ATTRIBUTE = re.compile(r"@attribute +([\w.=+-]+) +(.*)", re.ASCII | re.IGNORECASE)
@@ -41,7 +42,7 @@ class Header:
     end: int = 0
 
 
-def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Header, list[str]]:
+def parse_header(batches: Iterator[list[str]], limits: FileLimits) -> tuple[Header, list[str]]:
     """Read up to ``@data``; return the header and the rest of the batch that it ended in."""
     relation, number = None, 0
     attributes: dict[str, Attribute] = {}
@@ -51,7 +52,7 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
 
     def add(attribute: Attribute) -> None:
         if attributes.setdefault(attribute.name, attribute) is not attribute:
-            raise ArffError(f"a second attribute is named {shown(attribute.name)}")
+            raise FileError(f"a second attribute is named {shown(attribute.name)}")
         limits.enforce("attributes", len(attributes))
 
     for lines in chain(_within_limits(batches, limits), batches):
@@ -64,7 +65,7 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
                 comments.append(stripped[1:])
                 continue
             if relation is None and not stripped.lower().startswith("@relation"):
-                raise ArffError(
+                raise FileError(
                     f"this is not an ARFF file: it starts with {shown(stripped)}, not @relation; "
                     "name another format with file_format=, such as 'svm' or 'csv'",
                     number,
@@ -93,16 +94,15 @@ def parse_header(batches: Iterator[list[str]], limits: ArffLimits) -> tuple[Head
                     return header, lines[position + 1 :]
                 else:
                     wanted = "@attribute, or @data alone on a line" if attributes else "@attribute"
-                    raise ArffError(f"expected {wanted}; found {shown(stripped)}")
-            except ArffError as error:
-                error.line = number
-                raise
+                    raise FileError(f"expected {wanted}; found {shown(stripped)}")
+            except FileError as error:
+                raise FileError(error.cause, number) from error.__cause__
     if relation is None:
-        raise ArffError("the file is empty: it has no ARFF header")
-    raise ArffError("the file ends before its @data line", number)
+        raise FileError("the file is empty: it has no ARFF header")
+    raise FileError("the file ends before its @data line", number)
 
 
-def _within_limits(batches: Iterator[list[str]], limits: ArffLimits) -> list[list[str]]:
+def _within_limits(batches: Iterator[list[str]], limits: FileLimits) -> list[list[str]]:
     """Take the header's batches and measure them, which is far quicker than parsing them."""
     taken = []
     number = n_attributes = comment_size = 0
@@ -127,7 +127,7 @@ def _within_limits(batches: Iterator[list[str]], limits: ArffLimits) -> list[lis
 
 def _relation(tokens: list[Token], line: str) -> str:
     if len(tokens) < 2:
-        raise ArffError("@relation needs a name")
+        raise FileError("@relation needs a name")
     # Weka wants a name with spaces quoted, but nothing else can be meant.
     return tokens[1].text if len(tokens) == 2 else line[tokens[1].start : tokens[-1].end]
 
@@ -143,7 +143,7 @@ def _attribute(tokens: list[Token], line: int) -> Attribute:
 
 def _typed_attribute(tokens: list[Token], line: int) -> Attribute:
     if len(tokens) < 3 or not tokens[1].is_value:
-        raise ArffError("@attribute needs a name and a type")
+        raise FileError("@attribute needs a name and a type")
     name, declared, rest = tokens[1].text, tokens[2].text.lower(), tokens[3:]
     if tokens[2].kind == "{":
         return Attribute(name, "nominal", _nominal_values(name, rest), line=line)
@@ -160,11 +160,11 @@ def _typed_attribute(tokens: list[Token], line: int) -> Attribute:
         read_pattern(pattern)
         return Attribute(name, "date", detail=pattern, line=line)
     if declared == "relational":
-        raise ArffError(
+        raise FileError(
             f"attribute {shown(name)} is relational, so this is multi-instance data; "
             "flatten its bags to one row each first"
         )
-    raise ArffError(
+    raise FileError(
         f"attribute {shown(name)} has the unknown type "
         f"{shown(' '.join(token.text for token in tokens[2:]))}; a name with spaces needs quotes"
     )
@@ -178,7 +178,7 @@ def _declares_a_type(tokens: list[Token]) -> bool:
 def _nominal_values(name: str, tokens: list[Token]) -> tuple[str, ...]:
     values = tuple(token.text for token in tokens if token.is_value)
     if len(values) != len(tokens) - 1 or tokens[-1].kind != "}":
-        raise ArffError(f"the values of {shown(name)} must end the line with one closing brace")
+        raise FileError(f"the values of {shown(name)} must end the line with one closing brace")
     if len(set(values)) < len(values):
-        raise ArffError(f"attribute {shown(name)} declares one of its values twice")
+        raise FileError(f"attribute {shown(name)} declares one of its values twice")
     return values

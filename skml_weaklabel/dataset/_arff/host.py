@@ -7,12 +7,13 @@ from scipy import sparse
 
 from ..._core.arrays import Matrix
 from ..._core.notices import warn
+from ..._io.errors import FileError, shown, shown_list
+from ..._io.limits import FileLimits
+from ..._io.source import PathOrFile, Source
 from .dialects import find_xml, may_be_stale, meka_label_count
-from .errors import ArffError, ArffLimits, shown, shown_list
 from .header import Attribute
 from .labels import LabelRequest, choose_labels, read_labels
-from .source import PathOrFile, Source
-from .table import Table, read_table
+from .table import ArffTable, read_table
 
 
 def load_from_arff(
@@ -60,7 +61,7 @@ def load_from_arff(
     skml_weaklabel.load_arff : Load an ARFF file as a data set.
     """
     request = LabelRequest(None, None, label_count, label_location)
-    source = Source(filename, ArffLimits())
+    source = Source(filename, FileLimits())
     table = read_table(source)
     attributes = table.header.attributes
     with source.blamed():
@@ -68,7 +69,7 @@ def load_from_arff(
         _check_against_file(table, source, labels)
         y, _, _ = read_labels(table, labels, None)
         if np.isnan(y).any():
-            raise ArffError(
+            raise FileError(
                 "a label is unknown, which an integer matrix cannot hold; use load_arff",
                 table.line_of(int(np.isnan(y).any(axis=1).argmax())),
             )
@@ -82,7 +83,7 @@ def load_from_arff(
     return *result, *([_definition(attributes[i]) for i in part] for part in (features, labels))
 
 
-def _check_against_file(table: Table, source: Source, asked: list[int]) -> None:
+def _check_against_file(table: ArffTable, source: Source, asked: list[int]) -> None:
     header = table.header
     has_xml = source.path is not None and find_xml(source.path) is not None
     # A filter may have moved the labels and left -C behind; then the caller knows better.
@@ -90,25 +91,25 @@ def _check_against_file(table: Table, source: Source, asked: list[int]) -> None:
         return
     own = choose_labels(header, source, LabelRequest(None, None, None, "end")).positions
     if own != asked:
-        raise ArffError(
+        raise FileError(
             f"label_count and label_location contradict the file's {'XML' if has_xml else '-C'}, "
             f"whose {len(own)} labels are {shown_list([header.attributes[i].name for i in own])}; "
             "correct them, or use load_arff"
         )
 
 
-def _features(table: Table, positions: list[int], encode_nominal: bool) -> Matrix:
+def _features(table: ArffTable, positions: list[int], encode_nominal: bool) -> Matrix:
     X = sparse.csc_matrix(table.cells[:, positions])
     spelled = {}
     for column, position in enumerate(positions):
         attribute = table.header.attributes[position]
         if attribute.kind == "string":
-            raise ArffError(f"{shown(attribute.name)} is a string; use load_arff", attribute.line)
+            raise FileError(f"{shown(attribute.name)} is a string; use load_arff", attribute.line)
         if attribute.kind == "nominal" and not encode_nominal and attribute.values != ("0", "1"):
             try:
                 numbers = np.array([*map(float, attribute.values), np.nan])
             except ValueError:
-                raise ArffError(
+                raise FileError(
                     f"the values of {shown(attribute.name)} are not numbers; pass "
                     "encode_nominal=True",
                     attribute.line,
@@ -129,7 +130,7 @@ def _as_type(X: Matrix, dtype: np.dtype[Any]) -> Matrix:
         else converted.data != X.data
     )
     if lost.any():
-        raise ArffError(
+        raise FileError(
             f"the feature value {X.data[lost][0]:g} does not fit {dtype}; pass "
             "input_feature_type='float'"
         )

@@ -9,12 +9,12 @@ from scipy import sparse
 from ..._core.arrays import Array, Matrix, stored_values, to_dense
 from ..._core.notices import warn
 from ..._core.parameters import NONE, integer, one_of
+from ..._io.errors import FileError, shown, shown_list
+from ..._io.source import PathOrFile, Source
 from .._columns import truth_value
 from .dialects import find_xml, may_be_stale, meka_label_count, own_xml, read_xml
-from .errors import ArffError, shown, shown_list
 from .header import Attribute, Header
-from .source import PathOrFile, Source
-from .table import Table
+from .table import ArffTable
 
 # Past the last position that a label can declare.
 _MISSING = 3
@@ -67,7 +67,7 @@ def choose_labels(header: Header, source: Source, request: LabelRequest) -> Labe
         return choice
     count = meka_label_count(header.relation)
     if count is None:
-        raise ArffError(
+        raise FileError(
             "nothing says which attributes are labels: no Mulan XML file lies beside it and its "
             "relation name has no -C; give the XML file, the label names or the label count"
         )
@@ -82,7 +82,7 @@ def choose_labels(header: Header, source: Source, request: LabelRequest) -> Labe
 def named_positions(header: Header, names: list[str], origin: str) -> list[int]:
     positions = {attribute.name: i for i, attribute in enumerate(header.attributes)}
     if absent := [name for name in names if name not in positions]:
-        raise ArffError(f"{origin} names {shown_list(absent)}, but no attribute is called so")
+        raise FileError(f"{origin} names {shown_list(absent)}, but no attribute is called so")
     return sorted({positions[name] for name in names})
 
 
@@ -98,7 +98,7 @@ def _from_xml(header: Header, xml: PathOrFile, source: Source) -> LabelChoice:
 def _counted_positions(header: Header, count: int) -> list[int]:
     positions = list(range(len(header.attributes)))
     if abs(count) > len(positions):
-        raise ArffError(f"{abs(count)} labels are asked for among {len(positions)} attributes")
+        raise FileError(f"{abs(count)} labels are asked for among {len(positions)} attributes")
     return positions[:count] if count > 0 else positions[count:]
 
 
@@ -106,7 +106,7 @@ def _warn_if_meka_disagrees(header: Header, choice: LabelChoice, xml_name: str) 
     """An XML file that shares only part of the name may belong to another data set."""
     try:
         count = meka_label_count(header.relation)
-    except ArffError:
+    except FileError:
         return
     if count is not None and abs(count) != len(choice.positions):
         warn(
@@ -123,7 +123,7 @@ def declared_numbers(attribute: Attribute) -> list[int]:
     what = (
         f"declares {shown_list(attribute.values)}" if attribute.values else f"is a {attribute.kind}"
     )
-    raise ArffError(
+    raise FileError(
         f"the label {shown(attribute.name)} {what}, so the data is multi-target, not multi-label; "
         "a label's values are 0 and 1, -1 and 1, false and true, or no and yes",
         attribute.line,
@@ -131,7 +131,7 @@ def declared_numbers(attribute: Attribute) -> list[int]:
 
 
 def read_labels(
-    table: Table, positions: list[int], encoding: str | None
+    table: ArffTable, positions: list[int], encoding: str | None
 ) -> tuple[Array, str, Array]:
     """Return ``y``, its encoding, and for each label the number that means irrelevant.
 
@@ -165,7 +165,7 @@ def read_labels(
 
 
 def read_sparse_labels(
-    table: Table, positions: list[int], encoding: str | None, may_be_dense: bool
+    table: ArffTable, positions: list[int], encoding: str | None, may_be_dense: bool
 ) -> tuple[Matrix, str, Array]:
     """Do as ``read_labels``, but return a CSR matrix and never hold all labels densely.
 
@@ -187,7 +187,7 @@ def read_sparse_labels(
             if may_be_dense:
                 is_whole = step >= len(positions)
                 return (y, stated, numbers) if is_whole else read_labels(table, positions, encoding)
-            raise ArffError(
+            raise FileError(
                 "a label is unknown, which sparse labels cannot tell from an irrelevant one; "
                 "leave out sparse_labels=, or pass label_encoding='positive_only'",
                 table.line_of(int(np.isnan(y).any(axis=1).argmax())),
@@ -200,7 +200,7 @@ def read_sparse_labels(
 
 
 def _label_numbers(
-    table: Table, positions: list[int], attributes: list[Attribute]
+    table: ArffTable, positions: list[int], attributes: list[Attribute]
 ) -> tuple[Array, Array]:
     """Return the labels as bytes (1, 0, -1 or ``_MISSING``), and which of them can be -1."""
     declared = {}
@@ -224,11 +224,11 @@ def _label_numbers(
     return values, has_minus_one
 
 
-def _check_numeric(table: Table, values: Array, attribute: Attribute) -> None:
+def _check_numeric(table: ArffTable, values: Array, attribute: Attribute) -> None:
     wrong = ~(np.isin(values, (0, 1, -1)) | np.isnan(values))
     if wrong.any():
         row = int(wrong.argmax())
-        raise ArffError(
+        raise FileError(
             f"the label {shown(attribute.name)} holds {values[row]:g}, but a numeric label may "
             "only be 0, 1 or -1; check which attributes are labels",
             table.line_of(row),

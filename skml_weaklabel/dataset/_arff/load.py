@@ -7,6 +7,9 @@ import scipy.sparse
 
 from ..._core.arrays import Matrix, to_dense
 from ..._core.parameters import BOOLEAN, NONE
+from ..._io.errors import FileError, shown_list
+from ..._io.limits import FileLimits
+from ..._io.source import PathOrFile, Source
 from ..._labels.encodings import check_encoding
 from ..._labels.size import SparseChoice, prefers_sparse
 from .._columns import encode_features
@@ -14,7 +17,6 @@ from .._dataset import Dataset
 from .._names import as_names
 from .clus import class_position, expand_classes
 from .dialects import data_stem
-from .errors import ArffError, ArffLimits, shown_list
 from .frame import feature_columns
 from .labels import (
     LabelChoice,
@@ -25,8 +27,7 @@ from .labels import (
     read_sparse_labels,
 )
 from .schema import Schema, align, find_identifiers, read_texts, schema_of
-from .source import PathOrFile, Source
-from .table import Table, read_table
+from .table import ArffTable, read_table
 
 
 def load_arff(
@@ -40,7 +41,7 @@ def load_arff(
     id_columns: Sequence[str] | None = None,
     like: Dataset | None = None,
     label_encoding: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
     encoding: str | None = None,
     sparse_labels: bool = False,
 ) -> Dataset:
@@ -73,7 +74,7 @@ def load_arff(
         What the file's label values mean, where its own declarations mislead: ``"nan"`` if every
         0 is a known negative, ``"positive_only"`` if none is, ``"signed"`` if 0 is unknown and -1
         irrelevant, ``"sentinel"`` for the reverse.
-    limits : ArffLimits, optional
+    limits : FileLimits, optional
         Sizes past which the file is refused.
     encoding : str, optional
         The text encoding, such as ``"cp1250"``. By default UTF-8 and UTF-16 are recognised, and
@@ -88,7 +89,7 @@ def load_arff(
 
     Raises
     ------
-    ArffError
+    FileError
         If the file is damaged or is not multi-label data.
 
     See Also
@@ -112,7 +113,7 @@ def load_arff(
     """
     BOOLEAN.check("sparse_labels", sparse_labels)
     request = LabelRequest(xml, label_names, label_count, label_location)
-    source = Source(path, limits or ArffLimits(), encoding)
+    source = Source(path, limits or FileLimits(), encoding)
     data, _ = read_dataset(
         source,
         request,
@@ -136,7 +137,7 @@ def read_dataset(
     sparse_labels: SparseChoice,
     ignore: Sequence[str] = (),
     groups: str | None = None,
-) -> tuple[Dataset, Table]:
+) -> tuple[Dataset, ArffTable]:
     """Return what ``load_arff`` does, and the cells that it was made from."""
     (NONE | BOOLEAN).check("sparse", sparse)
     check_encoding(label_encoding)
@@ -200,7 +201,7 @@ def read_dataset(
     return data, table
 
 
-def _features(table: Table, positions: list[int], as_sparse: bool) -> Matrix:
+def _features(table: ArffTable, positions: list[int], as_sparse: bool) -> Matrix:
     # Sparse before encoding, since a wide nominal's dense columns may not fit in memory.
     cells = scipy.sparse.csr_matrix(table.cells) if as_sparse else table.cells
     try:
@@ -209,15 +210,15 @@ def _features(table: Table, positions: list[int], as_sparse: bool) -> Matrix:
     except MemoryError as error:
         if as_sparse:
             raise
-        raise ArffError("its features do not fit in memory densely; pass sparse=True") from error
+        raise FileError("its features do not fit in memory densely; pass sparse=True") from error
 
 
 def _set_aside(
-    table: Table, labels: list[int], id_columns: Sequence[str] | None, ignored: list[int]
+    table: ArffTable, labels: list[int], id_columns: Sequence[str] | None, ignored: list[int]
 ) -> list[int]:
     attributes = table.header.attributes
     if both := [attributes[i].name for i in ignored if i in labels]:
-        raise ArffError(f"{shown_list(both)} cannot be both a label and ignored")
+        raise FileError(f"{shown_list(both)} cannot be both a label and ignored")
     if id_columns is None:
         identifiers = find_identifiers(
             table, sorted(set(range(len(attributes))) - {*labels, *ignored})
@@ -226,7 +227,7 @@ def _set_aside(
         names = as_names("id_columns", id_columns)
         identifiers = named_positions(table.header, names, "id_columns")
     if both := [attributes[i].name for i in identifiers if i in labels]:
-        raise ArffError(f"{shown_list(both)} cannot be both a label and an identifier")
+        raise FileError(f"{shown_list(both)} cannot be both a label and an identifier")
     return sorted(
         {*identifiers, *ignored, *(i for i, a in enumerate(attributes) if a.kind == "string")}
     )

@@ -9,24 +9,25 @@ from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, to_dense
 from ..._core.notices import warn
+from ..._io.errors import shown
+from ..._io.limits import FileLimits
+from ..._io.source import Source
 from ..._labels.hierarchy import ancestors
 from ..._labels.tags import tag_lists
 from .._dataset import Dataset
 from .._predictions import TAG_SEPARATOR
 from .clus import class_cell, class_position
-from .errors import ArffLimits, shown
 from .header import Attribute, Header, parse_header
 from .labels import declared_numbers
 from .new_attributes import NewAttributes
 from .save import Destination
 from .schema import Schema, schema_of
-from .source import Source
 from .syntax import tokenize
 from .table import is_row, split_row
 from .writer import quote_value
 
 
-class RelabelledCopy:
+class ArffCopy:
     """A copy of the file that ``data`` was loaded from, to be written with other labels.
 
     Making one checks both paths, so that a fault shows before the labels are computed.
@@ -39,15 +40,13 @@ class RelabelledCopy:
         output: Path,
         *,
         overwrite: bool,
-        limits: ArffLimits | None,
+        limits: FileLimits | None,
         added_column: str | None = None,
     ) -> None:
-        if not file.is_file():
-            raise ValueError(f"{file} is read twice, so it must be a regular file, not a pipe.")
         schema = schema_of(data)
         assert schema is not None
         self._data, self._schema = data, schema
-        self._source = Source(file, limits or ArffLimits(), schema.codec)
+        self._source = Source(file, limits or FileLimits(), schema.codec)
         self._header = schema.header
         if schema.dialect == "clus":
             # The schema has an attribute for each class, and the file has one for all.

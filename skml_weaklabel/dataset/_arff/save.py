@@ -11,12 +11,13 @@ import scipy.sparse
 from ..._core.arrays import Array, to_dense
 from ..._core.notices import warn
 from ..._core.parameters import BOOLEAN, NONE, one_of
+from ..._io.errors import FileError
+from ..._io.limits import FileLimits
 from ..._io.text_files import Encoding, atomic_text
 from ..._io.writing import is_stream, require_folder_of, write_text
 from ..._labels.hierarchy import parents_of
 from .._dataset import Dataset, ancestry
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
-from .errors import ArffError, ArffLimits
 from .identifier_marks import with_marks
 from .tabulate import tabulate
 from .writer import format_table
@@ -126,8 +127,8 @@ def _single_parents(data: Dataset) -> Parents:
 
 def _labels_in(xml: Path) -> Parents:
     try:
-        return read_xml(xml, ArffLimits())
-    except (ArffError, FileNotFoundError):
+        return read_xml(xml, FileLimits())
+    except (FileError, FileNotFoundError):
         return {}
 
 

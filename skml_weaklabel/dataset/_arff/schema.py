@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.notices import warn
+from ..._io.errors import FileError, shown
 from .._columns import FrameOrigin, column_names
 from .._dataset import Dataset
-from .errors import ArffError, shown
 from .header import Attribute, Header
-from .table import Table
+from .table import ArffTable
 
 _IDENTIFIER_VALUES = 50
 _FRAME_DATE_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS"
@@ -66,7 +66,7 @@ def schema_of(data: Dataset) -> Schema | None:
     )
 
 
-def find_identifiers(table: Table, candidates: list[int]) -> list[int]:
+def find_identifiers(table: ArffTable, candidates: list[int]) -> list[int]:
     """Return the wide nominals in which no value occurs twice, with a warning for each."""
     found = []
     for position in candidates:
@@ -84,7 +84,7 @@ def find_identifiers(table: Table, candidates: list[int]) -> list[int]:
     return found
 
 
-def read_texts(table: Table, position: int) -> list[Any]:
+def read_texts(table: ArffTable, position: int) -> list[Any]:
     """Return a set-aside column as Python values, with ``None`` for a missing one."""
     attribute, cells = table.header.attributes[position], table.columns([position]).ravel()
     if attribute.kind == "string" and (cells == 0).any():
@@ -99,13 +99,13 @@ def read_texts(table: Table, position: int) -> list[Any]:
     ]
 
 
-def align(table: Table, like: Schema, other: str = "like=") -> Table:
+def align(table: ArffTable, like: Schema, other: str = "like=") -> ArffTable:
     """Return ``table`` with its nominal features coded as in ``like``, or say how they differ."""
     attributes = list(table.header.attributes)
     for position, (ours, theirs) in enumerate(zip_longest(attributes, like.header.attributes)):
         if ours is None or theirs is None or ours.name != theirs.name:
             here, there = (shown(a.name) if a else "absent" for a in (ours, theirs))
-            raise ArffError(
+            raise FileError(
                 f"the header differs from that of {other}: attribute {position + 1} is {here} here "
                 f"and {there} there",
                 ours.line if ours else None,
@@ -115,7 +115,7 @@ def align(table: Table, like: Schema, other: str = "like=") -> Table:
     for position in like.features:
         ours, theirs = attributes[position], like.header.attributes[position]
         if ours.kind != theirs.kind:
-            raise ArffError(
+            raise FileError(
                 f"the header differs from that of {other}: {shown(ours.name)} is {ours.kind} here "
                 f"and {theirs.kind} there",
                 ours.line,
@@ -133,14 +133,14 @@ def align(table: Table, like: Schema, other: str = "like=") -> Table:
     return replace(table, header=header, cells=cells.tocsr() if is_sparse else cells)
 
 
-def _recode(table: Table, position: int, theirs: Attribute, other: str) -> np.ndarray:
+def _recode(table: ArffTable, position: int, theirs: Attribute, other: str) -> np.ndarray:
     ours = table.header.attributes[position]
     codes = np.nan_to_num(table.columns([position]).ravel(), nan=-1).astype(int)
     their_code = {value: code for code, value in enumerate(theirs.values)}
     recoded = np.array([*(their_code.get(value, -1) for value in ours.values), np.nan])[codes]
     if (recoded == -1).any():
         row = int((recoded == -1).argmax())
-        raise ArffError(
+        raise FileError(
             f"the header differs from that of {other}: {shown(ours.name)} has the value "
             f"{shown(ours.values[codes[row]])} here, which is not declared there",
             table.line_of(row),

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from .errors import ArffError, shown
+from ..._io.errors import FileError, shown
 
 _TOKEN = re.compile(
     r"""
@@ -51,9 +51,9 @@ def tokenize(line: str, most: int | None = None) -> list[Token]:
         elif kind == "end":
             break
         elif text in "'\"":
-            raise ArffError(f"the quote at {shown(line[match.start() :])} is never closed")
+            raise FileError(f"the quote at {shown(line[match.start() :])} is never closed")
         else:
-            raise ArffError(f"the control character {text!r} cannot stand in ARFF text")
+            raise FileError(f"the control character {text!r} cannot stand in ARFF text")
     return tokens
 
 

@@ -14,11 +14,12 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, to_dense
+from ..._io.errors import FileError, shown, shown_list
+from ..._io.limits import FileLimits
+from ..._io.source import Source
 from .dates import parse_date
-from .errors import ArffError, ArffLimits, shown, shown_list
 from .header import Attribute, Header, parse_header
 from .plain_rows import PlainRowReader
-from .source import Source
 from .syntax import Token, tokenize
 
 _NUMBER = re.compile(r"[+-]?((\d++\.?\d*+|\.\d++)(e[+-]?\d++)?|nan|inf|infinity)", re.I | re.ASCII)
@@ -55,17 +56,17 @@ def split_row(tokens: list[Token], n_attributes: int) -> RowTokens:
         text, tokens = tokens[-2].text, tokens[:-3]
         weight = float(text) if _NUMBER.fullmatch(text) else math.nan
         if not 0 <= weight < math.inf:
-            raise ArffError(f"the weight {shown(text)} is not a number of at least 0")
+            raise FileError(f"the weight {shown(text)} is not a number of at least 0")
     is_sparse = tokens[0].kind == "{"
     if is_sparse and tokens[-1].kind != "}":
-        raise ArffError("the sparse row does not end with a closing brace")
+        raise FileError("the sparse row does not end with a closing brace")
     values = tokens[1:-1] if is_sparse else tokens
     if not all(token.is_value for token in values):
-        raise ArffError("a brace is out of place; quote any value that holds one")
+        raise FileError("a brace is out of place; quote any value that holds one")
     if is_sparse:
         return RowTokens(_sparse_cells(values, n_attributes), weight, tokens[-1])
     if len(values) != n_attributes:
-        raise ArffError(
+        raise FileError(
             f"the row has {len(values)} values for {n_attributes} attributes; "
             "write ? for a missing value, and quote one that holds a space or a comma"
         )
@@ -77,7 +78,7 @@ def _row_tokens(line: str, n_attributes: int) -> list[Token]:
     most = 2 * n_attributes + 1000
     tokens = tokenize(line, most)
     if len(tokens) == most:
-        raise ArffError(
+        raise FileError(
             f"the row has far more values than the {n_attributes} attributes; "
             "check that each row has a line of its own"
         )
@@ -86,14 +87,14 @@ def _row_tokens(line: str, n_attributes: int) -> list[Token]:
 
 def _sparse_cells(tokens: list[Token], n_attributes: int) -> dict[int, Token]:
     if len(tokens) % 2:
-        raise ArffError("a sparse row must hold pairs of an index and a value")
+        raise FileError("a sparse row must hold pairs of an index and a value")
     cells: dict[int, Token] = {}
     for index, value in zip(tokens[::2], tokens[1::2], strict=True):
         text = index.text
         if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) < n_attributes):
-            raise ArffError(f"the sparse index {shown(text)} is not in 0 to {n_attributes - 1}")
+            raise FileError(f"the sparse index {shown(text)} is not in 0 to {n_attributes - 1}")
         if cells.setdefault(int(text), value) is not value:
-            raise ArffError(f"the sparse index {text} is given twice")
+            raise FileError(f"the sparse index {text} is given twice")
     return cells
 
 
@@ -115,9 +116,8 @@ class RowReader:
                     continue
                 row = split_row(tokens, len(self.attributes))
                 values.extend(map(self._value, row.cells, row.cells.values()))
-            except ArffError as error:
-                error.line = number
-                raise
+            except FileError as error:
+                raise FileError(error.cause, number) from error.__cause__
             columns.extend(row.cells)
             starts.append(len(columns))
             kept.append(number)
@@ -147,7 +147,7 @@ class RowReader:
         if column not in self._positions:
             self._positions[column] = {value: i for i, value in enumerate(attribute.values)}
         if text not in self._positions[column]:
-            raise ArffError(
+            raise FileError(
                 f"{shown(text)} is not a value of attribute {shown(attribute.name)}, "
                 f"which declares {shown_list(attribute.values)}"
             )
@@ -159,14 +159,14 @@ def _number(text: str, attribute: Attribute) -> float:
         value = float(text)
         if not math.isinf(value) or "n" in text.lower():
             return value
-    raise ArffError(
+    raise FileError(
         f"{shown(text)} is not a number that fits a double, as attribute "
         f"{shown(attribute.name)} requires; write ? for a missing value"
     )
 
 
 @dataclass
-class Table:
+class ArffTable:
     """The header and all rows; ``Rows`` says what the numbers in ``cells`` mean."""
 
     header: Header
@@ -185,12 +185,12 @@ class Table:
         return None if self.lines is None else int(self.lines[row])
 
 
-def read_table(source: Source) -> Table:
+def read_table(source: Source) -> ArffTable:
     with source.blamed():
         return _parse(source.line_batches(), source.limits)
 
 
-def _parse(batches: Iterator[list[str]], limits: ArffLimits) -> Table:
+def _parse(batches: Iterator[list[str]], limits: FileLimits) -> ArffTable:
     header, rest = parse_header(batches, limits)
     return read_rows(header, chain([rest], batches), header.end + 1)
 
@@ -200,7 +200,7 @@ def is_row(line: str) -> bool:
     return line.lstrip(" \t\x0b\x0c,")[:1] not in ("", "%")
 
 
-def read_rows(header: Header, batches: Iterable[list[str]], first: int) -> Table:
+def read_rows(header: Header, batches: Iterable[list[str]], first: int) -> ArffTable:
     """Read lines that follow the header, the first of which has the number ``first``."""
     general, plain = RowReader(header.attributes), PlainRowReader(header.attributes)
     parts = [general.read([], np.empty(0))]
@@ -220,7 +220,7 @@ def read_rows(header: Header, batches: Iterable[list[str]], first: int) -> Table
     else:
         cells = np.vstack([part.cells for part in parts])
     line_numbers = np.concatenate([part.lines for part in parts])
-    return Table(header, cells, line_numbers, _weights(parts), general.strings)
+    return ArffTable(header, cells, line_numbers, _weights(parts), general.strings)
 
 
 def _weights(parts: list[Rows]) -> Array | None:

@@ -14,7 +14,7 @@ from .dates import format_date, parse_date
 from .dialects import meka_relation
 from .header import Attribute, Header
 from .schema import Schema, schema_of
-from .table import Table
+from .table import ArffTable
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class _FileColumn:
     cells: Array | int
 
 
-def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
+def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> ArffTable:
     """Lay out ``data`` as its file was, as far as its columns still allow."""
     schema = schema_of(data)
     header = schema.header if schema else Header(data.name or "data", ())
@@ -54,7 +54,7 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> Table:
         relation = meka_relation(name, -len(labels) if stay_last else len(labels))
     attributes = tuple(column.attribute for column in columns)
     cells = _cells(columns, X, as_sparse)
-    return Table(
+    return ArffTable(
         Header(relation, attributes, header.comments), cells, None, data.sample_weight, strings
     )
 

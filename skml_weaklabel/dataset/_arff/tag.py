@@ -8,18 +8,19 @@ from typing import Any
 
 import pandas as pd
 
+from ..._io.errors import FileError, shown_list
+from ..._io.limits import FileLimits
+from ..._io.source import Source
 from ..._io.text_files import atomic_text
 from .._columns import encode_features
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger
 from .._predictions import prediction_columns, require_trained_on, wants_csv, write_csv
-from .errors import ArffError, ArffLimits, shown_list
 from .frame import feature_frame
 from .header import Attribute, Header, parse_header
 from .new_attributes import Line, NewAttributes
 from .schema import Schema, align
-from .source import Source
-from .table import Table, is_row, read_rows
+from .table import ArffTable, is_row, read_rows
 
 
 def layout(data: Dataset) -> Layout | None:
@@ -43,11 +44,11 @@ def tag(
     chunk_rows: int,
     progress: Callable[[int], object],
     encoding: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> int:
     require_trained_on("ARFF", layout, file)
     as_csv = wants_csv(file, output, (".arff",))
-    source = Source(file, limits or ArffLimits(), encoding)
+    source = Source(file, limits or FileLimits(), encoding)
     with source.blamed():
         header, _ = parse_header(source.line_batches(), source.limits)
         lines = source.written_lines()
@@ -58,7 +59,7 @@ def tag(
             for chunk in _chunks(lines, chunk_rows):
                 table = read_rows(header, [[line for line, _ in chunk]], first)
                 if not table.cells.shape[0]:
-                    raise ArffError("there is no row to tag")
+                    raise FileError("there is no row to tag")
                 yield chunk, tagger(_features(table, layout))
                 progress(table.cells.shape[0])
                 first += len(chunk)
@@ -95,14 +96,14 @@ def _are_numbers(cells: list[object]) -> bool:
     return pd.Series(cells).dtype.kind in "iuf"
 
 
-def _features(table: Table, layout: Layout) -> Any:
+def _features(table: ArffTable, layout: Layout) -> Any:
     """Pick the training file's attributes by name, and code them as they were coded there."""
     trained = tuple(
         Attribute(name, kind, (*values,)) for name, kind, values in layout["attributes"]
     )
     position_of = {each.name: position for position, each in enumerate(table.header.attributes)}
     if absent := [each.name for each in trained if each.name not in position_of]:
-        raise ArffError(f"the model needs {shown_list(absent)}, but no attribute is called so")
+        raise FileError(f"the model needs {shown_list(absent)}, but no attribute is called so")
     positions = [position_of[each.name] for each in trained]
     header = replace(table.header, attributes=tuple(table.header.attributes[i] for i in positions))
     table = replace(table, header=header, cells=table.cells[:, positions])
@@ -110,7 +111,7 @@ def _features(table: Table, layout: Layout) -> Any:
         # A table's categories and texts go by their spelling, so new ones do no harm.
         for ours, theirs in zip(header.attributes, trained, strict=True):
             if ours.kind != theirs.kind:
-                raise ArffError(
+                raise FileError(
                     f"{ours.name!r} is {ours.kind} here and {theirs.kind} in the training file",
                     ours.line,
                 )

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .dates import format_date
 from .header import Attribute
-from .table import Table
+from .table import ArffTable
 
 _BARE_NAME = re.compile(r"[\w.=+&/()-]+", re.ASCII)
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\"}
@@ -29,7 +29,7 @@ def quote_name(name: str) -> str:
     return _quoted(name, "'" if '"' in name and "'" not in name else '"')
 
 
-def format_table(table: Table) -> Iterator[str]:
+def format_table(table: ArffTable) -> Iterator[str]:
     """Yield the lines of the file, with sparse rows if the table is sparse."""
     header = table.header
     yield from (f"%{comment}\n" for comment in header.comments)

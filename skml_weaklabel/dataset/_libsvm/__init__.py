@@ -6,6 +6,6 @@ lines with other labels.
 
 from .._format import Format
 from .load import NAME, SUFFIXES, layout, load
-from .write import RelabelledCopy, tag
+from .write import LibsvmCopy, tag
 
-FORMAT = Format(NAME, SUFFIXES, load, RelabelledCopy, layout=layout, tag=tag)
+FORMAT = Format(NAME, SUFFIXES, load, LibsvmCopy, layout=layout, tag=tag)

@@ -7,19 +7,20 @@ from scipy import sparse
 
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
+from ..._io.errors import FileError
+from ..._io.limits import FileLimits
+from ..._io.source import Source
 from ..._io.text_files import without_compression_suffix
 from ..._labels.size import SparseChoice, prefers_sparse
 from ..._labels.tags import tag_matrix
-from .._arff import ArffError, ArffLimits, Source
 from .._dataset import Dataset
+from .._dense_labels import dense_labels
 from .._format import Layout
-from .rows import RowReader
+from .rows import LibsvmReader
 
 NAME = "LibSVM"
 SUFFIXES = (".svm", ".libsvm", ".svmlight", ".xc")
 _CHUNK_ROWS = 2000
-# As 8-byte integers these take 4 GiB.
-_MOST_DENSE_LABEL_CELLS = 2**29
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,11 @@ def load(
     sparse_labels: SparseChoice = False,
     like: Dataset | None = None,
     label_encoding: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> Dataset:
     (NONE | one_of("positive_only", "nan")).check("label_encoding", label_encoding)
-    source = Source(path, limits or ArffLimits(), encoding)
-    reader = RowReader(source)
+    source = Source(path, limits or FileLimits(), encoding)
+    reader = LibsvmReader(source)
     blocks, labels = [], []
     for chunk in reader.chunks(_CHUNK_ROWS):
         blocks.append(chunk.X)
@@ -64,18 +65,13 @@ def load(
         width = end - first
         names = list(map(str, sorted({label for row in labels for label in row})))
     if not names or not width:
-        raise ArffError(f"no row has a {'feature' if names else 'label'}", file=source.name)
-    sparse_labels = prefers_sparse(sparse_labels, (len(labels), len(names)))
-    if not sparse_labels and len(labels) * len(names) > _MOST_DENSE_LABEL_CELLS:
-        raise ValueError(
-            f"{path} has {len(labels):,} rows of {len(names):,} labels, which is too many for a "
-            "dense array. Pass sparse_labels=True."
-        )
+        raise FileError(f"no row has a {'feature' if names else 'label'}", file=source.name)
 
     y, _ = tag_matrix((map(str, row) for row in labels), names)
+    sparse_labels = prefers_sparse(sparse_labels, y.shape)
     return Dataset(
         known_features(X, first, width),
-        y if sparse_labels else y.astype(bool).toarray(),
+        y if sparse_labels else dense_labels(y, path),
         [f"x{index}" for index in range(first, first + width)],
         names,
         label_encoding=label_encoding,

@@ -10,7 +10,8 @@ from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
 from ..._core.notices import warn
-from .._arff import ArffError, Source, shown
+from ..._io.errors import FileError, shown
+from ..._io.source import Source
 
 _COUNTS = re.compile(r"\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*(#.*)?")
 _LABELS = re.compile(r"[ \t]*([^\s:,#]++(?:[ \t]*,[ \t]*[^\s:,#]++)*+)(?![:,])")
@@ -49,7 +50,7 @@ class Chunk:
 
 
 @dataclass
-class RowReader:
+class LibsvmReader:
     source: Source
     #: Known once the first chunk is read; None for a file without that line.
     counts: Counts | None = field(default=None, init=False)
@@ -66,10 +67,10 @@ class RowReader:
                 lines.append(line)
                 n_rows += line.is_row
             if not n_rows:
-                raise ArffError("the file has no rows")
+                raise FileError("the file has no rows")
             yield self._chunk(lines)
             if self.counts and self.counts.rows != n_rows:
-                raise ArffError(
+                raise FileError(
                     f"the line of counts says {self.counts.rows:,} rows, but {n_rows:,} follow; "
                     "copy the file again if it is cut short, or else correct the count"
                 )
@@ -97,14 +98,13 @@ class RowReader:
         rows = [line for line in lines if line.is_row]
         try:
             return Chunk(lines, *self._parse(rows))
-        except ArffError:
+        except FileError:
             # scikit-learn does not say which line is at fault, so try them one by one.
             for row in rows:
                 try:
                     self._parse([row])
-                except ArffError as error:
-                    error.line = row.number
-                    raise error from None
+                except FileError as error:
+                    raise FileError(error.cause, row.number) from None
             raise
 
     def _parse(self, rows: list[Line]) -> tuple[sparse.csr_matrix, list[list[int]]]:
@@ -114,7 +114,7 @@ class RowReader:
                 io.BytesIO(text.encode()), multilabel=True, zero_based=True
             )
         except (ValueError, OverflowError, IndexError) as error:
-            raise ArffError(
+            raise FileError(
                 f"{shown(rows[0].text)} is not a LibSVM row ({shown(error)}); write labels, then "
                 "index:value pairs in rising order, as in '0,2 1:0.5 7:1'"
             ) from error
@@ -122,9 +122,9 @@ class RowReader:
         self.source.limits.enforce("attributes", X.shape[1])
         numbers = np.array([label for row in labels for label in row])
         if (wrong := ~(abs(numbers) < 2**53) | (numbers != numbers.round())).any():
-            raise ArffError(f"the label {numbers[wrong][0]:g} is not a whole number")
+            raise FileError(f"the label {numbers[wrong][0]:g} is not a whole number")
         if np.isinf(X.data).any():
-            raise ArffError("a feature's value is infinite; write nan for a missing one")
+            raise FileError("a feature's value is infinite; write nan for a missing one")
         if self.counts:
             _require_below(X.indices, self.counts.features, "feature")
             _require_below(numbers, self.counts.labels, "label")
@@ -133,7 +133,7 @@ class RowReader:
 
 def _require_below(indices: np.ndarray, count: int, kind: str) -> None:
     if (wrong := (indices < 0) | (indices >= count)).any():
-        raise ArffError(
+        raise FileError(
             f"the {kind} {int(indices[wrong][0])} is not in 0 to {count - 1}, as the line of "
             "counts requires; correct that line, or remove it"
         )

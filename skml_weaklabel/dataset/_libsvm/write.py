@@ -4,32 +4,31 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..._core.arrays import Matrix
+from ..._io.limits import FileLimits
+from ..._io.source import Source
 from ..._io.text_files import atomic_text
 from ..._labels.tags import tag_lists
-from .._arff import ArffLimits, Source
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger
 from .._predictions import require_only_tags, require_trained_on, wants_csv, write_csv
 from .load import NAME, SUFFIXES, LibsvmOrigin, known_features
-from .rows import Chunk, Counts, RowReader
+from .rows import Chunk, Counts, LibsvmReader
 
 _CHUNK_ROWS = 2000
 
 
-class RelabelledCopy:
+class LibsvmCopy:
     def __init__(
-        self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: ArffLimits | None
+        self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: FileLimits | None
     ) -> None:
-        if not file.is_file():
-            raise ValueError(f"{file} is read twice, so it must be a regular file, not a pipe.")
         assert isinstance(data._origin, LibsvmOrigin)
-        self._source = Source(file, limits or ArffLimits(), data._origin.codec)
+        self._source = Source(file, limits or FileLimits(), data._origin.codec)
         self._names, self._output = data.label_names, output
 
     def write(self, labels: Matrix) -> None:
         tags, names = iter(tag_lists(labels, self._names)), set(self._names)
         with atomic_text(self._output, self._source.encoding) as file:
-            for chunk in RowReader(self._source).chunks(_CHUNK_ROWS):
+            for chunk in LibsvmReader(self._source).chunks(_CHUNK_ROWS):
                 # A label that like= left out of the data set stays in the file.
                 others = [[str(n) for n in row if str(n) not in names] for row in chunk.labels]
                 file.writelines(_with_labels(chunk, [next(tags) + row for row in others]))
@@ -44,11 +43,11 @@ def tag(
     chunk_rows: int,
     progress: Callable[[int], object],
     encoding: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> int:
     require_trained_on(NAME, layout, file)
     as_csv = wants_csv(file, output, SUFFIXES)
-    reader = RowReader(Source(file, limits or ArffLimits(), encoding))
+    reader = LibsvmReader(Source(file, limits or FileLimits(), encoding))
 
     def tagged_chunks() -> Iterator[tuple[Chunk, Tagged]]:
         for chunk in reader.chunks(chunk_rows):

@@ -6,6 +6,6 @@
 
 from .._format import Format
 from .load import NAME, SUFFIXES, layout, load
-from .write import RelabelledCopy, tag
+from .write import MatlabCopy, tag
 
-FORMAT = Format(NAME, SUFFIXES, load, RelabelledCopy, layout=layout, tag=tag)
+FORMAT = Format(NAME, SUFFIXES, load, MatlabCopy, layout=layout, tag=tag)

@@ -9,10 +9,12 @@ from scipy import sparse
 from ..._core.arrays import Matrix, stored_values, to_dense
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
+from ..._io.errors import FileError, shown
+from ..._io.limits import FileLimits
+from ..._io.source import Source
 from ..._io.text_files import without_compression_suffix
 from ..._labels.encodings import check_encoding
 from ..._labels.size import SparseChoice, prefers_sparse
-from .._arff import ArffError, ArffLimits, Source, shown
 from .._dataset import Dataset
 from .._format import Layout
 from .._names import Names, as_names
@@ -51,21 +53,21 @@ def load(
     sparse_labels: SparseChoice = False,
     like: Dataset | None = None,
     label_encoding: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> Dataset:
     check_encoding(label_encoding)
     (NONE | one_of("rows", "columns")).check("labels_in", labels_in)
     if len(stated := as_names("labels", labels)) > 1:
         raise ValueError("labels must name one variable of a MATLAB file.")
     ignored = as_names("ignore", ignore)
-    source = Source(path, limits or ArffLimits())
+    source = Source(path, limits or FileLimits())
     with source.blamed():
         variables = read_variables(source)
         matrices = matrices_among(variables, ignored)
         y_name = find_labels(matrices, stated[0] if stated else None)
         y = matrices[y_name]
         if not holds_labels(y):
-            raise ArffError(f"{shown(y_name)} holds more than 0, 1 and -1, so it is not labels")
+            raise FileError(f"{shown(y_name)} holds more than 0, 1 and -1, so it is not labels")
         named = named_like_features(variables, but=[y_name, *ignored])
         X = matrices[find_features(matrices, named, y.shape, y_name)]
         turn_X, turn_y = _orientation(X.shape, y.shape, labels_in)
@@ -101,25 +103,25 @@ def _orientation(
         fitting = [axis for axis in y_axes if y_shape[axis] == X_shape[X_axis]]
         is_same_shape = X_shape == y_shape and labels_in is None
         if len(fitting) > 1 or is_same_shape:
-            raise ArffError(
+            raise FileError(
                 "the shapes do not tell whether each label is a row or a column; "
                 "pass labels_in='rows' or labels_in='columns'"
             )
         if fitting:
             return X_axis == 1, fitting[0] == 1
-    raise ArffError(f"features of shape {X_shape} fit no labels in {labels_in}; drop labels_in=")
+    raise FileError(f"features of shape {X_shape} fit no labels in {labels_in}; drop labels_in=")
 
 
 def _require_columns_of(like: Dataset, X: Matrix, y: Matrix, names: list[str] | None) -> None:
     if not isinstance(getattr(like, "_origin", None), MatlabOrigin):
         raise ValueError("like must be a Dataset that was loaded from a MATLAB file.")
     if (X.shape[1], y.shape[1]) != (like.X.shape[1], like.y.shape[1]):
-        raise ArffError(
+        raise FileError(
             f"it has {X.shape[1]} features and {y.shape[1]} labels, but like= has "
             f"{like.X.shape[1]} and {like.y.shape[1]}"
         )
     if names not in (None, like.label_names):
-        raise ArffError("its labels have other names than those of like=, or another order")
+        raise FileError("its labels have other names than those of like=, or another order")
 
 
 def _read_labels(

@@ -13,7 +13,8 @@ from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatReadError, matfile_version
 
 from ..._core.arrays import Matrix, stored_values
-from .._arff import ArffError, Source, shown, shown_list
+from ..._io.errors import FileError, shown, shown_list
+from ..._io.source import Source
 
 _LABEL_NAME = re.compile(r"target|label|(^|_|train|test)y($|_|train|test)", re.IGNORECASE)
 _FEATURE_NAME = re.compile(r"data|feat|(^|_|train|test)x($|_|train|test)", re.IGNORECASE)
@@ -35,15 +36,15 @@ def read_variables(source: Source) -> dict[str, Any]:
     file = io.BytesIO(b"".join(source.byte_chunks()))
     try:
         if matfile_version(file)[0] == 2:
-            raise ArffError("this is MATLAB's version 7.3; save it again with save(..., '-v7')")
+            raise FileError("this is MATLAB's version 7.3; save it again with save(..., '-v7')")
         # SciPy lists a sparse matrix as "logical" if its values are.
         shapes = [shape for _, shape, kind in whosmat(file) if kind not in ("sparse", "logical")]
         source.limits.enforce("decompressed_size", 8 * sum(map(math.prod, shapes)))
         variables = loadmat(file)
-    except ArffError:
+    except FileError:
         raise
     except _READ_ERRORS as error:
-        raise ArffError(
+        raise FileError(
             f"the file is damaged, cut short or not from MATLAB ({shown(error)}); "
             "save it again with save(..., '-v7')"
         ) from error
@@ -52,7 +53,7 @@ def read_variables(source: Source) -> dict[str, Any]:
 
 def matrices_among(variables: dict[str, Any], ignore: list[str]) -> dict[str, Matrix]:
     if absent := [name for name in ignore if name not in variables]:
-        raise ArffError(
+        raise FileError(
             f"no variable is called {shown_list(absent)}, only {shown_list([*variables])}"
         )
     matrices = {
@@ -64,7 +65,7 @@ def matrices_among(variables: dict[str, Any], ignore: list[str]) -> dict[str, Ma
         and name not in ignore
     }
     if not matrices:
-        raise ArffError(
+        raise FileError(
             "the file has no numeric matrix; if they are in a struct, save with -struct"
         )
     for name, value in matrices.items():
@@ -72,7 +73,7 @@ def matrices_among(variables: dict[str, Any], ignore: list[str]) -> dict[str, Ma
             try:
                 value.check_format()
             except ValueError as error:
-                raise ArffError(f"the sparse matrix {shown(name)} is damaged ({error})") from error
+                raise FileError(f"the sparse matrix {shown(name)} is damaged ({error})") from error
     return matrices
 
 
@@ -84,7 +85,7 @@ def find_labels(matrices: dict[str, Matrix], stated: str | None) -> str:
         found = [name for name in matrices if _LABEL_NAME.search(name)]
         found = [name for name in found or matrices if holds_labels(matrices[name])] or found
     if len(found) != 1:
-        raise ArffError(f"name the labels' variable with labels=; there are {_listed(matrices)}")
+        raise FileError(f"name the labels' variable with labels=; there are {_listed(matrices)}")
     return found[0]
 
 
@@ -105,19 +106,19 @@ def find_features(
     found = [name for name in fitting if name in named]
     lengths = " or ".join(map(str, sizes))
     if named and not found:
-        raise ArffError(
+        raise FileError(
             f"{shown(named[0])} is named like the features, but is no numeric matrix with a side "
             f"of {lengths}; there are {_listed(matrices)}. Mend it, or drop it with ignore="
         )
     found = found or [name for name in fitting if not _LABEL_NAME.search(name)]
     if not found:
-        raise ArffError(
+        raise FileError(
             f"no matrix of features has a side of {lengths}; there are {_listed(matrices)}"
         )
     for part in re.findall("train|test", labels.lower()):
         found = [name for name in found if part in name.lower()] or found
     if len(found) > 1:
-        raise ArffError(
+        raise FileError(
             f"any of {shown_list(found)} may be the features; drop the others with ignore="
         )
     return found[0]

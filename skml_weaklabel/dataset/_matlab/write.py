@@ -10,9 +10,10 @@ from scipy.io import loadmat, savemat, whosmat
 
 from ..._core.arrays import Matrix, to_dense
 from ..._core.notices import warn
+from ..._io.limits import FileLimits
+from ..._io.source import Source
 from ..._io.text_files import atomic_bytes
 from ..._labels.tags import tag_matrix
-from .._arff import ArffLimits, Source
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger
 from .._names import as_names
@@ -25,13 +26,13 @@ _HEADER_BYTES = 128
 _PLAIN_HEADER_ENDS = (b"\0" * 8 + b"\0\1IM", b" " * 8 + b"\0\1IM")
 
 
-class RelabelledCopy:
+class MatlabCopy:
     def __init__(
-        self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: ArffLimits | None
+        self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: FileLimits | None
     ) -> None:
         assert isinstance(data._origin, MatlabOrigin)
         self._origin, self._output = data._origin, output
-        self._content = _copyable_content(Source(file, limits or ArffLimits()))
+        self._content = _copyable_content(Source(file, limits or FileLimits()))
 
     def write(self, labels: Matrix) -> None:
         origin, file = self._origin, io.BytesIO(self._content)
@@ -50,12 +51,12 @@ def tag(
     chunk_rows: int,
     progress: Callable[[int], object],
     ignore: str | list[str] | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> int:
     require_trained_on(NAME, layout, file)
     as_csv = wants_csv(file, output, SUFFIXES)
     origin = MatlabOrigin(*(layout[name] for name in MatlabOrigin.__dataclass_fields__))
-    source, width = Source(file, limits or ArffLimits()), len(layout["feature_names"])
+    source, width = Source(file, limits or FileLimits()), len(layout["feature_names"])
     with source.blamed():
         variables = read_variables(source)
         matrices = matrices_among(variables, as_names("ignore", ignore))

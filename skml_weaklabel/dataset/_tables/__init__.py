@@ -1,7 +1,7 @@
 """Tables: CSV, TSV, JSON Lines, Parquet and xlsx.
 
-``delimited``, ``json_lines``, ``parquet`` and ``workbook`` each give a ``table.Table``, which reads
-rows of cells and can copy itself with some cells changed. The rest knows no format.
+``delimited``, ``json_lines``, ``parquet`` and ``workbook`` each give a ``table.TableFile``, which
+reads rows of cells and can copy itself with some cells changed. The rest knows no format.
 
 ``load`` makes a ``Dataset``: ``labels`` and ``tag_cells`` read the labels, ``features`` and
 ``notations`` the other columns. ``rewrite`` writes completed or predicted tags, and ``save`` a new

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._core.notices import warn
+from ..._io.errors import FileError
 from ..._io.text_files import atomic_text
 from ..._io.writing import mark_formula, unmark_formula
 from .table import (
@@ -121,17 +122,17 @@ class DelimitedTable(TextTable):
         )
         while True:
             number = reader.line_num + 1
-            # The limit is the whole process's, so it is put back.
+            # csv has no limit per reader, and pandas's parser does not give a row's own text,
+            # which a copy needs. So the process's limit is set for one row, and put back.
             usual_limit = csv.field_size_limit(min(self.reading.limits.line_length, 2**31 - 1))
             try:
                 cells = next(reader, None)
             except csv.Error as error:
                 raise _QuoteError(
-                    self.message(
-                        f"a quoted cell does not end where it should ({error}). Close the quote, "
-                        'and write a quote inside it as "".',
-                        number,
-                    )
+                    f"a quoted cell does not end where it should ({error}). Close the quote, "
+                    'and write a quote inside it as "".',
+                    number,
+                    str(self.path),
                 ) from None
             finally:
                 csv.field_size_limit(usual_limit)
@@ -229,7 +230,7 @@ class TabbedTable(DelimitedTable):
     usual_separator = "\t"
 
 
-class _QuoteError(ValueError):
+class _QuoteError(FileError):
     """The quotes of a file do not pair up, at least with the separator that was tried."""
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from ..._core.arrays import Matrix
 from ..._core.notices import warn
+from ..._io.errors import shown
 from ..._labels.tags import repeats_tags, tag_key
-from .._arff.errors import shown
 from .notations import is_missing
-from .table import Row, Table, cell_text, is_flag_column
+from .table import Row, TableFile, cell_text, is_flag_column
 
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 _MOST_ROWS_CHECKED = 2000
@@ -16,7 +16,7 @@ _MOST_ROWS_CHECKED = 2000
 _USUAL_SHARE_OF_REPEATS = 0.1
 
 
-def warn_of_odd_tags(table: Table, column: str, rows: list[list[str]]) -> None:
+def warn_of_odd_tags(table: TableFile, column: str, rows: list[list[str]]) -> None:
     """Point out what is read as a tag, but is hardly meant as one."""
     counts = Counter(tag for row in rows for tag in row)
     in_company = {tag for row in rows if len(row) > 1 for tag in row}
@@ -44,7 +44,9 @@ def warn_of_odd_tags(table: Table, column: str, rows: list[list[str]]) -> None:
             doubt(opened[0], "It looks like part of one. State tag_separator=, or write a|b.")
 
 
-def warn_of_a_row_per_tag(table: Table, rows: list[Row], roles: dict[str, str], y: Matrix) -> None:
+def warn_of_a_row_per_tag(
+    table: TableFile, rows: list[Row], roles: dict[str, str], y: Matrix
+) -> None:
     """Point out a table that repeats an item for each of its tags, as databases export them."""
     rows_at, labels_at = (y == 1).nonzero()
     if "text" not in roles.values() or len(set(rows_at)) < len(rows_at):
@@ -63,7 +65,7 @@ def warn_of_a_row_per_tag(table: Table, rows: list[Row], roles: dict[str, str], 
 
 
 def warn_of_leaks(
-    table: Table, rows: list[Row], roles: dict[str, str], names: Sequence[str]
+    table: TableFile, rows: list[Row], roles: dict[str, str], names: Sequence[str]
 ) -> None:
     """Point out each feature that looks like a second copy of the labels."""
     keys = set(map(tag_key, names))

@@ -8,10 +8,10 @@ import pandas as pd
 
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
+from ..._io.errors import shown
 from ...preprocessing import column_role
-from .._arff.errors import shown
 from .notations import NOTATIONS, Evidence, Notation, is_missing
-from .table import Row, Table, cell_text
+from .table import Row, TableFile, cell_text
 
 #: A column with a few remarks such as "unknown" among its numbers is still one of numbers.
 _SHARE_OF_REMARKS = 0.1
@@ -42,7 +42,7 @@ def _mostly_readable(cells: list[Any], notation: Notation) -> list[Any]:
     return values
 
 
-def warn_of_stray_rows(table: Table, rows: list[Row], roles: dict[str, str]) -> None:
+def warn_of_stray_rows(table: TableFile, rows: list[Row], roles: dict[str, str]) -> None:
     """Point out a first or last row that looks like units, a note or a total."""
     # Columns that name or describe a row, which such a row leaves empty.
     names = [name for name, role in roles.items() if role in ("text", "identifier")]
@@ -70,7 +70,7 @@ class FeatureReader:
 
     def __init__(
         self,
-        table: Table,
+        table: TableFile,
         roles: dict[str, str],
         chunks: Iterable[list[Row]],
         stated: dict[str, str | None],

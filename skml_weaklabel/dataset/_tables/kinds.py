@@ -6,10 +6,10 @@ from ..._io.text_files import without_compression_suffix
 from .delimited import DelimitedTable, TabbedTable
 from .json_lines import JsonLinesTable
 from .parquet import ParquetTable
-from .table import Table
+from .table import TableFile
 from .workbook import WorkbookTable
 
-KINDS: dict[str, tuple[type[Table], tuple[str, ...]]] = {
+KINDS: dict[str, tuple[type[TableFile], tuple[str, ...]]] = {
     "CSV": (DelimitedTable, (".csv",)),
     "TSV": (TabbedTable, (".tsv", ".tab")),
     "JSON Lines": (JsonLinesTable, (".jsonl", ".ndjson", ".json")),
@@ -18,6 +18,6 @@ KINDS: dict[str, tuple[type[Table], tuple[str, ...]]] = {
 }
 
 
-def kind_of(path: Path, default: type[Table] = DelimitedTable) -> type[Table]:
+def kind_of(path: Path, default: type[TableFile] = DelimitedTable) -> type[TableFile]:
     suffix = without_compression_suffix(path).suffix.lower()
     return next((kind for kind, suffixes in KINDS.values() if suffix in suffixes), default)

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Matrix
+from ..._io.errors import shown
 from ..._labels.tags import tag_matrix
-from .._arff.errors import shown
 from .._columns import truth_value
 from .doubts import warn_of_odd_tags
 from .notations import is_missing
-from .table import Row, Table, cell_text
+from .table import Row, TableFile, cell_text
 from .tag_cells import TagStyle, find_style, style_for
 
 _MARKS = {"x": 1, "y": 1, "t": 1, "✓": 1, "✔": 1, "wahr": 1, "n": 0, "f": 0, "falsch": 0}
 
 
 @dataclass(frozen=True)
-class Labels:
+class TableLabels:
     y: Matrix
     names: list[str]
     style: TagStyle
@@ -34,8 +34,8 @@ def flag_value(cell: Any) -> int | None:
 
 
 def read_tags(
-    table: Table, rows: list[Row], column: str, separator: str | None, names: list[str] | None
-) -> Labels:
+    table: TableFile, rows: list[Row], column: str, separator: str | None, names: list[str] | None
+) -> TableLabels:
     style = find_style(table, column, rows, separator)
     tags = []
     for row, cell in zip(rows, table.column(rows, column), strict=True):
@@ -49,12 +49,12 @@ def read_tags(
             ) from None
     if names is None:
         warn_of_odd_tags(table, column, tags)
-    return Labels(*tag_matrix(tags, names), style, are_columns=False)
+    return TableLabels(*tag_matrix(tags, names), style, are_columns=False)
 
 
 def read_flags(
-    table: Table, rows: list[Row], columns: list[str], names: list[str], encoding: str | None
-) -> Labels:
+    table: TableFile, rows: list[Row], columns: list[str], names: list[str], encoding: str | None
+) -> TableLabels:
     y = np.empty((len(rows), len(columns)))
     is_blank = np.zeros(y.shape, dtype=bool)
     for j, column in enumerate(columns):
@@ -83,4 +83,4 @@ def read_flags(
             "label_encoding='nan' if a 0 is a checked no.",
             rows[row].number,
         )
-    return Labels(y, names, style_for(names), are_columns=True)
+    return TableLabels(y, names, style_for(names), are_columns=True)

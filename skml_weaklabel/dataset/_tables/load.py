@@ -5,21 +5,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ..._core.arrays import Matrix, stored_values
+from ..._io.errors import shown
+from ..._io.limits import FileLimits
 from ..._io.text_files import without_compression_suffix
 from ..._labels.encodings import check_encoding
 from ..._labels.size import SparseChoice, is_large
 from ...preprocessing import FEATURE_ROLES
-from .._arff.errors import ArffLimits, shown
 from .._dataset import Dataset
+from .._dense_labels import dense_labels
 from .._format import Layout
 from .._names import Names, as_names, name_key, spelling_among
 from .doubts import warn_of_a_row_per_tag, warn_of_leaks
 from .features import FeatureReader, guess_role, plain_text, warn_of_stray_rows
-from .labels import Labels, read_flags, read_tags
-from .table import Reading, Row, Table, cell_text, is_flag_column, listed
+from .labels import TableLabels, read_flags, read_tags
+from .table import Reading, Row, TableFile, cell_text, is_flag_column, listed
 from .tag_cells import SEPARATORS, TagStyle
 
 _USUAL_LABEL_COLUMNS = ("tags", "labels")
@@ -30,11 +31,10 @@ _ROLE_OF = {
     "text": "text",
     "groups": "ignored",
 }
-_MOST_DENSE_CELLS = 2**28
 
 
 def load_table(
-    kind: type[Table],
+    kind: type[TableFile],
     path: Path,
     *,
     labels: Names = None,
@@ -52,7 +52,7 @@ def load_table(
     header_row: int | None = None,
     sheet: str | None = None,
     label_encoding: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> Dataset:
     check_encoding(label_encoding)
     named = {"id_columns": id_columns, "ignore": ignore, "text": text}
@@ -68,7 +68,7 @@ def load_table(
         "sheet": sheet,
     }
     table = kind(
-        path, Reading(wanted or _USUAL_LABEL_COLUMNS, **reading, limits=limits or ArffLimits())
+        path, Reading(wanted or _USUAL_LABEL_COLUMNS, **reading, limits=limits or FileLimits())
     )
     wanted = wanted or [_usual_label_column(table)]
     columns = [table.require(name, "which labels= names") for name in wanted]
@@ -108,7 +108,7 @@ def load_table(
         sparse_labels = is_large(found.y.shape) and _fits_sparse(found.y, label_encoding)
     return Dataset(
         features.frame(rows),
-        found.y if sparse_labels else _dense(table, found.y),
+        found.y if sparse_labels else dense_labels(found.y, path),
         label_names=found.names,
         label_encoding=label_encoding,
         name=without_compression_suffix(path).stem,
@@ -169,7 +169,7 @@ def _needed_separator(like: Dataset | None) -> str | None:
     return origin["tag_separator"] or (style.separator if has_odd_tags and is_joined else None)
 
 
-def _usual_label_column(table: Table) -> str:
+def _usual_label_column(table: TableFile) -> str:
     found = [own for name in _USUAL_LABEL_COLUMNS if (own := table.find(name))]
     if len(found) != 1:
         raise table.error(
@@ -178,7 +178,7 @@ def _usual_label_column(table: Table) -> str:
     return found[0]
 
 
-def _stated_roles(table: Table, **arguments: Names) -> dict[str, str]:
+def _stated_roles(table: TableFile, **arguments: Names) -> dict[str, str]:
     named_by: dict[str, str] = {}
     for argument, names in arguments.items():
         for name in as_names(argument, names):
@@ -193,7 +193,7 @@ def _stated_roles(table: Table, **arguments: Names) -> dict[str, str]:
 
 
 def _all_roles(
-    table: Table, rows: list[Row], stated: dict[str, str], guess_identifiers: bool
+    table: TableFile, rows: list[Row], stated: dict[str, str], guess_identifiers: bool
 ) -> dict[str, str]:
     roles = {}
     for name in table.names:
@@ -207,7 +207,7 @@ def _all_roles(
     return roles
 
 
-def _roles_as_in(like: Dataset, table: Table, label_columns: list[str]) -> dict[str, str]:
+def _roles_as_in(like: Dataset, table: TableFile, label_columns: list[str]) -> dict[str, str]:
     """Return each column's role, under the name that ``like`` has for it."""
     known = {
         table.find(name): (name, role) for name, role in like.roles.items() if role != "labels"
@@ -216,7 +216,7 @@ def _roles_as_in(like: Dataset, table: Table, label_columns: list[str]) -> dict[
     return dict(known.get(name, (name, "ignored")) for name in table.names)
 
 
-def _feature_roles(table: Table, roles: dict[str, str], like: Dataset | None) -> dict[str, str]:
+def _feature_roles(table: TableFile, roles: dict[str, str], like: Dataset | None) -> dict[str, str]:
     if like is not None:
         return {name: roles[name] for name in like.feature_names}
     features = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
@@ -229,7 +229,9 @@ def _feature_roles(table: Table, roles: dict[str, str], like: Dataset | None) ->
     return features
 
 
-def _check_labels(table: Table, found: Labels, columns: list[str], like: Dataset | None) -> None:
+def _check_labels(
+    table: TableFile, found: TableLabels, columns: list[str], like: Dataset | None
+) -> None:
     if like is None and not (found.y == 1).sum():
         raise table.error(
             f"no row has a tag in {listed(columns)}. Tag some rows, "
@@ -244,23 +246,12 @@ def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
     return bool(is_binary) and encoding in (None, "positive_only", "nan")
 
 
-def _groups(table: Table, rows: list[Row], name: str) -> list[str]:
+def _groups(table: TableFile, rows: list[Row], name: str) -> list[str]:
     column = table.require(name, "which groups= names")
     return list(map(plain_text, table.column(rows, column)))
 
 
-def _dense(table: Table, y: Any) -> Any:
-    if not sparse.issparse(y):
-        return y
-    if y.shape[0] * y.shape[1] > _MOST_DENSE_CELLS:
-        raise table.error(
-            f"{y.shape[0]:,} rows of {y.shape[1]:,} labels are past the limit of "
-            f"{_MOST_DENSE_CELLS:,} dense cells. Pass sparse_labels=True."
-        )
-    return y.astype(bool).toarray()
-
-
-def _identifiers(table: Table, rows: list[Row], roles: dict[str, str]) -> dict[str, list[Any]]:
+def _identifiers(table: TableFile, rows: list[Row], roles: dict[str, str]) -> dict[str, list[Any]]:
     identifiers = {
         name: list(map(cell_text, table.column(rows, table.require(name, "an identifier"))))
         for name, role in roles.items()

@@ -7,12 +7,12 @@ from typing import Any
 
 from ..._core.notices import import_extra
 from ..._io.writing import atomic_file
-from .table import KEEP, Edit, Reading, Row, Table, cell_text, extent
+from .table import KEEP, Edit, Reading, Row, TableFile, cell_text, extent
 
 _BATCH_ROWS = 10_000
 
 
-class ParquetTable(Table):
+class ParquetTable(TableFile):
     unit = "row"
     needless = ("encoding", "separator", "header_row", "sheet")
     holds_lists = True

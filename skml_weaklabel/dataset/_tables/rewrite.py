@@ -9,15 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix
+from ..._io.limits import FileLimits
 from ..._labels.tags import tag_key, tag_lists
-from .._arff.errors import ArffLimits
 from .._dataset import Dataset
 from .._format import Layout, Tagger
 from .features import FeatureReader
 from .kinds import kind_of
 from .labels import flag_value
 from .load import origin_of
-from .table import KEEP, Edit, Reading, Row, Table, cell_text, chunks, plain_value
+from .table import KEEP, Edit, Reading, Row, TableFile, cell_text, chunks, plain_value
 from .tag_cells import TagStyle, style_for
 
 _CHUNK_ROWS = 50_000
@@ -28,13 +28,13 @@ class TableCopy:
 
     def __init__(
         self,
-        kind: type[Table],
+        kind: type[TableFile],
         data: Dataset,
         file: Path,
         output: Path,
         *,
         overwrite: bool,
-        limits: ArffLimits | None,
+        limits: FileLimits | None,
         added_column: str | None = None,
     ) -> None:
         origin = origin_of(data)
@@ -42,7 +42,7 @@ class TableCopy:
         self._are_columns = origin["labels_are_columns"]
         self._style = TagStyle(**origin["tag_style"])
         reading = Reading(
-            origin["label_columns"], **origin["reading"], limits=limits or ArffLimits()
+            origin["label_columns"], **origin["reading"], limits=limits or FileLimits()
         )
         self._table = kind(file, reading)
         self._columns = [self._table.require(name, "with labels") for name in reading.expected]
@@ -143,7 +143,7 @@ def _stamp(file: Path) -> tuple[int, int]:
 
 
 def tag_table(
-    kind: type[Table],
+    kind: type[TableFile],
     layout: Layout,
     file: Path,
     output: Path,
@@ -157,13 +157,13 @@ def tag_table(
     date_order: str | None = None,
     header_row: int | None = None,
     sheet: str | None = None,
-    limits: ArffLimits | None = None,
+    limits: FileLimits | None = None,
 ) -> int:
     names = layout["feature_names"]
     output_kind = kind_of(output, kind)
     output_kind.check_output_name(output)
     table = kind(
-        file, Reading(names, encoding, separator, header_row, sheet, limits or ArffLimits())
+        file, Reading(names, encoding, separator, header_row, sheet, limits or FileLimits())
     )
     features = FeatureReader(
         table,
@@ -197,7 +197,9 @@ def tag_table(
     return n_rows
 
 
-def _convert(table: Table, kind: type[Table], output: Path, edit: Edit, chunk_rows: int) -> None:
+def _convert(
+    table: TableFile, kind: type[TableFile], output: Path, edit: Edit, chunk_rows: int
+) -> None:
     def header_then_rows() -> Iterator[list[Any]]:
         for i, rows in enumerate(chunks(table.rows(), chunk_rows)):
             columns = edit(rows)

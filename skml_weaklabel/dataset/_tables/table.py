@@ -13,8 +13,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..._core.parameters import NONE, integer
+from ..._io.errors import FileError, located, shown
+from ..._io.limits import FileLimits
 from ..._io.text_files import COMPRESSION_SUFFIXES
-from .._arff.errors import ArffLimits, shown
 from .._names import name_key
 
 #: The header is sought in this many rows that are not empty, within this many lines.
@@ -54,13 +55,13 @@ class Reading:
     separator: str | None = None
     header_row: int | None = None
     sheet: str | None = None
-    limits: ArffLimits = field(default_factory=ArffLimits)
+    limits: FileLimits = field(default_factory=FileLimits)
 
     def __post_init__(self) -> None:
         (NONE | integer(1)).check("header_row", self.header_row)
 
 
-class Table(ABC):
+class TableFile(ABC):
     """A table file whose header has been read."""
 
     names: list[str]
@@ -98,17 +99,16 @@ class Table(ABC):
             raise ValueError(f"{path}: this format is compressed already. Drop {path.suffix}.")
 
     def message(self, cause: str, number: int | None = None) -> str:
-        return f"{self.path}{f', {self.unit} {number}' if number else ''}: {cause}"
+        return located(cause, str(self.path), number, self.unit)
 
-    def error(self, cause: str, number: int | None = None) -> ValueError:
-        return ValueError(self.message(cause, number))
+    def error(self, cause: str, number: int | None = None) -> FileError:
+        return FileError(cause, number, str(self.path), self.unit)
 
     def enforce(self, limit: str, size: int, number: int | None = None) -> None:
-        if size > getattr(self.reading.limits, limit):
-            try:
-                self.reading.limits.enforce(limit, size)
-            except ValueError as error:
-                raise self.error(str(error), number) from None
+        try:
+            self.reading.limits.enforce(limit, size)
+        except FileError as error:
+            raise self.error(error.cause, number) from None
 
     def check_size(self, n_rows: int) -> None:
         if n_rows * len(self.names) > MOST_CELLS:

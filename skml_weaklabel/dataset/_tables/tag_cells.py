@@ -11,8 +11,8 @@ from itertools import accumulate
 from typing import Any
 
 from ..._core.notices import warn
-from .._arff.errors import shown
-from .table import Row, Table, cell_text
+from ..._io.errors import shown
+from .table import Row, TableFile, cell_text
 
 SEPARATORS = "|;,\n"
 _BRACKETS = ("[]", "()", "{}")
@@ -103,7 +103,7 @@ def style_for(names: Sequence[str]) -> TagStyle:
     return TagStyle()
 
 
-def find_style(table: Table, name: str, rows: list[Row], stated: str | None) -> TagStyle:
+def find_style(table: TableFile, name: str, rows: list[Row], stated: str | None) -> TagStyle:
     if stated is not None and not (isinstance(stated, str) and stated):
         raise ValueError(f"tag_separator= must be text, such as '|'; got {stated!r}.")
     cells = table.column(rows, name)
@@ -176,7 +176,7 @@ def _spaced(separator: str, texts: list[str], default: str) -> str:
     return found.most_common(1)[0][0] if found else default
 
 
-def _find_separator(table: Table, name: str, texts: list[str]) -> str:
+def _find_separator(table: TableFile, name: str, texts: list[str]) -> str:
     counts = {mark: n for mark in SEPARATORS if (n := sum(mark in text for text in texts))}
     if not counts:
         _warn_of_unusual_separator(table, name, set(texts))
@@ -203,7 +203,7 @@ def _find_separator(table: Table, name: str, texts: list[str]) -> str:
     return best
 
 
-def _warn_of_unusual_separator(table: Table, name: str, tags: set[str]) -> None:
+def _warn_of_unusual_separator(table: TableFile, name: str, tags: set[str]) -> None:
     # The space comes last, since it often stands around the real separator.
     for mark in "/+&\t\N{IDEOGRAPHIC COMMA}\N{FULLWIDTH COMMA} ":
         joined = sorted(tag for tag in tags if len(_pieces(tag, mark)) > 1)

@@ -1,28 +1,34 @@
 """What the tables that are text files share."""
 
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from ..._io.text_files import file_encoding, open_text
-from .table import MOST_EMPTY_ROWS, Reading, Table
+from ..._io.source import Source, require_regular_file
+from .table import MOST_EMPTY_ROWS, Reading, TableFile
 
 
-class TextTable(Table):
+class TextTable(TableFile):
     is_text = True
 
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
-        self.encoding = file_encoding(path, reading.encoding)
+        require_regular_file(path)
+        # A table of any size can be tagged in chunks, so only all_rows enforces this limit.
+        limits = replace(reading.limits, decompressed_size=sys.maxsize)
+        self._source = Source(path, limits, reading.encoding)
+        with self._source.blamed():
+            self.encoding = self._source.encoding
         # Reading lines is quick, so a file past a limit is refused before any is parsed.
         for _ in self.lines():
             pass
 
     def lines(self) -> Iterator[str]:
         """Yield the lines with their ends, and stop at one that no table has."""
-        longest, number, empty = self.reading.limits.line_length, 0, 0
-        with open_text(self.path, self.encoding) as file:
-            while line := file.readline(longest + 1):
-                number += 1
+        longest, empty = self.reading.limits.line_length, 0
+        with self._source.blamed():
+            for number, line in enumerate(self._source.lines(), start=1):
                 if len(line) > longest:
                     self.enforce("line_length", len(line), number)
                 if "\0" in line:

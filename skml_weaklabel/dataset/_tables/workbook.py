@@ -18,7 +18,7 @@ from .table import (
     Edit,
     Reading,
     Row,
-    Table,
+    TableFile,
     changes_by_row,
     chunks,
     count_expected,
@@ -32,7 +32,7 @@ from .table import (
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 
 
-class WorkbookTable(Table):
+class WorkbookTable(TableFile):
     unit = "row"
     needless = ("encoding", "separator")
 

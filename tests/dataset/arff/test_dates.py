@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skml_weaklabel.dataset import ArffError, load_arff
+from skml_weaklabel.dataset import FileError, load_arff
 from skml_weaklabel.dataset._arff.dates import _ZONES, format_date, parse_date
 
 from .test_reading import arff, read
@@ -76,7 +76,7 @@ def test_dates_are_read_and_written_by_javas_rules(pattern, text, seconds):
     ],
 )
 def test_impossible_and_ambiguous_dates_are_refused(pattern, text, cause):
-    with pytest.raises(ArffError, match=cause):
+    with pytest.raises(FileError, match=cause):
         read([f't date "{pattern}"'], [f'1,"{text}"'])
 
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel.dataset import ArffError, Dataset, load, load_arff, prepare_copy, save_arff
+from skml_weaklabel.dataset import Dataset, FileError, load, load_arff, prepare_copy, save_arff
 
 from .test_properties import DAMAGE
 from .test_reading import arff, read
@@ -109,7 +109,7 @@ def test_the_rows_tell_a_tree_from_a_dag(write, declared, cell, relevant):
     ],
 )
 def test_faults_in_a_clus_file(write, text, options, cause):
-    with pytest.raises(ArffError, match=cause):
+    with pytest.raises(FileError, match=cause):
         load(write(text), **options)
 
 
@@ -178,6 +178,6 @@ def test_mutated_weights_dates_and_classes_load_or_raise_arff_error():
                 data = load_arff(io.StringIO(text))
             assert data.X.shape[0] == len(data.y)
             outcomes.add("loaded")
-        except ArffError:
+        except FileError:
             outcomes.add("refused")
     assert outcomes == {"loaded", "refused"}

@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel.dataset import ArffError, load, load_arff, prepare_copy, save
+from skml_weaklabel.dataset import FileError, load, load_arff, prepare_copy, save
 
 from ...file_tagging import tag
 
@@ -65,7 +65,7 @@ def test_roles_can_be_stated(write):
         ({"ignore": "frog"}, "both a label and ignored"),
         ({"ignore": "toad"}, "no attribute is called so"),
     ]:
-        with pytest.raises(ArffError, match=cause):
+        with pytest.raises(FileError, match=cause):
             load(file, **options)
 
 
@@ -91,7 +91,7 @@ def test_a_stray_byte_gives_a_notice(write):
     file = write(CAFE.format("@").encode().replace(b"@", b"\xa9", 1))
     with pytest.warns(WeakLabelWarning, match="is not UTF-8"):
         load_arff(file)
-    with pytest.raises(ArffError, match="line 1: the text is not valid utf-8"):
+    with pytest.raises(FileError, match="line 1: the text is not valid utf-8"):
         load_arff(file, encoding="utf-8")
 
 
@@ -119,7 +119,7 @@ def test_sparse_labels_equal_dense_ones(write, declared, no, encoding):
 
 def test_sparse_labels_refuse_unknown_cells(write):
     file = write(PONDS.replace("sun,1,0", "sun,1,?"))
-    with pytest.raises(ArffError, match="line 9: a label is unknown"):
+    with pytest.raises(FileError, match="line 9: a label is unknown"):
         load(file, sparse_labels=True)
     assert load(file, sparse_labels=True, label_encoding="positive_only").y.nnz == 4
 
@@ -177,6 +177,6 @@ def test_tagging_finds_attributes_by_name_and_needs_no_labels(write, tmp_path):
         (header + "sun,1\nsun,1\nsun,x", "line 7: 'x' is not a number"),
         (header, "no row to tag"),
     ]:
-        with pytest.raises(ArffError, match=cause):
+        with pytest.raises(FileError, match=cause):
             tag(train, write(text), tmp_path / "bad.arff", lambda X: [[]] * len(X))
         assert not (tmp_path / "bad.arff").exists()

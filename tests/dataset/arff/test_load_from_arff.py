@@ -8,7 +8,7 @@ import pytest
 import skmultilearn
 from scipy import sparse
 
-from skml_weaklabel.dataset import ArffError, load_from_arff
+from skml_weaklabel.dataset import FileError, load_from_arff
 
 from ...real_data import data_file
 from .test_reading import CASES
@@ -59,5 +59,5 @@ def test_is_right_where_the_host_is_wrong():
     ],
 )
 def test_raises_where_it_cannot_be_right(case, arguments, message):
-    with pytest.raises(ArffError, match=message):
+    with pytest.raises(FileError, match=message):
         load_from_arff(CASES / case / "data.arff", 3, **arguments)

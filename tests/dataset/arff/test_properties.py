@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skml_weaklabel._core.arrays import to_dense
-from skml_weaklabel.dataset import ArffError, load_arff
+from skml_weaklabel.dataset import FileError, load_arff
 from skml_weaklabel.dataset._arff.header import Attribute
 from skml_weaklabel.dataset._arff.plain_rows import PlainRowReader, ShortFields
 from skml_weaklabel.dataset._arff.table import RowReader
@@ -110,7 +110,7 @@ def test_mutated_files_load_or_raise_arff_error(seed):
                 )
             assert data.X.shape[0] == len(data.y)
             outcomes.add("loaded")
-        except ArffError as error:
+        except FileError as error:
             assert len(str(error).splitlines()) == 1
             outcomes.add("refused")
     assert outcomes == {"loaded", "refused"}

@@ -11,8 +11,8 @@ import pytest
 from scipy import sparse
 
 from skml_weaklabel._core.arrays import to_dense
-from skml_weaklabel.dataset import ArffError, ArffLimits, describe, load_arff
-from skml_weaklabel.dataset._arff import source
+from skml_weaklabel._io import source
+from skml_weaklabel.dataset import FileError, FileLimits, describe, load_arff
 
 from ... import real_data
 
@@ -35,7 +35,7 @@ def test_case(case, chunk_bytes, monkeypatch):
     monkeypatch.setattr(source, "_CHUNK_BYTES", chunk_bytes)
     expected = json.loads((case / "expected.json").read_text("utf-8"))
     if "error" in expected:
-        with pytest.raises(ArffError) as caught:
+        with pytest.raises(FileError) as caught:
             load_arff(case / expected["file"])
         error = pickle.loads(pickle.dumps(caught.value))
         assert expected["file"] in str(error) and "\n" not in str(error)
@@ -101,7 +101,7 @@ def test_traps_in_the_real_sets():
     assert all(name.startswith("Class-") for name in real_data.load("medical").label_names)
     assert "Swainson's Thrush" in real_data.load("birds").label_names
     assert any("\\'" in name for name in real_data.load("delicious").label_names)
-    with pytest.raises(ArffError, match="multi-target"):
+    with pytest.raises(FileError, match="multi-target"):
         load_arff(real_data.data_file("meka/solar_flare"))
 
 
@@ -199,7 +199,7 @@ def test_like_recodes_nominals_or_says_how_the_headers_differ():
         (["c real", "d {p,q}"], "1,1,p", "numeric here and nominal there"),
         (["c {a,b,c}"], "1,a", "absent here and 'd' there"),
     ]:
-        with pytest.raises(ArffError, match=message):
+        with pytest.raises(FileError, match=message):
             read(attributes, [row], like=train)
 
 
@@ -221,12 +221,12 @@ def test_like_recodes_nominals_or_says_how_the_headers_differ():
     ],
 )
 def test_faults_name_their_line(attribute, row, line, message):
-    with pytest.raises(ArffError, match=f"line {line}: .*{message}"):
+    with pytest.raises(FileError, match=f"line {line}: .*{message}"):
         read([attribute], [row])
 
 
 def test_a_truncated_archive_is_refused():
-    with pytest.raises(ArffError, match="cut short"):
+    with pytest.raises(FileError, match="cut short"):
         load_arff(io.BytesIO(gzip.compress(arff(["y {0,1}"], ["1"] * 99).encode())[:-9]))
 
 
@@ -234,8 +234,8 @@ def test_a_truncated_archive_is_refused():
     "limit", [{"line_length": 22}, {"attributes": 5}, {"xml_depth": 1}, {"decompressed_size": 99}]
 )
 def test_limits(limit):
-    with pytest.raises(ArffError, match=f"ArffLimits.{next(iter(limit))}"):
-        load_arff(CASES / "xml-hierarchy/data.arff", limits=ArffLimits(**limit))
+    with pytest.raises(FileError, match=f"FileLimits.{next(iter(limit))}"):
+        load_arff(CASES / "xml-hierarchy/data.arff", limits=FileLimits(**limit))
 
 
 @pytest.mark.parametrize(
@@ -251,5 +251,5 @@ def test_limits(limit):
     ],
 )
 def test_bad_xml(xml, message):
-    with pytest.raises(ArffError, match=message):
+    with pytest.raises(FileError, match=message):
         read([], ["1"], xml=io.StringIO(xml))

@@ -8,10 +8,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from skml_weaklabel._io import text_files
+from skml_weaklabel._io import source, text_files
 from skml_weaklabel.cli import main
-from skml_weaklabel.dataset import ArffError, ArffLimits, load_arff, save_arff
-from skml_weaklabel.dataset._arff import source
+from skml_weaklabel.dataset import FileError, FileLimits, load_arff, save_arff
 from skml_weaklabel.workflows import describe
 
 from .test_reading import arff
@@ -50,7 +49,7 @@ def test_describing_many_labels_keeps_them_sparse(tmp_path):
 def test_a_row_of_millions_of_values_is_not_split(row):
     text = arff(["y {0,1}", "x real"], [row.format("1," * 2_000_000)])
     file = io.BytesIO(gzip.compress(text.encode(), 1))
-    with at_most(25), pytest.raises(ArffError, match="line 5: the row has far more values"):
+    with at_most(25), pytest.raises(FileError, match="line 5: the row has far more values"):
         load_arff(file)
 
 
@@ -63,8 +62,8 @@ def test_an_endless_header_is_refused(line, monkeypatch):
         pytest.fail("The file was read far past the limit.")
 
     monkeypatch.setattr(source.Source, "byte_chunks", endless)
-    with pytest.raises(ArffError, match="past the limit of 500"):
-        load_arff("endless.arff", limits=ArffLimits(attributes=500, header_comments=500))
+    with pytest.raises(FileError, match="past the limit of 500"):
+        load_arff("endless.arff", limits=FileLimits(attributes=500, header_comments=500))
 
 
 def test_finding_the_encoding_stops_soon_after_its_first_evidence():

@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 from skml_weaklabel import WeakLabelWarning, load
-from skml_weaklabel.dataset import ArffLimits, describe, read_strings
+from skml_weaklabel.dataset import FileLimits, describe, read_strings
 
 from .samples import LABELS, SUFFIXES, TICKETS, Y, saved_by_pandas, with_column, written
 
@@ -157,7 +157,7 @@ def test_codes_keep_their_zeros(tmp_path):
         (TICKETS, {"ignore": "tags"}, "labels= and again in ignore="),
         (TICKETS, {"sheet": "a"}, "takes no sheet="),
         (TICKETS, {"label_count": 2}, "take no label_count="),
-        (TICKETS, {"limits": ArffLimits(line_length=40)}, "line 2: past the limit"),
+        (TICKETS, {"limits": FileLimits(line_length=40)}, "line 2: past the limit"),
         (TICKETS.replace("T-4", "T-1"), {}, "line 6.*'T-1'.*repeated from line 2"),
         ("", {}, "empty"),
         ("text,tags\n", {}, "no rows"),

@@ -1,5 +1,6 @@
 """From a path or an open file to lines of text."""
 
+import bz2
 import codecs
 import gzip
 import io
@@ -7,29 +8,32 @@ import lzma
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from ..._io.text_files import (
-    DECOMPRESSION_ERRORS,
-    Encoding,
-    decompressed,
-    find_encoding,
-    undecodable,
-)
-from .errors import ArffError, ArffLimits
+from .errors import FileError, blamed
+from .limits import FileLimits
+from .text_files import Encoding, find_encoding
+from .writing import is_stream
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 _CHUNK_BYTES = 2**19
+_DECOMPRESSORS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+# What a decompressor raises for bytes that are damaged or cut short.
+_DECOMPRESSION_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 
 
 class Source:
     """A file that can be read more than once, whatever its compression and encoding."""
 
-    def __init__(self, file: PathOrFile, limits: ArffLimits, encoding: str | None = None) -> None:
+    def __init__(self, file: PathOrFile, limits: FileLimits, encoding: str | None = None) -> None:
         self.limits = limits
         self.stated_encoding = encoding
         self._encoding: Encoding | None = None
@@ -49,14 +53,9 @@ class Source:
         else:
             raise TypeError(f"Expected a path or an open file; got {type(file).__name__}.")
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def blamed(self) -> AbstractContextManager[None]:
         """Put this file's name on the errors that have none."""
-        try:
-            yield
-        except ArffError as error:
-            error.file = error.file or self.name
-            raise
+        return blamed(self.name)
 
     @property
     def encoding(self) -> Encoding:
@@ -69,15 +68,15 @@ class Source:
             stream: Any = io.BytesIO(self._content or b"")
             if self._content is None and self.path:
                 stream = stack.enter_context(self.path.open("rb"))
-            stream = stack.enter_context(decompressed(stream))
+            stream = stack.enter_context(_decompressed(stream))
             size = 0
             try:
                 while chunk := stream.read(_CHUNK_BYTES):
                     size += len(chunk)
                     self.limits.enforce("decompressed_size", size)
                     yield chunk
-            except DECOMPRESSION_ERRORS as error:
-                raise ArffError(f"the file is damaged or cut short ({error})") from error
+            except _DECOMPRESSION_ERRORS as error:
+                raise FileError(f"the file is damaged or cut short ({error})") from error
 
     def text_chunks(self) -> Iterator[str]:
         """Yield the text with its own line ends, and without a byte order mark."""
@@ -102,10 +101,10 @@ class Source:
             yield decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
             line += error.object[: error.start].decode(self.encoding.codec, "ignore").count("\n")
-            raise ArffError(undecodable(error, self.encoding), line) from error
+            raise FileError(_undecodable(error, self.encoding), line) from error
 
-    def written_lines(self) -> Iterator[tuple[str, str]]:
-        """Yield each line and its ending, for a copy that changes neither."""
+    def lines(self) -> Iterator[str]:
+        """Yield each line with its ending."""
         unfinished: list[str] = []
         count = 0
         for text in self.text_chunks():
@@ -115,9 +114,13 @@ class Source:
                 *lines, last = io.StringIO("".join(unfinished), newline="").readlines()
                 unfinished = [last]
                 count += len(lines)
-                yield from map(_part_ending, lines)
+                yield from lines
             self.limits.enforce("line_length", sum(map(len, unfinished)), count + 1)
-        yield from map(_part_ending, io.StringIO("".join(unfinished), newline=""))
+        yield from io.StringIO("".join(unfinished), newline="")
+
+    def written_lines(self) -> Iterator[tuple[str, str]]:
+        """Yield each line and its ending apart, for a copy that changes neither."""
+        return map(_part_ending, self.lines())
 
     def line_batches(self) -> Iterator[list[str]]:
         """Yield lists of lines without their endings, which is faster."""
@@ -149,10 +152,36 @@ class Source:
                     self.limits.enforce("decompressed_size", size)
                     chunks.append(chunk)
             except UnicodeError as error:
-                raise ArffError("cannot be decoded as opened; open it in binary mode") from error
+                raise FileError("cannot be decoded as opened; open it in binary mode") from error
             except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
-                raise ArffError(f"the file is damaged or cut short ({error})") from error
+                raise FileError(f"the file is damaged or cut short ({error})") from error
         self._content = b"".join(chunks)
+
+
+def require_regular_file(path: Path) -> None:
+    """Refuse a pipe, for a caller that opens the file more than once."""
+    if is_stream(path):
+        raise ValueError(f"{path} is read twice, so it must be a regular file, not a pipe.")
+
+
+def _decompressed(file: IO[bytes]) -> IO[bytes]:
+    """Return a seekable file's content. Its first bytes tell the compression, not its name."""
+    start = file.read(8)
+    file.seek(0)
+    for magic, decompressor in _DECOMPRESSORS.items():
+        if start.startswith(magic):
+            return decompressor(file)
+    return file
+
+
+def _undecodable(error: UnicodeDecodeError, encoding: Encoding) -> str:
+    """Say where decoding failed, and what to do."""
+    nearby = error.object[max(0, error.start - 20) : error.end + 20]
+    shown = nearby.decode(encoding.codec, "replace")
+    return (
+        f"the text is not valid {encoding.codec} near {shown!r}; "
+        "mend that place, or state the encoding, such as encoding='cp1252'"
+    )
 
 
 def _split_lines(text: str) -> list[str]:

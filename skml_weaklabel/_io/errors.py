@@ -1,0 +1,66 @@
+"""How a file of any format is refused."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._core.messages import Message
+
+
+class FileError(ValueError):
+    """A data file that cannot be read. The message names the file, the line and the cause.
+
+    ``ArffError`` is another name for this class.
+
+    Parameters
+    ----------
+    cause : str
+        What is wrong. Like the other arguments, it is kept as an attribute.
+    line : int, optional
+        The physical line, counted from 1, if one line is at fault.
+    file : str, optional
+        The file's name.
+    unit : {"line", "row"}, default="line"
+        What ``line`` counts: a workbook or a Parquet file has rows.
+
+    See Also
+    --------
+    skml_weaklabel.load : Load a file of any supported format.
+    skml_weaklabel.dataset.FileLimits : The sizes past which a file is refused.
+    """
+
+    def __init__(
+        self, cause: str, line: int | None = None, file: str | None = None, unit: str = "line"
+    ) -> None:
+        super().__init__(located(cause, file, line, unit))
+        self.cause, self.line, self.file, self.unit = cause, line, file, unit
+
+    def __str__(self) -> str:
+        return located(self.cause, self.file, self.line, self.unit)
+
+
+def located(cause: str, file: str | None, line: int | None, unit: str) -> Message:
+    place = ", ".join(part for part in (file, line and f"{unit} {line}") if part)
+    return Message(f"{place}: " if place else "", cause)
+
+
+@contextmanager
+def blamed(file: str) -> Iterator[None]:
+    """Put a file's name on the errors that have none."""
+    try:
+        yield
+    except FileError as error:
+        if error.file:
+            raise
+        named = FileError(error.cause, error.line, file)
+        raise named.with_traceback(error.__traceback__) from error.__cause__
+
+
+def shown(text: object) -> str:
+    """Quote text from a file for a one-line message."""
+    text = str(text)
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+def shown_list(texts: list[str] | tuple[str, ...]) -> str:
+    more = f" and {len(texts) - 8} more" if len(texts) > 8 else ""
+    return ", ".join(map(shown, texts[:8])) + more

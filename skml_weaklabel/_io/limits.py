@@ -1,0 +1,61 @@
+"""The sizes past which a file is refused. ``--help`` lists them, so NumPy is not imported here."""
+
+from dataclasses import dataclass, fields
+
+from .._core.messages import Message, Option
+from .errors import FileError
+
+
+@dataclass(frozen=True)
+class FileLimits:
+    """Sizes past which a file is refused, so that a damaged one cannot exhaust the machine.
+
+    ``ArffLimits`` is another name for this class.
+
+    Parameters
+    ----------
+    line_length : int, default=2**26
+        Characters in one line.
+    attributes : int, default=2_000_000
+        Features and labels, or a table's columns.
+    xml_depth : int, default=100
+        Levels of the label hierarchy.
+    decompressed_size : int, default=2**32
+        Bytes in the file, after decompression.
+    header_comments : int, default=2**23
+        Characters in the comments and blank lines of an ARFF header.
+
+    See Also
+    --------
+    skml_weaklabel.load : Load a file of any supported format.
+    skml_weaklabel.dataset.FileError : The error for a file that cannot be read.
+    """
+
+    line_length: int = 2**26
+    attributes: int = 2_000_000
+    xml_depth: int = 100
+    decompressed_size: int = 2**32
+    header_comments: int = 2**23
+
+    def __post_init__(self) -> None:
+        from .._core.parameters import integer
+
+        for field in fields(self):
+            integer(1).check(field.name, getattr(self, field.name))
+
+    def enforce(self, name: str, size: int, line: int | None = None) -> None:
+        """Raise a :class:`FileError` if a size is past its limit.
+
+        Parameters
+        ----------
+        name : str
+            The limit, such as ``"line_length"``.
+        size : int
+            The size that was found.
+        line : int, optional
+            The line for the error to name.
+        """
+        if size > getattr(self, name):
+            cause = f"past the limit of {getattr(self, name):,} on {name.replace('_', ' ')}; "
+            option = Option("limits", f"FileLimits({name}=...)", shell=f"--limit {name}=N")
+            raise FileError(Message(cause, "if the file is sound, raise it with ", option), line)
