@@ -6,10 +6,12 @@ from hypothesis import HealthCheck, settings
 from sklearn.datasets import make_multilabel_classification
 from threadpoolctl import threadpool_limits
 
+import skml_weaklabel
 from skml_weaklabel.dataset import hide_labels
 from skml_weaklabel.workflows import example, train
 
 from .browser import PHONE, running_chromium, watched_profile
+from .examples import ROOT
 
 settings.register_profile(
     "seeded",
@@ -90,3 +92,18 @@ def laptop(chromium):
 def phone(chromium):
     with watched_profile(chromium, **PHONE) as profile:
         yield profile
+
+
+@pytest.fixture
+def new_user(tmp_path, monkeypatch):
+    """An empty folder to run the manual's examples in."""
+    import matplotlib
+    import skmultilearn.problem_transform as host
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    matplotlib.use("agg")
+    # One page registers our names with the host, which other tests must not inherit.
+    monkeypatch.setattr(host, "__all__", list(host.__all__))
+    for name in ("MCWD", "WeakLabelClassifier"):
+        monkeypatch.setattr(host, name, getattr(skml_weaklabel, name), raising=False)

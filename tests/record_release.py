@@ -1,8 +1,9 @@
-"""Record this release's fitted estimators, for later releases to be tested against.
+"""Record this release's examples and fitted estimators, for later releases to be tested against.
 
 Run it as ``python -m tests.record_release``. It never replaces a file.
 """
 
+import json
 import lzma
 import pickle
 
@@ -10,6 +11,7 @@ import sklearn
 
 from skml_weaklabel import __version__
 
+from .examples import all_examples
 from .stored_samples import STORED, default_estimators, special_cases
 
 
@@ -23,6 +25,7 @@ def store(name, content):
 
 
 if __name__ == "__main__":
+    store(f"examples-{__version__}.json", (json.dumps(all_examples(), indent=1) + "\n").encode())
     ending = f"{__version__}-sklearn-{sklearn.__version__}.pickle.xz"
     store(f"estimators-{ending}", lzma.compress(pickle.dumps(default_estimators())))
     for name, sample in special_cases():

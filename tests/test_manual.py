@@ -7,39 +7,20 @@ examples' figures are written into the manual instead of being compared.
 
 import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 
-import matplotlib
 import pytest
 
-import skml_weaklabel
-from skml_weaklabel.cli import build_parser, main
-from skml_weaklabel.workflows import suggest
+from skml_weaklabel.cli import build_parser
 
-from .file_tagging import answer_truthfully
+from .examples import EXAMPLE, LONG_COMMANDS, PAGES, ROOT, commands, run_commands
 
 pytestmark = pytest.mark.slow
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MAY_OMIT_OUTPUT = {"README.md"}
 IS_UPDATING = os.environ.get("SKML_WEAKLABEL_UPDATE_MANUAL") == "1"
 
-LINES = r"(?:(?!```).*\n)*"
-EXAMPLE = re.compile(
-    rf"^(?P<source>```(?P<language>python|sh)\n(?P<code>{LINES})```\n)"
-    rf"(?:\n```text\n(?P<shown>{LINES})```\n)?",
-    re.MULTILINE,
-)
-LONG_COMMANDS = re.compile(rf"^```console\n({LINES})```", re.MULTILINE)
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
-
-
-def commands(code):
-    lines = code.replace("\\\n", "").splitlines()
-    found = (re.fullmatch(r"(?:\$ )?skml-weaklabel (.*)", line) for line in lines)
-    return [shlex.split(match[1], comments=True) for match in found if match]
 
 
 def pages_with(pattern):
@@ -60,28 +41,6 @@ def agree(printed, shown):
     if NUMBER.sub(" # ", printed).split() != NUMBER.sub(" # ", shown).split():
         return False
     return all(map(is_close, NUMBER.findall(printed), NUMBER.findall(shown)))
-
-
-@pytest.fixture
-def new_user(tmp_path, monkeypatch):
-    import skmultilearn.problem_transform as host
-
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(ROOT / "docs")
-    matplotlib.use("agg")
-    # One page registers our names with the host, which other tests must not inherit.
-    monkeypatch.setattr(host, "__all__", list(host.__all__))
-    for name in ("MCWD", "WeakLabelClassifier"):
-        monkeypatch.setattr(host, name, getattr(skml_weaklabel, name), raising=False)
-
-
-def run_commands(code):
-    for command in commands(code):
-        assert main(command) == 0
-        if command[:2] == ["suggest", "tickets.csv"] and command[-1].endswith(".html"):
-            # Here the reader opens the page, answers it and saves the answers.
-            questions = suggest("tickets.csv", aim="both").table
-            answer_truthfully(questions).to_csv("answers.csv", index=False)
 
 
 @pages_with(EXAMPLE)

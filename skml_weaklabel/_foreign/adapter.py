@@ -22,9 +22,7 @@ from .._core.parameters import NONE, Rule, instance_with
 from .._core.validation import check_features
 from . import host
 from .fit_arguments import Arguments, fit_with
-from .nested import at_innermost
-from .nested import final_step as final_step
-from .nested import innermost as innermost
+from .nested import at_innermost, innermost
 
 # The margin of a constant label: beyond any real one, yet finite for the measures.
 _CERTAIN = 1e9

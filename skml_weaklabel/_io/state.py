@@ -1,5 +1,6 @@
 """Storing typed objects as plain data, so that no pickle or file names a private class."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,11 +12,14 @@ _VERSION = "state version"
 class StateFormat:
     """Lists the parts that may be stored: for each name, its class and its fields.
 
-    Only these fields are written, whatever else a class has. To change one, raise ``version``,
-    and bring the old state up to date in ``_stored``.
+    A class whose fields differ from its entry is refused, so the format never changes by accident.
+    To change it, raise ``version``, and bring the old state up to date in ``_stored``.
     """
 
     def __init__(self, version: int, parts: Mapping[str, tuple[type, str]]) -> None:
+        for cls, listed in parts.values():
+            if (own := " ".join(field.name for field in dataclasses.fields(cls))) != listed:
+                raise TypeError(f"{cls.__name__} has the fields {own}, but stores {listed}.")
         self._version = version
         self._classes = {name: cls for name, (cls, _) in parts.items()}
         self._parts = {cls: (name, fields.split()) for name, (cls, fields) in parts.items()}

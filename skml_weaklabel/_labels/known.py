@@ -59,10 +59,10 @@ class Labels:
         """A mask of the rows that have a listed cell."""
         return self.counts + np.diff(self.negatives.indptr) > 0
 
-    def has_scarce_negatives(self, least_per_positive: float = 0.5) -> bool:
+    def has_scarce_negatives(self) -> bool:
         """Tell whether the known cells are too positive to pass for a sample of all cells."""
         n_negatives = self.shape[0] * self.shape[1] - self.positives.nnz - self.n_unknown
-        return n_negatives < least_per_positive * self.positives.nnz
+        return self.positives.nnz > 2 * n_negatives
 
     @cached_property
     def relevant(self) -> Array:

@@ -19,8 +19,9 @@ from .._core.parallel import one_blas_thread
 from .._core.parameters import Cache
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import threshold_for_count
-from .._foreign.adapter import fit_adapter, innermost, label_scores, seeded_clone
+from .._foreign.adapter import fit_adapter, label_scores, seeded_clone
 from .._foreign.host import seeded_globals
+from .._foreign.nested import innermost
 from .._labels.parsing import parse_complete_labels
 from ..dataset import Dataset
 from ..metrics import MEASURES, Evaluation, evaluate_recovery

@@ -8,7 +8,8 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from .._core.arrays import MatrixLike
 from .._core.notices import warn
 from .._estimators.base import BaseClassifier
-from .._foreign.adapter import final_step, label_scores
+from .._foreign.adapter import label_scores
+from .._foreign.nested import final_step
 from .._labels.encodings import check_encoding
 from .._labels.names import in_fitted_order, with_unseen
 from .._labels.size import is_large

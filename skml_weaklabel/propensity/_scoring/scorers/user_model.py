@@ -11,11 +11,11 @@ from ...._foreign.adapter import (
     Adapter,
     fit_adapter,
     fit_varying_labels,
-    innermost,
     seeded_clone,
     takes_label_matrix,
 )
 from ...._foreign.fit_arguments import knows, refusal
+from ...._foreign.nested import innermost
 from ..._cells import Cells
 from .task import Scorer, Task
 from .views import Views

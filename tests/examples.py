@@ -1,0 +1,53 @@
+"""Finding the examples of the README, the manual and the docstrings, and running them."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+from skml_weaklabel.cli import main
+from skml_weaklabel.workflows import suggest
+
+from .file_tagging import answer_truthfully
+from .public_estimators import PUBLIC
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LINES = r"(?:(?!```).*\n)*"
+EXAMPLE = re.compile(
+    rf"^(?P<source>```(?P<language>python|sh)\n(?P<code>{LINES})```\n)"
+    rf"(?:\n```text\n(?P<shown>{LINES})```\n)?",
+    re.MULTILINE,
+)
+#: These take too long to run, so they are only parsed.
+LONG_COMMANDS = re.compile(rf"^```console\n({LINES})```", re.MULTILINE)
+
+
+def all_examples():
+    """Return the language and the code of each example, by page or by documented name."""
+    found = {}
+    for page in PAGES:
+        text = page.read_text("utf-8")
+        found[page.name] = [[one["language"], one["code"]] for one in EXAMPLE.finditer(text)]
+        found[page.name] += [["console", code] for code in LONG_COMMANDS.findall(text)]
+    for name, thing in PUBLIC.items():
+        for test in doctest.DocTestFinder().find(thing, name) if callable(thing) else []:
+            code = "".join(example.source for example in test.examples)
+            if code and [["python", code]] not in found.values():
+                found[test.name] = [["python", code]]
+    return {name: examples for name, examples in found.items() if examples}
+
+
+def commands(code):
+    lines = code.replace("\\\n", "").splitlines()
+    found = (re.fullmatch(r"(?:\$ )?skml-weaklabel (.*)", line) for line in lines)
+    return [shlex.split(match[1], comments=True) for match in found if match]
+
+
+def run_commands(code):
+    for command in commands(code):
+        assert main(command) == 0
+        if command[:2] == ["suggest", "tickets.csv"] and command[-1].endswith(".html"):
+            # Here the reader opens the page, answers it and saves the answers.
+            questions = suggest("tickets.csv", aim="both").table
+            answer_truthfully(questions).to_csv("answers.csv", index=False)
