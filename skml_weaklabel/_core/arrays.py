@@ -8,7 +8,6 @@ from sklearn.utils import _safe_indexing
 
 Array: TypeAlias = np.ndarray[Any, Any]
 Sparse: TypeAlias = sparse.csr_matrix
-#: An ndarray or a SciPy sparse matrix.
 Matrix: TypeAlias = Any
 #: Whatever a user may pass: also lists, DataFrames, ``np.matrix`` and sparse arrays.
 MatrixLike: TypeAlias = Any
@@ -19,10 +18,10 @@ _DENSE_ABOVE = 1 / 3
 
 
 def stored_values(X: Matrix) -> Array:
-    return X.data if sparse.issparse(X) else X
+    return X if isinstance(X, np.ndarray) else X.data
 
 
-def to_dense(X: Matrix) -> Array:
+def to_dense(X: MatrixLike) -> Array:
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
@@ -93,17 +92,17 @@ def _copy_as(X: Matrix, is_sparse: bool) -> Matrix:
 
 def _column_means(X: Matrix) -> Array:
     missing = np.isnan(stored_values(X))
-    if sparse.issparse(X):
+    if isinstance(X, np.ndarray):
+        totals, gaps = X.sum(axis=0, where=~missing), missing.sum(axis=0)
+    else:
         totals = np.bincount(X.indices, np.where(missing, 0, X.data), minlength=X.shape[1])
         gaps = np.bincount(X.indices[missing], minlength=X.shape[1])
-    else:
-        totals, gaps = X.sum(axis=0, where=~missing), missing.sum(axis=0)
     return totals / np.maximum(X.shape[0] - gaps, 1)
 
 
 def _fill_missing(X: Matrix, means: Array) -> Matrix:
     missing = np.isnan(stored_values(X))
-    if sparse.issparse(X):
+    if not isinstance(X, np.ndarray):
         X.data[missing] = means[X.indices[missing]]
     elif missing.any():
         np.copyto(X, means, where=missing)

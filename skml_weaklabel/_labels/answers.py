@@ -84,7 +84,7 @@ class Answers:
         no = ones_at(self.no + later.no > later.yes * 2)
         return Answers(yes, no, self.askers | later.askers)
 
-    def impose(self, values: Matrix, above: Matrix | None = None) -> Matrix:
+    def impose(self, values: Matrix, above: Sparse | None = None) -> Matrix:
         """Return a copy of 0/1 labels or probabilities in which the answers stand.
 
         In a hierarchy, a no also rules out the label's descendants, and every label that is
@@ -137,8 +137,8 @@ def _without_other_labels(answers: MatrixLike, names: Any) -> MatrixLike:
     return answers[list(names)]
 
 
-def _set(values: Matrix, mask: Matrix, value: int) -> Matrix:
-    if sparse.issparse(values):
+def _set(values: Matrix, mask: Sparse, value: int) -> Matrix:
+    if not isinstance(values, np.ndarray):
         return (values - values.multiply(mask) + value * mask).astype(values.dtype).tocsr()
     changed = values.copy()
     changed[mask.nonzero()] = value

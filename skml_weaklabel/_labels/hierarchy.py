@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Matrix
+from .._core.arrays import Matrix, Sparse
 from .._core.notices import warn
 from .._core.parameters import NONE, Rule
 
@@ -31,7 +31,7 @@ def ancestors(
     names: Sequence[Any] | None,
     n_labels: int,
     from_tags: bool = False,
-) -> Matrix | None:
+) -> Sparse | None:
     """Return a CSR matrix with 1 at (label, ancestor), or None if no label has a parent.
 
     The hierarchy may give each label by its name or by its column number. With ``from_tags`` the
@@ -78,11 +78,11 @@ def _check_absent(absent: list[Any], n_labels: int, from_tags: bool) -> None:
     warn(f"hierarchy names {absent[:5]}, which no row of y has, so they are never given.")
 
 
-def raise_parents(values: Matrix, above: Matrix | None) -> Matrix:
+def raise_parents(values: Matrix, above: Sparse | None) -> Matrix:
     """Give each label at least the value of its descendants; the values may be 0/1 or scores."""
     if above is None:
         return values
-    if not sparse.issparse(values):
+    if isinstance(values, np.ndarray):
         raised = values.copy()
         for child, ancestor in zip(*above.nonzero(), strict=True):
             np.maximum(raised[:, ancestor], values[:, child], out=raised[:, ancestor])
@@ -99,6 +99,6 @@ def raise_parents(values: Matrix, above: Matrix | None) -> Matrix:
     return sparse.csr_matrix((found[best], (rows[best], labels[best])), values.shape)
 
 
-def with_descendants(ruled_out: Matrix, above: Matrix | None) -> Matrix:
+def with_descendants(ruled_out: Sparse, above: Sparse | None) -> Sparse:
     """Extend a 0/1 matrix of irrelevant cells to their labels' descendants."""
     return ruled_out if above is None else raise_parents(ruled_out, above.T.tocsr())

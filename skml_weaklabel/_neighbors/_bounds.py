@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Array, Matrix, stored_values, to_dense
+from .._core.arrays import Array, Matrix, Sparse, stored_values, to_dense
 from .._core.parallel import row_blocks
 
 # Up to this width a block of sparse queries fits the cache as a dense array, which is faster.
@@ -19,7 +19,7 @@ def exact_squared_distances(
     """Sum squared float64 differences in column order, which defines our distance."""
     distances = np.empty(len(first_rows))
     is_sparse = sparse.issparse(second)
-    width = 2 * second.nnz // second.shape[0] + 1 if is_sparse else second.shape[1]
+    width = 2 * stored_values(second).size // second.shape[0] + 1 if is_sparse else second.shape[1]
     for pairs in row_blocks(len(first_rows), 2**17 // width):
         differences = first[first_rows[pairs]] - second[second_rows[pairs]]
         values = stored_values(differences)
@@ -62,7 +62,7 @@ class DistanceBounds:
         self._n_reference = len(norms)
 
         self._sparse_tiles = []
-        if sparse.issparse(reference) and len(self._sparse_columns):
+        if not isinstance(reference, np.ndarray) and len(self._sparse_columns):
             sparse_part = (reference[:, self._sparse_columns] * self.scale).astype(dtype)
             sparse_part.resize(n_padded, len(self._sparse_columns))
             self._sparse_tiles = [sparse_part[rows] for rows in self._tiles]
@@ -99,17 +99,17 @@ class DistanceBounds:
 
     def _choose_columns(self, reference: Matrix) -> None:
         sample = reference[:: max(1, reference.shape[0] // 256)]
-        if sparse.issparse(reference):
+        if not isinstance(reference, np.ndarray):
             counts = np.bincount(reference.indices, minlength=reference.shape[1])
             share = _DENSE_COLUMN_SHARE["narrow" if reference.shape[1] <= _NARROW else "wide"]
             is_dense = counts >= max(share * reference.shape[0], 4)
             self._dense_columns = np.flatnonzero(is_dense)
             self._sparse_columns = np.flatnonzero(~is_dense)
-            sample = sample[:, self._dense_columns].toarray()
+            sample = to_dense(sample[:, self._dense_columns])
         # Centring removes offsets that would swamp the precision; a median keeps integers whole.
         self._centre = np.sort(sample, axis=0)[len(sample) // 2]
 
-    def _split(self, X: Matrix) -> tuple[Array, Matrix, Array]:
+    def _split(self, X: Matrix) -> tuple[Array, Sparse, Array]:
         """Return the centred dense columns, the sparse ones, and squared norms, all scaled."""
         is_sparse = sparse.issparse(X)
         dense = to_dense(X[:, self._dense_columns] if is_sparse else X) * self.scale
@@ -117,7 +117,7 @@ class DistanceBounds:
         norms = np.einsum("ij,ij->i", dense, dense)
         if not is_sparse:
             return dense, None, norms
-        rest = X[:, self._sparse_columns] * self.scale
+        rest: Sparse = X[:, self._sparse_columns] * self.scale
         return dense, rest, norms + rest.power(2) @ np.ones(rest.shape[1])
 
     def _is_exact(self, values: list[Array], norms: Array, queries: Matrix) -> bool:
@@ -131,7 +131,7 @@ class DistanceBounds:
 
     def _error(self, reference: Matrix) -> float:
         terms = self.dense_part.shape[1] + 8
-        if sparse.issparse(reference):
+        if not isinstance(reference, np.ndarray):
             terms += int(np.diff(reference.indptr).max())
         # The second part allows for the rounding of the exact distance itself.
         return terms * (float(np.finfo(self.dtype).eps) + 4 * float(np.finfo(np.float64).eps))

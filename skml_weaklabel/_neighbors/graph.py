@@ -12,6 +12,7 @@ from tqdm.auto import tqdm
 from .._core.arrays import (
     Array,
     Matrix,
+    Sparse,
     new_features,
     same_matrix,
     stored_values,
@@ -148,7 +149,7 @@ def indexed_neighbors(index: Any, queries: Matrix, k: int, n_reference: int) -> 
     return found.astype(np.int32)
 
 
-def adjacency(indices: Array, n_reference: int, weights: Array | None = None) -> Matrix:
+def adjacency(indices: Array, n_reference: int, weights: Array | None = None) -> Sparse:
     """Return the sparse (queries, references) matrix of a neighbour table."""
     n_queries, k = indices.shape
     data = np.ones(indices.size) if weights is None else weights.ravel()
@@ -157,5 +158,5 @@ def adjacency(indices: Array, n_reference: int, weights: Array | None = None) ->
     )
 
 
-def laplacian_of(similarity: Matrix) -> Matrix:
+def laplacian_of(similarity: Sparse) -> Sparse:
     return (sparse.diags(similarity.sum(axis=1).A1) - similarity).tocsr()

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix
+from .._core.arrays import Array, Sparse
 from .._core.parallel import row_blocks
 
 
@@ -54,7 +54,7 @@ def dense_columns(
 
 
 def sparse_columns(
-    relevant: Matrix, scores: Matrix, weights: Array | None, pooled: bool
+    relevant: Sparse, scores: Sparse, weights: Array | None, pooled: bool
 ) -> Iterator[Column]:
     # As one complex matrix, the two share their list of cells.
     both = scores + 1j * relevant

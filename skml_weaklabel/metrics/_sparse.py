@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, MatrixLike, tidy_csr
+from .._core.arrays import Array, MatrixLike, Sparse, tidy_csr
 from .._core.notices import warn
 from .._labels.parsing import sparse_ones
 
 
-def sparse_scores(y_score: MatrixLike) -> Matrix | None:
+def sparse_scores(y_score: MatrixLike) -> Sparse | None:
     """Return finite sparse scores in the same order, with every omitted cell ranked last."""
     scores = tidy_csr(y_score)
     if scores is None or not np.isfinite(scores.data).all():
@@ -23,7 +23,7 @@ def sparse_scores(y_score: MatrixLike) -> Matrix | None:
     return scores
 
 
-def sparse_ranking(y_true: MatrixLike, y_score: MatrixLike) -> tuple[Matrix, Matrix] | None:
+def sparse_ranking(y_true: MatrixLike, y_score: MatrixLike) -> tuple[Sparse, Sparse] | None:
     """Return truth and scores as CSR matrices, unless they need the checks of dense input."""
     relevant = sparse_ones(y_true)
     if relevant is None or getattr(y_score, "shape", None) != relevant.shape:
@@ -33,7 +33,7 @@ def sparse_ranking(y_true: MatrixLike, y_score: MatrixLike) -> tuple[Matrix, Mat
 
 
 def confusion_counts(
-    relevant: Matrix, predicted: Matrix, weights: Array | None
+    relevant: Sparse, predicted: Sparse, weights: Array | None
 ) -> tuple[list[Array], list[Array]]:
     """Return tp, fp, fn and tn for each row, and weighted for each label."""
     hits = relevant.multiply(predicted)
@@ -46,11 +46,11 @@ def confusion_counts(
     return [*by_row, n_labels - sum(by_row)], [*by_label, negatives]
 
 
-def values_at(matrix: Matrix, rows: Array, columns: Array) -> Array:
+def values_at(matrix: Sparse, rows: Array, columns: Array) -> Array:
     return np.asarray(matrix[rows, columns]).ravel() if len(rows) else np.zeros(0)
 
 
-def count_rivals(scores: Matrix, rows: Array, own: Array, with_ties: bool) -> Array:
+def count_rivals(scores: Sparse, rows: Array, own: Array, with_ties: bool) -> Array:
     """Count the cells of each of ``rows`` that score above ``own``, or also the same."""
     levels, level_of = np.unique(np.concatenate([scores.data, own]), return_inverse=True)
     stored_rows = np.repeat(np.arange(scores.shape[0]), np.diff(scores.indptr))

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Array, Matrix
+from .._core.arrays import Array, Sparse
 
 # Fitted models hold terms that were cut by these rules: a change needs a new stored name.
 _PIECE_LENGTHS = (2, 3, 4)
@@ -35,7 +35,7 @@ class NGrams:
     idf: Array
 
     @classmethod
-    def fit(cls, kind: str, texts: list[str]) -> tuple[Self, Matrix]:
+    def fit(cls, kind: str, texts: list[str]) -> tuple[Self, Sparse]:
         """Return the block and the features of these texts."""
         numbers = _Numbering()
         counts = _count(kind, texts, numbers)
@@ -51,7 +51,7 @@ class NGrams:
         block = cls(kind, terms[kept].tolist(), idf.astype(np.float32))
         return block, block._weigh(counts[:, kept])
 
-    def encode(self, texts: list[str]) -> Matrix:
+    def encode(self, texts: list[str]) -> Sparse:
         return self._weigh(_count(self.kind, texts, self._numbers))
 
     def names(self, column: str) -> list[str]:
@@ -63,7 +63,7 @@ class NGrams:
     def _numbers(self) -> dict[str, int]:
         return {term: number for number, term in enumerate(self.terms)}
 
-    def _weigh(self, counts: Matrix) -> Matrix:
+    def _weigh(self, counts: Sparse) -> Sparse:
         counts.sort_indices()
         weights = (1 + np.log(counts.data)) * self.idf[counts.indices]
         rows = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
@@ -96,7 +96,7 @@ class _Numbering(dict[str, int]):
         return number
 
 
-def _count(kind: str, texts: list[str], numbers: dict[str, int]) -> Matrix:
+def _count(kind: str, texts: list[str], numbers: dict[str, int]) -> Sparse:
     word, run = _patterns()
     folded = (unicodedata.normalize("NFKC", text).casefold() for text in texts)
     if kind == "words":
@@ -118,7 +118,7 @@ def _pieces(run: str) -> list[str]:
     return [padded[at : at + n] for n in _PIECE_LENGTHS for at in range(len(padded) - n + 1)]
 
 
-def _tally(rows: Iterable[list[str]], numbers: dict[str, int]) -> Matrix:
+def _tally(rows: Iterable[list[str]], numbers: dict[str, int]) -> Sparse:
     """Count each row's terms. Only a ``_Numbering`` takes in those that it lacks."""
     is_growing = isinstance(numbers, _Numbering)
     columns: list[int] = []

@@ -9,7 +9,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import ProblemTransformationBase
 
-from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.arrays import Array, Matrix, MatrixLike, Seed, Sparse
 from .._core.notices import warn
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
 from .._core.validation import as_given, check_sample_weight, draw_seed
@@ -232,7 +232,7 @@ def _answers_for(recoverer: Any, told: Answers) -> dict[str, Matrix]:
     return {"answers": told.as_matrix() if keeps_askers else told.as_matrix().toarray()}
 
 
-def _with_known(told: Answers, known: Labels, above: Matrix) -> Answers:
+def _with_known(told: Answers, known: Labels, above: Sparse) -> Answers:
     """Add the known cells of y to the answers, except those that an answer contradicts."""
     relevant = known.positives > with_descendants(told.no, above)
     irrelevant = known.negatives > raise_parents(told.yes, above)

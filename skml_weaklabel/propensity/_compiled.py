@@ -7,7 +7,6 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import event
-from scipy import sparse
 
 from .._core.arrays import Array, Matrix
 
@@ -36,7 +35,7 @@ def compilation_timer(report: Callable[[float], object]) -> AbstractContextManag
 
 def as_rows(matrix: Matrix) -> Rows:
     """Always give the same types, since each other type would be compiled anew."""
-    if not sparse.issparse(matrix):
+    if isinstance(matrix, np.ndarray):
         n_rows, width = matrix.shape
         starts, columns = np.arange(n_rows + 1) * width, np.tile(np.arange(width), n_rows)
         return starts.astype(np.int32), columns.astype(np.int32), matrix.astype(np.float32).ravel()

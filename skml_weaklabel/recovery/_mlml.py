@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
-from .._core.arrays import Array, Matrix, Seed
+from .._core.arrays import Array, Matrix, Seed, Sparse
 from .._core.linear import conjugate_gradients
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NON_NEGATIVE, NONE, Rule, integer, number, one_of
@@ -120,7 +120,7 @@ class MLMLRecoverer(NeighborRecoverer):
                 return above_learned_cut(scores, solve, known, self.random_state), scores
         return scores > self.threshold, scores
 
-    def _row_similarity(self, graph: NeighborGraph) -> Matrix:
+    def _row_similarity(self, graph: NeighborGraph) -> Sparse:
         distances, nearest = graph.distances(self.k), graph.nearest(self.k)
         widths = distances[:, : self.width_neighbor].max(axis=1, initial=0)
         # A row with many duplicates has no width of its own.
@@ -129,7 +129,7 @@ class MLMLRecoverer(NeighborRecoverer):
         directed = adjacency(nearest, len(nearest), weights)
         return (directed + directed.T) / 2
 
-    def _solve(self, row_laplacian: Matrix, known: Labels) -> Array:
+    def _solve(self, row_laplacian: Sparse, known: Labels) -> Array:
         signs = known.relevant.astype(float) - known.irrelevant
         cosines = cosine_similarity(signs.T)
         np.fill_diagonal(cosines, 1)
@@ -145,7 +145,7 @@ class MLMLRecoverer(NeighborRecoverer):
         return np.round(rotated / outer @ rotation.T, 12)
 
 
-def _normalised_laplacian(similarity: Matrix) -> Matrix:
+def _normalised_laplacian(similarity: Matrix) -> Sparse:
     similarity = sparse.csr_matrix(similarity)
     degrees = similarity.sum(axis=1).A1
     scale = sparse.diags(1 / np.sqrt(np.where(degrees > 0, degrees, np.inf)))

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, Seed
+from .._core.arrays import Array, Seed, Sparse
 from .._core.notices import ConvergenceWarning, warn
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from .._labels.known import Labels
@@ -124,7 +124,7 @@ class WELLRecoverer(NeighborRecoverer):
         columns = zip(gains.T, scores.T, strict=True)
         return np.column_stack([best_level_set(edges, *column) for column in columns]), scores
 
-    def _similarity(self, graph: NeighborGraph) -> Matrix:
+    def _similarity(self, graph: NeighborGraph) -> Sparse:
         distances = graph.distances(self.k)
         width = distances.mean() if distances.any() else 1
         directed = adjacency(
@@ -133,7 +133,7 @@ class WELLRecoverer(NeighborRecoverer):
         similarity = directed.maximum(directed.T)
         return similarity * (len(distances) / max(similarity.sum(), 1e-300))
 
-    def _minimise(self, edges: Matrix, known: Labels) -> tuple[Array, int]:
+    def _minimise(self, edges: Sparse, known: Labels) -> tuple[Array, int]:
         scores, most_steps = np.zeros(known.shape), 1
         laplacian = 2 * laplacian_of(edges)
         # A few labels at a time stay in the cache, and wait less for the slowest.
@@ -143,7 +143,7 @@ class WELLRecoverer(NeighborRecoverer):
             most_steps = max(most_steps, steps)
         return scores, most_steps
 
-    def _descend(self, laplacian: Matrix, known: Labels) -> tuple[Array, int]:
+    def _descend(self, laplacian: Sparse, known: Labels) -> tuple[Array, int]:
         """Accelerated projected gradients, which restart when they overshoot."""
         pull = 2.0 * self.beta * known.relevant
         # A diagonal bound on the curvature gives each cell its own safe step.

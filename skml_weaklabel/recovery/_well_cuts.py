@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from .._core.arrays import Array, Matrix
+from .._core.arrays import Array, Sparse
 
 
-def best_level_set(edges: Matrix, gains: Array, scores: Array) -> Array:
+def best_level_set(edges: Sparse, gains: Array, scores: Array) -> Array:
     """Return the best choice among those that a threshold on ``scores`` can make."""
     levels, level = np.unique(-scores, return_inverse=True)
     pairs = edges.tocoo()
@@ -17,7 +17,7 @@ def best_level_set(edges: Matrix, gains: Array, scores: Array) -> Array:
     return level < np.append(0, costs.cumsum()).argmin()
 
 
-def minimum_cut(edges: Matrix, gains: Array) -> Array:
+def minimum_cut(edges: Sparse, gains: Array) -> Array:
     """Return the best choice of all, to the precision of SciPy's integer capacities."""
     n_rows = len(gains)
     source, sink = n_rows, n_rows + 1

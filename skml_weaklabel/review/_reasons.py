@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler, normalize
 
-from .._core.arrays import Array, Matrix, MatrixLike, training_features
+from .._core.arrays import Array, Matrix, MatrixLike, Sparse, to_dense, training_features
 from .._core.parallel import row_blocks
 from .._labels.known import Labels
 from ..preprocessing import Block, Features
@@ -90,7 +90,7 @@ class Reasons:
         points, similar = self._points, {}
         for block in row_blocks(len(rows), 2**21 // points.shape[0]):
             if sparse.issparse(points):
-                closeness = (points[rows[block]] @ self._transposed_points).toarray()
+                closeness = to_dense(points[rows[block]] @ self._transposed_points)
                 closeness[closeness <= 0] = -np.inf  # Nothing in common.
             else:
                 closeness = 2 * points[rows[block]] @ points.T - (points**2).sum(axis=1)
@@ -113,8 +113,8 @@ class Reasons:
         return StandardScaler().fit_transform(points)
 
     @cached_property
-    def _transposed_points(self) -> Matrix:
-        return self._points.T.tocsr()
+    def _transposed_points(self) -> Sparse:
+        return Sparse(self._points.T)
 
     @cached_property
     def _word_blocks(self) -> list[Block]:
@@ -182,7 +182,7 @@ class _Counts:
         return self.traits[best], self.hits[best], self.totals[best]
 
 
-def _stored_in(matrix: Matrix, row: int) -> Array:
+def _stored_in(matrix: Sparse, row: int) -> Array:
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
 
 

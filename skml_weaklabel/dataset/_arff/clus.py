@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Array, Matrix
+from ..._core.arrays import Array, Matrix, Sparse
 from ..._io.errors import FileError, shown, shown_list
 from ..._labels.hierarchy import ancestors, raise_parents
 from .header import HIERARCHICAL, Attribute, Header
@@ -66,7 +66,7 @@ def expand_classes(
     return expanded, LabelChoice(positions, "clus", hierarchy)
 
 
-def class_cell(relevant: Array, names: list[str], above: Matrix | None) -> str:
+def class_cell(relevant: Array, names: list[str], above: Sparse | None) -> str:
     """Spell a row's classes as Clus does, without those that the others imply."""
     listed = np.flatnonzero(relevant)
     if above is not None:
@@ -109,7 +109,7 @@ def _are_links(paths: list[list[str]], used: set[str]) -> bool:
 
 
 def _cells(
-    table: ArffTable, rows: list[list[str] | None], names: list[str], above: Matrix | None
+    table: ArffTable, rows: list[list[str] | None], names: list[str], above: Sparse | None
 ) -> Matrix:
     column_of = {name: column for column, name in enumerate(names)}
     columns: list[int] = []

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from ..._core.arrays import Array, Matrix, ones_at
+from ..._core.arrays import Array, Matrix, Sparse, ones_at
 from ..._core.parallel import row_blocks
 from ..._labels.answers import Answers
 from ..._labels.hierarchy import with_descendants
@@ -116,7 +116,7 @@ class Posterior:
         if cells.is_shortlist:
             # A recorded tag that is not on its row's shortlist is as doubtful as any that is.
             lowest = values[self.recording.positive & (self.said == 0)].min(initial=1)
-            matrix = matrix.maximum(known.positives * (lowest if doubts_recorded else 1))
+            matrix = Sparse(matrix).maximum(known.positives * (lowest if doubts_recorded else 1))
         return self._standing.impose(matrix, self.space.ancestors)
 
     def labels(self, threshold: float) -> Matrix:

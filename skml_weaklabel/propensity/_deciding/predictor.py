@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._core.arrays import Array, Matrix
+from ..._core.arrays import Array, Matrix, Sparse
 from ..._core.notices import warn
 from ..._core.parallel import one_blas_thread
 from ..._labels.hierarchy import raise_parents
@@ -56,7 +56,8 @@ class Predictor:
         if self.space.ancestors is not None:
             raised = raise_parents(cells.spread(relevance), self.space.ancestors)
             if cells.is_shortlist:
-                cells = Cells.best_of(raised, min(raised.getnnz(axis=1).max(), cells.n_labels - 1))
+                widest = Sparse(raised).getnnz(axis=1).max()
+                cells = Cells.best_of(raised, min(widest, cells.n_labels - 1))
             relevance = cells.take(raised)
         return Prediction(cells, relevance, self.thresholds, self.space)
 

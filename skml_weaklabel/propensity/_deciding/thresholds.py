@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Array, Matrix
+from ..._core.arrays import Array, Matrix, Sparse
 
 # What macro-F1 counts for beside micro-F1 when thresholds are chosen.
 _MACRO_WEIGHT = 0.5
@@ -63,11 +63,8 @@ def f1_thresholds(probabilities: Matrix, is_seen: Any) -> Array:
 def _ranked_by_label(probabilities: Matrix, is_seen: Array) -> tuple[Array, Array]:
     """Return the labels' probabilities end to end, each falling to the floor, and their starts."""
     is_likely = probabilities > _LOWEST_THRESHOLD
-    kept = (
-        probabilities.multiply(is_likely)
-        if sparse.issparse(probabilities)
-        else probabilities * is_likely
-    )
+    is_dense = isinstance(probabilities, np.ndarray)
+    kept = probabilities * is_likely if is_dense else Sparse(probabilities).multiply(is_likely)
     columns = sparse.csc_matrix(kept, dtype=float)[:, is_seen]
     own = np.split(columns.data, columns.indptr[1:-1])
     ranked = [np.append(np.sort(values)[::-1], _LOWEST_THRESHOLD) for values in own]

@@ -164,11 +164,11 @@ def _views(features: Matrix, scales: Scales | None, blanked: Array | None = None
     """Return the views of some features, with the columns ``blanked`` set to zero."""
     if blanked is not None:
         features = features.copy()
-        if sparse.issparse(features):
+        if isinstance(features, np.ndarray):
+            features[:, blanked] = 0
+        else:
             features.data[np.isin(features.indices, blanked)] = 0
             features.eliminate_zeros()
-        else:
-            features[:, blanked] = 0
     return scales.views(features) if scales else Views(features)
 
 

@@ -1,10 +1,9 @@
 """Distances from any rows to a fixed set of them."""
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from ...._core.arrays import Array, Matrix
+from ...._core.arrays import Array, Matrix, Sparse
 from ..._compiled import Rows, as_rows, compiled, writable
 
 # A sparse column that this share of the rows has is quicker to multiply as a dense one.
@@ -18,7 +17,7 @@ class Landmarks:
         self.rows, self._is_manhattan = rows, is_manhattan
         self._norms = row_norms(rows.astype(float), squared=True)
         self._columns: Matrix = (
-            rows.T.tocsr() if sparse.issparse(rows) else writable(rows.T, np.float32)
+            writable(rows.T, np.float32) if isinstance(rows, np.ndarray) else rows.T.tocsr()
         )
 
     def distances(self, X: Matrix, dtype: type) -> Array:
@@ -34,9 +33,9 @@ class Landmarks:
         return np.maximum(result, 0, out=result)
 
     def _products(self, X: Matrix, dtype: type) -> Array:
-        columns = self._columns
-        if not sparse.issparse(X):
-            return X.astype(dtype, copy=False) @ columns.astype(dtype, copy=False)
+        if isinstance(X, np.ndarray):
+            return X.astype(dtype, copy=False) @ self._columns.astype(dtype, copy=False)
+        columns: Sparse = self._columns
         result = np.zeros((X.shape[0], columns.shape[1]), dtype=np.float32)
         if dtype is np.float32:
             is_common = np.diff(columns.indptr) > _COMMON * columns.shape[1]

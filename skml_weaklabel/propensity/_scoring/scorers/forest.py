@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...._core.arrays import Array, Matrix
+from ...._core.arrays import Array, Matrix, Sparse
 from ...._core.parallel import map_blocks, row_blocks
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled, writable
@@ -36,7 +36,7 @@ class Forest:
     roots: Array
     #: For each tree, the rows it was grown on, sorted by leaf.
     bags: Array
-    labels: Matrix
+    labels: Sparse
     row_weights: Array
     prior: Array
 
@@ -63,7 +63,7 @@ def fit_forest(task: Task) -> list[tuple[Scorer, Array]]:
     X = task.views.for_trees
     bag_size = min(max(round(_BAG_SHARE * len(task.rows)), 1), _MOST_BAG_ROWS)
     share = _SPARSE_SHARE if sparse.issparse(X) else min(2 * X.shape[1] ** -0.5, 0.5)
-    per_row = X.nnz / X.shape[0] if sparse.issparse(X) else share * X.shape[1]
+    per_row = share * X.shape[1] if isinstance(X, np.ndarray) else X.nnz / X.shape[0]
     most_rows = int(np.clip(_VALUES_PER_SPLIT / max(per_row, 1), 64, 300))
     shared = (task, bag_size, (share, 1 + bag_size // 3000, most_rows))
     # Small trees are quick to grow, and noisy, so there are more of them.

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from ...._core.arrays import Array, Matrix
+from ...._core.arrays import Array, Sparse
 from ...._core.parallel import map_blocks
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled
@@ -30,13 +30,13 @@ _SMALLEST_WEIGHT = 0.05
 @dataclass
 class LabelTree:
     #: Of shape (features + 1, nodes). Node 0 is the root, and a node's children are adjacent.
-    weights: Matrix
+    weights: Sparse
     first_child: Array
     n_children: Array
     #: A leaf's label, or -1 for a group.
     label: Array
 
-    def best_labels(self, X: Matrix) -> tuple[Array, Array]:
+    def best_labels(self, X: Sparse) -> tuple[Array, Array]:
         """Return each row's best labels and their scores, which are 0 where too few were found."""
         labels = np.zeros((X.shape[0], SHORTLIST), dtype=np.int32)
         scores = np.zeros(labels.shape, dtype=np.float32)
@@ -116,7 +116,7 @@ def _grow(task: Task, job: tuple[int, int]) -> LabelTree:
     return LabelTree(sparse.hstack(weights, format="csc").tocsr(), *numbers)
 
 
-def _children(labels: Array, profiles: Matrix, rng: np.random.Generator) -> list[Array]:
+def _children(labels: Array, profiles: Sparse, rng: np.random.Generator) -> list[Array]:
     if len(labels) <= _MOST_LABELS_PER_GROUP:
         return list(labels[:, None])
     groups = [labels]
@@ -126,7 +126,7 @@ def _children(labels: Array, profiles: Matrix, rng: np.random.Generator) -> list
     return groups
 
 
-def _halves(profiles: Matrix, rng: np.random.Generator) -> list[Array]:
+def _halves(profiles: Sparse, rng: np.random.Generator) -> list[Array]:
     """Split rows of length 1 into two equal clusters, by spherical two-means."""
     profiles = profiles[:, np.flatnonzero(profiles.getnnz(axis=0))]
     columns, size = profiles.T, profiles.shape[0]

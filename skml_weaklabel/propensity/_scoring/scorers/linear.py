@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from ...._core.arrays import Array, Matrix
+from ...._core.arrays import Array, Sparse
 from ...._core.parallel import map_blocks, row_blocks
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled, writable
@@ -27,7 +27,7 @@ class Linear:
     """One machine per label: the mean of those that the folds trained."""
 
     #: Of shape (features + 1, labels). The last row is the intercept.
-    weights: Matrix
+    weights: Sparse
 
     def predict(self, views: Views, cells: Cells) -> Array:
         return _scores(views.linear, self.weights)[None]
@@ -43,7 +43,7 @@ def fit_linear(task: Task) -> list[tuple[Scorer, Array]]:
     return [(Linear((total / FOLDS).astype(np.float32)), scores)]
 
 
-def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Matrix, Array]:
+def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Sparse, Array]:
     (fold, seed), X = job, task.views.linear
     rng, rows = np.random.default_rng(seed), task.without_fold(fold).rows
     blocks = []
@@ -57,15 +57,15 @@ def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Matrix, Array]:
     return weights, _scores(X[task.folds == fold], weights)
 
 
-def _scores(X: Matrix, weights: Matrix) -> Array:
+def _scores(X: Sparse, weights: Sparse) -> Array:
     margins = np.zeros((X.shape[0], weights.shape[1]), dtype=np.float32)
     add_sparse_products(as_rows(X), as_rows(weights), margins)
     return expit(STEEPNESS * margins)
 
 
 def fit_machines(
-    X: Matrix, signs: Array, costs: Array, smallest: float, rng: np.random.Generator
-) -> Matrix:
+    X: Sparse, signs: Array, costs: Array, smallest: float, rng: np.random.Generator
+) -> Sparse:
     """Return the sparse (features, machines) weights that minimise the squared hinge loss.
 
     ``signs`` has a column per machine, with 1 or -1 for each row, or 0 to leave the row out.

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ...._core.arrays import Array, Matrix
+from ...._core.arrays import Array, Matrix, Sparse
 from ...._core.parallel import map_blocks, row_blocks
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled
@@ -69,7 +69,7 @@ def _inputs(views: Views, columns: Array) -> Matrix:
     return (X if sparse.issparse(X) else X * 2 / np.sqrt(X.shape[1])).astype(np.float32)
 
 
-def _train(shared: tuple[Matrix, Matrix, Array, Array], job: tuple[int, int]) -> list[Array]:
+def _train(shared: tuple[Matrix, Sparse, Array, Array], job: tuple[int, int]) -> list[Array]:
     """Learn to name a label of each row, until that stops improving on the fold."""
     (X, labels, folds, has_label), (fold, seed) = shared, job
     rng = np.random.default_rng(seed)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...._core.arrays import Array, Matrix
+from ...._core.arrays import Array, Sparse
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled, writable
 from .task import Scorer, Task
@@ -23,7 +23,7 @@ _WEAKEST_RATE = 0.02
 @dataclass
 class Rules:
     #: How many rows meet each condition and have each label, and how many meet it at all.
-    hits: Matrix
+    hits: Sparse
     trials: Array
     prior: Array
 
@@ -32,7 +32,7 @@ class Rules:
         no_labels = sparse.csr_matrix((n_rows, cells.n_labels))
         return self.best_rates(views, cells, no_labels, np.zeros(n_rows))
 
-    def best_rates(self, views: Views, cells: Cells, own_labels: Matrix, weights: Array) -> Array:
+    def best_rates(self, views: Views, cells: Cells, own_labels: Sparse, weights: Array) -> Array:
         """Each row's own labels, which were counted with these weights, are left out."""
         best = np.zeros((len(weights), cells.width), dtype=np.float32)
         table = (as_rows(self.hits), writable(self.trials, float), writable(self.prior, float))

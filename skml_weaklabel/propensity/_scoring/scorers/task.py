@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ...._core.arrays import Array, Matrix
+from ...._core.arrays import Array, Sparse
 from ..._cells import Cells
 from .views import Views
 
@@ -34,7 +34,7 @@ class Task:
 
     views: Views
     #: The recorded labels of all rows, as CSR.
-    positive: Matrix
+    positive: Sparse
     #: A mask of the cells whose value may be learned, or None if all may.
     usable: Array | None
     #: How much each row counts: 0 for one that is not learned from, and about 1 for the others.
@@ -78,7 +78,7 @@ class Task:
         return np.maximum(self.weights @ self.usable, 1) / self.weights.sum()
 
     @cached_property
-    def votes(self) -> Matrix:
+    def votes(self) -> Sparse:
         """The positives, raised to make up for the cells that are not usable."""
         return (self.positive @ sparse.diags(1 / self.usable_share)).astype(np.float32)
 

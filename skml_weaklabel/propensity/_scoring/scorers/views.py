@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from ...._core.arrays import Array, Matrix, to_dense
+from ...._core.arrays import Array, Matrix, Sparse, to_dense
 
 _QUANTILES = np.linspace(0, 1, 101)
 
@@ -27,7 +27,7 @@ class Views:
     #: Few values per row, each of which means something alone.
     for_trees: Matrix = None
     #: Sparse 0/1 facts about a row, such as "has this word" or "is in this column's top tenth".
-    conditions: Matrix = None
+    conditions: Sparse = None
 
     @property
     def for_networks(self) -> Matrix:
@@ -35,10 +35,10 @@ class Views:
         return self.weighted if self.levelled.shape == self.weighted.shape else self.levelled
 
     @cached_property
-    def linear(self) -> Matrix:
+    def linear(self) -> Sparse:
         """The weighted view as sparse rows of length 1, and a last column of ones."""
         X = self.weighted
-        rows = X if sparse.issparse(X) else sparse.csr_matrix(normalize(X))
+        rows = Sparse(normalize(X)) if isinstance(X, np.ndarray) else X
         ends, (n_rows, width) = rows.indptr[1:], X.shape
         values = np.insert(rows.data.astype(np.float32), ends, 1)
         starts = rows.indptr + np.arange(n_rows + 1, dtype=np.int32)
@@ -81,7 +81,7 @@ class SparseScales:
     quantiles: Array
 
     @classmethod
-    def fit(cls, X: Matrix) -> Self:
+    def fit(cls, X: Sparse) -> Self:
         counts = np.bincount(X.indices, minlength=X.shape[1])
         totals = np.bincount(X.indices, np.abs(X.data), minlength=X.shape[1])
         full = np.flatnonzero(counts > X.shape[0] / 2)
@@ -93,7 +93,7 @@ class SparseScales:
             quantiles=np.quantile(X[:, measured].toarray(), _QUANTILES, axis=0),
         )
 
-    def views(self, X: Matrix) -> Views:
+    def views(self, X: Sparse) -> Views:
         scaled = X.copy()
         scaled.data *= self.inverse_unit[X.indices]
         scaled.data = np.sign(scaled.data) * np.log2(1 + np.abs(scaled.data))
@@ -114,7 +114,7 @@ class EncodedScales:
     #: The columns that are not pieces of words.
     whole: Array
 
-    def views(self, X: Matrix) -> Views:
+    def views(self, X: Sparse) -> Views:
         whole = X[:, self.whole]
         return Views(X, _unit_rows(X), _unit_rows(whole), whole, whole > 0)
 
@@ -132,7 +132,7 @@ def fit_scales(X: Matrix, kinds: Array) -> Scales:
     return EncodedScales(np.flatnonzero(~is_piece))
 
 
-def _unit_rows(X: Matrix) -> Matrix:
+def _unit_rows(X: Sparse) -> Sparse:
     """Do what ``normalize`` does, without the checks that would take most of one row's time."""
     lengths = np.repeat(row_norms(X), np.diff(X.indptr))
     return sparse.csr_matrix(
