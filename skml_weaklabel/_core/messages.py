@@ -34,10 +34,15 @@ class Message(str):
         return message
 
 
+def text_of(error: Exception) -> str:
+    """Return the text of an error or warning, with its parts if it is a ``Message``."""
+    return error.args[0] if error.args and isinstance(error.args[0], Message) else str(error)
+
+
 def for_shell(text: object, flags: Collection[str]) -> str:
     """Word a message, error or warning for a command that has flags for these arguments."""
-    if isinstance(text, Exception) and text.args and isinstance(text.args[0], Message):
-        text = text.args[0]
+    if isinstance(text, Exception):
+        text = text_of(text)
     if isinstance(text, Message):
         return "".join(for_shell(part, flags) for part in text.parts)
     if isinstance(text, Option) and (text.shell or text.name in flags):

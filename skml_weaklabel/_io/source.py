@@ -13,6 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
+from .._core.messages import Message, Option
 from .errors import FileError, blamed
 from .limits import FileLimits
 from .text_files import Encoding, find_encoding
@@ -178,9 +179,10 @@ def _undecodable(error: UnicodeDecodeError, encoding: Encoding) -> str:
     """Say where decoding failed, and what to do."""
     nearby = error.object[max(0, error.start - 20) : error.end + 20]
     shown = nearby.decode(encoding.codec, "replace")
-    return (
-        f"the text is not valid {encoding.codec} near {shown!r}; "
-        "mend that place, or state the encoding, such as encoding='cp1252'"
+    return Message(
+        f"the text is not valid {encoding.codec} near {shown!r}; mend that place, or "
+        "state the encoding, such as ",
+        Option("encoding", "'cp1252'"),
     )
 
 

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import chardet
 
+from .._core.messages import Message, Option
 from .._core.notices import warn
 from .writing import atomic_file
 
@@ -60,9 +61,13 @@ def find_encoding(chunks: Iterable[bytes], name: str, encoding: str | None = Non
             # Plain ASCII is UTF-8 as well, in which a copy can hold any tag.
             return Encoding()
         warn(
-            f"{name} is not UTF-8, so it is read as Western European text ({codec}), which gives "
-            f"{word.group().decode(codec, 'replace')!r}. If that is wrong, state the encoding, "
-            "such as encoding='cp1250'."
+            Message(
+                f"{name} is not UTF-8, so it is read as Western European text ({codec}), "
+                f"which gives {word.group().decode(codec, 'replace')!r}. If that is wrong, "
+                "state the encoding, such as ",
+                Option("encoding", "'cp1250'"),
+                ".",
+            )
         )
     return _with_mark(codec, sample)
 
@@ -138,7 +143,10 @@ def _text_codec(name: str) -> str:
         "a".encode(name)
     except (LookupError, TypeError, UnicodeError) as error:
         raise ValueError(
-            f"encoding={name!r} is not a text encoding. Give one such as 'utf-8' or 'cp1252'."
+            Message(
+                Option("encoding", repr(name)),
+                " is not a text encoding. Give one such as 'utf-8' or 'cp1252'.",
+            )
         ) from error
     return codecs.lookup(name).name
 

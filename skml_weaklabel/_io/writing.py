@@ -14,6 +14,8 @@ from typing import BinaryIO
 
 import pandas as pd
 
+from .._core.messages import Message, Option
+
 # What a spreadsheet would run as a formula, also if marked already, so that marking can be undone.
 _FORMULA = re.compile(r"'*+\s*+[=+\-@]")
 
@@ -39,6 +41,12 @@ def is_stream(path: Path) -> bool:
 def is_same_file(path: Path, other: Path | None) -> bool:
     """Tell whether both exist and are one file, through any link or spelling."""
     return other is not None and path.exists() and other.exists() and path.samefile(other)
+
+
+def exists_error(path: Path, chosen: str = "name") -> FileExistsError:
+    """Return the refusal to replace a file. ``chosen`` is what the user gave, and may change."""
+    force = Option("overwrite", "True", shell="--force")
+    return FileExistsError(Message(f"{path} exists. Choose another {chosen}, or pass ", force, "."))
 
 
 def require_folder_of(path: Path) -> None:

@@ -13,7 +13,7 @@ from .._core.parameters import BOOLEAN, NONE, integer, one_of
 from .._io.limits import FileLimits
 from .._io.source import require_regular_file
 from .._io.text_files import without_compression_suffix
-from .._io.writing import is_same_file, require_folder_of
+from .._io.writing import exists_error, is_same_file, require_folder_of
 from .._labels.size import SparseChoice
 from . import _arff, _libsvm, _matlab
 from ._dataset import Dataset
@@ -27,6 +27,7 @@ FORMATS: list[Format] = [
     _libsvm.FORMAT,
     _matlab.FORMAT,
 ]
+_FORMAT_NAMES = ", ".join(each.suffixes[0][1:] for each in FORMATS)
 
 
 def load(
@@ -89,7 +90,7 @@ def load(
     sheet : str, optional
         The sheet of a workbook. By default, the one that has the labels' column.
     file_format : str, optional
-        The usual suffix of the file's format, such as ``"csv"``, if its name misleads.
+        The usual suffix of the file's format, such as ``"csv"``, if its name does not tell it.
     **options
         ``label_encoding`` says what the label values mean, and ``limits`` bounds a file's size.
         ``labels_in="rows"`` or ``"columns"`` says where a MATLAB file has each label. An ARFF
@@ -125,7 +126,7 @@ def load(
         "sheet": sheet,
     }
     path = Path(path).expanduser()
-    form = _format_to_load(path, options | {"file_format": file_format})
+    form = format_of(path, options | {"file_format": file_format})
     if groups is not None:
         return _load_with_groups(form, path, groups, options)
     return form.load(path, **_given(form, form.load, options))
@@ -185,20 +186,10 @@ def save(
     form.save(data, path, **_given(form, form.save, options))
 
 
-def format_of(path: Path, file_format: str | None = None, *, is_table: bool = False) -> Format:
-    """Return the format that ``file_format`` names, or else the one that the suffix does."""
-    # Spreadsheets export tables as .txt, a suffix that other formats use too.
-    if is_table and without_compression_suffix(path).suffix.lower() == ".txt":
-        file_format = file_format or "csv"
-    if file_format is None:
-        if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".zip"):
-            raise ValueError(f"{path}: this format is not read. Save the table as xlsx or CSV.")
-        # Release 0.1.0 read a file of any name as ARFF.
-        return _named_format(path) or FORMATS[0]
-    if form := _named_format(Path(f"file.{file_format.lstrip('.')}")):
-        return form
-    known = ", ".join(each.suffixes[0][1:] for each in FORMATS)
-    raise ValueError(f"file_format must be one of {known}; got {file_format!r}.")
+def format_of(file: Path, options: Options) -> Format:
+    """Return the format in which ``load`` reads a file, given these of its arguments."""
+    is_table = options.get("labels") is not None or _is_from_table(options.get("like"))
+    return _format(file, options.get("file_format"), is_table)
 
 
 def check_output(output: Path, *inputs: Path, overwrite: bool, chosen: str = "name") -> None:
@@ -212,20 +203,18 @@ def check_output(output: Path, *inputs: Path, overwrite: bool, chosen: str = "na
     if any(is_same_file(output, file) for file in inputs):
         raise ValueError(f"{output} is the input. Give the output a file of its own.")
     if not overwrite:
-        raise FileExistsError(
-            f"{output} exists. Choose another {chosen}, or pass --force "
-            "(in Python, overwrite=True)."
-        )
+        raise exists_error(output, chosen)
 
 
 def companions_of(file: Path, options: Options) -> list[Path]:
     """Return the other files that reading ``file`` with these arguments of ``load`` uses."""
-    return _format_to_load(file, options).companions(file, options)
+    form = _stated_format(file, options.get("file_format"))
+    return form.companions(file, options) if form else []
 
 
 def companions_written(output: Path, file: Path, options: Options) -> list[Path]:
     """Return the other files that a copy of ``file`` writes, and refuse any that is an input."""
-    return _format_to_load(file, options).companions_written(output, file, options)
+    return format_of(file, options).companions_written(output, file, options)
 
 
 def prepare_copy(
@@ -243,12 +232,11 @@ def prepare_copy(
     Both paths are checked now, so that a fault shows before the labels are computed. With
     ``added_column``, the recorded tags stay as they are and the new ones go in that column.
     """
-    form = format_of(file, file_format, is_table=_is_from_table(data))
+    form = _format(file, file_format, is_table=_is_from_table(data))
     _require_same_format(form, file, output)
     require_regular_file(file)
-    # Release 0.1.0 could complete an ARFF file in place, and its writer checks the paths.
-    if form is not FORMATS[0]:
-        check_output(output, file, overwrite=overwrite)
+    inputs = [] if form.copies_in_place else [file]
+    check_output(output, *inputs, overwrite=overwrite)
     options = _given(form, form.copy, {"added_column": added_column})
     return form.copy(data, file, output, overwrite=overwrite, limits=limits, **options)
 
@@ -285,7 +273,7 @@ def tag_file(
     file, as they do for ``load``.
     """
     integer(1).check("chunk_rows", chunk_rows)
-    form = format_of(file, file_format, is_table=layout.get("format") == "table")
+    form = _format(file, file_format, is_table=layout.get("format") == "table")
     if form.tag is None:
         raise ValueError(f"{form.name} files cannot be tagged. Save {file.name} as a table.")
     check_output(output, file, overwrite=overwrite)
@@ -295,9 +283,27 @@ def tag_file(
     )
 
 
-def _format_to_load(file: Path, options: Options) -> Format:
-    is_table = options.get("labels") is not None or _is_from_table(options.get("like"))
-    return format_of(file, options.get("file_format"), is_table=is_table)
+def _format(path: Path, file_format: str | None, is_table: bool) -> Format:
+    # Spreadsheets export tables as .txt, a suffix that other formats use too.
+    if is_table and without_compression_suffix(path).suffix.lower() == ".txt":
+        file_format = file_format or "csv"
+    if form := _stated_format(path, file_format):
+        return form
+    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".zip"):
+        raise ValueError(f"{path}: this format is not read. Save the table as xlsx or CSV.")
+    path.stat()  # A mistyped name is reported as a missing file.
+    cause = f"The name of {path} does not tell its format. State it with "
+    raise ValueError(Message(cause, Option("file_format", ""), f" as one of {_FORMAT_NAMES}."))
+
+
+def _stated_format(path: Path, file_format: str | None) -> Format | None:
+    """Return the format that ``file_format`` names, or else the one that the suffix does."""
+    if file_format is None:
+        return _named_format(path)
+    if form := _named_format(Path(f"file.{file_format.lstrip('.')}")):
+        return form
+    demand = f" must be one of {_FORMAT_NAMES}; got {file_format!r}."
+    raise ValueError(Message(Option("file_format"), demand))
 
 
 def _is_from_table(data: Dataset | None) -> bool:
@@ -324,5 +330,7 @@ def _given(form: Format, function: Callable[..., Any], options: dict[str, Any]) 
     if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         for name in given:
             if name not in parameters:
-                raise ValueError(f"{form.name} files take no {name}=. Leave it out.")
+                raise ValueError(
+                    Message(f"{form.name} files take no ", Option(name, ""), ". Leave it out.")
+                )
     return given

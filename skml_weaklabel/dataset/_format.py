@@ -58,5 +58,7 @@ class Format:
     #: ``companions_written(output, file, options)``: the other files that ``copy`` writes. It
     #: refuses an output that would make one of them replace an input.
     companions_written: Callable[[Path, Path, Options], list[Path]] = lambda *_: []
+    #: Whether ``copy`` may replace the file that it reads.
+    copies_in_place: bool = False
     #: The method of ``recover`` if the user names none.
     default_recoverer: str = "propensity"

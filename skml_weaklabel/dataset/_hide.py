@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
 from .._core.choices import SCHEMES
 from .._core.linear import RidgeRegression
+from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, number, one_of
@@ -85,9 +86,24 @@ def hide_labels(
         number(0, 1).check("rate", rate)
     (NONE | integer(1)).check("max_labels", max_labels)
     if max_labels is not None and scheme != "cap":
-        raise ValueError(f"max_labels belongs to scheme='cap'; scheme={scheme!r} takes rate.")
+        raise ValueError(
+            Message(
+                Option("max_labels"),
+                " belongs to ",
+                Option("scheme", "'cap'"),
+                "; ",
+                Option("scheme", repr(scheme)),
+                " takes rate.",
+            )
+        )
     if scheme == "cap" and rate != 0.5:
-        warn("The cap takes no rate, so it is ignored. To hide a share, pass scheme='positives'.")
+        warn(
+            Message(
+                "The cap takes no rate, so it is ignored. To hide a share, pass ",
+                Option("scheme", "'positives'"),
+                ".",
+            )
+        )
     if isinstance(rate, pd.Series):
         rate = in_order_of(frame_columns(y), rate.to_frame().T, "rate").to_numpy()[0]
     advice = "Labels can be hidden only where all are known."
@@ -167,7 +183,11 @@ def _obvious_rates(
 ) -> Array | float:
     """Return each stored positive's chance of being hidden."""
     if X is None:
-        raise ValueError("scheme='obvious' judges by the features what is obvious. Pass X.")
+        raise ValueError(
+            Message(
+                Option("scheme", "'obvious'"), " judges by the features what is obvious. Pass X."
+            )
+        )
     features = check_features(X)
     check_same_rows(features, relevant)
     if not 1e-12 < rate < 1 - 1e-12 or not relevant.nnz or relevant.shape[0] < 2:

@@ -19,7 +19,7 @@ def load_tags(path: str | os.PathLike[str], truth: str | None, **options: Any) -
     """Load a file's recorded tags, with the column ``truth`` kept out of the features."""
     if truth is None:
         return load(path, **options)
-    form = format_of(Path(path), options.get("file_format"), is_table=True).name
+    form = format_of(Path(path).expanduser(), options | {"labels": truth}).name
     if form in ("ARFF", "LibSVM", "MATLAB"):
         raise ValueError(
             f"The truth must be a table's column of tags, and {path} is read as {form}. Save it "

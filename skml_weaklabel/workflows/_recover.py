@@ -122,7 +122,7 @@ def recover(
     for companion in companions_written(output, file, reading):
         protect_answers(companion, session.answer_files)
     if method is None:
-        method = format_of(file, reading.get("file_format")).default_recoverer
+        method = format_of(file, reading).default_recoverer
     _check_method(
         method, vars(session.settings) | {"k": k, "scaling": scaling, "threshold": threshold}
     )

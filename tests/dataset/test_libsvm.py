@@ -41,7 +41,7 @@ def test_the_same_rows_however_saved(write, old, new, codec):
 def test_the_line_of_counts_gives_the_shape(tmp_path):
     file = tmp_path / "train.txt.bz2"
     file.write_bytes(bz2.compress(b"2 4 3\n1 1:2\n0,1 2:1\n"))
-    with pytest.raises(FileError, match="file_format="):
+    with pytest.raises(ValueError, match="file_format="):
         load(file)
     data = pickle.loads(pickle.dumps(load(file, file_format="xc", sparse_labels=True)))
     assert data.X.toarray().tolist() == [[0, 2, 0, 0], [0, 0, 1, 0]]

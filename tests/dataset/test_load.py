@@ -1,13 +1,25 @@
 """What ``load`` does alike for every format."""
 
+import pickle
+
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.io import savemat
 
 from skml_weaklabel import WeakLabelWarning
+from skml_weaklabel._core.messages import for_shell
 from skml_weaklabel._labels import size
-from skml_weaklabel.dataset import Dataset, companions_of, companions_written, load
+from skml_weaklabel.dataset import (
+    ArffError,
+    ArffLimits,
+    Dataset,
+    FileError,
+    companions_of,
+    companions_written,
+    load,
+    load_arff,
+)
 
 LABELS = "@attribute a {0,1}\n@attribute b {0,1}\n"
 THREADS = {
@@ -127,3 +139,34 @@ def test_only_arff_files_have_companions(tmp_path):
     table = tmp_path / "a.txt"
     assert companions_of(table, {"labels": "tags"}) == []
     assert companions_written(tmp_path / "b.txt", table, {"labels": "tags"}) == []
+
+
+def test_an_unknown_suffix_needs_the_format(tmp_path):
+    path = written(tmp_path, "t.data", THREADS["t.arff"])
+    with pytest.raises(ValueError, match=r"does not tell its format.*file_format="):
+        load(path)
+    assert load(path, file_format="arff").label_names == load_arff(path).label_names == ["a", "b"]
+    with pytest.raises(FileNotFoundError):
+        load(tmp_path / "t.cvs")
+
+
+@pytest.mark.parametrize("suffix", [".arff", ".csv", ".svm", ".mat"])
+def test_every_format_has_one_error_under_both_names(tmp_path, suffix):
+    path, options = labelled_file(tmp_path, suffix, "1")
+    with pytest.raises(ArffError) as caught:
+        load(path, limits=ArffLimits(decompressed_size=9), **options)
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert isinstance(error, FileError) and "Arff" not in repr(error)
+        start = f"{path}: past the limit of 9 on decompressed size; if the file is sound, raise it"
+        assert str(error) == f"{start} with limits=FileLimits(decompressed_size=...)"
+        assert for_shell(error, []) == f"{start} with --limit decompressed_size=N"
+
+
+def test_the_shell_gets_flags_and_the_users_text_as_it_is(tmp_path):
+    path = written(tmp_path, "t.csv", "a,b,x\n1,0,1\n1,see text=1,2\n")
+    with pytest.raises(FileError) as caught:
+        load(path, labels=["a", "b"])
+    assert (caught.value.file, caught.value.line) == (str(path), 3)
+    assert for_shell(caught.value, ["labels", "text"]).startswith(
+        f"{path}, line 3: 'see text=1' in the column 'b' is not 0 or 1. --labels names"
+    )

@@ -31,6 +31,7 @@ FORMAT = Format(
     tag,
     companions=label_files_read,
     companions_written=label_files_written,
+    copies_in_place=True,
     default_recoverer="mcwd",
 )
 

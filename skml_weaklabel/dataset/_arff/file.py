@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scipy.sparse import issparse
 
+from ..._core.messages import Message, Option
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.limits import FileLimits
@@ -87,7 +88,7 @@ def _roles(
         | dict.fromkeys(ignore, "ignored")
         | dict.fromkeys(data.label_names, "labels")
     )
-    for position in named_positions(table.header, text, "text"):
+    for position in named_positions(table.header, text, Option("text")):
         name, kind = attributes[position].name, attributes[position].kind
         if kind not in ("string", "nominal") or name in (*id_columns, *ignore, *data.label_names):
             raise FileError(f"{shown(name)} cannot be text: it is {stated.get(name, kind)}")
@@ -98,7 +99,11 @@ def _roles(
     n_cells = table.cells.shape[0] * len(feature_columns(roles))
     if texts and issparse(table.cells) and n_cells > _MOST_CELLS_FROM_SPARSE:
         if text:
-            raise FileError("the sparse rows are too many to join with text; leave out text=")
+            raise FileError(
+                Message(
+                    "the sparse rows are too many to join with text; leave out ", Option("text", "")
+                )
+            )
         warn(f"The strings {shown_list(texts)} are ignored, since the sparse rows are too many.")
         roles |= dict.fromkeys(texts, "ignored")
     return roles

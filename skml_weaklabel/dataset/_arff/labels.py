@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, stored_values, to_dense
+from ..._core.messages import Message, Option
 from ..._core.notices import warn
 from ..._core.parameters import NONE, integer, one_of
 from ..._io.errors import FileError, shown, shown_list
@@ -42,7 +43,9 @@ class LabelRequest:
         one_of("start", "end").check("label_location", self.location)
         (NONE | integer(1)).check("label_count", self.count)
         if sum(value is not None for value in (self.xml, self.names, self.count)) > 1:
-            raise ValueError("Give only one of xml, label_names and label_count.")
+            raise ValueError(
+                Message("Give only one of xml, label_names and ", Option("label_count"), ".")
+            )
         if self.names is not None and (isinstance(self.names, str) or not len(self.names)):
             raise ValueError("label_names must be a list of at least one attribute name.")
 
@@ -79,10 +82,12 @@ def choose_labels(header: Header, source: Source, request: LabelRequest) -> Labe
     return LabelChoice(_counted_positions(header, count), "meka")
 
 
-def named_positions(header: Header, names: list[str], origin: str) -> list[int]:
+def named_positions(header: Header, names: list[str], origin: str | Option) -> list[int]:
     positions = {attribute.name: i for i, attribute in enumerate(header.attributes)}
     if absent := [name for name in names if name not in positions]:
-        raise FileError(f"{origin} names {shown_list(absent)}, but no attribute is called so")
+        raise FileError(
+            Message(origin, f" names {shown_list(absent)}, but no attribute is called so")
+        )
     return sorted({positions[name] for name in names})
 
 
@@ -110,8 +115,12 @@ def _warn_if_meka_disagrees(header: Header, choice: LabelChoice, xml_name: str) 
         return
     if count is not None and abs(count) != len(choice.positions):
         warn(
-            f"The labels come from {xml_name}, which names {len(choice.positions)}, although the "
-            f"relation name says -C {count}. If that is wrong, pass label_count."
+            Message(
+                f"The labels come from {xml_name}, which names {len(choice.positions)}, "
+                f"although the relation name says -C {count}. If that is wrong, pass ",
+                Option("label_count"),
+                ".",
+            )
         )
 
 
@@ -146,8 +155,11 @@ def read_labels(
         numeric = [j for j, a in enumerate(attributes) if a.kind == "numeric" and has_minus_one[j]]
         if (values[:, numeric] == 0).any():
             warn(
-                "These numeric labels hold -1, 0 and 1, and 0 is read as unknown. Pass "
-                "label_encoding='signed' to confirm that, or 'sentinel' if -1 is the unknown one."
+                Message(
+                    "These numeric labels hold -1, 0 and 1, and 0 is read as unknown. Pass ",
+                    Option("label_encoding", "'signed'"),
+                    " to confirm that, or 'sentinel' if -1 is the unknown one.",
+                )
             )
 
     # The usual file is recognised in one pass, and its bytes are already the answer.
@@ -188,8 +200,13 @@ def read_sparse_labels(
                 is_whole = step >= len(positions)
                 return (y, stated, numbers) if is_whole else read_labels(table, positions, encoding)
             raise FileError(
-                "a label is unknown, which sparse labels cannot tell from an irrelevant one; "
-                "leave out sparse_labels=, or pass label_encoding='positive_only'",
+                Message(
+                    "a label is unknown, which sparse labels cannot tell from an irrelevant one; "
+                    "leave out ",
+                    Option("sparse_labels", ""),
+                    ", or pass ",
+                    Option("label_encoding", "'positive_only'"),
+                ),
                 table.line_of(int(np.isnan(y).any(axis=1).argmax())),
             )
         blocks.append(sparse.csr_matrix(y == 1))

@@ -6,6 +6,7 @@ import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import Matrix, to_dense
+from ..._core.messages import Option
 from ..._core.parameters import BOOLEAN, NONE
 from ..._io.errors import FileError, shown_list
 from ..._io.limits import FileLimits
@@ -147,8 +148,8 @@ def read_dataset(
         classes = None
         if (position := class_position(table.header)) is not None:
             table, classes = expand_classes(table, position, request, source.limits.xml_depth)
-        grouping = named_positions(table.header, [] if groups is None else [groups], "groups")
-        ignored = named_positions(table.header, list(ignore), "ignore") + grouping
+        grouping = named_positions(table.header, as_names("groups", groups), Option("groups"))
+        ignored = named_positions(table.header, list(ignore), Option("ignore")) + grouping
         if like is None:
             choice = classes or choose_labels(table.header, source, request)
             set_aside = _set_aside(table, choice.positions, id_columns, ignored)
@@ -225,7 +226,7 @@ def _set_aside(
         )
     else:
         names = as_names("id_columns", id_columns)
-        identifiers = named_positions(table.header, names, "id_columns")
+        identifiers = named_positions(table.header, names, Option("id_columns"))
     if both := [attributes[i].name for i in identifiers if i in labels]:
         raise FileError(f"{shown_list(both)} cannot be both a label and an identifier")
     return sorted(

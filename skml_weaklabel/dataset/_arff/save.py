@@ -14,7 +14,7 @@ from ..._core.parameters import BOOLEAN, NONE, one_of
 from ..._io.errors import FileError
 from ..._io.limits import FileLimits
 from ..._io.text_files import Encoding, atomic_text
-from ..._io.writing import is_stream, require_folder_of, write_text
+from ..._io.writing import exists_error, is_stream, require_folder_of, write_text
 from ..._labels.hierarchy import parents_of
 from .._dataset import Dataset, ancestry
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
@@ -91,10 +91,7 @@ class Destination:
             self.xml = format_xml(parents)
         for target in [path, own_xml(path)] if self.xml else [path]:
             if not overwrite and target.exists():
-                raise FileExistsError(
-                    f"{target} exists. Choose another name, or allow overwriting "
-                    "(--force, or overwrite=True)."
-                )
+                raise exists_error(target)
 
     def write(self, lines: Iterable[str], encoding: Encoding | None = None) -> None:
         with atomic_text(self.path, encoding) as file:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix, stored_values, to_dense
+from ..._core.messages import Message, Option
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
 from ..._io.errors import FileError, shown
@@ -104,12 +105,21 @@ def _orientation(
         is_same_shape = X_shape == y_shape and labels_in is None
         if len(fitting) > 1 or is_same_shape:
             raise FileError(
-                "the shapes do not tell whether each label is a row or a column; "
-                "pass labels_in='rows' or labels_in='columns'"
+                Message(
+                    "the shapes do not tell whether each label is a row or a column; pass ",
+                    Option("labels_in", "'rows'"),
+                    " or ",
+                    Option("labels_in", "'columns'"),
+                )
             )
         if fitting:
             return X_axis == 1, fitting[0] == 1
-    raise FileError(f"features of shape {X_shape} fit no labels in {labels_in}; drop labels_in=")
+    raise FileError(
+        Message(
+            f"features of shape {X_shape} fit no labels in {labels_in}; drop ",
+            Option("labels_in", ""),
+        )
+    )
 
 
 def _require_columns_of(like: Dataset, X: Matrix, y: Matrix, names: list[str] | None) -> None:
@@ -137,8 +147,11 @@ def _read_labels(
     y = to_dense(y)
     if encoding is None and has_minus_one and (y == 0).any():
         warn(
-            "These labels hold -1, 0 and 1, and 0 is read as unknown. Pass "
-            "label_encoding='signed' to confirm that, or 'sentinel' if -1 is the unknown one."
+            Message(
+                "These labels hold -1, 0 and 1, and 0 is read as unknown. Pass ",
+                Option("label_encoding", "'signed'"),
+                " to confirm that, or 'sentinel' if -1 is the unknown one.",
+            )
         )
     is_known = (y == 1) | (y == irrelevant)
     if encoding == "positive_only" or (encoding is None and not has_minus_one and is_known.all()):

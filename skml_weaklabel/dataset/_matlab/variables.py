@@ -13,6 +13,7 @@ from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatReadError, matfile_version
 
 from ..._core.arrays import Matrix, stored_values
+from ..._core.messages import Message, Option
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.source import Source
 
@@ -85,7 +86,13 @@ def find_labels(matrices: dict[str, Matrix], stated: str | None) -> str:
         found = [name for name in matrices if _LABEL_NAME.search(name)]
         found = [name for name in found or matrices if holds_labels(matrices[name])] or found
     if len(found) != 1:
-        raise FileError(f"name the labels' variable with labels=; there are {_listed(matrices)}")
+        raise FileError(
+            Message(
+                "name the labels' variable with ",
+                Option("labels", ""),
+                f"; there are {_listed(matrices)}",
+            )
+        )
     return found[0]
 
 
@@ -107,8 +114,12 @@ def find_features(
     lengths = " or ".join(map(str, sizes))
     if named and not found:
         raise FileError(
-            f"{shown(named[0])} is named like the features, but is no numeric matrix with a side "
-            f"of {lengths}; there are {_listed(matrices)}. Mend it, or drop it with ignore="
+            Message(
+                f"{shown(named[0])} is named like the features, but is no numeric matrix with "
+                f"a side of {lengths}; there are {_listed(matrices)}. Mend it, or drop it "
+                "with ",
+                Option("ignore", ""),
+            )
         )
     found = found or [name for name in fitting if not _LABEL_NAME.search(name)]
     if not found:
@@ -119,7 +130,10 @@ def find_features(
         found = [name for name in found if part in name.lower()] or found
     if len(found) > 1:
         raise FileError(
-            f"any of {shown_list(found)} may be the features; drop the others with ignore="
+            Message(
+                f"any of {shown_list(found)} may be the features; drop the others with ",
+                Option("ignore", ""),
+            )
         )
     return found[0]
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..._core.messages import Message, Option
 from ..._core.notices import warn
 from ..._io.errors import FileError
 from ..._io.text_files import atomic_text
@@ -52,7 +53,8 @@ class DelimitedTable(TextTable):
         header = find_header(head, reading)
         if header is None and reading.header_row is not None:
             raise self.error(
-                "there are no column names here. Check header_row=.", reading.header_row
+                Message("there are no column names here. Check ", Option("header_row", ""), "."),
+                reading.header_row,
             )
         if header is None:
             raise self.error("the file is empty. It needs a line of column names, and rows.")
@@ -156,7 +158,12 @@ class DelimitedTable(TextTable):
         if (stated := self.reading.separator) is not None:
             stated = {"tab": "\t", "\\t": "\t"}.get(stated, stated)
             if not isinstance(stated, str) or len(stated) != 1 or stated in '"\r\n ':
-                raise ValueError(f"separator= must be one character, or 'tab'; got {stated!r}.")
+                raise ValueError(
+                    Message(
+                        Option("separator", ""),
+                        f" must be one character, or 'tab'; got {stated!r}.",
+                    )
+                )
             return stated
         usual = self.usual_separator
         guesses = {}
@@ -189,9 +196,15 @@ class DelimitedTable(TextTable):
         cells, width = list(record.cells), len(self.names)
         if len(cells) > width and (len(cells) > self._widest or extent(cells) > width):
             raise self.error(
-                f"this row has {len(cells)} cells, but the header in line {self._header.number} "
-                f"has {width}. Put quotes around any cell that holds {self.separator!r}, or "
-                "state separator= or header_row=.",
+                Message(
+                    f"this row has {len(cells)} cells, but the header in line "
+                    f"{self._header.number} has {width}. Put quotes around any cell that holds "
+                    f"{self.separator!r}, or state ",
+                    Option("separator", ""),
+                    " or ",
+                    Option("header_row", ""),
+                    ".",
+                ),
                 record.number,
             )
         if "'" in record.text:

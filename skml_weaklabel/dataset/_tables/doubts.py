@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from ..._core.arrays import Matrix
+from ..._core.messages import Message, Option
 from ..._core.notices import warn
 from ..._io.errors import shown
 from ..._labels.tags import repeats_tags, tag_key
@@ -22,7 +23,8 @@ def warn_of_odd_tags(table: TableFile, column: str, rows: list[list[str]]) -> No
     in_company = {tag for row in rows if len(row) > 1 for tag in row}
 
     def doubt(tag: str, advice: str) -> None:
-        warn(table.message(f"{shown(tag)} in the column {column!r} is read as a tag. {advice}"))
+        cause = f"{shown(tag)} in the column {column!r} is read as a tag. "
+        warn(table.message(Message(cause, advice)))
 
     for tag in sorted(counts):
         if tag in _SPREADSHEET_ERRORS:
@@ -31,7 +33,14 @@ def warn_of_odd_tags(table: TableFile, column: str, rows: list[list[str]]) -> No
             doubt(tag, "If it means no tag, empty those cells, or little will seem to be missing.")
     later = sorted({tag for row in rows for tag in row[1:]})
     if later and all(tag[0] == "#" for tag in later) and any(tag[0] != "#" for tag in counts):
-        doubt(later[0], "If its # only parts it from the tag before, state tag_separator=';#'.")
+        doubt(
+            later[0],
+            Message(
+                "If its # only parts it from the tag before, state ",
+                Option("tag_separator", "';#'"),
+                ".",
+            ),
+        )
     if joined := sorted(tag for tag in counts if "><" in tag):
         doubt(joined[0], "It looks like several. Write them as a|b.")
     keys = set(map(tag_key, counts))
@@ -41,7 +50,14 @@ def warn_of_odd_tags(table: TableFile, column: str, rows: list[list[str]]) -> No
     for opening, closing in ("()", "[]", "{}"):
         opened = sorted(tag for tag in counts if tag.count(opening) > tag.count(closing))
         if opened and any(tag.count(closing) > tag.count(opening) for tag in counts):
-            doubt(opened[0], "It looks like part of one. State tag_separator=, or write a|b.")
+            doubt(
+                opened[0],
+                Message(
+                    "It looks like part of one. State ",
+                    Option("tag_separator", ""),
+                    ", or write a|b.",
+                ),
+            )
 
 
 def warn_of_a_row_per_tag(
@@ -74,9 +90,10 @@ def warn_of_leaks(
         cells = table.column(sample, table.require(name, "a feature"))
         is_a_label = tag_key(name) in keys and is_flag_column(cells)
         if is_a_label or (role != "number" and repeats_tags(map(cell_text, cells), names)):
-            cause = (
+            cause = Message(
                 f"the column {name!r} looks like a second copy of the labels. As a feature it "
-                f"gives the answers away; leave it out with ignore={name!r}. If it holds further "
-                "tags, join them to the others in one column."
+                "gives the answers away; leave it out with ",
+                Option("ignore", repr(name)),
+                ". If it holds further tags, join them to the others in one column.",
             )
             warn(table.message(cause))

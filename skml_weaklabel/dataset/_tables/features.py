@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..._core.messages import Message, Option
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
 from ..._io.errors import shown
@@ -124,9 +125,15 @@ class FeatureReader:
         for other, example in found.telling.items():
             if other != convention:
                 raise table.error(
-                    f"{shown(example.text)} in the column {name!r} does not fit "
-                    f"{argument}={convention!r}, which {why}. "
-                    f"Write all its {notation.role}s one way, or name it in text= or ignore=.",
+                    Message(
+                        f"{shown(example.text)} in the column {name!r} does not fit ",
+                        Option(argument, repr(convention)),
+                        f", which {why}. Write all its {notation.role}s one way, or name it in ",
+                        Option("text", ""),
+                        " or ",
+                        Option("ignore", ""),
+                        ".",
+                    ),
                     example.number,
                 )
         convention = convention or self.conventions.get(argument)
@@ -136,10 +143,11 @@ class FeatureReader:
         may_group_by_points = table.separator == ";" or trained.get(argument) == ","
         if notation.role == "number" and "." in doubt.text and not may_group_by_points:
             return "."
-        first, second = (f"{argument}={each!r}" for each in notation.conventions)
-        cause = f"{shown(doubt.text)} in the column {name!r} can be read in two ways."
+        first, second = (Option(argument, repr(each)) for each in notation.conventions)
+        cause = f"{shown(doubt.text)} in the column {name!r} can be read in two ways. "
         if argument not in trained:
-            raise table.error(f"{cause} State {first} or {second}.", doubt.number)
-        cause += f" It is read as in training, with {argument}={trained[argument]!r}."
+            raise table.error(Message(cause, "State ", first, " or ", second, "."), doubt.number)
+        as_trained = Option(argument, repr(trained[argument]))
+        cause = Message(cause, "It is read as in training, with ", as_trained, ".")
         warn(table.message(cause, doubt.number))
         return trained[argument]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Matrix, stored_values
+from ..._core.messages import Message, Option
 from ..._io.errors import shown
 from ..._io.limits import FileLimits
 from ..._io.text_files import without_compression_suffix
@@ -71,7 +72,7 @@ def load_table(
         path, Reading(wanted or _USUAL_LABEL_COLUMNS, **reading, limits=limits or FileLimits())
     )
     wanted = wanted or [_usual_label_column(table)]
-    columns = [table.require(name, "which labels= names") for name in wanted]
+    columns = [table.named_by("labels", name) for name in wanted]
     rows = table.all_rows()
     if not rows:
         raise table.error("there are no rows below the column names.")
@@ -153,7 +154,11 @@ def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
         own = {name_key(n) for n, role in like.roles.items() if role == _ROLE_OF[argument]}
         if not own.issuperset(map(name_key, as_names(argument, names))):
             raise ValueError(
-                f"like= gives the columns other roles than {argument}= does. Drop one."
+                Message(
+                    "like= gives the columns other roles than ",
+                    Option(argument, ""),
+                    " does. Drop one.",
+                )
             )
     return origin_of(like)
 
@@ -173,7 +178,11 @@ def _usual_label_column(table: TableFile) -> str:
     found = [own for name in _USUAL_LABEL_COLUMNS if (own := table.find(name))]
     if len(found) != 1:
         raise table.error(
-            f"say which column holds the tags, with labels=. The columns are {listed(table.names)}."
+            Message(
+                "say which column holds the tags, with ",
+                Option("labels", ""),
+                f". The columns are {listed(table.names)}.",
+            )
         )
     return found[0]
 
@@ -182,11 +191,16 @@ def _stated_roles(table: TableFile, **arguments: Names) -> dict[str, str]:
     named_by: dict[str, str] = {}
     for argument, names in arguments.items():
         for name in as_names(argument, names):
-            own = table.require(name, f"which {argument}= names")
+            own = table.named_by(argument, name)
             if own in named_by:
                 raise table.error(
-                    f"the column {own!r} is named in {named_by[own]}= and again in {argument}=. "
-                    "Name it once."
+                    Message(
+                        f"the column {own!r} is named in ",
+                        Option(named_by[own], ""),
+                        " and again in ",
+                        Option(argument, ""),
+                        ". Name it once.",
+                    )
                 )
             named_by[own] = argument
     return {name: _ROLE_OF[argument] for name, argument in named_by.items()}
@@ -223,8 +237,12 @@ def _feature_roles(table: TableFile, roles: dict[str, str], like: Dataset | None
     if not features:
         found = listed([f"{name}: {role}" for name, role in roles.items()])
         raise table.error(
-            f"no column can serve as a feature ({found}). Add one that describes the rows, or "
-            "name one in text=."
+            Message(
+                f"no column can serve as a feature ({found}). Add one that describes the "
+                "rows, or name one in ",
+                Option("text", ""),
+                ".",
+            )
         )
     return features
 
@@ -234,11 +252,16 @@ def _check_labels(
 ) -> None:
     if like is None and not (found.y == 1).sum():
         raise table.error(
-            f"no row has a tag in {listed(columns)}. Tag some rows, "
-            "or name another column in labels=."
+            Message(
+                f"no row has a tag in {listed(columns)}. Tag some rows, or name another column in ",
+                Option("labels", ""),
+                ".",
+            )
         )
     if like is not None and found.names != like.label_names:
-        raise table.error("labels= names other 0/1 columns than like= has. Leave it out.")
+        raise table.error(
+            Message(Option("labels", ""), " names other 0/1 columns than like= has. Leave it out.")
+        )
 
 
 def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
@@ -247,7 +270,7 @@ def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
 
 
 def _groups(table: TableFile, rows: list[Row], name: str) -> list[str]:
-    column = table.require(name, "which groups= names")
+    column = table.named_by("groups", name)
     return list(map(plain_text, table.column(rows, column)))
 
 
@@ -261,9 +284,15 @@ def _identifiers(table: TableFile, rows: list[Row], roles: dict[str, str]) -> di
     for row, key in zip(rows, zip(*identifiers.values(), strict=True), strict=False):
         if first_seen.setdefault(key, row.number) != row.number:
             raise table.error(
-                f"the identifier {shown('|'.join(key))} in {listed(list(identifiers))} is repeated "
-                f"from {table.unit} {first_seen[key]}. Give each row its own, name other columns "
-                "in id_columns=, or name this one in ignore=.",
+                Message(
+                    f"the identifier {shown('|'.join(key))} in {listed(list(identifiers))} is "
+                    f"repeated from {table.unit} {first_seen[key]}. Give each row its own, name "
+                    "other columns in ",
+                    Option("id_columns", ""),
+                    ", or name this one in ",
+                    Option("ignore", ""),
+                    ".",
+                ),
                 row.number,
             )
     return identifiers

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..._core.messages import Message, Option
 from ..._core.notices import import_extra
 from ..._io.writing import atomic_file
 from .table import KEEP, Edit, Reading, Row, TableFile, cell_text, extent
@@ -91,8 +92,12 @@ class ParquetTable(TableFile):
             array = self._arrow.array(cells, field.type).cast(field.type)
         except (self._arrow.ArrowException, TypeError) as error:
             raise self.error(
-                f"the column {name!r} has the type {field.type}, which cannot hold the new tags. "
-                "Give them a column of their own with added_column=."
+                Message(
+                    f"the column {name!r} has the type {field.type}, which cannot hold the new "
+                    "tags. Give them a column of their own with ",
+                    Option("added_column", ""),
+                    ".",
+                )
             ) from error
         return batch.set_column(position, field, array)
 

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix
+from ..._core.messages import Message, Option
 from ..._io.limits import FileLimits
 from ..._labels.tags import tag_key, tag_lists
 from .._dataset import Dataset
@@ -52,7 +53,9 @@ class TableCopy:
             not added_column.strip() or self._table.find(added_column)
         ):
             raise self._table.error(
-                f"added_column= needs a new name, which {added_column!r} is not."
+                Message(
+                    Option("added_column", ""), f" needs a new name, which {added_column!r} is not."
+                )
             )
 
     def write(self, labels: Matrix) -> None:

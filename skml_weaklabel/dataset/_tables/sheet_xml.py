@@ -8,6 +8,7 @@ import re
 from html import escape
 from typing import Any
 
+from ..._core.messages import Message, Option
 from ..._core.notices import import_extra
 from .table import cell_text
 
@@ -92,8 +93,12 @@ def _edited_cells(content: str, prefix: str, row: int, values: dict[int, Any]) -
         _, attributes, inside = old[column].groups("") if column in old else ("", "", "")
         if _FORMULA.search(inside):
             raise ValueError(
-                f"the cell {place} holds a formula, which new tags would replace. Give them a "
-                "column of their own with added_column=."
+                Message(
+                    f"the cell {place} holds a formula, which new tags would replace. Give them a "
+                    "column of their own with ",
+                    Option("added_column", ""),
+                    ".",
+                )
             )
         style = f' s="{number}"' if (number := _attribute(attributes, "s")) else ""
         cells[column] = _cell(prefix, f'r="{place}"{style}', value)

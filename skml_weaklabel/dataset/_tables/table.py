@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..._core.messages import Message, Option
 from ..._core.parameters import NONE, integer
 from ..._io.errors import FileError, located, shown
 from ..._io.limits import FileLimits
@@ -78,7 +79,9 @@ class TableFile(ABC):
         self.path, self.reading = path, reading
         for name in self.needless:
             if getattr(reading, name) is not None:
-                raise self.error(f"a file of this format takes no {name}=. Leave it out.")
+                raise self.error(
+                    Message("a file of this format takes no ", Option(name, ""), ". Leave it out.")
+                )
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:
@@ -134,11 +137,12 @@ class TableFile(ABC):
 
     def require(self, name: str, purpose: str) -> str:
         if (found := self.find(name)) is None:
-            raise self.error(
-                f"there is no column {shown(name)}, {purpose}. "
-                f"The columns are {listed(self.names)}."
-            )
+            columns = f". The columns are {listed(self.names)}."
+            raise self.error(Message(f"there is no column {shown(name)}, ", purpose, columns))
         return found
+
+    def named_by(self, argument: str, name: str) -> str:
+        return self.require(name, Message("which ", Option(argument, ""), " names"))
 
     def column(self, rows: Iterable[Row], name: str) -> list[Any]:
         position = self.names.index(name)

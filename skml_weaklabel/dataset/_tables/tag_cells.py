@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from ..._core.messages import Message, Option
 from ..._core.notices import warn
 from ..._io.errors import shown
 from .table import Row, TableFile, cell_text
@@ -105,7 +106,9 @@ def style_for(names: Sequence[str]) -> TagStyle:
 
 def find_style(table: TableFile, name: str, rows: list[Row], stated: str | None) -> TagStyle:
     if stated is not None and not (isinstance(stated, str) and stated):
-        raise ValueError(f"tag_separator= must be text, such as '|'; got {stated!r}.")
+        raise ValueError(
+            Message(Option("tag_separator", ""), f" must be text, such as '|'; got {stated!r}.")
+        )
     cells = table.column(rows, name)
     needs_spaces = stated is not None and stated.strip() not in (stated, "", *SEPARATORS)
     if any(isinstance(cell, list) for cell in cells):
@@ -120,7 +123,11 @@ def find_style(table: TableFile, name: str, rows: list[Row], stated: str | None)
     if len(lists) > len(plain) and not has_other_cells:
         if any(mark in text for text in plain for mark in "|;") and stated is None:
             raise table.error(
-                f"the column {name!r} holds both lists and joined tags. State tag_separator=."
+                Message(
+                    f"the column {name!r} holds both lists and joined tags. State ",
+                    Option("tag_separator", ""),
+                    ".",
+                )
             )
         quote = next((mark for text in lists for mark in text if mark in "'\""), "")
         usual = "," if _ARRAY.fullmatch(lists[0]) else ", "
@@ -191,13 +198,18 @@ def _find_separator(table: TableFile, name: str, texts: list[str]) -> str:
     if could_split or counts[best] < _CELLS_PER_ODD_TAG * len(odd):
         example = next(text for text in texts if rivals[0] in text)
         raise table.error(
-            f"both {best!r} and {rivals[0]!r} could stand between the tags in the column {name!r}, "
-            f"as in {shown(example)}. State which does, such as tag_separator={best!r}."
+            Message(
+                f"both {best!r} and {rivals[0]!r} could stand between the tags in the column "
+                f"{name!r}, as in {shown(example)}. State which does, such as ",
+                Option("tag_separator", repr(best)),
+                ".",
+            )
         )
     if odd:
-        cause = (
-            f"tags are split at {best!r}, so {shown(odd[0])} is one tag. Stating "
-            f"tag_separator={best!r} silences this."
+        cause = Message(
+            f"tags are split at {best!r}, so {shown(odd[0])} is one tag. Stating ",
+            Option("tag_separator", repr(best)),
+            " silences this.",
         )
         warn(table.message(cause))
     return best
@@ -209,9 +221,11 @@ def _warn_of_unusual_separator(table: TableFile, name: str, tags: set[str]) -> N
         joined = sorted(tag for tag in tags if len(_pieces(tag, mark)) > 1)
         reused = [tag for tag in joined if not tags.isdisjoint(_pieces(tag, mark))]
         if len(reused) > max(len(joined) / 2, 1):
-            cause = (
-                f"each cell of the column {name!r} is read as one tag, even {shown(reused[0])}. "
-                f"If that is several, state tag_separator={mark!r}."
+            cause = Message(
+                f"each cell of the column {name!r} is read as one tag, even "
+                f"{shown(reused[0])}. If that is several, state ",
+                Option("tag_separator", repr(mark)),
+                ".",
             )
             warn(table.message(cause))
             return

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..._core.messages import Message, Option
 from ..._io.source import Source, require_regular_file
 from .table import MOST_EMPTY_ROWS, Reading, TableFile
 
@@ -33,8 +34,12 @@ class TextTable(TableFile):
                     self.enforce("line_length", len(line), number)
                 if "\0" in line:
                     raise self.error(
-                        "this is not text. Give the file the suffix of its format, or state its "
-                        "encoding, such as encoding='utf-16'.",
+                        Message(
+                            "this is not text. Give the file the suffix of its format, or state "
+                            "its encoding, such as ",
+                            Option("encoding", "'utf-16'"),
+                            ".",
+                        ),
                         number,
                     )
                 empty = empty + 1 if line.isspace() else 0

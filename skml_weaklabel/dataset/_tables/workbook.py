@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from ..._core.messages import Message, Option, text_of
 from ..._core.notices import import_extra, warn
 from ..._io.writing import atomic_file
 from . import sheet_xml
@@ -86,7 +87,7 @@ class WorkbookTable(TableFile):
             try:
                 sheet = sheet_xml.with_cells(source.read(self._member), cells)
             except ValueError as error:
-                raise self.error(str(error)) from error
+                raise self.error(text_of(error)) from error
             if added and sheet_xml.has_sortable_range(sheet):
                 warn(
                     f"In {output}, the new column {added[0]!r} lies outside the sheet's filter or "
@@ -174,12 +175,26 @@ class WorkbookTable(TableFile):
 
     def _choose(self, headers: dict[Any, Row]) -> tuple[Any, Row]:
         if not headers:
-            raise self.error("no column names were found. Check sheet= and header_row=.")
+            raise self.error(
+                Message(
+                    "no column names were found. Check ",
+                    Option("sheet", ""),
+                    " and ",
+                    Option("header_row", ""),
+                    ".",
+                )
+            )
         counts = {sheet: count_expected(row, self.reading) for sheet, row in headers.items()}
         best = [sheet for sheet in headers if counts[sheet] == max(counts.values())]
         if len(best) > 1 and (counts[best[0]] or not self.reading.expected):
             titles = listed([sheet.title for sheet in best])
-            raise self.error(f"the table could be any of the sheets {titles}. Choose with sheet=.")
+            raise self.error(
+                Message(
+                    f"the table could be any of the sheets {titles}. Choose with ",
+                    Option("sheet", ""),
+                    ".",
+                )
+            )
         return best[0], headers[best[0]]
 
 
