@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from .._core.choices import SCALINGS
+from .._io.limits import FileLimits
 from .._labels.encodings import ENCODINGS
-from ..dataset import ArffLimits
 from ..workflows import Settings
 
 #: The arguments of a command that have a value, under the names that its workflow gives them.
@@ -17,8 +17,10 @@ Options = dict[str, Any]
 def options_of(arguments: argparse.Namespace) -> Options:
     options = {name: value for name, value in vars(arguments).items() if value is not None}
     del options["run"]
+    if options.get("label_location") == "end":  # The default, which only ARFF files would take.
+        del options["label_location"]
     if "limit" in options:
-        options["limits"] = ArffLimits(**dict(options.pop("limit")))
+        options["limits"] = FileLimits(**dict(options.pop("limit")))
     return options
 
 
@@ -61,7 +63,7 @@ def add_limit_flag(group: Any) -> None:
         type=_limit,
         action="append",
         metavar="NAME=N",
-        help="change a limit of the reader: " + ", ".join(f.name for f in fields(ArffLimits)),
+        help="change a limit of the reader: " + ", ".join(f.name for f in fields(FileLimits)),
     )
 
 
@@ -151,6 +153,6 @@ def _separator(text: str) -> str:
 
 def _limit(text: str) -> tuple[str, int]:
     name, _, value = text.partition("=")
-    if name not in [field.name for field in fields(ArffLimits)] or not value.isdecimal():
+    if name not in [field.name for field in fields(FileLimits)] or not value.isdecimal():
         raise argparse.ArgumentTypeError("expected a limit and a number, as in xml_depth=200")
     return name, int(value)

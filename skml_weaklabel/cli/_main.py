@@ -69,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     named = [name for name in argv[:1] if name in _COMMANDS]
     arguments = _parser(named or _COMMANDS).parse_args(argv)
 
-    @cache  # A file that is read twice gives its warnings twice.
+    @cache  # compare reads a file again for --truth and --pool, which repeats its warnings.
     def print_once(line: str) -> None:
         print(line, file=sys.stderr)
 

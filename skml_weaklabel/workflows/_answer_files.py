@@ -19,8 +19,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._core.arrays import ones_at
 from .._core.notices import warn
-from .._labels.answers import WORDS, AnswerMatrix, asker_name
+from .._labels.answers import WORDS, Answers, asker_name
 from .._labels.tags import tag_key
 from ..dataset import Dataset, read_strings
 from ._row_keys import (
@@ -41,8 +42,8 @@ _VERDICTS = WORDS | {"1.0": 1, "1,0": 1, "0.0": -1, "0,0": -1, "": 0}
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,4})?")
 
 
-def read_answers(paths: AnswerPaths, data: Dataset) -> sparse.csr_matrix:
-    """Return 1 for each yes and -1 for each no. Files add up, and the later answer stands."""
+def read_answers(paths: AnswerPaths, data: Dataset) -> Answers:
+    """Read the answers in some files. They add up, and the later answer stands."""
     cells: dict[tuple[int, int], int] = {}
     askers: set[str] = set()
     for path in answer_paths(paths):
@@ -51,7 +52,7 @@ def read_answers(paths: AnswerPaths, data: Dataset) -> sparse.csr_matrix:
         askers |= _askers_in(table)
     places = np.array(list(cells), dtype=int).reshape(-1, 2)
     answers = sparse.csr_matrix((list(cells.values()), places.T), data.y.shape, dtype=np.int8)
-    return AnswerMatrix(answers, askers=frozenset(askers))
+    return Answers(ones_at(answers == 1), ones_at(answers == -1), frozenset(askers))
 
 
 def unused_name(folder: Path, earlier: list[Path]) -> str:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from tqdm.auto import tqdm
 
-from .._core.arrays import Matrix
+from .._core.arrays import MatrixLike
 from .._core.parameters import NONE, integer
 from .._labels.tags import tag_lists
-from ..adapt import PropensityClassifier
+from ..adapt import PropensityClassifier, prediction_of
 from ..dataset import Tagged, check_output, tag_file
+from ..propensity import Prediction
 from ._inputs import protect_inputs
 from ._model_file import read_model
 
@@ -122,28 +122,24 @@ class _CountingTagger:
         self.counts = dict.fromkeys(classifier.label_names_in_, 0)
         self.untagged_rows = 0
 
-    def __call__(self, X: Any) -> Tagged:
-        probabilities = sparse.csr_matrix(self._classifier.predict_proba(X))
-        predicted = probabilities.copy()
-        predicted.data = predicted.data > self._classifier.thresholds_[predicted.indices]
-        tags = tag_lists(predicted, self._classifier.label_names_in_)
+    def __call__(self, X: MatrixLike) -> Tagged:
+        prediction = prediction_of(self._classifier, X)
+        tags = tag_lists(prediction.labels, self._classifier.label_names_in_)
         for row in tags:
             self.untagged_rows += not row
             for tag in row:
                 self.counts[tag] += 1
-        return Tagged(tags, self._likeliest(probabilities, self._top_k) if self._top_k else {})
+        return Tagged(tags, _likeliest(prediction, self._top_k) if self._top_k else {})
 
-    def _likeliest(self, probabilities: Matrix, k: int) -> dict[str, list[Any]]:
-        """Return the columns of each rank. A row that has run out of possible tags gets none."""
-        cells = probabilities.tocoo()
-        order = np.lexsort((cells.col, -cells.data, cells.row))
-        ranks = np.arange(cells.nnz) - probabilities.indptr[cells.row]
-        columns = {}
-        for rank in range(min(k, cells.shape[1])):
-            chosen = order[ranks == rank]
-            names, values = np.full(cells.shape[0], "", dtype=object), np.zeros(cells.shape[0])
-            names[cells.row[chosen]] = self._classifier.label_names_in_[cells.col[chosen]]
-            values[cells.row[chosen]] = cells.data[chosen]
-            columns[f"top_{rank + 1}"] = names.tolist()
-            columns[f"top_{rank + 1}_probability"] = values.round(4).tolist()
-        return columns
+
+def _likeliest(prediction: Prediction, k: int) -> dict[str, list[Any]]:
+    """Return the columns of each rank. A row that has run out of possible tags gets none."""
+    names, probabilities = prediction.top(k)
+    unscored = (0, 0), (0, min(k, prediction.space.size) - names.shape[1])
+    probabilities = np.pad(probabilities.astype(float), unscored)
+    names = np.where(probabilities > 0, np.pad(names, unscored), "")
+    columns = {}
+    for rank in range(names.shape[1]):
+        columns[f"top_{rank + 1}"] = names[:, rank].tolist()
+        columns[f"top_{rank + 1}_probability"] = probabilities[:, rank].round(4).tolist()
+    return columns

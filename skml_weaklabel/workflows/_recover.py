@@ -13,7 +13,7 @@ from .._core.arrays import Array, Matrix, ones_at
 from .._core.choices import RECOVERERS, SCALINGS
 from .._core.messages import Message, Option
 from .._core.notices import warn
-from .._core.parameters import NONE, one_of
+from .._core.parameters import NONE, number, one_of
 from .._io.writing import require_folder_of
 from .._labels.answers import Answers
 from .._labels.hierarchy import ancestors
@@ -153,6 +153,7 @@ def recover(
 def _check_method(method: str, arguments: dict[str, Any]) -> None:
     one_of(*RECOVERERS).check("method", method)
     (NONE | one_of(*SCALINGS)).check("scaling", arguments["scaling"])
+    (NONE | number(0, 1)).check("threshold", arguments["threshold"])
     for name in _NOT_TAKEN[method]:
         if arguments[name] is not None:
             chosen = Option("method", repr(method), shell=f"--method {method}")

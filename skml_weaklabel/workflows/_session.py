@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,17 +10,17 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from .._core.messages import Message, Option
-from .._labels.answers import Answers, parse_answers
-from .._labels.hierarchy import parents_of
-from ..adapt import PropensityClassifier
+from .._estimators.propensity import PropensityMixin, estimator_of
+from .._labels.answers import Answers
+from .._labels.reading import read_labels
 from ..dataset import Dataset, check_output, load
-from ..recovery import PropensityRecoverer
-from ..review import Review
+from ..propensity import Model, ModelSettings
+from ..review import Review, review_of
 from ._answer_files import read_answers
 from ._inputs import protect_inputs
 from ._settings import answer_paths, split_options
 
-Face = TypeVar("Face", PropensityClassifier, PropensityRecoverer)
+_Face = TypeVar("_Face", bound=PropensityMixin)
 
 
 class Session:
@@ -67,8 +68,18 @@ class Session:
         return data
 
     @cached_property
+    def _answers_in_files(self) -> Answers:
+        return read_answers(self.answer_files, self.data)
+
+    @property
     def answers(self) -> Answers:
-        return parse_answers(read_answers(self.answer_files, self.data), self.data.y.shape)
+        """Those in the files, and any that the model has been told since."""
+        is_fitted = "model" in vars(self)
+        return self.model.posterior.answers if is_fitted else self._answers_in_files
+
+    def tell(self, answers: Answers) -> None:
+        """Add answers, which correct the model without a new fit."""
+        self.model.update(answers)
 
     @property
     def encoder_settings(self) -> dict[str, Any]:
@@ -85,50 +96,25 @@ class Session:
         return {"roles": roles, "embed": embed} if is_table else {}
 
     @cached_property
+    def model(self) -> Model:
+        data, answers, own = self.data, self._answers_in_files, vars(self.settings)
+        shared = {each.name: own[each.name] for each in fields(ModelSettings) if each.name in own}
+        settings = ModelSettings(random_state=self.settings.seed, **shared | self.encoder_settings)
+        labels = read_labels(
+            data.y, data.label_encoding, hierarchy=data.hierarchy or None, names=data.label_names
+        )
+        return Model(settings).fit(
+            data.X, labels, answers=answers, sample_weight=data.sample_weight, groups=data.groups
+        )
+
+    @cached_property
     def review(self) -> Review:
-        data = self.data
-        return Review(
-            data.X,
-            data.y,
-            label_names=data.label_names,
-            row_names=data.row_ids,
-            hierarchy=data.hierarchy or None,
-            **self._rows(),
-            **self._parameters(),
+        """The model as a ``Review``. What either is told, both know."""
+        return review_of(self.model, self.data.row_ids)
+
+    def estimator(self, cls: type[_Face], **parameters: Any) -> _Face:
+        """Return the model, as it is now, as a fitted classifier or recoverer."""
+        encoding, hierarchy = self.data.label_encoding, self.data.hierarchy or None
+        return estimator_of(
+            cls, self.model, label_encoding=encoding, hierarchy=hierarchy, **parameters
         )
-
-    def estimator(self, face: type[Face], **parameters: Any) -> Face:
-        """Return the model as a fitted classifier or recoverer."""
-        estimator = face(
-            hierarchy=numbered_hierarchy(self.data), **self._parameters(), **parameters
-        )
-        return estimator.fit(self.data.X, self.data.y, **self._rows())
-
-    def _rows(self) -> dict[str, Any]:
-        answers = self.answers.as_matrix() if self.answers else None
-        return {
-            "answers": answers,
-            "sample_weight": self.data.sample_weight,
-            "groups": self.data.groups,
-        }
-
-    def _parameters(self) -> dict[str, Any]:
-        settings = self.settings
-        return {
-            "missing_rate": settings.missing_rate,
-            "cardinality": settings.cardinality,
-            "max_labels": settings.max_labels,
-            "label_encoding": self.data.label_encoding,
-            "random_state": settings.seed,
-            "verbose": settings.verbose,
-            **self.encoder_settings,
-        }
-
-
-def numbered_hierarchy(data: Dataset) -> dict[int, list[int]] | None:
-    """Return the hierarchy by column number, since ``data.y`` carries no names to an estimator."""
-    column = {name: number for number, name in enumerate(data.label_names)}
-    return {
-        column[child]: [column[parent] for parent in parents]
-        for child, parents in parents_of(data.hierarchy).items()
-    } or None

@@ -41,6 +41,7 @@ class Settings:
     """
 
     # A field with metadata is also a flag, and the metadata are the arguments of add_argument.
+    # One that ModelSettings has too reaches the model by its name.
     answers: AnswerPaths = field(
         default=None,
         metadata={

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..adapt import PropensityClassifier
 from ..dataset import Dataset, layout_of
 from ._model_file import write_model
@@ -76,7 +74,6 @@ def train(
     """
     session, output = Session(file, options, on_load), Path(output).expanduser()
     session.check_output(output, overwrite)
-    model = session.estimator(PropensityClassifier)
-    model.label_names_in_ = np.array(session.data.label_names, dtype=object)
-    write_model(model.set_params(verbose=False), layout_of(session.data), output)
+    model = session.estimator(PropensityClassifier, verbose=False)
+    write_model(model, layout_of(session.data), output)
     return TrainResult(session.data, model, len(session.answers))

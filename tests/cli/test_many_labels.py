@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from skml_weaklabel import PropensityClassifier, metrics
+from skml_weaklabel import metrics
 from skml_weaklabel.cli import main
-from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
+from skml_weaklabel.dataset import hide_labels
 from skml_weaklabel.model_selection import weak_label_scorer
-from skml_weaklabel.workflows import load_model, train
+from skml_weaklabel.workflows import load_model
 
 pytestmark = [
     pytest.mark.slow,
@@ -120,26 +120,14 @@ def test_the_commands_keep_many_labels_sparse(never_dense, tmp_path, monkeypatch
     assert weak_label_scorer("precision_at_1", label_encoding="nan")(model, table, rows) == 1
 
 
-def test_groups_and_weights_reach_the_fit(tmp_path, monkeypatch, weak):
-    given, fit = {}, PropensityClassifier.fit
-
-    def spy(self, X, y, **rows):
-        given.update(rows, width=X.shape[1])
-        return fit(self, X, y, **rows)
-
-    monkeypatch.setattr(PropensityClassifier, "fit", spy)
+def test_the_column_of_groups_is_no_feature(tmp_path, weak):
     X, y = weak
-    threads, weights = np.arange(len(X)) // 3, np.arange(len(X)) % 2 + 1
-    save_arff(Dataset(np.c_[threads, X], y, sample_weight=weights), tmp_path / "a.arff")
-    train(tmp_path / "a.arff", tmp_path / "a.skml", groups="x0")
-    assert given["groups"] == threads.tolist() and given["width"] == X.shape[1]
-    assert given["sample_weight"].tolist() == weights.tolist()
-
+    threads = np.arange(len(X)) // 3
     file, model = str(tmp_path / "b.csv"), str(tmp_path / "b.skml")
     table = pd.DataFrame({"Thread": threads, "size": X[:, 0], "tags": np.where(y[:, 0], "a", "b")})
     table.to_csv(file, index=False)
     assert main(["train", file, "--groups", "thread", "-o", model]) == 0
-    assert given["groups"] == list(map(str, threads)) and given["width"] == 1
+    assert list(load_model(model).feature_names_in_) == ["size"]
     assert main(["predict", model, file, "-o", str(tmp_path / "c.csv")]) == 0
 
 

@@ -181,10 +181,10 @@ def test_each_argument_of_load_is_a_flag():
     values = {"sparse_labels": [], "decimal": [","], "date_order": ["day-first"]}
     for name in names:
         flag = ["--" + name.replace("_", "-"), *values.get(name, ["1"])]
-        assert set(options_of(build_parser().parse_args(["describe", "f", *flag]))) == {
-            "file",
-            name,
-        }
+        plain, given = (
+            options_of(build_parser().parse_args(["audit", "f", *more])) for more in ([], flag)
+        )
+        assert given.keys() - plain.keys() == {name}
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def read(tmp_path):
         paths = [tmp_path / f"{number}.csv" for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_text(text, "utf-8")
-        return read_answers(paths, data or tickets()).toarray().tolist()
+        return read_answers(paths, data or tickets()).as_matrix().toarray().tolist()
 
     return read
 
@@ -50,14 +50,14 @@ def lines(keys, label="heating"):
 def test_the_stored_checksums_and_asker_still_read():
     path = STORED.with_name("answers-1-checked.csv")
     found = read_answers(path, tickets())
-    assert found.toarray().tolist() == [[1, 0, 0], [0, -1, 0], [0, 0, 1]]
+    assert found.as_matrix().toarray().tolist() == [[1, 0, 0], [0, -1, 0], [0, 0, 1]]
     assert found.askers == {"the default learner with embed='a-model'"}
     with pytest.raises(ValueError, match="2 of the 3 answered rows"):
         read_answers(path, tickets(texts=TEXTS[::-1]))
 
 
 def test_the_stored_file_of_format_1_still_reads():
-    found = read_answers(STORED, tickets()).toarray().tolist()
+    found = read_answers(STORED, tickets()).as_matrix().toarray().tolist()
     assert found == [[1, 0, 0], [0, -1, 0], [0, 1, 0]]
 
 
@@ -91,7 +91,7 @@ def test_a_spreadsheet_changes_nothing(read, text):
 def test_a_workbook_with_typed_cells(tmp_path):
     frame = pd.DataFrame({"id": [7, 100000], "label": [7, "=doors"], "answer": [True, False]})
     write_frame(frame, tmp_path / "a.xlsx")
-    found = read_answers(tmp_path / "a.xlsx", tickets()).toarray().tolist()
+    found = read_answers(tmp_path / "a.xlsx", tickets()).as_matrix().toarray().tolist()
     assert found == [[0, 0, 1], [0, -1, 0], [0, 0, 0]]
 
 

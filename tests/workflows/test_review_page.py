@@ -61,7 +61,7 @@ def saved(page, folder, button="#save"):
 
 
 def saved_answers(page, folder, button="#save"):
-    return read_answers(saved(page, folder, button), dataset()).diagonal().tolist()
+    return read_answers(saved(page, folder, button), dataset()).as_matrix().diagonal().tolist()
 
 
 def test_the_probability_cannot_sway_the_answer():
@@ -93,7 +93,9 @@ def test_the_saved_file_is_read_back_and_holds_no_formula(laptop, path, has_ids)
     page = visit(laptop, path)
     press(page, "ynYsN")
     file = saved(page, path.parent, "#save-all")
-    assert np.array_equal(read_answers(file, data).toarray(), np.diag([1, -1, 1, 0, -1]))
+    assert np.array_equal(
+        read_answers(file, data).as_matrix().toarray(), np.diag([1, -1, 1, 0, -1])
+    )
     with file.open(encoding="utf-8-sig", newline="") as lines:
         records = list(csv.DictReader(lines))
     assert [record["label"] for record in records] == ["'=1+1", *LABELS[1:3], LABELS[4]]
