@@ -4,7 +4,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import _safe_indexing
 
 Array: TypeAlias = np.ndarray[Any, Any]
 Sparse: TypeAlias = sparse.csr_matrix
@@ -51,8 +50,18 @@ def masked_as_nan(values: MatrixLike) -> MatrixLike:
     return np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
 
 
+def check_same_rows(X: Matrix, labels: Array) -> None:
+    if X.shape[0] != labels.shape[0]:
+        raise ValueError(
+            f"X has {X.shape[0]} rows but y has {labels.shape[0]}. Pass one row of labels for "
+            "each row of features."
+        )
+
+
 def take_rows(data: MatrixLike, rows: Array) -> MatrixLike:
     """Return the rows at some positions of a matrix, a frame or a list."""
+    from sklearn.utils import _safe_indexing  # Slow to import, and reading a file needs none of it.
+
     return _safe_indexing(data.tocsr() if sparse.issparse(data) else data, rows)
 
 

@@ -9,7 +9,8 @@ from scipy import linalg, sparse
 from sklearn.utils.extmath import safe_sparse_dot
 
 from .arrays import Array, Matrix, to_dense
-from .notices import ConvergenceWarning, warn
+from .notices import warn
+from .sklearn_warnings import ConvergenceWarning
 
 # Past this many features, a features-by-features matrix costs more than iterating.
 _MOST_DIRECT_FEATURES = 4000

@@ -5,8 +5,6 @@ import inspect
 import warnings
 from typing import Any
 
-from sklearn import exceptions
-
 #: What each extra installs.
 EXTRAS = {
     "dask": "dask[distributed]",
@@ -36,14 +34,6 @@ class WeakLabelWarning(UserWarning):
     """
 
     __module__ = "skml_weaklabel"
-
-
-class ConvergenceWarning(WeakLabelWarning, exceptions.ConvergenceWarning):
-    """An iteration stopped at its limit."""
-
-
-class UndefinedMetricWarning(WeakLabelWarning, exceptions.UndefinedMetricWarning):
-    """A measure has no value for some of its input."""
 
 
 def warn(message: str, category: type[WeakLabelWarning] = WeakLabelWarning) -> None:

@@ -98,14 +98,6 @@ def _has_awkward_gaps(dtype: Any) -> bool:
     return bool(pd.api.types.is_object_dtype(dtype))
 
 
-def check_same_rows(X: Matrix, labels: Array) -> None:
-    if X.shape[0] != labels.shape[0]:
-        raise ValueError(
-            f"X has {X.shape[0]} rows but y has {labels.shape[0]}. Pass one row of labels for "
-            "each row of features."
-        )
-
-
 def check_sample_weight(sample_weight: MatrixLike, n_rows: int) -> Array | None:
     if sample_weight is None:
         return None

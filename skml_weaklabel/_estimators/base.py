@@ -9,10 +9,10 @@ from sklearn.utils import ClassifierTags
 from sklearn.utils.validation import check_is_fitted
 from skmultilearn.base import MLClassifierBase
 
-from .._core.arrays import Array, Matrix, MatrixLike, to_dense
+from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows, to_dense
 from .._core.notices import warn
 from .._core.parameters import Rule
-from .._core.validation import check_new_features, check_same_rows, start_fit
+from .._core.validation import check_new_features, start_fit
 from .._labels.known import Labels
 from .._labels.names import in_fitted_order, keep_label_names, with_unseen
 from .._labels.reading import read_complete_labels, read_labels

@@ -1,5 +1,8 @@
 """Files in and out, statistics, and hiding labels."""
 
+from typing import TYPE_CHECKING
+
+from .._core.lazy import lazy_exports
 from .._io.errors import FileError
 from .._io.limits import FileLimits
 from ._arff import load_arff, load_from_arff, save_arff
@@ -17,12 +20,24 @@ from ._files import load, save
 from ._files import prepare_copy as prepare_copy
 from ._files import tag_file as tag_file
 from ._format import Tagged as Tagged
-from ._hide import default_cap as default_cap
-from ._hide import hide_labels
-from ._mosaics import make_digit_mosaics
 from ._tables import read_strings as read_strings
 from ._tables import write_frame as write_frame
-from ._wrong import add_wrong_labels
+
+# These need scikit-learn, which takes longer to import than most files take to read.
+if TYPE_CHECKING:
+    from ._hide import default_cap as default_cap
+    from ._hide import hide_labels
+    from ._mosaics import make_digit_mosaics
+    from ._wrong import add_wrong_labels
+else:
+    __getattr__, __dir__ = lazy_exports(
+        __name__,
+        {
+            "._hide": ["default_cap", "hide_labels"],
+            "._mosaics": ["make_digit_mosaics"],
+            "._wrong": ["add_wrong_labels"],
+        },
+    )
 
 __all__ = [
     "ArffError",

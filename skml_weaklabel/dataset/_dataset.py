@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import MatrixLike
+from .._core.arrays import MatrixLike, check_same_rows
 from .._core.messages import Message, Option
-from .._core.validation import check_same_rows
 from .._labels.hierarchy import HIERARCHY, ancestors, parents_of
 from .._labels.parsing import label_values, parse_labels
 from .._labels.tags import tag_lists

@@ -10,14 +10,22 @@ from scipy.special import expit
 from scipy.stats import rankdata
 from sklearn.utils import check_random_state
 
-from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
+from .._core.arrays import (
+    Array,
+    Matrix,
+    MatrixLike,
+    Seed,
+    check_same_rows,
+    new_features,
+    training_features,
+)
 from .._core.choices import SCHEMES
 from .._core.linear import RidgeRegression
 from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, number, one_of
-from .._core.validation import check_features, check_same_rows
+from .._core.validation import check_features
 from .._labels.names import frame_columns, in_order_of
 from .._labels.parsing import parse_complete_labels, sparse_ones
 from .._labels.size import is_large

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import MatrixLike
-from .._core.notices import UndefinedMetricWarning, warn
+from .._core.notices import warn
 from .._core.parameters import NONE, one_of
+from .._core.sklearn_warnings import UndefinedMetricWarning
 from .._core.validation import check_sample_weight
 from ._inputs import (
     is_foreign,

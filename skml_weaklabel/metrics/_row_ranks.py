@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike
-from .._core.notices import UndefinedMetricWarning, warn
+from .._core.notices import warn
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, one_of
+from .._core.sklearn_warnings import UndefinedMetricWarning
 from .._core.validation import check_sample_weight
 from ._inputs import (
     is_foreign,

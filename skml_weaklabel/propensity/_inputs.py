@@ -5,9 +5,9 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Matrix, MatrixLike, stored_values
+from .._core.arrays import Matrix, MatrixLike, check_same_rows, stored_values
 from .._core.notices import warn
-from .._core.validation import check_features, check_same_rows
+from .._core.validation import check_features
 from .._labels.known import Labels
 from .._labels.names import in_order_of
 from .._labels.parsing import label_values

@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows
 from .._core.parameters import Cache, Rule
-from .._core.validation import check_same_rows, start_fit
+from .._core.validation import start_fit
 from .._labels.answers import parse_answers
 from .._labels.known import Labels
 from .._labels.names import keep_label_names

@@ -9,8 +9,9 @@ from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
 from .._core.arrays import Array, Seed
-from .._core.notices import ConvergenceWarning, warn
+from .._core.notices import warn
 from .._core.parameters import CALLABLE, NONE, Rule, number
+from .._core.sklearn_warnings import ConvergenceWarning
 from .._labels.correlation import label_correlation
 from .._labels.known import Labels
 from .._neighbors.graph import NeighborGraph

@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._core.arrays import Array, Seed, Sparse
-from .._core.notices import ConvergenceWarning, warn
+from .._core.notices import warn
 from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from .._core.sklearn_warnings import ConvergenceWarning
 from .._labels.known import Labels
 from .._neighbors.graph import NeighborGraph, adjacency, laplacian_of
 from ._base import NeighborRecoverer

@@ -1,6 +1,8 @@
 """What ``load`` does alike for every format."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -170,3 +172,16 @@ def test_the_shell_gets_flags_and_the_users_text_as_it_is(tmp_path):
     assert for_shell(caught.value, ["labels", "text"]).startswith(
         f"{path}, line 3: 'see text=1' in the column 'b' is not 0 or 1. --labels names"
     )
+
+
+def modules_after(program):
+    command = [sys.executable, "-c", f"import sys; {program}; print(*sys.modules)"]
+    return set(subprocess.check_output(command, text=True).split())
+
+
+@pytest.mark.slow
+def test_describing_a_file_imports_only_what_it_uses(tmp_path):
+    paths = [str(written(tmp_path, name, text)) for name, text in THREADS.items()]
+    program = f"import skml_weaklabel.dataset as d; [d.describe(d.load(p)) for p in {paths}]"
+    assert not {"sklearn", "pooch", "openpyxl"} & modules_after(program)
+    assert "numpy" not in modules_after("import skml_weaklabel._io.limits")

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
 
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown
@@ -108,6 +107,8 @@ class LibsvmReader:
             raise
 
     def _parse(self, rows: list[Line]) -> tuple[sparse.csr_matrix, list[list[int]]]:
+        from sklearn.datasets import load_svmlight_file  # Slow, and no other format needs it.
+
         text = "\n".join(" ".join(row.parts()) for row in rows)
         try:
             X, labels = load_svmlight_file(
