@@ -79,6 +79,8 @@ NON_NEGATIVE = number(0)
 N_JOBS = NONE | Rule("a non-zero integer", lambda value: _is_a(value, Integral) and value != 0)
 SEED = NONE | integer(0) | Rule("a RandomState", lambda v: isinstance(v, np.random.RandomState))
 
+CACHE = NONE | Rule("a dict", lambda value: isinstance(value, dict))
+
 #: Parameters that mean the same in every estimator that has them.
 _COMMON_RULES = {
     "k": integer(1),

@@ -179,7 +179,8 @@ def _fit_clone(
         labels = host.with_both_classes(labels, constants, arguments.get("sample_weight"))
         wanted[:] = True
     order = host.training_order(model, wanted)
-    targets = np.ascontiguousarray(labels[:, order], dtype=np.int64)
+    # Our own classifiers would suspect integers of having been recoded by cross-validation.
+    targets = np.ascontiguousarray(labels[:, order], dtype=float if is_ours else np.int64)
     # A label that was left out points at the first column, and its constant overrules that.
     columns = np.zeros(n_labels, dtype=np.int64)
     trained, first_column = np.unique(order, return_index=True)

@@ -40,7 +40,11 @@ def read_labels(
 def read_complete_labels(y: MatrixLike, encoding: str | None, advice: str) -> Labels:
     """Do as ``read_labels`` for a method that can do nothing with an unknown cell."""
     matrix, names = split_names(y)
-    return _named(Labels.complete(parse_complete_labels(matrix, encoding, advice)), names)
+    known = Labels.complete(parse_complete_labels(matrix, encoding, advice))
+    # A single column is what a chain or binary relevance hands on, and may well be mostly ones.
+    if known.shape[1] > 1 and known.positives.nnz:
+        _warn_if_recoded(y, known, encoding)
+    return _named(known, names)
 
 
 def _named(

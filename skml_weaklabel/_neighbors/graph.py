@@ -20,7 +20,7 @@ from .._core.arrays import (
     training_features,
 )
 from .._core.parallel import map_blocks, row_blocks
-from .._core.parameters import Cache
+from .._core.parameters import CACHE, Cache
 from ._bounds import exact_squared_distances
 from ._search import BlockSearch, EuclideanSearch, MetricSearch
 from .dominance import warn_of_dominant_columns
@@ -99,6 +99,7 @@ class NeighborGraph:
 
 def neighbor_graph(estimator: Any, X: Matrix, cache: Cache | None = None) -> NeighborGraph:
     """Return the graph that an estimator's parameters ask for, from the cache if it is there."""
+    CACHE.check("cache", cache)
     graph = NeighborGraph(
         X, estimator.metric, estimator.neighbors, estimator.n_jobs, bool(estimator.verbose)
     )

@@ -110,7 +110,7 @@ class RecoverThenClassify(
         recoverer = self._make_recoverer(seed)
         if tag_rows(y) is not None and not getattr(recoverer, "hierarchy", None):
             # A user's recoverer may know only matrices, but one with a hierarchy needs the names.
-            y = known.relevant.astype(np.int64)
+            y = known.relevant.astype(float if isinstance(recoverer, BaseRecoverer) else np.int64)
         base = self._default_base(recoverer) if self.classifier is None else self.classifier
         base = with_replacements(base)
         arguments = {name: value for name, value in fit_params.items() if value is not None}

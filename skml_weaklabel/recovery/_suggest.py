@@ -88,7 +88,10 @@ def suggest_labels(
     rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
     review = Review(X, y, **given, **rows, **settings)
     table = review.missing(top, min_probability=min_probability, reasons=False)
-    table = table.drop(columns="recorded")
+    table = table.drop(columns="recorded").infer_objects()
+    if isinstance(y, pd.DataFrame) and not hasattr(review, "label_names_in_"):
+        # Its columns may be named by tuples, for example, which a review only numbers.
+        table["label"] = y.columns.to_flat_index()[table["label"]]
     for frame in (X, y):
         is_pandas = isinstance(frame, pd.DataFrame | pd.Series)
         if is_pandas and not frame.index.equals(pd.RangeIndex(len(frame))):

@@ -117,6 +117,8 @@ class Review:
         threshold = settings.pop("threshold", _THRESHOLD)
         number(0, 1).check("threshold", threshold)
         encoding, hierarchy = settings.pop("label_encoding", None), settings.pop("hierarchy", None)
+        if unknown := sorted(settings.keys() - vars(ModelSettings()).keys()):
+            raise TypeError(f"There is no setting {unknown[0]!r}. See PropensityRecoverer.")
         model = Model(ModelSettings(**settings))
         labels = read_labels(y, encoding, hierarchy=hierarchy, names=label_names)
         if row_names is not None and len(row_names) != labels.shape[0]:

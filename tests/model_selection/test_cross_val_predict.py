@@ -16,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 
 from skml_weaklabel import MCWD, PropensityClassifier, WeakLabelWarning
 from skml_weaklabel._core.arrays import to_dense
+from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.metrics import f1_score, lee_liu_score, roc_auc_score
 from skml_weaklabel.model_selection import WeakLabelKFold, cross_val_predict, weak_label_scorer
 
@@ -120,6 +121,7 @@ def test_scikit_learns_recoding_is_named():
 
     for model, y in [
         (PropensityClassifier(random_state=0), np.where(TAGGED, 1, np.nan)),
+        (MLkNN(), np.where(TAGGED, 1, np.nan)),
         (mcwd("signed"), 2 * TRUTH - 1),
     ]:
         with pytest.warns(WeakLabelWarning, match=f"looks recoded.*{OURS}"):
@@ -130,6 +132,7 @@ def test_scikit_learns_recoding_is_named():
         warnings.filterwarnings("error", "y looks recoded")
         theirs(mcwd(), TAGGED)
         mcwd().fit(X, 1.0 - TAGGED)
+        mcwd().fit(X, [["a", "b"]] * 50 + [["a"]] * 10)
 
 
 @settings(max_examples=30)

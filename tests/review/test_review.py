@@ -208,3 +208,17 @@ def test_answers_to_another_models_questions_get_a_warning(habits, review):
     for model in (recoverer, WeakLabelClassifier(recoverer=recoverer)):
         with pytest.warns(UserWarning, match="by your own probabilities, but Ridge learns"):
             model.fit(X, y, answers=again.answers_)
+
+
+def test_an_unknown_setting_is_named(habits):
+    with pytest.raises(TypeError, match="no setting 'treshold'"):
+        Review(*habits[:2], treshold=0.5)
+
+
+def test_suggestions_keep_a_frames_names_and_heed_the_hierarchy(habits):
+    _, y, _, chance = habits
+    frame = pd.DataFrame(y, columns=pd.MultiIndex.from_product([list("ab"), list("xyz")]))
+    table = suggest_labels(None, frame, None, probabilities=chance, hierarchy={0: 1})
+    child, parent = (table[table["label"] == ("a", name)].set_index("row") for name in "xy")
+    both = child.index.intersection(parent.index)
+    assert len(both) > 100 and (parent["probability"][both] >= child["probability"][both]).all()

@@ -10,7 +10,7 @@ from tqdm.auto import tqdm
 
 from ..._core.arrays import Array, Matrix, new_features, training_features
 from ..._core.parallel import map_blocks, row_blocks
-from ..._core.parameters import Cache
+from ..._core.parameters import CACHE, Cache
 from ..._labels.size import is_large, require_room_for_dense
 from .._cells import Cells
 from .._settings import ModelSettings
@@ -115,6 +115,7 @@ def fit_learner(
     With positives only, a row without labels says nothing on which labels suit it. So one
     committee learns the labels from the other rows, and a second learns which rows have any.
     """
+    CACHE.check("cache", cache)
     if cache is not None:
         known, rows = training.known, (training.weights, training.groups)
         cells = (known.positives, known.negatives)
