@@ -3,6 +3,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from scipy import sparse
 from sklearn.datasets import make_multilabel_classification
 from threadpoolctl import threadpool_limits
 
@@ -40,6 +41,17 @@ def complete():
 def weak(complete):
     X, y = complete
     return X, hide_labels(y, "positives", rate=0.4, random_state=0)
+
+
+@pytest.fixture
+def never_dense(monkeypatch):
+    for kind in (sparse.csr_matrix, sparse.csc_matrix, sparse.coo_matrix):
+
+        def guarded(self, *args, original=kind.toarray, **options):
+            assert self.shape[0] * self.shape[1] < 2**24, f"{self.shape} was made dense"
+            return original(self, *args, **options)
+
+        monkeypatch.setattr(kind, "toarray", guarded)
 
 
 @pytest.fixture(scope="session")

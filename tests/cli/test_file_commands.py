@@ -1,9 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.io import savemat
 
 from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, describe, load_arff, save_arff
+from skml_weaklabel.workflows import load_model
 from skml_weaklabel.workflows._recover import with_parents
 
 from ..dataset.arff.test_reading import CASES
@@ -81,3 +84,22 @@ def test_a_known_negative_ancestor_vetoes_a_recovered_child():
     y = np.array([[0, np.nan, np.nan], [np.nan, np.nan, np.nan]])
     data = Dataset([[0], [1]], y, hierarchy={"y2": "y1", "y1": "y0"})
     assert with_parents(data, np.array([[0, 0, 1]] * 2)).tolist() == [[0, 0, 0], [1, 1, 1]]
+
+
+def test_the_column_of_groups_is_no_feature(tmp_path, weak):
+    X, y = weak
+    threads = np.arange(len(X)) // 3
+    file, model = str(tmp_path / "b.csv"), str(tmp_path / "b.skml")
+    table = pd.DataFrame({"Thread": threads, "size": X[:, 0], "tags": np.where(y[:, 0], "a", "b")})
+    table.to_csv(file, index=False)
+    assert main(["train", file, "--groups", "thread", "-o", model]) == 0
+    assert list(load_model(model).feature_names_in_) == ["size"]
+    assert main(["predict", model, file, "-o", str(tmp_path / "c.csv")]) == 0
+
+
+def test_labels_in_settles_a_square_matlab_matrix(tmp_path, capsys):
+    labels = np.array([[1, 1, 1], [0, 0, 0], [0, 0, 0]])
+    savemat(tmp_path / "a.mat", {"data": np.arange(6.0).reshape(3, 2), "target": labels})
+    for side, untagged in [("rows", 0), ("columns", 2)]:
+        assert main(["describe", str(tmp_path / "a.mat"), "--labels-in", side]) == 0
+        assert f"({untagged} of 3)" in capsys.readouterr().out

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import sparse
 from sklearn.datasets import load_digits
 
 from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
+
+from ..many_labels import random_ones
 
 LABELS = (np.random.default_rng(0).random((4000, 4)) < [0.8, 0.4, 0.1, 0.05]).astype(int)
 
@@ -101,3 +104,12 @@ def test_rates_are_matched_by_name_and_the_cap_says_that_it_has_none():
     assert weak.sum(axis=0).tolist() == [5, 5, 0]
     with pytest.warns(UserWarning, match="takes no rate"):
         hide_labels(y, rate=0.1)
+
+
+@pytest.mark.parametrize("scheme", ["cap", "positives", "long_tail"])
+def test_hiding_many_labels_stays_sparse_and_hides_the_same(scheme):
+    y = random_ones(900, 20_000, 4)
+    weak = hide_labels(y, scheme, random_state=0)
+    expected = hide_labels(y.astype(bool).toarray(), scheme, random_state=0)
+    assert (weak != sparse.csr_matrix(expected)).nnz == 0 and 0 < weak.nnz < y.nnz
+    assert isinstance(hide_labels(y[:5], scheme), np.ndarray)

@@ -1,5 +1,6 @@
 """Comparing on tables, against a fuller truth, and with answers."""
 
+import warnings
 from typing import ClassVar
 
 import numpy as np
@@ -171,3 +172,13 @@ def test_a_method_with_its_own_learner_asks_its_own_questions(frame, saved, monk
     comparison = compare(saved(frame), "propensity_on_base", **options)
     assert "MLkNN" in askers and comparison.failures.empty
     assert not any("were chosen by" in text for text in comparison.warnings["warning"])
+
+
+def test_a_warning_about_a_file_that_is_read_for_its_truth_too_is_printed_once(
+    frame, tmp_path, capsys
+):
+    path = tmp_path / "pond.csv"
+    frame.assign(place="près de l'étang").to_csv(path, index=False, encoding="cp1252")
+    with warnings.catch_warnings(action="always"):
+        assert main(["compare", str(path), "--truth=full", "--methods=ignore", "--repeats=1"]) == 0
+    assert capsys.readouterr().err.count("is not UTF-8") == 1
