@@ -13,7 +13,6 @@ from skml_weaklabel import PropensityClassifier, Review, load
 from skml_weaklabel.cli import main
 from skml_weaklabel.experiment import Comparison, compare, load_pooled, load_tags, load_truth
 from skml_weaklabel.preprocessing import TableEncoder
-from skml_weaklabel.propensity._recording import fit as _analysis
 
 pytestmark = pytest.mark.slow
 
@@ -105,14 +104,12 @@ def test_a_label_that_only_the_truth_has_counts_as_missed(frame, saved):
 
 
 def test_the_truth_answers_the_budget_in_three_rounds_on_training_rows(frame, saved, monkeypatch):
-    fits, rounds = [], []
-    fit, ask = _analysis.fit_learner, Review.ask
-    monkeypatch.setattr(_analysis, "fit_learner", lambda *a: fits.append(1) or fit(*a))
+    rounds, ask = [], Review.ask
     monkeypatch.setattr(Review, "ask", lambda self, n: rounds.append(n) or ask(self, n))
     Spy.calls.clear()
     methods = ["ignore", "propensity", "propensity_classifier", Spy()]
     comparison = compare(saved(frame), methods, truth="full", splits=SPLITS, answers_budget=20)
-    assert comparison.failures.empty and len(fits) == 1 and rounds == [7, 7, 6]
+    assert comparison.failures.empty and rounds == [7, 7, 6]
 
     (answers,) = [call[2] for call in Spy.calls if call[2] is not None]
     truth = matrix(frame["full"], TAGS)[TRAIN]
@@ -124,6 +121,18 @@ def test_the_truth_answers_the_budget_in_three_rounds_on_training_rows(frame, sa
         recovered["propensity with 20 answers", "recovery_micro_f1"]
         >= recovered["propensity", "recovery_micro_f1"]
     )
+
+
+def test_a_method_is_handed_the_learner_that_asked(frame, saved):
+    held = []
+
+    class Ours(PropensityClassifier):
+        def fit(self, X, y, *, answers=None, cache=None):
+            held.append(len(cache or {}))
+            return super().fit(X, y, answers=answers, cache=cache)
+
+    compare(saved(frame), Ours(), truth="full", splits=SPLITS, answers_budget=5)
+    assert len(held) == 2 and all(held)
 
 
 def test_the_command_takes_a_truth_and_the_flags_of_a_table(frame, saved, tmp_path):
