@@ -12,7 +12,6 @@ from importlib import import_module
 from .._core.messages import for_shell
 from .._version import __version__
 from ._flags import options_of
-from ._printing import with_flags
 
 _PROGRAM = "skml-weaklabel"
 # Each is a module here, with a SUMMARY, add_arguments(parser) and run(options). --help imports
@@ -74,9 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(line, file=sys.stderr)
 
     def report(kind: str, message: object) -> None:
-        line = with_flags(
-            " ".join(for_shell(message, vars(arguments)).splitlines()), vars(arguments)
-        )
+        line = " ".join(for_shell(message, vars(arguments)).splitlines())
         print_once(f"{_PROGRAM}: {kind}: {line}")
 
     with warnings.catch_warnings():

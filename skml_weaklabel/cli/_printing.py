@@ -1,7 +1,5 @@
 """What several commands print alike."""
 
-import re
-from collections.abc import Collection
 from typing import TYPE_CHECKING, TextIO
 
 from .._core.messages import printable
@@ -19,10 +17,6 @@ _MEANINGS = {
 }
 _MOST_NAMES = 12
 _SET_ASIDE = ("identifier", "ignored")
-_PYTHON_HINT = re.compile(r" \(in Python,? [^()]*(\([^()]*\))?\)")
-_LIMIT = re.compile(r"limits=ArffLimits\((\w+)=\.\.\.\)")
-# A word on its own, not part of a path or a quoted name, with the value that it is set to.
-_ARGUMENT = re.compile(r"(?<![^ (])([a-z_]+)(=True|=\[[^\]]*\]|=|(?=[.,]?(?: |$)))")
 
 
 def print_reading(
@@ -79,21 +73,3 @@ def review_summary(review: "Review", options: Options) -> str:
     if is_given and review.missing_rate_interval_ is None:
         return f"Missing, as stated: {review.missing_rate_:.0%} of the true tags"
     return review.summary()
-
-
-def with_flags(message: str, arguments: Collection[str]) -> str:
-    """Reword a message for the shell: ``tag_separator=';'`` becomes ``--tag-separator ';'``."""
-
-    def as_flag(match: re.Match[str]) -> str:
-        name, value = match.groups()
-        # Without a value, "text" or "labels" is an ordinary word.
-        if name not in arguments or not (value or "_" in name):
-            return match[0]
-        flag = "--" + name.replace("_", "-")
-        if value.startswith("=["):
-            return f"{flag} {value[2:-1].replace(', ', ',')}"
-        has_value = value == "=" and re.match(r"[^ .,;)]", match.string[match.end() :])
-        return flag + " " if has_value else flag
-
-    message = _LIMIT.sub(r"--limit \1=N", _PYTHON_HINT.sub("", message))
-    return _ARGUMENT.sub(as_flag, message)

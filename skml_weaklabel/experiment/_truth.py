@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array, to_dense
+from .._core.messages import Message, Option, text_of
 from .._core.notices import warn
 from .._labels.names import split_names, tag_rows
 from .._labels.tags import tag_key
@@ -33,7 +34,7 @@ def load_tags(path: str | os.PathLike[str], truth: str | None, **options: Any) -
         if repr(truth).casefold() not in str(error).casefold():
             raise
         advice = " The truth is one column of tags; in Python it may be the labels themselves."
-        raise ValueError(str(error).replace("ignore=", "truth=") + advice) from None
+        raise ValueError(Message(_as_truth(text_of(error)), advice)) from None
 
 
 def load_truth(path: str | os.PathLike[str], truth: str, **options: Any) -> Dataset:
@@ -104,3 +105,10 @@ def _by_name(name: str, data: Dataset, truth: Dataset) -> Array:
 
 def _ignored_besides(truth: str, options: dict[str, Any]) -> list[str]:
     return [name for name in options.get("ignore") or [] if tag_key(name) != tag_key(truth)]
+
+
+def _as_truth(part: str | Option) -> str | Option:
+    """Return a message, or a part of one, that names the argument truth in place of ignore."""
+    if isinstance(part, Message):
+        return Message(*map(_as_truth, part.parts))
+    return Option("truth", "") if part == Option("ignore", "") else part

@@ -11,7 +11,6 @@ from sklearn.datasets import dump_svmlight_file
 
 from skml_weaklabel.cli import build_parser, main
 from skml_weaklabel.cli._flags import options_of
-from skml_weaklabel.cli._printing import with_flags
 from skml_weaklabel.dataset import Dataset, load, save, save_arff
 from skml_weaklabel.workflows import load_model, predict
 from skml_weaklabel.workflows._example import complete_tickets
@@ -188,20 +187,17 @@ def test_each_argument_of_load_is_a_flag():
 
 
 @pytest.mark.parametrize(
-    ("message", "reworded"),
+    ("command", "ending"),
     [
-        ("Pass tag_separator=';' or text=.", "Pass --tag-separator ';' or --text."),
-        (
-            "Pass text=['a', 'b'], or sparse_labels=True.",
-            "Pass --text 'a','b', or --sparse-labels.",
-        ),
-        ("Raise it with limits=ArffLimits(xml_depth=...)", "Raise it with --limit xml_depth=N"),
-        ("Pass --force (in Python, overwrite=True).", "Pass --force."),
-        ("No text in 'tag_separator', a/text=1 or tag_separator.csv.", None),
+        ("describe tickets.csv --limit line_length=9", "raise it with --limit line_length=N"),
+        ("recover tickets.csv -o new.csv", "Choose another name, or pass --force."),
+        ("recover tickets.csv -o out.csv -k 3", "--method propensity takes no -k. Change either."),
+        ("train tickets.csv -o out.skml --ignore text", "or name one in --text."),
     ],
 )
-def test_messages_name_flags(message, reworded):
-    assert with_flags(message, {"text", "tag_separator", "sparse_labels"}) == (reworded or message)
+def test_messages_name_flags(command, ending, capsys):
+    assert main(command.split()) == 1
+    assert capsys.readouterr().err.rstrip().endswith(ending)
 
 
 @pytest.mark.embed
