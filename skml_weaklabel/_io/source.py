@@ -34,8 +34,10 @@ _DECOMPRESSION_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 class Source:
     """A file that can be read more than once, whatever its compression and encoding."""
 
-    def __init__(self, file: PathOrFile, limits: FileLimits, encoding: str | None = None) -> None:
-        self.limits = limits
+    def __init__(
+        self, file: PathOrFile, limits: FileLimits | None, encoding: str | None = None
+    ) -> None:
+        self.limits = limits or FileLimits()
         self.stated_encoding = encoding
         self._encoding: Encoding | None = None
         self.path: Path | None = None
@@ -77,7 +79,7 @@ class Source:
                     self.limits.enforce("decompressed_size", size)
                     yield chunk
             except _DECOMPRESSION_ERRORS as error:
-                raise FileError(f"the file is damaged or cut short ({error})") from error
+                raise _damaged(error) from error
 
     def text_chunks(self) -> Iterator[str]:
         """Yield the text with its own line ends, and without a byte order mark."""
@@ -155,7 +157,7 @@ class Source:
             except UnicodeError as error:
                 raise FileError("cannot be decoded as opened; open it in binary mode") from error
             except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
-                raise FileError(f"the file is damaged or cut short ({error})") from error
+                raise _damaged(error) from error
         self._content = b"".join(chunks)
 
 
@@ -173,6 +175,10 @@ def _decompressed(file: IO[bytes]) -> IO[bytes]:
         if start.startswith(magic):
             return decompressor(file)
     return file
+
+
+def _damaged(error: Exception) -> FileError:
+    return FileError(f"the file is damaged or cut short ({error}); copy or export it again")
 
 
 def _undecodable(error: UnicodeDecodeError, encoding: Encoding) -> str:

@@ -50,7 +50,7 @@ def load_file(
     stated_ids, ignored = as_names("id_columns", id_columns), as_names("ignore", ignore)
     if groups is not None:
         groups = spelling_among(stated_ids, groups) or groups
-    source = Source(path, limits or FileLimits(), encoding)
+    source = Source(path, limits, encoding)
     data, table = read_dataset(
         source,
         LabelRequest(xml, names, label_count, label_location),

@@ -114,7 +114,7 @@ def load_arff(
     """
     BOOLEAN.check("sparse_labels", sparse_labels)
     request = LabelRequest(xml, label_names, label_count, label_location)
-    source = Source(path, limits or FileLimits(), encoding)
+    source = Source(path, limits, encoding)
     data, _ = read_dataset(
         source,
         request,

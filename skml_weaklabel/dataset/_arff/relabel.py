@@ -46,7 +46,7 @@ class ArffCopy:
         schema = schema_of(data)
         assert schema is not None
         self._data, self._schema = data, schema
-        self._source = Source(file, limits or FileLimits(), schema.codec)
+        self._source = Source(file, limits, schema.codec)
         self._header = schema.header
         if schema.dialect == "clus":
             # The schema has an attribute for each class, and the file has one for all.

@@ -48,7 +48,7 @@ def tag(
 ) -> int:
     require_trained_on("ARFF", layout, file)
     as_csv = wants_csv(file, output, (".arff",))
-    source = Source(file, limits or FileLimits(), encoding)
+    source = Source(file, limits, encoding)
     with source.blamed():
         header, _ = parse_header(source.line_batches(), source.limits)
         lines = source.written_lines()

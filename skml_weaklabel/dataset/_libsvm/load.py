@@ -42,7 +42,7 @@ def load(
     limits: FileLimits | None = None,
 ) -> Dataset:
     (NONE | one_of("positive_only", "nan")).check("label_encoding", label_encoding)
-    source = Source(path, limits or FileLimits(), encoding)
+    source = Source(path, limits, encoding)
     reader = LibsvmReader(source)
     blocks, labels = [], []
     for chunk in reader.chunks(_CHUNK_ROWS):

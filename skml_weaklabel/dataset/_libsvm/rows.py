@@ -17,7 +17,7 @@ _LABELS = re.compile(r"[ \t]*([^\s:,#]++(?:[ \t]*,[ \t]*[^\s:,#]++)*+)(?![:,])")
 
 
 @dataclass(frozen=True)
-class Counts:
+class LineOfCounts:
     """The first line of an extreme-classification file."""
 
     rows: int
@@ -52,7 +52,7 @@ class Chunk:
 class LibsvmReader:
     source: Source
     #: Known once the first chunk is read; None for a file without that line.
-    counts: Counts | None = field(default=None, init=False)
+    counts: LineOfCounts | None = field(default=None, init=False)
 
     def chunks(self, size: int) -> Iterator[Chunk]:
         """Yield up to ``size`` rows at a time, and at least one."""
@@ -81,7 +81,7 @@ class LibsvmReader:
             if is_row and is_first:
                 is_first = False
                 if found := _COUNTS.fullmatch(text):
-                    self.counts, is_row = Counts(*map(int, found.groups()[:3])), False
+                    self.counts, is_row = LineOfCounts(*map(int, found.groups()[:3])), False
                     n_columns = self.counts.features + self.counts.labels
                     self.source.limits.enforce("attributes", n_columns, number)
             if text == " " and not has_warned:

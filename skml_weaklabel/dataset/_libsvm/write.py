@@ -12,7 +12,7 @@ from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger
 from .._predictions import require_only_tags, require_trained_on, wants_csv, write_csv
 from .load import NAME, SUFFIXES, LibsvmOrigin, known_features
-from .rows import Chunk, Counts, LibsvmReader
+from .rows import Chunk, LibsvmReader, LineOfCounts
 
 _CHUNK_ROWS = 2000
 
@@ -22,7 +22,7 @@ class LibsvmCopy:
         self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: FileLimits | None
     ) -> None:
         assert isinstance(data._origin, LibsvmOrigin)
-        self._source = Source(file, limits or FileLimits(), data._origin.codec)
+        self._source = Source(file, limits, data._origin.codec)
         self._names, self._output = data.label_names, output
 
     def write(self, labels: Matrix) -> None:
@@ -47,7 +47,7 @@ def tag(
 ) -> int:
     require_trained_on(NAME, layout, file)
     as_csv = wants_csv(file, output, SUFFIXES)
-    reader = LibsvmReader(Source(file, limits or FileLimits(), encoding))
+    reader = LibsvmReader(Source(file, limits, encoding))
 
     def tagged_chunks() -> Iterator[tuple[Chunk, Tagged]]:
         for chunk in reader.chunks(chunk_rows):
@@ -68,7 +68,7 @@ def tag(
     return count
 
 
-def _require_room(counts: Counts, names: list[str], file: Path) -> None:
+def _require_room(counts: LineOfCounts, names: list[str], file: Path) -> None:
     if outside := [name for name in names if not 0 <= int(name) < counts.labels]:
         raise ValueError(
             f"{file} counts {counts.labels} labels, which leaves no room for the model's label "

@@ -61,7 +61,7 @@ def load(
     if len(stated := as_names("labels", labels)) > 1:
         raise ValueError("labels must name one variable of a MATLAB file.")
     ignored = as_names("ignore", ignore)
-    source = Source(path, limits or FileLimits())
+    source = Source(path, limits)
     with source.blamed():
         variables = read_variables(source)
         matrices = matrices_among(variables, ignored)

@@ -32,7 +32,7 @@ class MatlabCopy:
     ) -> None:
         assert isinstance(data._origin, MatlabOrigin)
         self._origin, self._output = data._origin, output
-        self._content = _copyable_content(Source(file, limits or FileLimits()))
+        self._content = _copyable_content(Source(file, limits))
 
     def write(self, labels: Matrix) -> None:
         origin, file = self._origin, io.BytesIO(self._content)
@@ -56,7 +56,7 @@ def tag(
     require_trained_on(NAME, layout, file)
     as_csv = wants_csv(file, output, SUFFIXES)
     origin = MatlabOrigin(*(layout[name] for name in MatlabOrigin.__dataclass_fields__))
-    source, width = Source(file, limits or FileLimits()), len(layout["feature_names"])
+    source, width = Source(file, limits), len(layout["feature_names"])
     with source.blamed():
         variables = read_variables(source)
         matrices = matrices_among(variables, as_names("ignore", ignore))

@@ -11,7 +11,7 @@ from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
 from ..._io.errors import shown
 from ...preprocessing import column_role
-from .notations import NOTATIONS, Evidence, Notation, is_missing
+from .notations import NOTATIONS, Notation, NotationEvidence, is_missing
 from .table import Row, TableFile, cell_text
 
 #: A column with a few remarks such as "unknown" among its numbers is still one of numbers.
@@ -83,7 +83,9 @@ class FeatureReader:
             )
         self._table, self._roles = table, roles
         self._own_names = {name: table.require(name, "which training used") for name in roles}
-        evidence = {n: Evidence(NOTATIONS[role]) for n, role in roles.items() if role in NOTATIONS}
+        evidence = {
+            n: NotationEvidence(NOTATIONS[role]) for n, role in roles.items() if role in NOTATIONS
+        }
         for rows in chunks if evidence else ():
             for name, found in evidence.items():
                 found.add(rows, table.column(rows, self._own_names[name]))
@@ -111,7 +113,7 @@ class FeatureReader:
         return pd.Series(list(map(plain_text, cells)))
 
     def _settle(
-        self, name: str, found: Evidence, stated: str | None, trained: dict[str, str]
+        self, name: str, found: NotationEvidence, stated: str | None, trained: dict[str, str]
     ) -> str:
         table, notation, argument = self._table, found.notation, found.notation.argument
         if odd := found.unreadable:

@@ -141,7 +141,7 @@ NOTATIONS = {
 
 
 @dataclass
-class Evidence:
+class NotationEvidence:
     """What a column's cells tell about its convention. An example has the cell as its text."""
 
     notation: Notation
