@@ -7,7 +7,7 @@ from scipy import sparse
 
 Array: TypeAlias = np.ndarray[Any, Any]
 Sparse: TypeAlias = sparse.csr_matrix
-Matrix: TypeAlias = Any
+Matrix: TypeAlias = Array | Sparse
 #: Whatever a user may pass: also lists, DataFrames, ``np.matrix`` and sparse arrays.
 MatrixLike: TypeAlias = Any
 Seed: TypeAlias = int | np.random.RandomState | None
