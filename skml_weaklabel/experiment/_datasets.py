@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .._core.arrays import Array, to_dense
 from .._core.messages import Message, Option
@@ -216,7 +215,8 @@ def _digest(data: Dataset) -> str:
         roles = [data.roles[name] for name in data.X.columns]
         return _hash([data.y], text=f"{roles}{data.X.to_csv(index=False, lineterminator='|')}")
     X = check_features(data.X)
-    return _hash([*((X.data, X.indices, X.indptr) if sparse.issparse(X) else (X,)), data.y])
+    parts = [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]
+    return _hash([*parts, data.y])
 
 
 def _hash(arrays: list[Any], text: str = "") -> str:
