@@ -109,7 +109,7 @@ def demo(
     cache: Cache = {}
     train, test = (named_columns(X, data.feature_names) for X in (split.X_train, split.X_test))
     for name, (model, labels) in runs.items():
-        scores = model.fit(train, labels, cache=cache).decision_function(test)
+        scores = model.fit(train, labels.astype(float), cache=cache).decision_function(test)
         table[name] = {
             "micro-F1": f1_score(split.y_test, scores > 0),
             "macro-F1": f1_score(split.y_test, scores > 0, average="macro"),

@@ -16,8 +16,7 @@ from .._core.notices import warn
 from .._core.parameters import NONE, number, one_of
 from .._io.writing import require_folder_of
 from .._labels.answers import Answers
-from .._labels.hierarchy import ancestors
-from .._labels.parsing import parse_labels
+from .._labels.known import Labels
 from .._neighbors.dominance import named_columns
 from ..dataset import Dataset, companions_written, format_of, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
@@ -168,25 +167,20 @@ def _by_propensity(session: Session, threshold: float | None) -> tuple[Propensit
 
 def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWDRecoverer, Array]:
     data, answers, encoding = session.data, session.answers, session.encoder_settings
-    recoverer = MCWDRecoverer(
-        label_encoding=data.label_encoding,
-        random_state=session.settings.seed,
-        verbose=session.settings.verbose,
-    )
-    if k is not None:
-        recoverer.set_params(k=k)
+    settings, stated = session.settings, {} if k is None else {"k": k}
+    recoverer = MCWDRecoverer(random_state=settings.seed, verbose=settings.verbose)
+    recoverer.set_params(label_encoding=data.label_encoding, **stated)
     X = TableEncoder(**encoding).fit_transform(data.X) if encoding else data.X
     (X,) = scale_features(scaling or ("none" if encoding else "minmax"), X)
     X = X if encoding else named_columns(X, data.feature_names)
-    labels = with_parents(data, recoverer.fit_recover(X, data.y), answers)
-    return recoverer, labels
+    labels = recoverer.fit_recover(X, data.y.astype(float))
+    return recoverer, with_parents(labels, session.labels, answers)
 
 
-def with_parents(data: Dataset, labels: Array, answers: Answers | None = None) -> Array:
+def with_parents(labels: Array, known: Labels, answers: Answers) -> Array:
     """Make MCWD's labels obey the hierarchy, the file's known cells, and then the answers."""
-    above = ancestors(data.hierarchy, data.label_names, len(data.label_names))
+    above = known.space.ancestors
     if above is not None:
-        known = parse_labels(data.y, data.label_encoding)
         labels = Answers(known.positives, known.negatives).impose(labels, above)
     return answers.impose(labels, above) if answers else labels
 

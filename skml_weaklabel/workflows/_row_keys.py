@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .._core.arrays import Matrix, take_rows
 from .._labels.tags import tag_key, tag_lists
@@ -82,12 +81,12 @@ def _contents(X: Matrix) -> Iterator[list[Any]]:
             yield list(map(_plain, cells))
         return
     for row in range(X.shape[0]):
-        if sparse.issparse(X):
-            stored = slice(*X.indptr[row : row + 2])
-            columns, values = X.indices[stored], X.data[stored]
-        else:
+        if isinstance(X, np.ndarray):
             columns = X[row].nonzero()[0]
             values = X[row, columns]
+        else:
+            stored = slice(*X.indptr[row : row + 2])
+            columns, values = X.indices[stored], X.data[stored]
         pairs = sorted(zip(columns.tolist(), values.tolist(), strict=True))
         yield [f"{column}:{value:.12g}" for column, value in pairs if value != 0]
 

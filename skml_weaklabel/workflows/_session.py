@@ -12,6 +12,7 @@ import pandas as pd
 from .._core.messages import Message, Option
 from .._estimators.propensity import PropensityMixin, estimator_of
 from .._labels.answers import Answers
+from .._labels.known import Labels
 from .._labels.reading import read_labels
 from ..dataset import Dataset, check_output, load
 from ..propensity import Model, ModelSettings
@@ -68,6 +69,13 @@ class Session:
         return data
 
     @cached_property
+    def labels(self) -> Labels:
+        data = self.data
+        # As floats, a file's labels are not suspected of having been recoded by cross-validation.
+        y = data.y.astype(float)
+        return read_labels(y, data.label_encoding, hierarchy=data.hierarchy, names=data.label_names)
+
+    @cached_property
     def _answers_in_files(self) -> Answers:
         return read_answers(self.answer_files, self.data)
 
@@ -100,12 +108,8 @@ class Session:
         data, answers, own = self.data, self._answers_in_files, vars(self.settings)
         shared = {each.name: own[each.name] for each in fields(ModelSettings) if each.name in own}
         settings = ModelSettings(random_state=self.settings.seed, **shared | self.encoder_settings)
-        labels = read_labels(
-            data.y, data.label_encoding, hierarchy=data.hierarchy or None, names=data.label_names
-        )
-        return Model(settings).fit(
-            data.X, labels, answers=answers, sample_weight=data.sample_weight, groups=data.groups
-        )
+        rows = {"sample_weight": data.sample_weight, "groups": data.groups}
+        return Model(settings).fit(data.X, self.labels, answers=answers, **rows)
 
     @cached_property
     def review(self) -> Review:

@@ -9,6 +9,11 @@ from typing import Any
 AnswerPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
 
+def _flag(help: str, metavar: str, type: type = str, default: Any = None, **more: str) -> Any:
+    """Declare a setting that is also a flag. Its metadata are the arguments of ``add_argument``."""
+    return field(default=default, metadata={"help": help, "metavar": metavar, "type": type, **more})
+
+
 @dataclass(frozen=True)
 class Settings:
     """How to learn from a file: the keyword arguments that the workflows share.
@@ -40,60 +45,29 @@ class Settings:
     skml_weaklabel.load : The arguments that say how to read the file.
     """
 
-    # A field with metadata is also a flag, and the metadata are the arguments of add_argument.
-    # One that ModelSettings has too reaches the model by its name.
-    answers: AnswerPaths = field(
-        default=None,
-        metadata={
-            "help": "a person's answers to suggest; repeat it for more files, of which "
-            "the later wins",
-            "metavar": "FILE",
-            "type": Path,
-            "action": "append",
-        },
+    # A field that ModelSettings has too reaches the model by its name.
+    answers: AnswerPaths = _flag(
+        "a person's answers to suggest; repeat it for more files, of which the later wins",
+        "FILE",
+        Path,
+        action="append",
     )
-    embed: str | None = field(
-        default=None,
-        metadata={
-            "help": "a sentence-transformers model for the text, by name or folder "
-            "(the embed extra)",
-            "metavar": "MODEL",
-        },
+    embed: str | None = _flag(
+        "a sentence-transformers model for the text, by name or folder (the embed extra)", "MODEL"
     )
-    groups: str | None = field(
-        default=None,
-        metadata={
-            "help": "a column that marks related rows, which never help to score each other",
-            "metavar": "COLUMN",
-        },
+    groups: str | None = _flag(
+        "a column that marks related rows, which never help to score each other", "COLUMN"
     )
-    missing_rate: float | None = field(
-        default=None,
-        metadata={
-            "help": "share of the true positives that is missing (default: estimated)",
-            "metavar": "SHARE",
-            "type": float,
-        },
+    missing_rate: float | None = _flag(
+        "share of the true positives that is missing (default: estimated)", "SHARE", float
     )
-    cardinality: float | None = field(
-        default=None,
-        metadata={
-            "help": "the true mean number of labels per row, in place of --missing-rate",
-            "metavar": "MEAN",
-            "type": float,
-        },
+    cardinality: float | None = _flag(
+        "the true mean number of labels per row, in place of --missing-rate", "MEAN", float
     )
-    max_labels: int | None = field(
-        default=None,
-        metadata={
-            "help": "a limit on the labels recorded per row (default: detected)",
-            "metavar": "N",
-            "type": int,
-        },
+    max_labels: int | None = _flag(
+        "a limit on the labels recorded per row (default: detected)", "N", int
     )
-    seed: int = field(
-        default=0, metadata={"help": "random seed (default: %(default)s)", "type": int}
-    )
+    seed: int = _flag("random seed (default: %(default)s)", "SEED", int, default=0)
     verbose: bool = False
 
 

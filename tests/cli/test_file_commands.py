@@ -4,6 +4,8 @@ import pytest
 from scipy.io import savemat
 
 from skml_weaklabel._core.arrays import to_dense
+from skml_weaklabel._labels.answers import Answers
+from skml_weaklabel._labels.reading import read_labels
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, describe, load_arff, save_arff
 from skml_weaklabel.workflows import load_model
@@ -82,8 +84,16 @@ def test_a_recovered_child_brings_its_parents(weak, tmp_path):
 
 def test_a_known_negative_ancestor_vetoes_a_recovered_child():
     y = np.array([[0, np.nan, np.nan], [np.nan, np.nan, np.nan]])
-    data = Dataset([[0], [1]], y, hierarchy={"y2": "y1", "y1": "y0"})
-    assert with_parents(data, np.array([[0, 0, 1]] * 2)).tolist() == [[0, 0, 0], [1, 1, 1]]
+    known = read_labels(np.vstack([y, [1, 1, 1]]), "nan", hierarchy={2: 1, 1: 0})[:2]
+    completed = with_parents(np.array([[0, 0, 1]] * 2), known, Answers.none(y.shape))
+    assert completed.tolist() == [[0, 0, 0], [1, 1, 1]]
+
+
+@pytest.mark.parametrize("method", ["mcwd", "propensity"])
+def test_a_file_of_mostly_ones_is_not_called_recoded(method, tmp_path, weak, capsys):
+    save_arff(Dataset(weak[0], 1 - weak[1]), tmp_path / "full.arff")
+    assert recover(tmp_path / "full.arff", tmp_path / "out.arff", "--method", method) == 0
+    assert "recoded" not in capsys.readouterr().err
 
 
 def test_the_column_of_groups_is_no_feature(tmp_path, weak):

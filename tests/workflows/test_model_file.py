@@ -141,7 +141,7 @@ def test_a_file_past_a_limit_is_refused(trained, monkeypatch, limit):
 
 
 def test_an_embedding_model_is_used_only_if_the_caller_names_it(trained, tmp_path):
-    with pytest.raises(ValueError, match="Leave out --embed"):
+    with pytest.raises(ValueError, match="Leave out embed="):
         load_model(trained[0] / "tagger.skml", embed="here")
     model, path = load_model(trained[0] / "tagger.skml"), tmp_path / "m.skml"
     model.embed = model.encoder_.embed = "here"
