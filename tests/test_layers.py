@@ -1,6 +1,7 @@
-"""Imports point down the layers and use only what is exported."""
+"""The code is as the architecture page says: imports point down, and use only what is exported."""
 
 import ast
+import re
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -9,33 +10,11 @@ import pytest
 import skml_weaklabel
 
 ROOT = Path(skml_weaklabel.__file__).parent
+PAGE = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text("utf-8")
+ROWS = [line.split("|") for line in PAGE.partition("\n## ")[0].splitlines() if line[:1] == "|"]
+PACKAGES = [name for row in ROWS for name in re.findall(r"`(\w+)`", row[2])]
 # Each may import only those after it.
-LAYERS = [
-    "__main__",
-    "__init__",
-    "_register",
-    "cli",
-    "workflows",
-    "experiment",
-    "problem_transform",
-    "adapt",
-    "ensemble",
-    "model_selection",
-    "recovery",
-    "review",
-    "_estimators",
-    "propensity",
-    "dataset",
-    "preprocessing",
-    "metrics",
-    "_stored",
-    "_neighbors",
-    "_foreign",
-    "_labels",
-    "_io",
-    "_core",
-    "_version",
-]
+LAYERS = ["__main__", "__init__", "_register", *PACKAGES, "_version"]
 
 
 def layer_of(path, root):
@@ -77,7 +56,19 @@ def faults(root):
 
 
 def test_every_subpackage_has_a_layer():
-    assert {layer_of(path, ROOT) for path in ROOT.rglob("*.py")} <= set(LAYERS)
+    assert {layer_of(path, ROOT) for path in ROOT.rglob("*.py")} == set(LAYERS)
+
+
+def test_every_package_has_its_folder_of_tests():
+    assert [
+        name for name in PACKAGES if not any(Path(__file__).parent.glob(f"{name}/test_*"))
+    ] == []
+
+
+def test_the_files_that_the_page_names_exist():
+    names = re.findall(r"`([\w/]+\.py)`", PAGE.replace("`cli/_NAME.py`", ""))
+    files = [path.as_posix() for top in (ROOT, Path(__file__).parent) for path in top.rglob("*.py")]
+    assert names and [n for n in names if not any(f.endswith(f"/{n}") for f in files)] == []
 
 
 def test_imports_point_down():

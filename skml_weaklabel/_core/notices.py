@@ -38,6 +38,7 @@ class WeakLabelWarning(UserWarning):
 
 def warn(message: str, category: type[WeakLabelWarning] = WeakLabelWarning) -> None:
     """Warn, and name the nearest line outside this package as the place."""
+    # From Python 3.12 on, skip_file_prefixes does this.
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "skml_weaklabel":
         frame, level = frame.f_back, level + 1
