@@ -21,14 +21,14 @@ def prefers_sparse(choice: SparseChoice, shape: tuple[int, ...]) -> bool:
     return is_large(shape) if choice == "auto" else bool(choice)
 
 
-def has_room_for_dense(shape: tuple[int, ...]) -> bool:
-    return _dense_bytes(shape) <= psutil.virtual_memory().total
+def has_room_for_dense(shape: tuple[int, ...], bytes_per_cell: int = _BYTES_PER_CELL) -> bool:
+    return _n_cells(shape) * bytes_per_cell <= psutil.virtual_memory().total
 
 
 def require_room_for_dense(shape: tuple[int, ...], subject: str = "This method") -> None:
     """Refuse work that cannot stay sparse, if this machine's memory would not hold it."""
     if not has_room_for_dense(shape):
-        needed, memory = _dense_bytes(shape), psutil.virtual_memory().total
+        needed, memory = _n_cells(shape) * _BYTES_PER_CELL, psutil.virtual_memory().total
         raise ValueError(
             f"{subject} needs a value for each of {shape[0]:,} x {shape[-1]:,} label cells: about "
             f"{needed / 1e9:,.0f} GB, where this machine has {memory / 1e9:,.0f}. Keep fewer "
@@ -37,5 +37,5 @@ def require_room_for_dense(shape: tuple[int, ...], subject: str = "This method")
         )
 
 
-def _dense_bytes(shape: tuple[int, ...]) -> int:
-    return int(shape[0]) * int(shape[-1]) * _BYTES_PER_CELL
+def _n_cells(shape: tuple[int, ...]) -> int:
+    return int(shape[0]) * int(shape[-1])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scipy import sparse
+import numpy as np
 
 from .._core.arrays import Array, Matrix
 from .._core.messages import Message, Option
@@ -11,9 +11,9 @@ from .._labels.size import has_room_for_dense
 
 
 def dense_labels(y: Matrix, file: Path) -> Array:
-    if not sparse.issparse(y):
+    if isinstance(y, np.ndarray):
         return y
-    if not has_room_for_dense(y.shape):
+    if not has_room_for_dense(y.shape, bytes_per_cell=8):
         cause = (
             f"{y.shape[0]:,} rows of {y.shape[1]:,} labels are too many for a dense array in "
             "this machine's memory. Pass "

@@ -1,5 +1,6 @@
 import bz2
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -161,3 +162,15 @@ def test_the_empty_row_that_scikit_learn_writes_is_not_lost_in_silence(tmp_path)
     dump_svmlight_file(rows, rows.astype(int), str(tmp_path / "in.svm"), multilabel=True)
     with pytest.warns(WeakLabelWarning, match="line 2: a line of one space is skipped"):
         assert load(tmp_path / "in.svm").X.shape[0] == 2
+
+
+def test_dense_labels_are_refused_only_if_their_array_would_not_fit(tmp_path, monkeypatch):
+    file = tmp_path / "a.svm"
+    file.write_text("0,1 1:1\n2 1:2\n")
+    memory = SimpleNamespace(total=load(file).y.nbytes)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: memory)
+    assert load(file).y.shape == (2, 3)
+    memory.total -= 1
+    with pytest.raises(FileError, match=r"too many for a dense array.*sparse_labels=True"):
+        load(file)
+    assert load(file, sparse_labels=True).y.nnz == 3
