@@ -14,6 +14,7 @@ from .._core.messages import Message, Option
 from .._labels.hierarchy import HIERARCHY, ancestors, parents_of
 from .._labels.parsing import label_values, parse_labels
 from .._labels.tags import tag_lists
+from .._stored.datasets import dataset_state
 from ._columns import FrameOrigin, encode_frame
 
 
@@ -100,9 +101,7 @@ class Dataset:
         self._check_hierarchy()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"roles": {}, "sparse_labels": False, "groups": None} | state)
-        if "_schema" in state:  # The name in pickles of release 0.1.0.
-            self._origin = vars(self).pop("_schema")
+        vars(self).update(dataset_state(state))
 
     def __repr__(self) -> str:
         return (
