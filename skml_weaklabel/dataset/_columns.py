@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Array, Matrix
+from .._core.arrays import Array, Matrix, to_dense
 
 _NUMBERS = {"1": 1, "1.0": 1, "+1": 1, "0": 0, "0.0": 0, "-1": -1, "-1.0": -1}
 _WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
@@ -86,7 +86,7 @@ def encode_features(cells: Matrix, columns: Sequence[Column], positions: list[in
     if not recoded:
         return cells[:, positions] if is_sparse else cells.take(positions, axis=1)
 
-    cells = cells.tocsc() if is_sparse else cells
+    cells = sparse.csc_matrix(cells) if is_sparse else cells
     blocks, unchanged, needs_recoding = [], [], set(recoded)
     for position in positions:
         if position not in needs_recoding:
@@ -95,8 +95,7 @@ def encode_features(cells: Matrix, columns: Sequence[Column], positions: list[in
         if unchanged:
             blocks.append(cells[:, unchanged])
             unchanged = []
-        codes = cells[:, [position]].toarray() if is_sparse else cells[:, [position]]
-        blocks.append(_recode(codes, columns[position], is_sparse))
+        blocks.append(_recode(to_dense(cells[:, [position]]), columns[position], is_sparse))
     blocks.append(cells[:, unchanged])
     return sparse.hstack(blocks, format="csr") if is_sparse else np.hstack(blocks)
 

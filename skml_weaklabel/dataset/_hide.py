@@ -15,6 +15,7 @@ from .._core.arrays import (
     Matrix,
     MatrixLike,
     Seed,
+    Sparse,
     check_same_rows,
     new_features,
     training_features,
@@ -146,7 +147,7 @@ def default_cap(y: Matrix) -> int:
     return max(1, math.ceil(y.sum() / (2 * y.shape[0])))
 
 
-def _capped(relevant: Matrix, cap: int, rng: np.random.RandomState) -> Array:
+def _capped(relevant: Sparse, cap: int, rng: np.random.RandomState) -> Array:
     """Return a mask of the stored positives that are kept."""
     rows = relevant.nonzero()[0]
     shuffled = np.lexsort((rng.random_sample(len(rows)), rows))
@@ -155,7 +156,7 @@ def _capped(relevant: Matrix, cap: int, rng: np.random.RandomState) -> Array:
     return kept
 
 
-def _draws(relevant: Matrix, rng: np.random.RandomState) -> Array:
+def _draws(relevant: Sparse, rng: np.random.RandomState) -> Array:
     """Return a number for each positive. Every cell uses one up, so that seeds keep their sense."""
     blocks = (relevant[rows] for rows in row_blocks(relevant.shape[0], 2**18 // relevant.shape[1]))
     return np.concatenate([rng.random_sample(block.shape)[block.nonzero()] for block in blocks])
@@ -187,7 +188,7 @@ def _per_label_rates(n_labels: int, rate: MatrixLike, rng: np.random.RandomState
 
 
 def _obvious_rates(
-    X: MatrixLike, relevant: Matrix, rate: float, rng: np.random.RandomState
+    X: MatrixLike, relevant: Sparse, rate: float, rng: np.random.RandomState
 ) -> Array | float:
     """Return each stored positive's chance of being hidden."""
     if X is None:
@@ -209,7 +210,7 @@ def _obvious_rates(
     return rates(brentq(lambda x: rates(x).mean() - rate, -60, 60))
 
 
-def _expectations(X: Matrix, relevant: Matrix, rng: np.random.RandomState) -> Array:
+def _expectations(X: Matrix, relevant: Sparse, rng: np.random.RandomState) -> Array:
     """Score each stored positive with a ridge regression that did not see its row."""
     folds = rng.permutation(X.shape[0]) % _FOLDS
     rows, labels = relevant.nonzero()

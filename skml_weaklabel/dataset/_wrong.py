@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from .._core.arrays import Array, Matrix, MatrixLike, Seed
+from .._core.arrays import Array, Matrix, MatrixLike, Seed, Sparse
 from .._core.choices import WRONG_SCHEMES
 from .._core.parameters import NON_NEGATIVE, one_of
 from .._labels.parsing import parse_complete_labels, sparse_ones
@@ -71,7 +71,7 @@ def add_wrong_labels(
     return noisy if stays_sparse else noisy.toarray()
 
 
-def _any_zeros(relevant: Matrix, count: int, rng: np.random.Generator) -> Array:
+def _any_zeros(relevant: Sparse, count: int, rng: np.random.Generator) -> Array:
     """Return the flat positions of up to ``count`` zeros."""
     ones = np.ravel_multi_index(relevant.nonzero(), relevant.shape)
     n_zeros = relevant.shape[0] * relevant.shape[1] - len(ones)
@@ -80,7 +80,7 @@ def _any_zeros(relevant: Matrix, count: int, rng: np.random.Generator) -> Array:
     return picked + np.searchsorted(zeros_before_each_one, picked, side="right")
 
 
-def _related_zeros(relevant: Matrix, count: int, rng: np.random.Generator) -> Array:
+def _related_zeros(relevant: Sparse, count: int, rng: np.random.Generator) -> Array:
     """Walk from a positive to another row with that label, and borrow one of that row's labels."""
     rows, labels = relevant.nonzero()
     ones = np.ravel_multi_index((rows, labels), relevant.shape)
@@ -96,5 +96,5 @@ def _related_zeros(relevant: Matrix, count: int, rng: np.random.Generator) -> Ar
     return found[:count]
 
 
-def _one_from_each(matrix: Matrix, rows: Array, rng: np.random.Generator) -> Array:
+def _one_from_each(matrix: Sparse, rows: Array, rng: np.random.Generator) -> Array:
     return matrix.indices[rng.integers(matrix.indptr[rows], matrix.indptr[rows + 1])]

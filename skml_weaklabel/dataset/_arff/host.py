@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Matrix
+from ..._core.arrays import Sparse
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.limits import FileLimits
@@ -98,7 +98,7 @@ def _check_against_file(table: ArffTable, source: Source, asked: list[int]) -> N
         )
 
 
-def _features(table: ArffTable, positions: list[int], encode_nominal: bool) -> Matrix:
+def _features(table: ArffTable, positions: list[int], encode_nominal: bool) -> Sparse:
     X = sparse.csc_matrix(table.cells[:, positions])
     spelled = {}
     for column, position in enumerate(positions):
@@ -121,7 +121,7 @@ def _features(table: ArffTable, positions: list[int], encode_nominal: bool) -> M
     return X.tocsr()
 
 
-def _as_type(X: Matrix, dtype: np.dtype[Any]) -> Matrix:
+def _as_type(X: Sparse, dtype: np.dtype[Any]) -> Sparse:
     with np.errstate(invalid="ignore", over="ignore"):
         converted = X.astype(dtype)
     lost = (

@@ -134,10 +134,10 @@ def align(table: ArffTable, like: Schema, other: str = "like=") -> ArffTable:
         return table
 
     is_sparse = sparse.issparse(table.cells)
-    cells = table.cells.tolil() if is_sparse else table.cells
+    cells = sparse.lil_matrix(table.cells) if is_sparse else table.cells
     cells[:, list(recoded)] = np.column_stack(list(recoded.values()))
     header = replace(table.header, attributes=tuple(attributes))
-    return replace(table, header=header, cells=cells.tocsr() if is_sparse else cells)
+    return replace(table, header=header, cells=sparse.csr_matrix(cells) if is_sparse else cells)
 
 
 def _recode(table: ArffTable, position: int, theirs: Attribute, other: str) -> np.ndarray:

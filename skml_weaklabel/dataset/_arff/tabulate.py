@@ -99,7 +99,7 @@ def _features(data: Dataset, X: Matrix, schema: Schema | None) -> list[_FileColu
 
 
 def _restore(attribute: Attribute, block: Matrix, start: int) -> _FileColumn | None:
-    if is_one_hot(attribute) and sparse.issparse(block) and (block.data == 1).all():
+    if is_one_hot(attribute) and not isinstance(block, np.ndarray) and (block.data == 1).all():
         # A wide nominal would not fit in memory as a dense block.
         rows = block.tocsr()
         return _FileColumn(attribute, rows.indices) if (rows.getnnz(axis=1) == 1).all() else None

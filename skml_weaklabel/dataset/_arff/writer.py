@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import arff
-from scipy import sparse
+import numpy as np
 
 from .dates import format_date
 from .header import Attribute
@@ -46,14 +46,13 @@ def format_table(table: ArffTable) -> Iterator[str]:
 
     cells = table.cells
     for row in range(cells.shape[0]):
-        if sparse.issparse(cells):
+        if isinstance(cells, np.ndarray):
+            line = ",".join(map(text, range(len(formats)), cells[row].tolist()))
+        else:
             stored = slice(cells.indptr[row], cells.indptr[row + 1])
             pairs = zip(cells.indices[stored].tolist(), cells.data[stored].tolist(), strict=True)
-            line = (
-                "{" + ",".join(f"{column} {text(column, value)}" for column, value in pairs) + "}"
-            )
-        else:
-            line = ",".join(map(text, range(len(formats)), cells[row].tolist()))
+            body = ",".join(f"{column} {text(column, value)}" for column, value in pairs)
+            line = "{" + body + "}"
         if table.weights is not None:
             line += f",{{{_number(float(table.weights[row]))}}}"
         yield line + "\n"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Matrix
+from ..._core.arrays import Matrix, Sparse
 from ..._core.messages import Message, Option
 from ..._io.limits import FileLimits
 from ..._labels.tags import tag_key, tag_lists
@@ -83,7 +83,7 @@ class TableCopy:
 
         table.copy(self._output, edit, _CHUNK_ROWS)
 
-    def _tag_column(self, rows: list[Row], change: Matrix) -> list[Any]:
+    def _tag_column(self, rows: list[Row], change: Sparse) -> list[Any]:
         style, names = self._style, self._data.label_names
         cells = self._table.column(rows, self._columns[0])
         # A list of numbers gets numbers.
@@ -103,7 +103,7 @@ class TableCopy:
                 column.append(KEEP)
         return column
 
-    def _flag_columns(self, rows: list[Row], change: Matrix) -> dict[str, list[Any]]:
+    def _flag_columns(self, rows: list[Row], change: Sparse) -> dict[str, list[Any]]:
         counts = {name: Counter(self._table.column(rows, name)) for name in self._columns}
         overall = sum(counts.values(), Counter())
         columns = {}
