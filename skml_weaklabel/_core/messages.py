@@ -33,6 +33,23 @@ class Message(str):
         message.parts = parts
         return message
 
+    def __add__(self, other: str) -> "Message":
+        return Message(self, other)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message(other, self)
+
+
+def with_options(text: str) -> Message:
+    """Return a message in which each argument in backticks, as in "Check `sheet=`.", is an option.
+
+    Users' text may hold a backtick, so join it on with ``+``, and never format it into ``text``.
+    """
+    parts: list[str | Option] = []
+    for position, piece in enumerate(text.split("`")):
+        parts.append(Option(*piece.split("=", 1)) if position % 2 else piece)
+    return Message(*parts)
+
 
 def text_of(error: Exception) -> str:
     """Return the text of an error or warning, with its parts if it is a ``Message``."""

@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .errors import FileError, blamed
 from .limits import FileLimits
 from .text_files import Encoding, find_encoding
@@ -95,7 +95,8 @@ class Source:
                 yield chunk.decode("ascii")
             else:
                 self._encoding = Encoding()
-        decoder = codecs.getincrementaldecoder(self.encoding.codec)()
+        codec = self.encoding.codec
+        decoder = codecs.getincrementaldecoder(codec)()
         try:
             for position, chunk in chunks:
                 text = decoder.decode(chunk if position else chunk.removeprefix(self.encoding.mark))
@@ -103,8 +104,11 @@ class Source:
                 yield text
             yield decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
-            line += error.object[: error.start].decode(self.encoding.codec, "ignore").count("\n")
-            raise FileError(_undecodable(error, self.encoding), line) from error
+            line += error.object[: error.start].decode(codec, "ignore").count("\n")
+            nearby = error.object[max(0, error.start - 20) : error.end + 20]
+            cause = f"the text is not valid {codec} near {nearby.decode(codec, 'replace')!r}; "
+            advice = "mend that place, or state the encoding, such as `encoding='cp1252'`"
+            raise FileError(cause + with_options(advice), line) from error
 
     def lines(self) -> Iterator[str]:
         """Yield each line with its ending."""
@@ -179,17 +183,6 @@ def _decompressed(file: IO[bytes]) -> IO[bytes]:
 
 def _damaged(error: Exception) -> FileError:
     return FileError(f"the file is damaged or cut short ({error}); copy or export it again")
-
-
-def _undecodable(error: UnicodeDecodeError, encoding: Encoding) -> str:
-    """Say where decoding failed, and what to do."""
-    nearby = error.object[max(0, error.start - 20) : error.end + 20]
-    shown = nearby.decode(encoding.codec, "replace")
-    return Message(
-        f"the text is not valid {encoding.codec} near {shown!r}; mend that place, or "
-        "state the encoding, such as ",
-        Option("encoding", "'cp1252'"),
-    )
 
 
 def _split_lines(text: str) -> list[str]:

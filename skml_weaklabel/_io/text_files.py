@@ -14,7 +14,7 @@ from typing import IO, Any
 
 import chardet
 
-from .._core.messages import Message, Option
+from .._core.messages import Message, Option, with_options
 from .._core.notices import warn
 from .writing import atomic_file
 
@@ -61,13 +61,9 @@ def find_encoding(chunks: Iterable[bytes], name: str, encoding: str | None = Non
             # Plain ASCII is UTF-8 as well, in which a copy can hold any tag.
             return Encoding()
         warn(
-            Message(
-                f"{name} is not UTF-8, so it is read as Western European text ({codec}), "
-                f"which gives {word.group().decode(codec, 'replace')!r}. If that is wrong, "
-                "state the encoding, such as ",
-                Option("encoding", "'cp1250'"),
-                ".",
-            )
+            f"{name} is not UTF-8, so it is read as Western European text ({codec}), "
+            f"which gives {word.group().decode(codec, 'replace')!r}. If that is wrong, "
+            + with_options("state the encoding, such as `encoding='cp1250'`.")
         )
     return _with_mark(codec, sample)
 
@@ -142,12 +138,8 @@ def _text_codec(name: str) -> str:
     try:
         "a".encode(name)
     except (LookupError, TypeError, UnicodeError) as error:
-        raise ValueError(
-            Message(
-                Option("encoding", repr(name)),
-                " is not a text encoding. Give one such as 'utf-8' or 'cp1252'.",
-            )
-        ) from error
+        fault = " is not a text encoding. Give one such as 'utf-8' or 'cp1252'."
+        raise ValueError(Message(Option("encoding", repr(name)), fault)) from error
     return codecs.lookup(name).name
 
 

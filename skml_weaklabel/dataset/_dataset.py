@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import MatrixLike, check_same_rows
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .._labels.hierarchy import HIERARCHY, ancestors, parents_of
 from .._labels.parsing import label_values, parse_labels
 from .._labels.tags import tag_lists
@@ -255,12 +255,8 @@ class Dataset:
         y.eliminate_zeros()
         if (y.data != 1).any() or self.label_encoding not in (None, "positive_only", "nan"):
             raise ValueError(
-                Message(
-                    "Sparse labels hold only 0 and 1, so they cannot tell unknown from "
-                    "irrelevant. Leave out ",
-                    Option("sparse_labels", ""),
-                    ".",
-                )
+                "Sparse labels hold only 0 and 1, so they cannot tell unknown from irrelevant. "
+                + with_options("Leave out `sparse_labels=`.")
             )
         self.y, self.label_encoding = y.astype(np.int64), self.label_encoding or "positive_only"
 

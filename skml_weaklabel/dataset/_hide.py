@@ -22,7 +22,7 @@ from .._core.arrays import (
 )
 from .._core.choices import SCHEMES
 from .._core.linear import RidgeRegression
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .._core.notices import warn
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, number, one_of
@@ -95,24 +95,11 @@ def hide_labels(
         number(0, 1).check("rate", rate)
     (NONE | integer(1)).check("max_labels", max_labels)
     if max_labels is not None and scheme != "cap":
-        raise ValueError(
-            Message(
-                Option("max_labels"),
-                " belongs to ",
-                Option("scheme", "'cap'"),
-                "; ",
-                Option("scheme", repr(scheme)),
-                " takes rate.",
-            )
-        )
+        fault = f"`max_labels` belongs to `scheme='cap'`; `scheme={scheme!r}` takes rate."
+        raise ValueError(with_options(fault))
     if scheme == "cap" and rate != 0.5:
-        warn(
-            Message(
-                "The cap takes no rate, so it is ignored. To hide a share, pass ",
-                Option("scheme", "'positives'"),
-                ".",
-            )
-        )
+        advice = with_options("To hide a share, pass `scheme='positives'`.")
+        warn("The cap takes no rate, so it is ignored. " + advice)
     if isinstance(rate, pd.Series):
         rate = in_order_of(frame_columns(y), rate.to_frame().T, "rate").to_numpy()[0]
     advice = "Labels can be hidden only where all are known."
@@ -193,9 +180,7 @@ def _obvious_rates(
     """Return each stored positive's chance of being hidden."""
     if X is None:
         raise ValueError(
-            Message(
-                Option("scheme", "'obvious'"), " judges by the features what is obvious. Pass X."
-            )
+            with_options("`scheme='obvious'` judges by the features what is obvious. Pass X.")
         )
     features = check_features(X)
     check_same_rows(features, relevant)

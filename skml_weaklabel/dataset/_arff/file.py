@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scipy.sparse import issparse
 
-from ..._core.messages import Message, Option
+from ..._core.messages import Option, with_options
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.limits import FileLimits
@@ -99,11 +99,8 @@ def _roles(
     n_cells = table.cells.shape[0] * len(feature_columns(roles))
     if texts and issparse(table.cells) and n_cells > _MOST_CELLS_FROM_SPARSE:
         if text:
-            raise FileError(
-                Message(
-                    "the sparse rows are too many to join with text; leave out ", Option("text", "")
-                )
-            )
+            advice = with_options("leave out `text=`")
+            raise FileError("the sparse rows are too many to join with text; " + advice)
         warn(f"The strings {shown_list(texts)} are ignored, since the sparse rows are too many.")
         roles |= dict.fromkeys(texts, "ignored")
     return roles

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._io.errors import FileError, shown
 from ...preprocessing import FEATURE_ROLES, column_role
 from .schema import read_texts
@@ -62,11 +62,8 @@ def _from_strings(table: ArffTable, position: int, role: str) -> pd.Series:
     if (wrong := values.isna() & (stripped != "")).any():
         row, name = int(wrong.argmax()), table.header.attributes[position].name
         raise FileError(
-            Message(
-                f"{shown(texts[row])} is not a {role}, as the other values of {shown(name)} "
-                "are; write ? for a missing value, or name the attribute in ",
-                Option("text", ""),
-            ),
+            f"{shown(texts[row])} is not a {role}, as the other values of {shown(name)} are; "
+            + with_options("write ? for a missing value, or name the attribute in `text=`"),
             table.line_of(row),
         )
     return values

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._io.errors import FileError, shown
 from ..._io.limits import FileLimits
 from .._columns import Column
@@ -67,11 +67,9 @@ def parse_header(batches: Iterator[list[str]], limits: FileLimits) -> tuple[Head
                 continue
             if relation is None and not stripped.lower().startswith("@relation"):
                 raise FileError(
-                    Message(
-                        f"this is not an ARFF file: it starts with {shown(stripped)}, not "
-                        "@relation; name another format with ",
-                        Option("file_format", ""),
-                        ", such as 'svm' or 'csv'",
+                    f"this is not an ARFF file: it starts with {shown(stripped)}, not @relation; "
+                    + with_options(
+                        "name another format with `file_format=`, such as 'svm' or 'csv'"
                     ),
                     number,
                 )

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, stored_values, to_dense
-from ..._core.messages import Message, Option
+from ..._core.messages import Message, Option, with_options
 from ..._core.notices import warn
 from ..._core.parameters import NONE, integer, one_of
 from ..._io.errors import FileError, shown, shown_list
@@ -85,9 +85,8 @@ def choose_labels(header: Header, source: Source, request: LabelRequest) -> Labe
 def named_positions(header: Header, names: list[str], origin: str | Option) -> list[int]:
     positions = {attribute.name: i for i, attribute in enumerate(header.attributes)}
     if absent := [name for name in names if name not in positions]:
-        raise FileError(
-            Message(origin, f" names {shown_list(absent)}, but no attribute is called so")
-        )
+        fault = f" names {shown_list(absent)}, but no attribute is called so"
+        raise FileError(Message(origin, fault))
     return sorted({positions[name] for name in names})
 
 
@@ -115,12 +114,8 @@ def _warn_if_meka_disagrees(header: Header, choice: LabelChoice, xml_name: str) 
         return
     if count is not None and abs(count) != len(choice.positions):
         warn(
-            Message(
-                f"The labels come from {xml_name}, which names {len(choice.positions)}, "
-                f"although the relation name says -C {count}. If that is wrong, pass ",
-                Option("label_count"),
-                ".",
-            )
+            f"The labels come from {xml_name}, which names {len(choice.positions)}, although the "
+            + with_options(f"relation name says -C {count}. If that is wrong, pass `label_count`.")
         )
 
 
@@ -200,13 +195,8 @@ def read_sparse_labels(
                 is_whole = step >= len(positions)
                 return (y, stated, numbers) if is_whole else read_labels(table, positions, encoding)
             raise FileError(
-                Message(
-                    "a label is unknown, which sparse labels cannot tell from an irrelevant one; "
-                    "leave out ",
-                    Option("sparse_labels", ""),
-                    ", or pass ",
-                    Option("label_encoding", "'positive_only'"),
-                ),
+                "a label is unknown, which sparse labels cannot tell from an irrelevant one; leave "
+                + with_options("out `sparse_labels=`, or pass `label_encoding='positive_only'`"),
                 table.line_of(int(np.isnan(y).any(axis=1).argmax())),
             )
         blocks.append(sparse.csr_matrix(y == 1))

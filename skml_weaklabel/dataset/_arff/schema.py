@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.messages import Message, Option
+from ..._core.messages import Message, Option, with_options
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown
 from .._columns import FrameOrigin, column_names
@@ -78,15 +78,11 @@ def find_identifiers(table: ArffTable, candidates: list[int]) -> list[int]:
         codes = codes[~np.isnan(codes)]
         if len(np.unique(codes)) == len(codes):
             found.append(position)
+            none = Option("id_columns", "[]", shell="--id-columns ''")
             warn(
-                Message(
-                    f"Attribute {shown(attribute.name)} looks like an identifier, so it is left "
-                    "out of X. Name it in ",
-                    Option("id_columns"),
-                    " to confirm that, or pass ",
-                    Option("id_columns", "[]", shell="--id-columns ''"),
-                    " to keep it.",
-                )
+                f"Attribute {shown(attribute.name)} looks like an identifier, so it is left out of "
+                + with_options("X. Name it in `id_columns` to confirm that, ")
+                + Message("or pass ", none, " to keep it.")
             )
     return found
 

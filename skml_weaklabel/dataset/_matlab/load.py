@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix, stored_values, to_dense
-from ..._core.messages import Message, Option
+from ..._core.messages import Message, Option, with_options
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
 from ..._io.errors import FileError, shown
@@ -105,21 +105,13 @@ def _orientation(
         is_same_shape = X_shape == y_shape and labels_in is None
         if len(fitting) > 1 or is_same_shape:
             raise FileError(
-                Message(
-                    "the shapes do not tell whether each label is a row or a column; pass ",
-                    Option("labels_in", "'rows'"),
-                    " or ",
-                    Option("labels_in", "'columns'"),
-                )
+                "the shapes do not tell whether each label is a row or a column; "
+                + with_options("pass `labels_in='rows'` or `labels_in='columns'`")
             )
         if fitting:
             return X_axis == 1, fitting[0] == 1
-    raise FileError(
-        Message(
-            f"features of shape {X_shape} fit no labels in {labels_in}; drop ",
-            Option("labels_in", ""),
-        )
-    )
+    advice = with_options("drop `labels_in=`")
+    raise FileError(f"features of shape {X_shape} fit no labels in {labels_in}; " + advice)
 
 
 def _require_columns_of(like: Dataset, X: Matrix, y: Matrix, names: list[str] | None) -> None:

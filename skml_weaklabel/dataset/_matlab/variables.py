@@ -13,7 +13,7 @@ from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatReadError, matfile_version
 
 from ..._core.arrays import Matrix, stored_values
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.source import Source
 
@@ -86,13 +86,8 @@ def find_labels(matrices: dict[str, Matrix], stated: str | None) -> str:
         found = [name for name in matrices if _LABEL_NAME.search(name)]
         found = [name for name in found or matrices if holds_labels(matrices[name])] or found
     if len(found) != 1:
-        raise FileError(
-            Message(
-                "name the labels' variable with ",
-                Option("labels", ""),
-                f"; there are {_listed(matrices)}",
-            )
-        )
+        advice = with_options("name the labels' variable with `labels=`")
+        raise FileError(advice + f"; there are {_listed(matrices)}")
     return found[0]
 
 
@@ -114,12 +109,9 @@ def find_features(
     lengths = " or ".join(map(str, sizes))
     if named and not found:
         raise FileError(
-            Message(
-                f"{shown(named[0])} is named like the features, but is no numeric matrix with "
-                f"a side of {lengths}; there are {_listed(matrices)}. Mend it, or drop it "
-                "with ",
-                Option("ignore", ""),
-            )
+            f"{shown(named[0])} is named like the features, but is no numeric matrix with a side "
+            f"of {lengths}; there are {_listed(matrices)}. "
+            + with_options("Mend it, or drop it with `ignore=`")
         )
     found = found or [name for name in fitting if not _LABEL_NAME.search(name)]
     if not found:
@@ -129,12 +121,8 @@ def find_features(
     for part in re.findall("train|test", labels.lower()):
         found = [name for name in found if part in name.lower()] or found
     if len(found) > 1:
-        raise FileError(
-            Message(
-                f"any of {shown_list(found)} may be the features; drop the others with ",
-                Option("ignore", ""),
-            )
-        )
+        advice = with_options("drop the others with `ignore=`")
+        raise FileError(f"any of {shown_list(found)} may be the features; " + advice)
     return found[0]
 
 

@@ -7,8 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..._core.messages import Message, Option
-from ..._core.notices import warn
+from ..._core.messages import with_options
 from ..._io.errors import FileError
 from ..._io.text_files import atomic_text
 from ..._io.writing import mark_formula, unmark_formula
@@ -52,10 +51,8 @@ class DelimitedTable(TextTable):
         head = self._head(self.separator, self._has_quotes)
         header = find_header(head, reading)
         if header is None and reading.header_row is not None:
-            raise self.error(
-                Message("there are no column names here. Check ", Option("header_row", ""), "."),
-                reading.header_row,
-            )
+            cause = with_options("there are no column names here. Check `header_row=`.")
+            raise self.error(cause, reading.header_row)
         if header is None:
             raise self.error("the file is empty. It needs a line of column names, and rows.")
         self._header = header
@@ -78,7 +75,7 @@ class DelimitedTable(TextTable):
                 "this row has fewer cells than the header, so the rest are read as empty. If it "
                 "is a note, a total, or part of the row above, mend it. Later rows may be alike."
             )
-            warn(self.message(cause, short.number))
+            self.warn(cause, short.number)
 
     def copy(self, output: Path, edit: Edit, chunk_rows: int) -> None:
         records = self._records(self.separator, self._has_quotes)
@@ -158,12 +155,8 @@ class DelimitedTable(TextTable):
         if (stated := self.reading.separator) is not None:
             stated = {"tab": "\t", "\\t": "\t"}.get(stated, stated)
             if not isinstance(stated, str) or len(stated) != 1 or stated in '"\r\n ':
-                raise ValueError(
-                    Message(
-                        Option("separator", ""),
-                        f" must be one character, or 'tab'; got {stated!r}.",
-                    )
-                )
+                demand = with_options("`separator=` must be one character, or 'tab'; ")
+                raise ValueError(demand + f"got {stated!r}.")
             return stated
         usual = self.usual_separator
         guesses = {}
@@ -196,15 +189,9 @@ class DelimitedTable(TextTable):
         cells, width = list(record.cells), len(self.names)
         if len(cells) > width and (len(cells) > self._widest or extent(cells) > width):
             raise self.error(
-                Message(
-                    f"this row has {len(cells)} cells, but the header in line "
-                    f"{self._header.number} has {width}. Put quotes around any cell that holds "
-                    f"{self.separator!r}, or state ",
-                    Option("separator", ""),
-                    " or ",
-                    Option("header_row", ""),
-                    ".",
-                ),
+                f"this row has {len(cells)} cells, but the header in line {self._header.number} "
+                f"has {width}. Put quotes around any cell that holds {self.separator!r}, "
+                + with_options("or state `separator=` or `header_row=`."),
                 record.number,
             )
         if "'" in record.text:

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from ..._core.arrays import Matrix
-from ..._core.messages import Message, Option
-from ..._core.notices import warn
+from ..._core.messages import Message, Option, with_options
 from ..._io.errors import shown
 from ..._labels.tags import repeats_tags, tag_key
 from .notations import is_missing
@@ -24,7 +23,7 @@ def warn_of_odd_tags(table: TableFile, column: str, rows: list[list[str]]) -> No
 
     def doubt(tag: str, advice: str) -> None:
         cause = f"{shown(tag)} in the column {column!r} is read as a tag. "
-        warn(table.message(Message(cause, advice)))
+        table.warn(cause + with_options(advice))
 
     for tag in sorted(counts):
         if tag in _SPREADSHEET_ERRORS:
@@ -33,14 +32,7 @@ def warn_of_odd_tags(table: TableFile, column: str, rows: list[list[str]]) -> No
             doubt(tag, "If it means no tag, empty those cells, or little will seem to be missing.")
     later = sorted({tag for row in rows for tag in row[1:]})
     if later and all(tag[0] == "#" for tag in later) and any(tag[0] != "#" for tag in counts):
-        doubt(
-            later[0],
-            Message(
-                "If its # only parts it from the tag before, state ",
-                Option("tag_separator", "';#'"),
-                ".",
-            ),
-        )
+        doubt(later[0], "If its # only parts it from the tag before, state `tag_separator=';#'`.")
     if joined := sorted(tag for tag in counts if "><" in tag):
         doubt(joined[0], "It looks like several. Write them as a|b.")
     keys = set(map(tag_key, counts))
@@ -50,14 +42,7 @@ def warn_of_odd_tags(table: TableFile, column: str, rows: list[list[str]]) -> No
     for opening, closing in ("()", "[]", "{}"):
         opened = sorted(tag for tag in counts if tag.count(opening) > tag.count(closing))
         if opened and any(tag.count(closing) > tag.count(opening) for tag in counts):
-            doubt(
-                opened[0],
-                Message(
-                    "It looks like part of one. State ",
-                    Option("tag_separator", ""),
-                    ", or write a|b.",
-                ),
-            )
+            doubt(opened[0], "It looks like part of one. State `tag_separator=`, or write a|b.")
 
 
 def warn_of_a_row_per_tag(
@@ -73,11 +58,10 @@ def warn_of_a_row_per_tag(
         labels_of[tuple(cell_text(cells[row]) for cells in columns)].add(label)
     n_repeated = sum(len(labels) > 1 for labels in labels_of.values())
     if n_repeated > max(_USUAL_SHARE_OF_REPEATS * len(labels_of), 2):
-        cause = (
+        table.warn(
             f"{n_repeated} items stand in several rows, each with another tag. They are read as "
             "separate items that lack each other's tags. Give an item one row, with tags as a|b."
         )
-        warn(table.message(cause))
 
 
 def warn_of_leaks(
@@ -90,10 +74,9 @@ def warn_of_leaks(
         cells = table.column(sample, table.require(name, "a feature"))
         is_a_label = tag_key(name) in keys and is_flag_column(cells)
         if is_a_label or (role != "number" and repeats_tags(map(cell_text, cells), names)):
-            cause = Message(
+            table.warn(
                 f"the column {name!r} looks like a second copy of the labels. As a feature it "
-                "gives the answers away; leave it out with ",
-                Option("ignore", repr(name)),
-                ". If it holds further tags, join them to the others in one column.",
+                "gives the answers away; leave it out "
+                + Message("with ", Option("ignore", repr(name)))
+                + ". If it holds further tags, join them to the others in one column."
             )
-            warn(table.message(cause))

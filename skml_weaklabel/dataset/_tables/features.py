@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..._core.messages import Message, Option
-from ..._core.notices import warn
+from ..._core.messages import Message, Option, with_options
 from ..._core.parameters import NONE, one_of
 from ..._io.errors import shown
 from ...preprocessing import column_role
@@ -53,7 +52,7 @@ def warn_of_stray_rows(table: TableFile, rows: list[Row], roles: dict[str, str])
         stands_out = [column[i] and not any(column[1:-1]) for column in blank]
         if _TOTAL.fullmatch(first_text) or (len(rows) > 3 and any(stands_out)):
             cause = "this row is read as data. If it holds units, a note or a total, remove it."
-            warn(table.message(cause, rows[i].number))
+            table.warn(cause, rows[i].number)
 
 
 def plain_text(cell: Any) -> str:
@@ -117,24 +116,17 @@ class FeatureReader:
     ) -> str:
         table, notation, argument = self._table, found.notation, found.notation.argument
         if odd := found.unreadable:
-            cause = (
-                f"{shown(odd.text)} in the column {name!r} is no {notation.role}, so it and any "
-                "others like it are read as missing."
-            )
-            warn(table.message(cause, odd.number))
+            cause = f"{shown(odd.text)} in the column {name!r} is no {notation.role}, "
+            table.warn(cause + "so it and any others like it are read as missing.", odd.number)
         convention = stated or next(iter(found.telling), None)
         why = "was stated" if stated else "other cells need"
         for other, example in found.telling.items():
             if other != convention:
                 raise table.error(
-                    Message(
-                        f"{shown(example.text)} in the column {name!r} does not fit ",
-                        Option(argument, repr(convention)),
-                        f", which {why}. Write all its {notation.role}s one way, or name it in ",
-                        Option("text", ""),
-                        " or ",
-                        Option("ignore", ""),
-                        ".",
+                    f"{shown(example.text)} in the column {name!r} does not fit "
+                    + with_options(f"`{argument}={convention!r}`, which {why}. Write all its ")
+                    + with_options(
+                        f"{notation.role}s one way, or name it in `text=` or `ignore=`."
                     ),
                     example.number,
                 )
@@ -149,7 +141,6 @@ class FeatureReader:
         cause = f"{shown(doubt.text)} in the column {name!r} can be read in two ways. "
         if argument not in trained:
             raise table.error(Message(cause, "State ", first, " or ", second, "."), doubt.number)
-        as_trained = Option(argument, repr(trained[argument]))
-        cause = Message(cause, "It is read as in training, with ", as_trained, ".")
-        warn(table.message(cause, doubt.number))
+        used = Option(argument, repr(trained[argument]))
+        table.warn(Message(cause, "It is read as in training, with ", used, "."), doubt.number)
         return trained[argument]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Matrix
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._io.errors import shown
 from ..._labels.tags import tag_matrix
 from .._columns import truth_value
@@ -64,12 +64,9 @@ def read_flags(
         for text, value in values.items():
             if value is None and not is_missing(text):
                 raise table.error(
-                    Message(
-                        f"{shown(text)} in the column {column!r} is not 0 or 1. ",
-                        Option("labels", ""),
-                        " names either one column of tags, or several 0/1 columns. Join several "
-                        "columns of tags into one, as a|b.",
-                    ),
+                    f"{shown(text)} in the column {column!r} is not 0 or 1. "
+                    + with_options("`labels=` names either one column of tags, or several 0/1 ")
+                    + "columns. Join several columns of tags into one, as a|b.",
                     rows[texts.index(text)].number,
                 )
         y[:, j] = [values[text] for text in texts]
@@ -81,14 +78,10 @@ def read_flags(
         y[np.isnan(y)] = 0
     elif encoding is None and is_blank.any():
         row, j = np.argwhere(is_blank)[0]
-        raise table.error(
-            Message(
-                f"the column {columns[j]!r} is empty here, while other label cells say 0. State ",
-                Option("label_encoding", "'positive_only'"),
-                " if both mean that the tag was not recorded, or ",
-                Option("label_encoding", "'nan'"),
-                " if a 0 is a checked no.",
-            ),
-            rows[row].number,
+        cause = f"the column {columns[j]!r} is empty here, while other label cells say 0. "
+        advice = with_options(
+            "State `label_encoding='positive_only'` if both mean that the tag was not recorded, "
+            "or `label_encoding='nan'` if a 0 is a checked no."
         )
+        raise table.error(cause + advice, rows[row].number)
     return TableLabels(y, names, style_for(names), are_columns=True)

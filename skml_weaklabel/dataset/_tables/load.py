@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Matrix, stored_values
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._io.errors import shown
 from ..._io.limits import FileLimits
 from ..._io.text_files import without_compression_suffix
@@ -153,13 +153,8 @@ def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
     for argument, names in roles.items():
         own = {name_key(n) for n, role in like.roles.items() if role == _ROLE_OF[argument]}
         if not own.issuperset(map(name_key, as_names(argument, names))):
-            raise ValueError(
-                Message(
-                    "like= gives the columns other roles than ",
-                    Option(argument, ""),
-                    " does. Drop one.",
-                )
-            )
+            fault = f"like= gives the columns other roles than `{argument}=` does. Drop one."
+            raise ValueError(with_options(fault))
     return origin_of(like)
 
 
@@ -177,13 +172,8 @@ def _needed_separator(like: Dataset | None) -> str | None:
 def _usual_label_column(table: TableFile) -> str:
     found = [own for name in _USUAL_LABEL_COLUMNS if (own := table.find(name))]
     if len(found) != 1:
-        raise table.error(
-            Message(
-                "say which column holds the tags, with ",
-                Option("labels", ""),
-                f". The columns are {listed(table.names)}.",
-            )
-        )
+        advice = with_options("say which column holds the tags, with `labels=`. ")
+        raise table.error(advice + f"The columns are {listed(table.names)}.")
     return found[0]
 
 
@@ -193,15 +183,8 @@ def _stated_roles(table: TableFile, **arguments: Names) -> dict[str, str]:
         for name in as_names(argument, names):
             own = table.named_by(argument, name)
             if own in named_by:
-                raise table.error(
-                    Message(
-                        f"the column {own!r} is named in ",
-                        Option(named_by[own], ""),
-                        " and again in ",
-                        Option(argument, ""),
-                        ". Name it once.",
-                    )
-                )
+                both = with_options(f"in `{named_by[own]}=` and again in `{argument}=`")
+                raise table.error(f"the column {own!r} is named " + both + ". Name it once.")
             named_by[own] = argument
     return {name: _ROLE_OF[argument] for name, argument in named_by.items()}
 
@@ -236,14 +219,8 @@ def _feature_roles(table: TableFile, roles: dict[str, str], like: Dataset | None
     features = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
     if not features:
         found = listed([f"{name}: {role}" for name, role in roles.items()])
-        raise table.error(
-            Message(
-                f"no column can serve as a feature ({found}). Add one that describes the "
-                "rows, or name one in ",
-                Option("text", ""),
-                ".",
-            )
-        )
+        advice = with_options("Add one that describes the rows, or name one in `text=`.")
+        raise table.error(f"no column can serve as a feature ({found}). " + advice)
     return features
 
 
@@ -251,17 +228,11 @@ def _check_labels(
     table: TableFile, found: TableLabels, columns: list[str], like: Dataset | None
 ) -> None:
     if like is None and not (found.y == 1).sum():
-        raise table.error(
-            Message(
-                f"no row has a tag in {listed(columns)}. Tag some rows, or name another column in ",
-                Option("labels", ""),
-                ".",
-            )
-        )
+        advice = with_options("Tag some rows, or name another column in `labels=`.")
+        raise table.error(f"no row has a tag in {listed(columns)}. " + advice)
     if like is not None and found.names != like.label_names:
-        raise table.error(
-            Message(Option("labels", ""), " names other 0/1 columns than like= has. Leave it out.")
-        )
+        fault = "`labels=` names other 0/1 columns than like= has. Leave it out."
+        raise table.error(with_options(fault))
 
 
 def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
@@ -284,15 +255,9 @@ def _identifiers(table: TableFile, rows: list[Row], roles: dict[str, str]) -> di
     for row, key in zip(rows, zip(*identifiers.values(), strict=True), strict=False):
         if first_seen.setdefault(key, row.number) != row.number:
             raise table.error(
-                Message(
-                    f"the identifier {shown('|'.join(key))} in {listed(list(identifiers))} is "
-                    f"repeated from {table.unit} {first_seen[key]}. Give each row its own, name "
-                    "other columns in ",
-                    Option("id_columns", ""),
-                    ", or name this one in ",
-                    Option("ignore", ""),
-                    ".",
-                ),
+                f"the identifier {shown('|'.join(key))} in {listed(list(identifiers))} is "
+                f"repeated from {table.unit} {first_seen[key]}. Give each row its own, name "
+                + with_options("other columns in `id_columns=`, or name this one in `ignore=`."),
                 row.number,
             )
     return identifiers

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._core.notices import import_extra
 from ..._io.writing import atomic_file
 from .table import KEEP, Edit, Reading, Row, TableFile, cell_text, extent
@@ -92,12 +92,8 @@ class ParquetTable(TableFile):
             array = self._arrow.array(cells, field.type).cast(field.type)
         except (self._arrow.ArrowException, TypeError) as error:
             raise self.error(
-                Message(
-                    f"the column {name!r} has the type {field.type}, which cannot hold the new "
-                    "tags. Give them a column of their own with ",
-                    Option("added_column", ""),
-                    ".",
-                )
+                f"the column {name!r} has the type {field.type}, which cannot hold the new tags. "
+                + with_options("Give them a column of their own with `added_column=`.")
             ) from error
         return batch.set_column(position, field, array)
 

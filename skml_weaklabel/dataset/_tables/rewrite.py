@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix, Sparse
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._io.limits import FileLimits
 from ..._labels.tags import tag_key, tag_lists
 from .._dataset import Dataset
@@ -52,11 +52,8 @@ class TableCopy:
         if added_column is not None and (
             not added_column.strip() or self._table.find(added_column)
         ):
-            raise self._table.error(
-                Message(
-                    Option("added_column", ""), f" needs a new name, which {added_column!r} is not."
-                )
-            )
+            demand = with_options("`added_column=` needs a new name, ")
+            raise self._table.error(demand + f"which {added_column!r} is not.")
 
     def write(self, labels: Matrix) -> None:
         table, data = self._table, self._data

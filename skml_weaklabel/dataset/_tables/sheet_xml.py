@@ -8,7 +8,7 @@ import re
 from html import escape
 from typing import Any
 
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._core.notices import import_extra
 from .table import cell_text
 
@@ -92,14 +92,9 @@ def _edited_cells(content: str, prefix: str, row: int, values: dict[int, Any]) -
         place = f"{_letters(column)}{row}"
         _, attributes, inside = old[column].groups("") if column in old else ("", "", "")
         if _FORMULA.search(inside):
-            raise ValueError(
-                Message(
-                    f"the cell {place} holds a formula, which new tags would replace. Give them a "
-                    "column of their own with ",
-                    Option("added_column", ""),
-                    ".",
-                )
-            )
+            cause = f"the cell {place} holds a formula, which new tags would replace. "
+            advice = with_options("Give them a column of their own with `added_column=`.")
+            raise ValueError(cause + advice)
         style = f' s="{number}"' if (number := _attribute(attributes, "s")) else ""
         cells[column] = _cell(prefix, f'r="{place}"{style}', value)
     return "".join(cells[column] for column in sorted(cells)) + content[end:]

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
+from ..._core.notices import warn
 from ..._core.parameters import NONE, integer
 from ..._io.errors import FileError, located, shown
 from ..._io.limits import FileLimits
@@ -79,9 +80,8 @@ class TableFile(ABC):
         self.path, self.reading = path, reading
         for name in self.needless:
             if getattr(reading, name) is not None:
-                raise self.error(
-                    Message("a file of this format takes no ", Option(name, ""), ". Leave it out.")
-                )
+                fault = f"a file of this format takes no `{name}=`. Leave it out."
+                raise self.error(with_options(fault))
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:
@@ -101,8 +101,8 @@ class TableFile(ABC):
         if not cls.is_text and path.suffix.lower() in COMPRESSION_SUFFIXES:
             raise ValueError(f"{path}: this format is compressed already. Drop {path.suffix}.")
 
-    def message(self, cause: str, number: int | None = None) -> str:
-        return located(cause, str(self.path), number, self.unit)
+    def warn(self, cause: str, number: int | None = None) -> None:
+        warn(located(cause, str(self.path), number, self.unit))
 
     def error(self, cause: str, number: int | None = None) -> FileError:
         return FileError(cause, number, str(self.path), self.unit)
@@ -138,11 +138,11 @@ class TableFile(ABC):
     def require(self, name: str, purpose: str) -> str:
         if (found := self.find(name)) is None:
             columns = f". The columns are {listed(self.names)}."
-            raise self.error(Message(f"there is no column {shown(name)}, ", purpose, columns))
+            raise self.error(f"there is no column {shown(name)}, " + purpose + columns)
         return found
 
     def named_by(self, argument: str, name: str) -> str:
-        return self.require(name, Message("which ", Option(argument, ""), " names"))
+        return self.require(name, with_options(f"which `{argument}=` names"))
 
     def column(self, rows: Iterable[Row], name: str) -> list[Any]:
         position = self.names.index(name)

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from ..._core.messages import Message, Option
-from ..._core.notices import warn
+from ..._core.messages import with_options
 from ..._io.errors import shown
 from .table import Row, TableFile, cell_text
 
@@ -106,9 +105,8 @@ def style_for(names: Sequence[str]) -> TagStyle:
 
 def find_style(table: TableFile, name: str, rows: list[Row], stated: str | None) -> TagStyle:
     if stated is not None and not (isinstance(stated, str) and stated):
-        raise ValueError(
-            Message(Option("tag_separator", ""), f" must be text, such as '|'; got {stated!r}.")
-        )
+        demand = with_options("`tag_separator=` must be text, such as '|'; ")
+        raise ValueError(demand + f"got {stated!r}.")
     cells = table.column(rows, name)
     needs_spaces = stated is not None and stated.strip() not in (stated, "", *SEPARATORS)
     if any(isinstance(cell, list) for cell in cells):
@@ -122,13 +120,8 @@ def find_style(table: TableFile, name: str, rows: list[Row], stated: str | None)
     has_other_cells = stated is not None and stated.strip() != "," and bool(plain)
     if len(lists) > len(plain) and not has_other_cells:
         if any(mark in text for text in plain for mark in "|;") and stated is None:
-            raise table.error(
-                Message(
-                    f"the column {name!r} holds both lists and joined tags. State ",
-                    Option("tag_separator", ""),
-                    ".",
-                )
-            )
+            advice = with_options("State `tag_separator=`.")
+            raise table.error(f"the column {name!r} holds both lists and joined tags. " + advice)
         quote = next((mark for text in lists for mark in text if mark in "'\""), "")
         usual = "," if _ARRAY.fullmatch(lists[0]) else ", "
         return TagStyle(_spaced(",", lists, usual), lists[0][0] + lists[0][-1], quote)
@@ -198,20 +191,13 @@ def _find_separator(table: TableFile, name: str, texts: list[str]) -> str:
     if could_split or counts[best] < _CELLS_PER_ODD_TAG * len(odd):
         example = next(text for text in texts if rivals[0] in text)
         raise table.error(
-            Message(
-                f"both {best!r} and {rivals[0]!r} could stand between the tags in the column "
-                f"{name!r}, as in {shown(example)}. State which does, such as ",
-                Option("tag_separator", repr(best)),
-                ".",
-            )
+            f"both {best!r} and {rivals[0]!r} could stand between the tags in the column {name!r}, "
+            f"as in {shown(example)}. State which does, "
+            + with_options(f"such as `tag_separator={best!r}`.")
         )
     if odd:
-        cause = Message(
-            f"tags are split at {best!r}, so {shown(odd[0])} is one tag. Stating ",
-            Option("tag_separator", repr(best)),
-            " silences this.",
-        )
-        warn(table.message(cause))
+        advice = with_options(f"Stating `tag_separator={best!r}` silences this.")
+        table.warn(f"tags are split at {best!r}, so {shown(odd[0])} is one tag. " + advice)
     return best
 
 
@@ -221,11 +207,8 @@ def _warn_of_unusual_separator(table: TableFile, name: str, tags: set[str]) -> N
         joined = sorted(tag for tag in tags if len(_pieces(tag, mark)) > 1)
         reused = [tag for tag in joined if not tags.isdisjoint(_pieces(tag, mark))]
         if len(reused) > max(len(joined) / 2, 1):
-            cause = Message(
-                f"each cell of the column {name!r} is read as one tag, even "
-                f"{shown(reused[0])}. If that is several, state ",
-                Option("tag_separator", repr(mark)),
-                ".",
+            table.warn(
+                f"each cell of the column {name!r} is read as one tag, even {shown(reused[0])}. "
+                + with_options(f"If that is several, state `tag_separator={mark!r}`.")
             )
-            warn(table.message(cause))
             return

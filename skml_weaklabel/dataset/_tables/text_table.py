@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._io.source import Source, require_regular_file
 from .table import MOST_EMPTY_ROWS, Reading, TableFile
 
@@ -33,15 +33,9 @@ class TextTable(TableFile):
                 if len(line) > longest:
                     self.enforce("line_length", len(line), number)
                 if "\0" in line:
-                    raise self.error(
-                        Message(
-                            "this is not text. Give the file the suffix of its format, or state "
-                            "its encoding, such as ",
-                            Option("encoding", "'utf-16'"),
-                            ".",
-                        ),
-                        number,
-                    )
+                    cause = "this is not text. Give the file the suffix of its format, "
+                    advice = with_options("or state its encoding, such as `encoding='utf-16'`.")
+                    raise self.error(cause + advice, number)
                 empty = empty + 1 if line.isspace() else 0
                 if empty > MOST_EMPTY_ROWS:
                     raise self.error(

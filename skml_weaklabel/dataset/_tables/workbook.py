@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..._core.messages import Message, Option, text_of
+from ..._core.messages import text_of, with_options
 from ..._core.notices import import_extra, warn
 from ..._io.writing import atomic_file
 from . import sheet_xml
@@ -115,17 +115,15 @@ class WorkbookTable(TableFile):
 
     def _warn_of_lost_values(self, xml: bytes) -> None:
         if place := sheet_xml.uncomputed_formula(xml):
-            cause = (
+            self.warn(
                 f"the formula in {place} has no stored result, so it is read as empty. Open "
                 "the workbook in a spreadsheet program, and save it."
             )
-            warn(self.message(cause))
         if place := sheet_xml.merged_rows(xml, below=self._header_number):
-            cause = (
+            self.warn(
                 f"the cells {place} are merged, so only the first of these rows has their value. "
                 "Unmerge them, and give each row its own."
             )
-            warn(self.message(cause))
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -175,26 +173,14 @@ class WorkbookTable(TableFile):
 
     def _choose(self, headers: dict[Any, Row]) -> tuple[Any, Row]:
         if not headers:
-            raise self.error(
-                Message(
-                    "no column names were found. Check ",
-                    Option("sheet", ""),
-                    " and ",
-                    Option("header_row", ""),
-                    ".",
-                )
-            )
+            advice = with_options("Check `sheet=` and `header_row=`.")
+            raise self.error("no column names were found. " + advice)
         counts = {sheet: count_expected(row, self.reading) for sheet, row in headers.items()}
         best = [sheet for sheet in headers if counts[sheet] == max(counts.values())]
         if len(best) > 1 and (counts[best[0]] or not self.reading.expected):
             titles = listed([sheet.title for sheet in best])
-            raise self.error(
-                Message(
-                    f"the table could be any of the sheets {titles}. Choose with ",
-                    Option("sheet", ""),
-                    ".",
-                )
-            )
+            advice = with_options("Choose with `sheet=`.")
+            raise self.error(f"the table could be any of the sheets {titles}. " + advice)
         return best[0], headers[best[0]]
 
 
