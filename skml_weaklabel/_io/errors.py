@@ -1,6 +1,6 @@
 """How a file of any format is refused."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from .._core.messages import Message
@@ -61,6 +61,6 @@ def shown(text: object) -> str:
     return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
-def shown_list(texts: list[str] | tuple[str, ...]) -> str:
-    more = f" and {len(texts) - 8} more" if len(texts) > 8 else ""
-    return ", ".join(map(shown, texts[:8])) + more
+def shown_list(texts: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(map(shown, texts[:most])) + more

@@ -7,11 +7,11 @@ import io
 import lzma
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, TypeVar
 
 from .._core.messages import with_options
 from .errors import FileError, blamed
@@ -20,6 +20,7 @@ from .text_files import Encoding, find_encoding
 from .writing import is_stream
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[Any]
+_Item = TypeVar("_Item")
 
 _CHUNK_BYTES = 2**19
 _DECOMPRESSORS: dict[bytes, Any] = {
@@ -83,13 +84,13 @@ class Source:
 
     def text_chunks(self) -> Iterator[str]:
         """Yield the text with its own line ends, and without a byte order mark."""
-        chunks: Iterator[tuple[int, bytes]] = enumerate(self.byte_chunks())
+        numbered: Iterator[tuple[int, bytes]] = enumerate(self.byte_chunks())
         line = 1
         if self._encoding is None and self.stated_encoding is None:
             # Finding the encoding is a pass of its own, which plain ASCII does not need.
-            for position, chunk in chunks:
+            for position, chunk in numbered:
                 if not chunk.isascii() or b"\0" in chunk:
-                    chunks = chain([(position, chunk)], chunks)
+                    numbered = chain([(position, chunk)], numbered)
                     break
                 line += chunk.count(b"\n")
                 yield chunk.decode("ascii")
@@ -98,7 +99,7 @@ class Source:
         codec = self.encoding.codec
         decoder = codecs.getincrementaldecoder(codec)()
         try:
-            for position, chunk in chunks:
+            for position, chunk in numbered:
                 text = decoder.decode(chunk if position else chunk.removeprefix(self.encoding.mark))
                 line += text.count("\n")
                 yield text
@@ -149,7 +150,7 @@ class Source:
         yield ["".join(unfinished)]
 
     def _take(self, file: IO[Any]) -> None:
-        chunks, size = [], 0
+        parts, size = [], 0
         with self.blamed():
             try:
                 while chunk := file.read(_CHUNK_BYTES):
@@ -157,18 +158,34 @@ class Source:
                         chunk, self.stated_encoding = chunk.encode("utf-8"), "utf-8"
                     size += len(chunk)
                     self.limits.enforce("decompressed_size", size)
-                    chunks.append(chunk)
+                    parts.append(chunk)
             except UnicodeError as error:
                 raise FileError("cannot be decoded as opened; open it in binary mode") from error
             except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
                 raise _damaged(error) from error
-        self._content = b"".join(chunks)
+        self._content = b"".join(parts)
 
 
 def require_regular_file(path: Path) -> None:
     """Refuse a pipe, for a caller that opens the file more than once."""
     if is_stream(path):
         raise ValueError(f"{path} is read twice, so it must be a regular file, not a pipe.")
+
+
+def chunks(
+    items: Iterable[_Item], size: int, counts: Callable[[_Item], bool] = lambda item: True
+) -> Iterator[list[_Item]]:
+    """Yield the items in lists that each hold ``size`` which count, and at least one list."""
+    chunk: list[_Item] = []
+    n_counted = 0
+    for item in items:
+        if counts(item):
+            if n_counted == size:
+                yield chunk
+                chunk, n_counted = [], 0
+            n_counted += 1
+        chunk.append(item)
+    yield chunk
 
 
 def _decompressed(file: IO[bytes]) -> IO[bytes]:

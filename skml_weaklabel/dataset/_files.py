@@ -1,15 +1,15 @@
 """Loading, saving and tagging files, in whichever format their names tell."""
 
-import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from .._core.messages import Message, Option
-from .._core.parameters import BOOLEAN, NONE, integer, one_of
+from .._core.parameters import BOOLEAN, NONE, one_of
 from .._io.limits import FileLimits
 from .._io.source import require_regular_file
 from .._io.text_files import without_compression_suffix
@@ -17,16 +17,12 @@ from .._io.writing import exists_error, is_same_file, require_folder_of
 from .._labels.size import SparseChoice
 from . import _arff, _libsvm, _matlab
 from ._dataset import Dataset
-from ._format import Copy, Format, Layout, Options, Tagger
+from ._format import Arguments, Copy, Format, Layout, Tagged, Tagger
 from ._names import as_names, name_key
+from ._options import FileOptions
 from ._tables import TABLE_FORMATS
 
-FORMATS: list[Format] = [
-    _arff.FORMAT,
-    *TABLE_FORMATS,
-    _libsvm.FORMAT,
-    _matlab.FORMAT,
-]
+FORMATS = [_arff.FORMAT, *TABLE_FORMATS, _libsvm.FORMAT, _matlab.FORMAT]
 _FORMAT_NAMES = ", ".join(each.suffixes[0][1:] for each in FORMATS)
 
 
@@ -117,7 +113,7 @@ def load(
         "text": text,
         "tag_separator": tag_separator,
         "encoding": encoding,
-        "sparse_labels": sparse_labels or None,
+        "sparse_labels": sparse_labels,
         "like": like,
         "separator": separator,
         "decimal": decimal,
@@ -127,24 +123,26 @@ def load(
     }
     path = Path(path).expanduser()
     form = format_of(path, options | {"file_format": file_format})
+    taken = {"like", "label_encoding", "sparse_labels", *form.reading_options, *form.load_options}
+    given = FileOptions(**_given(form, {"limits", *taken}, options))
     if groups is not None:
-        return _load_with_groups(form, path, groups, options)
-    return form.load(path, **_given(form, form.load, options))
+        return _load_with_groups(form, path, groups, given)
+    return form.load(path, given)
 
 
-def _load_with_groups(form: Format, path: Path, column: str, options: dict[str, Any]) -> Dataset:
+def _load_with_groups(form: Format, path: Path, column: str, options: FileOptions) -> Dataset:
     option = Option("groups", "")
     if not isinstance(column, str):
         raise ValueError(Message(option, f" takes the name of one column; got {column!r}."))
-    if "groups" not in inspect.signature(form.load).parameters:
-        raise ValueError(
-            Message(f"{form.name} files have no named columns. Leave out ", option, ".")
-        )
+    if "groups" not in form.load_options:
+        cause = f"{form.name} files have no named columns. "
+        raise ValueError(Message(cause, "Leave out ", option, "."))
     # Being the groups overrules these two roles.
-    for argument in ("text", "ignore"):
-        names = as_names(argument, options[argument])
-        options[argument] = [name for name in names if name_key(name) != name_key(column)]
-    data = form.load(path, groups=column, **_given(form, form.load, options))
+    text, ignore = (
+        [name for name in as_names(argument, names) if name_key(name) != name_key(column)]
+        for argument, names in [("text", options.text), ("ignore", options.ignore)]
+    )
+    data = form.load(path, replace(options, text=text, ignore=ignore, groups=column))
     for row, value in enumerate(data.groups, start=1):
         if pd.isna(value) or value == "":
             cause = f"Row {row} of the data in {path} has no value in {column!r}, which "
@@ -183,10 +181,10 @@ def save(
         known = ", ".join(each.suffixes[0] for each in FORMATS if each.save)
         raise ValueError(f"Cannot save as {path.name}. End the name with one of {known}.")
     check_output(path, overwrite=overwrite)
-    form.save(data, path, **_given(form, form.save, options))
+    form.save(data, path, **_given(form, form.save_options, options))
 
 
-def format_of(file: Path, options: Options) -> Format:
+def format_of(file: Path, options: Arguments) -> Format:
     """Return the format in which ``load`` reads a file, given these of its arguments."""
     is_table = options.get("labels") is not None or _is_from_table(options.get("like"))
     return _format(file, options.get("file_format"), is_table)
@@ -206,13 +204,13 @@ def check_output(output: Path, *inputs: Path, overwrite: bool, chosen: str = "na
         raise exists_error(output, chosen)
 
 
-def companions_of(file: Path, options: Options) -> list[Path]:
+def companions_of(file: Path, options: Arguments) -> list[Path]:
     """Return the other files that reading ``file`` with these arguments of ``load`` uses."""
     form = _stated_format(file, options.get("file_format"))
     return form.companions(file, options) if form else []
 
 
-def companions_written(output: Path, file: Path, options: Options) -> list[Path]:
+def companions_written(output: Path, file: Path, options: Arguments) -> list[Path]:
     """Return the other files that a copy of ``file`` writes, and refuse any that is an input."""
     return format_of(file, options).companions_written(output, file, options)
 
@@ -227,18 +225,22 @@ def prepare_copy(
     added_column: str | None = None,
     file_format: str | None = None,
 ) -> Copy:
-    """Return what writes the file that ``data`` was loaded from again, with other labels.
+    """Return a function that writes the file of ``data`` again, with the labels it is given.
 
     Both paths are checked now, so that a fault shows before the labels are computed. With
     ``added_column``, the recorded tags stay as they are and the new ones go in that column.
     """
     form = _format(file, file_format, is_table=_is_from_table(data))
-    _require_same_format(form, file, output)
+    if _named_format(output) not in (None, form, _named_format(file)):
+        raise ValueError(
+            f"{output.name} would be a copy of {file.name}, which is {form.name}. "
+            f"End its name with {form.suffixes[0]}."
+        )
     require_regular_file(file)
     inputs = [] if form.copies_in_place else [file]
     check_output(output, *inputs, overwrite=overwrite)
-    options = _given(form, form.copy, {"added_column": added_column})
-    return form.copy(data, file, output, overwrite=overwrite, limits=limits, **options)
+    given = _given(form, form.copy_options, {"added_column": added_column})
+    return form.copy(data, file, output, FileOptions(overwrite=overwrite, limits=limits, **given))
 
 
 def layout_of(data: Dataset) -> Layout:
@@ -272,15 +274,19 @@ def tag_file(
     ``progress`` is called with the number of rows in each chunk. ``options`` tell how to read the
     file, as they do for ``load``.
     """
-    integer(1).check("chunk_rows", chunk_rows)
     form = _format(file, file_format, is_table=layout.get("format") == "table")
-    if form.tag is None:
-        raise ValueError(f"{form.name} files cannot be tagged. Save {file.name} as a table.")
     check_output(output, file, overwrite=overwrite)
-    options = _given(form, form.tag, options)
-    return form.tag(
-        layout, file, output, tagger, chunk_rows=chunk_rows, progress=progress, **options
-    )
+    given = _given(form, {"limits", *form.reading_options}, options)
+    chunk_sizes = []
+
+    def counting_tagger(X: Any) -> Tagged:
+        tagged = tagger(X)
+        chunk_sizes.append(X.shape[0])
+        progress(X.shape[0])
+        return tagged
+
+    form.tag(layout, file, output, counting_tagger, FileOptions(chunk_rows=chunk_rows, **given))
+    return sum(chunk_sizes)
 
 
 def _format(path: Path, file_format: str | None, is_table: bool) -> Format:
@@ -315,22 +321,10 @@ def _named_format(path: Path) -> Format | None:
     return next((form for form in FORMATS if path.suffix.lower() in form.suffixes), None)
 
 
-def _require_same_format(form: Format, file: Path, output: Path) -> None:
-    if _named_format(output) not in (None, form, _named_format(file)):
-        raise ValueError(
-            f"{output.name} would be a copy of {file.name}, which is {form.name}. "
-            f"End its name with {form.suffixes[0]}."
-        )
-
-
-def _given(form: Format, function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
+def _given(form: Format, taken: Collection[str], options: Arguments) -> dict[str, Any]:
     """Return the options that have a value, and refuse any that means nothing in this format."""
     given = {name: value for name, value in options.items() if value is not None}
-    parameters = inspect.signature(function).parameters
-    if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
-        for name in given:
-            if name not in parameters:
-                raise ValueError(
-                    Message(f"{form.name} files take no ", Option(name, ""), ". Leave it out.")
-                )
+    if others := [name for name in given if name not in taken]:
+        option = Option(others[0], "")
+        raise ValueError(Message(f"{form.name} files take no ", option, ". Leave it out."))
     return given

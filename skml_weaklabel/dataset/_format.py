@@ -3,15 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from .._core.arrays import Matrix
 from ._dataset import Dataset
+from ._options import FileOptions
 
 #: What a model file remembers of its training file, as plain JSON.
 Layout = dict[str, Any]
-#: The arguments of ``load`` that tell how to read a file.
-Options = Mapping[str, Any]
+#: Some arguments of ``load``, by name.
+Arguments = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -26,38 +27,38 @@ class Tagged:
 
 #: Takes the ``X`` of some rows, with the columns that the training file's ``X`` had.
 Tagger = Callable[[Any], Tagged]
-
-
-class Copy(Protocol):
-    def write(self, labels: Matrix) -> None:
-        """Write the file again with these 0/1 labels, which may be sparse."""
+#: Writes a file again with these 0/1 labels, which may be sparse.
+Copy = Callable[[Matrix], None]
 
 
 @dataclass(frozen=True)
 class Format:
-    """A file format. The callers in ``_files`` have already checked the paths."""
+    """A file format. The callers in ``_files`` have already checked the paths and the options."""
 
     name: str
     #: In lower case, with the dot, and without any suffix for compression.
     suffixes: tuple[str, ...]
-    #: ``load(path, **options)`` gets only the options that the user gave. One that its signature
-    #: does not name is refused before the call. ``sparse_labels`` may be ``"auto"``.
-    load: Callable[..., Dataset]
-    #: ``copy(data, file, output, *, overwrite, limits)``, and ``added_column`` if it names that.
-    copy: Callable[..., Copy]
+    load: Callable[[Path, FileOptions], Dataset]
+    #: ``copy(data, file, output, options)`` finds any fault that does not depend on the labels.
+    copy: Callable[[Dataset, Path, Path, FileOptions], Copy]
+    #: What ``tag`` must know of a data set from this format; ``None`` for any other data set.
+    layout: Callable[[Dataset], Layout | None]
+    #: ``tag(layout, file, output, tagger, options)``. Every layout has ``format``,
+    #: ``feature_names`` and ``label_names``.
+    tag: Callable[[Layout, Path, Path, Tagger, FileOptions], None]
+    #: The options that ``load`` and ``tag`` both take, besides ``limits``.
+    reading_options: tuple[str, ...]
+    #: Those that only ``load`` takes, besides ``like``, ``label_encoding`` and ``sparse_labels``.
+    load_options: tuple[str, ...] = ()
+    copy_options: tuple[str, ...] = ()
     #: ``save(data, path, **options)``.
     save: Callable[..., None] | None = None
-    #: What ``tag`` must know of a data set from this format; ``None`` for any other data set.
-    layout: Callable[[Dataset], Layout | None] = lambda data: None
-    #: ``tag(layout, file, output, tagger, *, chunk_rows, progress, **options)`` returns the number
-    #: of rows, and calls ``progress`` with the number of rows in each chunk. Every layout has
-    #: ``format``, ``feature_names`` and ``label_names``. Options are passed as to ``load``.
-    tag: Callable[..., int] | None = None
+    save_options: tuple[str, ...] = ()
     #: ``companions(file, options)``: the other files that ``load`` uses.
-    companions: Callable[[Path, Options], list[Path]] = lambda file, options: []
+    companions: Callable[[Path, Arguments], list[Path]] = lambda file, options: []
     #: ``companions_written(output, file, options)``: the other files that ``copy`` writes. It
     #: refuses an output that would make one of them replace an input.
-    companions_written: Callable[[Path, Path, Options], list[Path]] = lambda *_: []
+    companions_written: Callable[[Path, Path, Arguments], list[Path]] = lambda *_: []
     #: Whether ``copy`` may replace the file that it reads.
     copies_in_place: bool = False
     #: The method of ``recover`` if the user names none.

@@ -98,8 +98,8 @@ def hide_labels(
         fault = f"`max_labels` belongs to `scheme='cap'`; `scheme={scheme!r}` takes rate."
         raise ValueError(with_options(fault))
     if scheme == "cap" and rate != 0.5:
-        advice = with_options("To hide a share, pass `scheme='positives'`.")
-        warn("The cap takes no rate, so it is ignored. " + advice)
+        remedy = with_options("To hide a share, pass `scheme='positives'`.")
+        warn("The cap takes no rate, so it is ignored. " + remedy)
     if isinstance(rate, pd.Series):
         rate = in_order_of(frame_columns(y), rate.to_frame().T, "rate").to_numpy()[0]
     advice = "Labels can be hidden only where all are known."

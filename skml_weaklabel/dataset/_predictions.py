@@ -12,16 +12,15 @@ from ._format import Layout, Tagged
 TAG_SEPARATOR = "|"
 
 
-def require_trained_on(format_name: str, layout: Layout, file: Path) -> None:
+def wants_csv(
+    format_name: str, own_suffixes: tuple[str, ...], layout: Layout, file: Path, output: Path
+) -> bool:
+    """Check both files, and tell whether the output is CSV rather than in the input's format."""
     if layout["format"] != format_name:
         raise ValueError(
             f"{file.name} is read as {format_name}, but the model was trained on "
             f"{layout['format'] or 'other'} data. Give the new rows in that format."
         )
-
-
-def wants_csv(file: Path, output: Path, own_suffixes: tuple[str, ...]) -> bool:
-    """Tell whether the output is a CSV file, rather than one in the input's format."""
     given, wanted = (without_compression_suffix(path).suffix.lower() for path in (file, output))
     if wanted not in (".csv", given, *own_suffixes):
         raise ValueError(
@@ -44,8 +43,8 @@ def prediction_columns(tagged: Tagged) -> dict[str, list[object]]:
     return {"predicted": predicted} | {name: list(cells) for name, cells in tagged.columns.items()}
 
 
-def write_csv(chunks: Iterable[Tagged], output: Path) -> int:
-    """Write each row's position, counted from 0, and its tags. Return the number of rows."""
+def write_csv(chunks: Iterable[Tagged], output: Path) -> None:
+    """Write each row's position, counted from 0, and its tags."""
     count = 0
     with atomic_text(output) as file:
         for tagged in chunks:
@@ -53,4 +52,3 @@ def write_csv(chunks: Iterable[Tagged], output: Path) -> int:
             text = csv_text(pd.DataFrame({"row": rows} | prediction_columns(tagged)))
             file.write(text.partition("\r\n")[2] if count else text)
             count += len(rows)
-    return count

@@ -126,7 +126,7 @@ def recover(
         method, vars(session.settings) | {"k": k, "scaling": scaling, "threshold": threshold}
     )
     data = session.data
-    copy = prepare_copy(
+    write_copy = prepare_copy(
         data,
         file,
         output,
@@ -141,7 +141,7 @@ def recover(
     )
     if added_column is not None:
         labels = _with_recorded(data, labels)
-    copy.write(labels)
+    write_copy(labels)
 
     counts = _counts(data, labels)
     if not session.answers:

@@ -61,7 +61,7 @@ def test_what_scikit_learn_wrote_loads_and_takes_new_labels(tmp_path_factory, X,
     dump_svmlight_file(X, ys[0], str(folder / "a.svm"), multilabel=True, zero_based=zero_based)
     data = load(folder / "a.svm")
     assert (data.X.toarray() == X).all() and (data.y == ys[0]).all()
-    prepare_copy(data, folder / "a.svm", folder / "b.svm", overwrite=False).write(ys[1])
+    prepare_copy(data, folder / "a.svm", folder / "b.svm", overwrite=False)(ys[1])
     again = load(folder / "b.svm")
     assert (again.X.toarray() == X).all() and (again.y == ys[1]).all()
 
@@ -118,7 +118,7 @@ def test_limits(write):
 def test_a_copy_changes_only_the_labels(write, tmp_path):
     file, output = write(ROWS.replace("\n", "\r\n"), codec="utf-16"), tmp_path / "out.svm"
     copy = prepare_copy(load(file), file, output, overwrite=False)
-    copy.write(sparse.csr_matrix([[1, 1], [1, 0], [1, 1]]))
+    copy(sparse.csr_matrix([[1, 1], [1, 0], [1, 1]]))
     expected = "# ponds\r\n2,10 1:0.50 3:1 # deep\r\n2 2:4\r\n\r\n2,10\r\n"
     assert output.read_bytes() == expected.encode("utf-16")
 
@@ -153,7 +153,7 @@ def test_lines_that_span_chunks_are_copied_whole(write, tmp_path, monkeypatch, e
     monkeypatch.setattr("skml_weaklabel._io.source._CHUNK_BYTES", chunk_bytes)
     file, output = write(ROWS.rstrip().replace("\n", ending)), tmp_path / "out.svm"
     data = load(file)
-    prepare_copy(data, file, output, overwrite=False).write(data.y)
+    prepare_copy(data, file, output, overwrite=False)(data.y)
     assert data.y.tolist() == Y and output.read_bytes() == file.read_bytes()
 
 

@@ -43,7 +43,7 @@ def test_any_storage_loads_and_is_kept_by_a_copy(write, tmp_path, features, stor
     assert data.label_encoding == ("nan" if store(Y).min() < 0 else "positive_only")
 
     completed, output = Y | [0, 1], tmp_path / "out.mat"
-    prepare_copy(data, file, output, overwrite=False).write(sparse.csr_matrix(completed))
+    prepare_copy(data, file, output, overwrite=False)(sparse.csr_matrix(completed))
     assert whosmat(output) == whosmat(file)
     again = loadmat(output, simplify_cells=True)
     assert (dense(again["target"]) == dense(store(completed))).all()

@@ -17,18 +17,24 @@ from .companions import label_files_read, label_files_written
 from .file import load_file
 from .host import load_from_arff
 from .load import load_arff
-from .relabel import ArffCopy
+from .relabel import copy
 from .save import save_arff
 from .tag import layout, tag
+
+_ROLE_OPTIONS = ("labels", "id_columns", "ignore", "text", "groups")
 
 FORMAT = Format(
     "ARFF",
     (".arff",),
     load_file,
-    ArffCopy,
-    save_arff,
+    copy,
     layout,
     tag,
+    reading_options=("encoding",),
+    load_options=(*_ROLE_OPTIONS, "xml", "label_names", "label_count", "label_location", "sparse"),
+    copy_options=("added_column",),
+    save=save_arff,
+    save_options=("dialect", "sparse"),
     companions=label_files_read,
     companions_written=label_files_written,
     copies_in_place=True,

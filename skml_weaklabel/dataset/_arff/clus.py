@@ -12,8 +12,9 @@ from scipy import sparse
 from ..._core.arrays import Array, Matrix, Sparse
 from ..._io.errors import FileError, shown, shown_list
 from ..._labels.hierarchy import ancestors, raise_parents
+from .._options import FileOptions
 from .header import HIERARCHICAL, Attribute, Header
-from .labels import LabelChoice, LabelRequest
+from .labels import LabelChoice
 from .schema import read_texts
 from .table import ArffTable
 
@@ -34,11 +35,11 @@ def class_position(header: Header) -> int | None:
 
 
 def expand_classes(
-    table: ArffTable, position: int, request: LabelRequest, most_levels: int
+    table: ArffTable, position: int, options: FileOptions, most_levels: int
 ) -> tuple[ArffTable, LabelChoice]:
     """Replace the hierarchical attribute with a 0/1 attribute for each class, at the end."""
     attribute = table.header.attributes[position]
-    if not request.is_empty and list(request.names or ()) != [attribute.name]:
+    if options.n_label_choices and list(options.label_names or ()) != [attribute.name]:
         raise FileError(
             f"the labels are the classes of {shown(attribute.name)}; "
             "leave out the XML file, the label names and the label count"

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from ..._io.writing import is_same_file
-from .._format import Options
+from .._format import Arguments
 from .dialects import find_xml, own_xml
 
 
-def label_files_read(file: Path, options: Options) -> list[Path]:
+def label_files_read(file: Path, options: Arguments) -> list[Path]:
     return [xml for xml in (_stated_xml(options), find_xml(file)) if xml]
 
 
-def label_files_written(output: Path, file: Path, options: Options) -> list[Path]:
+def label_files_written(output: Path, file: Path, options: Arguments) -> list[Path]:
     xml = own_xml(output)
     if is_same_file(xml, file):
         raise ValueError(f"The label file of {output} would replace {xml}. Choose another name.")
@@ -23,6 +23,6 @@ def label_files_written(output: Path, file: Path, options: Options) -> list[Path
     return [xml]
 
 
-def _stated_xml(options: Options) -> Path | None:
+def _stated_xml(options: Arguments) -> Path | None:
     xml = options.get("xml")
     return Path(xml).expanduser() if isinstance(xml, str | Path) else None

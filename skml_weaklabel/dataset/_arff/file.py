@@ -1,22 +1,20 @@
 """An ARFF file as ``load`` reads it: like ``load_arff``, but its strings may be features."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from scipy.sparse import issparse
 
-from ..._core.messages import Option, with_options
+from ..._core.messages import with_options
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
-from ..._io.limits import FileLimits
-from ..._io.source import PathOrFile, Source
-from ..._labels.size import SparseChoice
+from ..._io.source import Source
 from .._dataset import Dataset
 from .._names import Names, as_names, spelling_among
+from .._options import FileOptions
 from .frame import feature_columns, feature_frame, find_roles
 from .identifier_marks import marked_identifiers
-from .labels import LabelRequest, named_positions
+from .labels import argument_positions
 from .load import read_dataset
 from .table import ArffTable
 
@@ -24,51 +22,25 @@ from .table import ArffTable
 _MOST_CELLS_FROM_SPARSE = 2**27
 
 
-def load_file(
-    path: Path,
-    *,
-    labels: Names = None,
-    id_columns: Names = None,
-    ignore: Names = None,
-    text: Names = None,
-    groups: str | None = None,
-    encoding: str | None = None,
-    sparse_labels: SparseChoice = False,
-    like: Dataset | None = None,
-    xml: PathOrFile | None = None,
-    label_names: Sequence[str] | None = None,
-    label_count: int | None = None,
-    label_location: str = "end",
-    sparse: bool | None = None,
-    label_encoding: str | None = None,
-    limits: FileLimits | None = None,
-) -> Dataset:
+def load_file(path: Path, options: FileOptions) -> Dataset:
     """``X`` is a DataFrame if any string is a feature, and the matrix of ``load_arff`` if not."""
-    if labels is not None and label_names is not None:
-        raise ValueError("Give only one of labels and label_names.")
-    names = label_names if labels is None else as_names("labels", labels)
-    stated_ids, ignored = as_names("id_columns", id_columns), as_names("ignore", ignore)
+    if options.labels is not None:
+        if options.label_names is not None:
+            raise ValueError("Give only one of labels and label_names.")
+        options = replace(options, label_names=as_names("labels", options.labels))
+    stated_ids = as_names("id_columns", options.id_columns)
+    ignored, groups = as_names("ignore", options.ignore), options.groups
     if groups is not None:
         groups = spelling_among(stated_ids, groups) or groups
-    source = Source(path, limits, encoding)
-    data, table = read_dataset(
-        source,
-        LabelRequest(xml, names, label_count, label_location),
-        sparse=sparse,
-        id_columns=id_columns,
-        like=like,
-        label_encoding=label_encoding,
-        sparse_labels=sparse_labels,
-        ignore=ignored,
-        groups=groups,
-    )
+    source = Source(path, options.limits, options.encoding)
+    data, table = read_dataset(source, replace(options, groups=groups))
     if groups is not None and groups not in stated_ids:
         ignored.append(groups)
     with source.blamed():
-        if like is not None:
-            roles = dict(like.roles)
-        elif data.identifiers or text:
-            roles = _roles(data, table, stated_ids, ignored, as_names("text", text))
+        if options.like is not None:
+            roles = dict(options.like.roles)
+        elif data.identifiers or options.text:
+            roles = _roles(data, table, stated_ids, ignored, options.text)
         else:
             roles = {}
         if not roles:
@@ -79,7 +51,7 @@ def load_file(
 
 
 def _roles(
-    data: Dataset, table: ArffTable, id_columns: list[str], ignore: list[str], text: list[str]
+    data: Dataset, table: ArffTable, id_columns: list[str], ignore: list[str], text: Names
 ) -> dict[str, str]:
     attributes = table.header.attributes
     nominal_ids = [a.name for a in attributes if a.name in data.identifiers and a.kind != "string"]
@@ -88,7 +60,7 @@ def _roles(
         | dict.fromkeys(ignore, "ignored")
         | dict.fromkeys(data.label_names, "labels")
     )
-    for position in named_positions(table.header, text, Option("text")):
+    for position in argument_positions(table.header, "text", text):
         name, kind = attributes[position].name, attributes[position].kind
         if kind not in ("string", "nominal") or name in (*id_columns, *ignore, *data.label_names):
             raise FileError(f"{shown(name)} cannot be text: it is {stated.get(name, kind)}")

@@ -10,9 +10,10 @@ from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.limits import FileLimits
 from ..._io.source import PathOrFile, Source
+from .._options import FileOptions
 from .dialects import find_xml, may_be_stale, meka_label_count
 from .header import Attribute
-from .labels import LabelRequest, choose_labels, read_labels
+from .labels import choose_labels, read_labels
 from .table import ArffTable, read_table
 
 
@@ -60,12 +61,12 @@ def load_from_arff(
     --------
     skml_weaklabel.load_arff : Load an ARFF file as a data set.
     """
-    request = LabelRequest(None, None, label_count, label_location)
+    options = FileOptions(label_count=label_count, label_location=label_location)
     source = Source(filename, FileLimits())
     table = read_table(source)
     attributes = table.header.attributes
     with source.blamed():
-        labels = choose_labels(table.header, source, request).positions
+        labels = choose_labels(table.header, source, options).positions
         _check_against_file(table, source, labels)
         y, _, _ = read_labels(table, labels, None)
         if np.isnan(y).any():
@@ -89,7 +90,7 @@ def _check_against_file(table: ArffTable, source: Source, asked: list[int]) -> N
     # A filter may have moved the labels and left -C behind; then the caller knows better.
     if not has_xml and (may_be_stale(header.relation) or not meka_label_count(header.relation)):
         return
-    own = choose_labels(header, source, LabelRequest(None, None, None, "end")).positions
+    own = choose_labels(header, source, FileOptions()).positions
     if own != asked:
         raise FileError(
             f"label_count and label_location contradict the file's {'XML' if has_xml else '-C'}, "

@@ -1,6 +1,5 @@
 """Which attributes of a file are its labels, and what their values mean."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,10 +8,11 @@ from scipy import sparse
 from ..._core.arrays import Array, Matrix, stored_values, to_dense
 from ..._core.messages import Message, Option, with_options
 from ..._core.notices import warn
-from ..._core.parameters import NONE, integer, one_of
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.source import PathOrFile, Source
 from .._columns import truth_value
+from .._names import Names, as_names
+from .._options import FileOptions
 from .dialects import find_xml, may_be_stale, meka_label_count, own_xml, read_xml
 from .header import Attribute, Header
 from .table import ArffTable
@@ -30,39 +30,15 @@ class LabelChoice:
     hierarchy: dict[str, str | list[str]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class LabelRequest:
-    """What the caller said about the labels."""
-
-    xml: PathOrFile | None
-    names: Sequence[str] | None
-    count: int | None
-    location: str
-
-    def __post_init__(self) -> None:
-        one_of("start", "end").check("label_location", self.location)
-        (NONE | integer(1)).check("label_count", self.count)
-        if sum(value is not None for value in (self.xml, self.names, self.count)) > 1:
-            raise ValueError(
-                Message("Give only one of xml, label_names and ", Option("label_count"), ".")
-            )
-        if self.names is not None and (isinstance(self.names, str) or not len(self.names)):
-            raise ValueError("label_names must be a list of at least one attribute name.")
-
-    @property
-    def is_empty(self) -> bool:
-        return self.xml is None and self.names is None and self.count is None
-
-
-def choose_labels(header: Header, source: Source, request: LabelRequest) -> LabelChoice:
+def choose_labels(header: Header, source: Source, options: FileOptions) -> LabelChoice:
     """Follow the arguments, else an XML file beside the ARFF, else MEKA's ``-C``."""
-    if request.names is not None:
-        return LabelChoice(named_positions(header, list(request.names), "label_names"))
-    if request.count is not None:
-        signed = request.count if request.location == "start" else -request.count
+    if options.label_names is not None:
+        return LabelChoice(named_positions(header, list(options.label_names), "label_names"))
+    if (count := options.label_count) is not None:
+        signed = count if options.label_location == "start" else -count
         return LabelChoice(_counted_positions(header, signed))
-    if request.xml is not None:
-        return _from_xml(header, request.xml, source)
+    if options.xml is not None:
+        return _from_xml(header, options.xml, source)
     if source.path and (found := find_xml(source.path)):
         choice = _from_xml(header, found, source)
         if found.name.lower() != own_xml(source.path).name.lower():
@@ -88,6 +64,10 @@ def named_positions(header: Header, names: list[str], origin: str | Option) -> l
         fault = f" names {shown_list(absent)}, but no attribute is called so"
         raise FileError(Message(origin, fault))
     return sorted({positions[name] for name in names})
+
+
+def argument_positions(header: Header, argument: str, names: Names) -> list[int]:
+    return named_positions(header, as_names(argument, names), Option(argument))
 
 
 def _from_xml(header: Header, xml: PathOrFile, source: Source) -> LabelChoice:
@@ -172,12 +152,13 @@ def read_labels(
 
 
 def read_sparse_labels(
-    table: ArffTable, positions: list[int], encoding: str | None, may_be_dense: bool
+    table: ArffTable, positions: list[int], options: FileOptions
 ) -> tuple[Matrix, str, Array]:
     """Do as ``read_labels``, but return a CSR matrix and never hold all labels densely.
 
-    An unknown cell is an error, unless the labels ``may_be_dense`` after all.
+    An unknown cell is an error, unless ``sparse_labels="auto"`` lets the labels be dense.
     """
+    encoding = options.label_encoding
     attributes = [table.header.attributes[position] for position in positions]
     stored = sparse.csr_matrix(table.cells[:, positions])
     is_plain = all(a.kind == "numeric" or a.values == ("0", "1") for a in attributes)
@@ -191,7 +172,7 @@ def read_sparse_labels(
     for start in range(0, len(positions), step):
         y, stated, numbers = read_labels(table, positions[start : start + step], encoding)
         if stated == "nan" and np.isnan(y).any():
-            if may_be_dense:
+            if options.sparse_labels == "auto":
                 is_whole = step >= len(positions)
                 return (y, stated, numbers) if is_whole else read_labels(table, positions, encoding)
             raise FileError(

@@ -6,27 +6,20 @@ import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import Matrix, to_dense
-from ..._core.messages import Option
-from ..._core.parameters import BOOLEAN, NONE
+from ..._core.parameters import BOOLEAN
 from ..._io.errors import FileError, shown_list
 from ..._io.limits import FileLimits
 from ..._io.source import PathOrFile, Source
 from ..._labels.encodings import check_encoding
-from ..._labels.size import SparseChoice, prefers_sparse
+from ..._labels.size import prefers_sparse
 from .._columns import encode_features
 from .._dataset import Dataset
-from .._names import as_names
+from .._names import Names
+from .._options import FileOptions
 from .clus import class_position, expand_classes
 from .dialects import data_stem
 from .frame import feature_columns
-from .labels import (
-    LabelChoice,
-    LabelRequest,
-    choose_labels,
-    named_positions,
-    read_labels,
-    read_sparse_labels,
-)
+from .labels import LabelChoice, argument_positions, choose_labels, read_labels, read_sparse_labels
 from .schema import Schema, align, find_identifiers, read_texts, schema_of
 from .table import ArffTable, read_table
 
@@ -113,77 +106,63 @@ def load_arff(
     (['frog', 'newt'], array([[ 1., nan]]), 'nan')
     """
     BOOLEAN.check("sparse_labels", sparse_labels)
-    request = LabelRequest(xml, label_names, label_count, label_location)
-    source = Source(path, limits, encoding)
-    data, _ = read_dataset(
-        source,
-        request,
+    options = FileOptions(
+        xml=xml,
+        label_names=label_names,
+        label_count=label_count,
+        label_location=label_location,
         sparse=sparse,
         id_columns=id_columns,
         like=like,
         label_encoding=label_encoding,
         sparse_labels=sparse_labels,
     )
+    data, _ = read_dataset(Source(path, limits, encoding), options)
     return data
 
 
-def read_dataset(
-    source: Source,
-    request: LabelRequest,
-    *,
-    sparse: bool | None,
-    id_columns: Sequence[str] | None,
-    like: Dataset | None,
-    label_encoding: str | None,
-    sparse_labels: SparseChoice,
-    ignore: Sequence[str] = (),
-    groups: str | None = None,
-) -> tuple[Dataset, ArffTable]:
+def read_dataset(source: Source, options: FileOptions) -> tuple[Dataset, ArffTable]:
     """Return what ``load_arff`` does, and the cells that it was made from."""
-    (NONE | BOOLEAN).check("sparse", sparse)
-    check_encoding(label_encoding)
+    like, groups, id_columns = options.like, options.groups, options.id_columns
+    check_encoding(options.label_encoding)
     table = read_table(source)
-    has_sparse_rows = scipy.sparse.issparse(table.cells)
+    is_sparse = scipy.sparse.issparse(table.cells)
     with source.blamed():
         classes = None
         if (position := class_position(table.header)) is not None:
-            table, classes = expand_classes(table, position, request, source.limits.xml_depth)
-        grouping = named_positions(table.header, as_names("groups", groups), Option("groups"))
-        ignored = named_positions(table.header, list(ignore), Option("ignore")) + grouping
+            table, classes = expand_classes(table, position, options, source.limits.xml_depth)
+        grouping = argument_positions(table.header, "groups", groups)
+        ignored = argument_positions(table.header, "ignore", options.ignore) + grouping
         if like is None:
-            choice = classes or choose_labels(table.header, source, request)
+            choice = classes or choose_labels(table.header, source, options)
             set_aside = _set_aside(table, choice.positions, id_columns, ignored)
         else:
             model = _unchanged_schema(like)
             table = align(table, model)
             choice = LabelChoice(list(model.labels), model.dialect, dict(like.hierarchy))
             set_aside = list(model.set_aside)
-            if not (request.is_empty or classes):
-                _require_same(choose_labels(table.header, source, request).positions, model.labels)
+            if options.n_label_choices and not classes:
+                _require_same(choose_labels(table.header, source, options).positions, model.labels)
             if id_columns is not None:
-                _require_same(
-                    _set_aside(table, choice.positions, id_columns, ignored), model.set_aside
-                )
+                asked = _set_aside(table, choice.positions, id_columns, ignored)
+                _require_same(asked, model.set_aside)
             if not set(grouping) <= set(set_aside):
                 raise ValueError(f"like has {groups!r} as a feature or a label, not as its groups.")
-            sparse = scipy.sparse.issparse(like.X) if sparse is None else sparse
-        if prefers_sparse(sparse_labels, (table.cells.shape[0], len(choice.positions))):
-            y, encoding, irrelevant = read_sparse_labels(
-                table, choice.positions, label_encoding, may_be_dense=sparse_labels == "auto"
-            )
+            is_sparse = scipy.sparse.issparse(like.X)
+        if prefers_sparse(options.sparse_labels, (table.cells.shape[0], len(choice.positions))):
+            y, encoding, irrelevant = read_sparse_labels(table, choice.positions, options)
         else:
-            y, encoding, irrelevant = read_labels(table, choice.positions, label_encoding)
-
-    schema = Schema(
-        table.header,
-        (*choice.positions,),
-        (*set_aside,),
-        choice.dialect,
-        (*irrelevant.tolist(),),
-        source.encoding.codec,
-    )
-    with source.blamed():
-        X = _features(table, schema.features, has_sparse_rows if sparse is None else sparse)
+            y, encoding, irrelevant = read_labels(table, choice.positions, options.label_encoding)
+        schema = Schema(
+            table.header,
+            (*choice.positions,),
+            (*set_aside,),
+            choice.dialect,
+            (*irrelevant.tolist(),),
+            source.encoding.codec,
+        )
+        as_sparse = is_sparse if options.sparse is None else options.sparse
+        X = _features(table, schema.features, as_sparse)
     texts = {table.header.attributes[i].name: read_texts(table, i) for i in set_aside}
     data = Dataset(
         X,
@@ -215,7 +194,7 @@ def _features(table: ArffTable, positions: list[int], as_sparse: bool) -> Matrix
 
 
 def _set_aside(
-    table: ArffTable, labels: list[int], id_columns: Sequence[str] | None, ignored: list[int]
+    table: ArffTable, labels: list[int], id_columns: Names, ignored: list[int]
 ) -> list[int]:
     attributes = table.header.attributes
     if both := [attributes[i].name for i in ignored if i in labels]:
@@ -225,8 +204,7 @@ def _set_aside(
             table, sorted(set(range(len(attributes))) - {*labels, *ignored})
         )
     else:
-        names = as_names("id_columns", id_columns)
-        identifiers = named_positions(table.header, names, Option("id_columns"))
+        identifiers = argument_positions(table.header, "id_columns", id_columns)
     if both := [attributes[i].name for i in identifiers if i in labels]:
         raise FileError(f"{shown_list(both)} cannot be both a label and an identifier")
     return sorted(
@@ -235,19 +213,12 @@ def _set_aside(
 
 
 def _unchanged_schema(like: Dataset) -> Schema:
-    schema = schema_of(like) if isinstance(like, Dataset) else None
-    if (
-        schema is None
-        or (
-            feature_columns(like.roles)
-            if isinstance(like.X, pd.DataFrame)
-            else schema.feature_names()
-        )
-        != like.feature_names
-        or schema.names(schema.labels) != like.label_names
-    ):
-        raise ValueError("like must be a Dataset from load_arff, with its columns unchanged.")
-    return schema
+    if isinstance(like, Dataset) and (schema := schema_of(like)):
+        is_frame = isinstance(like.X, pd.DataFrame)
+        features = feature_columns(like.roles) if is_frame else schema.feature_names()
+        if features == like.feature_names and schema.names(schema.labels) == like.label_names:
+            return schema
+    raise ValueError("like must be a Dataset from load_arff, with its columns unchanged.")
 
 
 def _require_same(asked: list[int], of_like: tuple[int, ...]) -> None:

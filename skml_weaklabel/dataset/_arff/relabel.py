@@ -10,11 +10,12 @@ from scipy import sparse
 from ..._core.arrays import Array, Matrix, to_dense
 from ..._core.notices import warn
 from ..._io.errors import shown
-from ..._io.limits import FileLimits
 from ..._io.source import Source
 from ..._labels.hierarchy import ancestors
 from ..._labels.tags import tag_lists
 from .._dataset import Dataset
+from .._format import Copy
+from .._options import FileOptions
 from .._predictions import TAG_SEPARATOR
 from .clus import class_cell, class_position
 from .header import Attribute, Header, parse_header
@@ -27,48 +28,29 @@ from .table import is_row, split_row
 from .writer import quote_value
 
 
-class ArffCopy:
-    """A copy of the file that ``data`` was loaded from, to be written with other labels.
+def copy(data: Dataset, file: Path, output: Path, options: FileOptions) -> Copy:
+    schema = schema_of(data)
+    assert schema is not None
+    source, header = Source(file, options.limits, schema.codec), schema.header
+    if schema.dialect == "clus":
+        # The schema has an attribute for each class, and the file has one for all.
+        header, _ = parse_header(source.line_batches(), source.limits)
+    name = options.added_column
+    added = None if name is None else NewAttributes(header, data.label_names, [name])
+    destination = Destination(output, data, schema.dialect or "mulan", options.overwrite)
+    _warn_if_other_tools_differ(schema, output)
 
-    Making one checks both paths, so that a fault shows before the labels are computed.
-    """
-
-    def __init__(
-        self,
-        data: Dataset,
-        file: Path,
-        output: Path,
-        *,
-        overwrite: bool,
-        limits: FileLimits | None,
-        added_column: str | None = None,
-    ) -> None:
-        schema = schema_of(data)
-        assert schema is not None
-        self._data, self._schema = data, schema
-        self._source = Source(file, limits, schema.codec)
-        self._header = schema.header
-        if schema.dialect == "clus":
-            # The schema has an attribute for each class, and the file has one for all.
-            self._header, _ = parse_header(self._source.line_batches(), self._source.limits)
-        self._added = None
-        if added_column is not None:
-            self._added = NewAttributes(self._header, data.label_names, [added_column])
-        self._destination = Destination(output, data, schema.dialect or "mulan", overwrite)
-        _warn_if_other_tools_differ(schema, output)
-
-    def write(self, labels: Matrix) -> None:
-        source, data = self._source, self._data
-        if self._added:
-            lines = _with_added(source, self._added, data, labels)
+    def write(labels: Matrix) -> None:
+        if added:
+            lines = _with_added(source, added, data, labels)
+        elif (position := class_position(header)) is not None:
+            lines = _edited(source, header, _class_changes(position, data, labels))
         else:
-            if (position := class_position(self._header)) is not None:
-                changes = _class_changes(position, data, labels)
-            else:
-                changes = _label_changes(self._schema, data, labels)
-            lines = _edited(source, self._header, changes)
+            lines = _edited(source, header, _label_changes(schema, data, labels))
         with source.blamed():
-            self._destination.write(lines, source.encoding)
+            destination.write(lines, source.encoding)
+
+    return write
 
 
 def _with_added(

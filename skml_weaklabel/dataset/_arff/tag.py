@@ -1,6 +1,6 @@
 """Writing an ARFF file again with predicted tags, a chunk of rows at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from ..._io.errors import FileError, shown_list
-from ..._io.limits import FileLimits
-from ..._io.source import Source
+from ..._io.source import Source, chunks
 from ..._io.text_files import atomic_text
 from .._columns import encode_features
 from .._dataset import Dataset
 from .._format import Layout, Tagged, Tagger
-from .._predictions import prediction_columns, require_trained_on, wants_csv, write_csv
+from .._options import FileOptions
+from .._predictions import prediction_columns, wants_csv, write_csv
 from .frame import feature_frame
 from .header import Attribute, Header, parse_header
 from .new_attributes import Line, NewAttributes
@@ -35,20 +35,9 @@ def layout(data: Dataset) -> Layout | None:
     return {"attributes": [[a.name, a.kind, list(a.values)] for a in attributes], "roles": roles}
 
 
-def tag(
-    layout: Layout,
-    file: Path,
-    output: Path,
-    tagger: Tagger,
-    *,
-    chunk_rows: int,
-    progress: Callable[[int], object],
-    encoding: str | None = None,
-    limits: FileLimits | None = None,
-) -> int:
-    require_trained_on("ARFF", layout, file)
-    as_csv = wants_csv(file, output, (".arff",))
-    source = Source(file, limits, encoding)
+def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileOptions) -> None:
+    as_csv = wants_csv("ARFF", (".arff",), layout, file, output)
+    source = Source(file, options.limits, options.encoding)
     with source.blamed():
         header, _ = parse_header(source.line_batches(), source.limits)
         lines = source.written_lines()
@@ -56,44 +45,25 @@ def tag(
 
         def tagged_chunks() -> Iterator[tuple[list[Line], Tagged]]:
             first = header.end + 1
-            for chunk in _chunks(lines, chunk_rows):
+            for chunk in chunks(lines, options.chunk_rows, lambda line: is_row(line[0])):
                 table = read_rows(header, [[line for line, _ in chunk]], first)
                 if not table.cells.shape[0]:
                     raise FileError("there is no row to tag")
                 yield chunk, tagger(_features(table, layout))
-                progress(table.cells.shape[0])
                 first += len(chunk)
 
         if as_csv:
-            return write_csv((tagged for _, tagged in tagged_chunks()), output)
-        count, new = 0, None
+            write_csv((tagged for _, tagged in tagged_chunks()), output)
+            return
+        new = None
         with atomic_text(output, source.encoding) as text:
             for chunk, tagged in tagged_chunks():
                 columns = prediction_columns(tagged)
                 if new is None:
-                    numeric = [name for name, cells in columns.items() if _are_numbers(cells)]
+                    numeric = [n for n in columns if pd.Series(columns[n]).dtype.kind in "iuf"]
                     new = NewAttributes(header, layout["label_names"], list(columns), numeric)
                     text.writelines(new.in_header(header_lines))
                 text.writelines(new.in_rows(chunk, zip(*columns.values(), strict=True)))
-                count += len(tagged.tags)
-        return count
-
-
-def _chunks(lines: Iterator[Line], size: int) -> Iterator[list[Line]]:
-    """Yield runs of lines with up to ``size`` rows. Comments go with the row before them."""
-    chunk: list[Line] = []
-    rows = 0
-    for line in lines:
-        rows += is_row(line[0])
-        if rows > size:
-            yield chunk
-            chunk, rows = [], 1
-        chunk.append(line)
-    yield chunk
-
-
-def _are_numbers(cells: list[object]) -> bool:
-    return pd.Series(cells).dtype.kind in "iuf"
 
 
 def _features(table: ArffTable, layout: Layout) -> Any:

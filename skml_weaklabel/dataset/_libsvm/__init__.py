@@ -6,6 +6,6 @@ lines with other labels.
 
 from .._format import Format
 from .load import NAME, SUFFIXES, layout, load
-from .write import LibsvmCopy, tag
+from .write import copy, tag
 
-FORMAT = Format(NAME, SUFFIXES, load, LibsvmCopy, layout=layout, tag=tag)
+FORMAT = Format(NAME, SUFFIXES, load, copy, layout, tag, reading_options=("encoding",))

@@ -8,19 +8,18 @@ from scipy import sparse
 from ..._core.notices import warn
 from ..._core.parameters import NONE, one_of
 from ..._io.errors import FileError
-from ..._io.limits import FileLimits
 from ..._io.source import Source
 from ..._io.text_files import without_compression_suffix
-from ..._labels.size import SparseChoice, prefers_sparse
+from ..._labels.size import prefers_sparse
 from ..._labels.tags import tag_matrix
 from .._dataset import Dataset
 from .._dense_labels import dense_labels
 from .._format import Layout
+from .._options import FileOptions
 from .rows import LibsvmReader
 
 NAME = "LibSVM"
 SUFFIXES = (".svm", ".libsvm", ".svmlight", ".xc")
-_CHUNK_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -32,20 +31,12 @@ class LibsvmOrigin:
     codec: str
 
 
-def load(
-    path: Path,
-    *,
-    encoding: str | None = None,
-    sparse_labels: SparseChoice = False,
-    like: Dataset | None = None,
-    label_encoding: str | None = None,
-    limits: FileLimits | None = None,
-) -> Dataset:
-    (NONE | one_of("positive_only", "nan")).check("label_encoding", label_encoding)
-    source = Source(path, limits, encoding)
+def load(path: Path, options: FileOptions) -> Dataset:
+    (NONE | one_of("positive_only", "nan")).check("label_encoding", options.label_encoding)
+    source = Source(path, options.limits, options.encoding)
     reader = LibsvmReader(source)
     blocks, labels = [], []
-    for chunk in reader.chunks(_CHUNK_ROWS):
+    for chunk in reader.chunks(options.chunk_rows):
         blocks.append(chunk.X)
         labels.extend(chunk.labels)
     end = max(block.shape[1] for block in blocks)
@@ -53,7 +44,7 @@ def load(
         block.resize(block.shape[0], end)
     X = sparse.vstack(blocks, format="csr")
 
-    if like is not None:
+    if (like := options.like) is not None:
         if not isinstance(origin := getattr(like, "_origin", None), LibsvmOrigin):
             raise ValueError("like must be a Dataset that was loaded from a LibSVM file.")
         first, width, names = origin.first_index, like.X.shape[1], like.label_names
@@ -68,13 +59,13 @@ def load(
         raise FileError(f"no row has a {'feature' if names else 'label'}", file=source.name)
 
     y, _ = tag_matrix((map(str, row) for row in labels), names)
-    sparse_labels = prefers_sparse(sparse_labels, y.shape)
+    sparse_labels = prefers_sparse(options.sparse_labels, y.shape)
     return Dataset(
         known_features(X, first, width),
         y if sparse_labels else dense_labels(y, path),
         [f"x{index}" for index in range(first, first + width)],
         names,
-        label_encoding=label_encoding,
+        label_encoding=options.label_encoding,
         name=without_compression_suffix(path).stem,
         _origin=LibsvmOrigin(first, source.encoding.codec),
         sparse_labels=sparse_labels,

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown
-from ..._io.source import Source
+from ..._io.source import Source, chunks
 
 _COUNTS = re.compile(r"\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*(#.*)?")
 _LABELS = re.compile(r"[ \t]*([^\s:,#]++(?:[ \t]*,[ \t]*[^\s:,#]++)*+)(?![:,])")
@@ -57,17 +57,12 @@ class LibsvmReader:
     def chunks(self, size: int) -> Iterator[Chunk]:
         """Yield up to ``size`` rows at a time, and at least one."""
         with self.source.blamed():
-            lines: list[Line] = []
             n_rows = 0
-            for line in self._lines():
-                if line.is_row and n_rows and n_rows % size == 0:
-                    yield self._chunk(lines)
-                    lines = []
-                lines.append(line)
-                n_rows += line.is_row
-            if not n_rows:
-                raise FileError("the file has no rows")
-            yield self._chunk(lines)
+            for lines in chunks(self._lines(), size, lambda line: line.is_row):
+                n_rows += sum(line.is_row for line in lines)
+                if not n_rows:
+                    raise FileError("the file has no rows")
+                yield self._chunk(lines)
             if self.counts and self.counts.rows != n_rows:
                 raise FileError(
                     f"the line of counts says {self.counts.rows:,} rows, but {n_rows:,} follow; "

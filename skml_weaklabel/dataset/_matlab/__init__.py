@@ -6,6 +6,8 @@
 
 from .._format import Format
 from .load import NAME, SUFFIXES, layout, load
-from .write import MatlabCopy, tag
+from .write import copy, tag
 
-FORMAT = Format(NAME, SUFFIXES, load, MatlabCopy, layout=layout, tag=tag)
+FORMAT = Format(
+    NAME, SUFFIXES, load, copy, layout, tag, ("ignore",), load_options=("labels", "labels_in")
+)

@@ -9,25 +9,16 @@ from scipy import sparse
 from ..._core.arrays import Matrix, stored_values, to_dense
 from ..._core.messages import Message, Option, with_options
 from ..._core.notices import warn
-from ..._core.parameters import NONE, one_of
 from ..._io.errors import FileError, shown
-from ..._io.limits import FileLimits
 from ..._io.source import Source
 from ..._io.text_files import without_compression_suffix
 from ..._labels.encodings import check_encoding
-from ..._labels.size import SparseChoice, prefers_sparse
+from ..._labels.size import prefers_sparse
 from .._dataset import Dataset
 from .._format import Layout
-from .._names import Names, as_names
-from .variables import (
-    find_features,
-    find_label_names,
-    find_labels,
-    holds_labels,
-    matrices_among,
-    named_like_features,
-    read_variables,
-)
+from .._names import as_names
+from .._options import FileOptions
+from .variables import Variables, holds_labels
 
 NAME = "MATLAB"
 SUFFIXES = (".mat",)
@@ -45,40 +36,26 @@ class MatlabOrigin:
     irrelevant: int
 
 
-def load(
-    path: Path,
-    *,
-    labels: Names = None,
-    ignore: Names = None,
-    labels_in: str | None = None,
-    sparse_labels: SparseChoice = False,
-    like: Dataset | None = None,
-    label_encoding: str | None = None,
-    limits: FileLimits | None = None,
-) -> Dataset:
-    check_encoding(label_encoding)
-    (NONE | one_of("rows", "columns")).check("labels_in", labels_in)
-    if len(stated := as_names("labels", labels)) > 1:
+def load(path: Path, options: FileOptions) -> Dataset:
+    check_encoding(options.label_encoding)
+    if len(stated := as_names("labels", options.labels)) > 1:
         raise ValueError("labels must name one variable of a MATLAB file.")
-    ignored = as_names("ignore", ignore)
-    source = Source(path, limits)
+    source, like = Source(path, options.limits), options.like
     with source.blamed():
-        variables = read_variables(source)
-        matrices = matrices_among(variables, ignored)
-        y_name = find_labels(matrices, stated[0] if stated else None)
-        y = matrices[y_name]
+        variables = Variables(source, as_names("ignore", options.ignore))
+        y_name = variables.find_labels(stated[0] if stated else None)
+        y = variables.matrices[y_name]
         if not holds_labels(y):
             raise FileError(f"{shown(y_name)} holds more than 0, 1 and -1, so it is not labels")
-        named = named_like_features(variables, but=[y_name, *ignored])
-        X = matrices[find_features(matrices, named, y.shape, y_name)]
-        turn_X, turn_y = _orientation(X.shape, y.shape, labels_in)
+        X = variables.matrices[variables.find_features(y.shape, y_name)]
+        turn_X, turn_y = _orientation(X.shape, y.shape, options.labels_in)
         X, y = X.T if turn_X else X, y.T if turn_y else y
         source.limits.enforce("attributes", X.shape[1] + y.shape[1])
-        names = find_label_names(variables, y.shape[1])
+        names = variables.find_label_names(y.shape[1])
         if like is not None:
             _require_columns_of(like, X, y, names)
-        as_sparse = prefers_sparse(sparse_labels, y.shape)
-        y, encoding, irrelevant = _read_labels(y, label_encoding, as_sparse)
+        as_sparse = prefers_sparse(options.sparse_labels, y.shape)
+        y, encoding, irrelevant = _read_labels(y, options.label_encoding, as_sparse)
     return Dataset(
         X,
         y,
@@ -86,7 +63,7 @@ def load(
         label_encoding=encoding,
         name=without_compression_suffix(path).stem,
         _origin=MatlabOrigin(y_name, turn_y, turn_X, irrelevant),
-        sparse_labels=sparse.issparse(y) if sparse_labels == "auto" else as_sparse,
+        sparse_labels=sparse.issparse(y) if options.sparse_labels == "auto" else as_sparse,
     )
 
 

@@ -1,7 +1,6 @@
 """Copying a MATLAB file with one variable replaced or added."""
 
 import io
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,60 +9,45 @@ from scipy.io import loadmat, savemat, whosmat
 
 from ..._core.arrays import Matrix, to_dense
 from ..._core.notices import warn
-from ..._io.limits import FileLimits
 from ..._io.source import Source
 from ..._io.text_files import atomic_bytes
 from ..._labels.tags import tag_matrix
 from .._dataset import Dataset
-from .._format import Layout, Tagged, Tagger
+from .._format import Copy, Layout, Tagger
 from .._names import as_names
-from .._predictions import require_only_tags, require_trained_on, wants_csv, write_csv
+from .._options import FileOptions
+from .._predictions import require_only_tags, wants_csv, write_csv
 from .load import NAME, SUFFIXES, MatlabOrigin
-from .variables import find_features, matrices_among, named_like_features, read_variables
+from .variables import Variables
 
 _HEADER_BYTES = 128
 # A header ends with the place of any MATLAB objects (none), the version (5 to 7) and byte order.
 _PLAIN_HEADER_ENDS = (b"\0" * 8 + b"\0\1IM", b" " * 8 + b"\0\1IM")
 
 
-class MatlabCopy:
-    def __init__(
-        self, data: Dataset, file: Path, output: Path, *, overwrite: bool, limits: FileLimits | None
-    ) -> None:
-        assert isinstance(data._origin, MatlabOrigin)
-        self._origin, self._output = data._origin, output
-        self._content = _copyable_content(Source(file, limits))
+def copy(data: Dataset, file: Path, output: Path, options: FileOptions) -> Copy:
+    origin, content = data._origin, _copyable_content(Source(file, options.limits))
+    assert isinstance(origin, MatlabOrigin)
 
-    def write(self, labels: Matrix) -> None:
-        origin, file = self._origin, io.BytesIO(self._content)
-        old = loadmat(file, variable_names=[origin.labels], mat_dtype=True)[origin.labels]
-        is_logical = (origin.labels, old.shape, "logical") in whosmat(file)
+    def write(labels: Matrix) -> None:
+        stream = io.BytesIO(content)
+        old = loadmat(stream, variable_names=[origin.labels], mat_dtype=True)[origin.labels]
+        is_logical = (origin.labels, old.shape, "logical") in whosmat(stream)
         new = _as_stored(labels, origin, sparse.issparse(old), bool if is_logical else old.dtype)
-        _write_with(self._content, origin.labels, new, self._output)
+        _write_with(content, origin.labels, new, output)
+
+    return write
 
 
-def tag(
-    layout: Layout,
-    file: Path,
-    output: Path,
-    tagger: Tagger,
-    *,
-    chunk_rows: int,
-    progress: Callable[[int], object],
-    ignore: str | list[str] | None = None,
-    limits: FileLimits | None = None,
-) -> int:
-    require_trained_on(NAME, layout, file)
-    as_csv = wants_csv(file, output, SUFFIXES)
+def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileOptions) -> None:
+    as_csv = wants_csv(NAME, SUFFIXES, layout, file, output)
     origin = MatlabOrigin(*(layout[name] for name in MatlabOrigin.__dataclass_fields__))
-    source, width = Source(file, limits), len(layout["feature_names"])
+    source, width = Source(file, options.limits), len(layout["feature_names"])
     with source.blamed():
-        variables = read_variables(source)
-        matrices = matrices_among(variables, as_names("ignore", ignore))
-        matrices.pop(origin.labels, None)
-        named = named_like_features(variables, but=[origin.labels, *as_names("ignore", ignore)])
-        name = find_features(matrices, named, (width,))
-    X = variables[name]
+        variables = Variables(source, as_names("ignore", options.ignore))
+        variables.matrices.pop(origin.labels, None)
+        name = variables.find_features((width,), origin.labels, paired=False)
+    X = variables.matrices[name]
     is_turned = X.shape[1] != width or (X.shape[0] == width and origin.has_feature_per_row)
     if is_turned != origin.has_feature_per_row:
         warn(
@@ -73,25 +57,20 @@ def tag(
         )
     X = X.T if is_turned else X
     X = sparse.csr_matrix(X) if sparse.issparse(X) else X
-
-    def tagged_chunks() -> Iterator[Tagged]:
-        for start in range(0, X.shape[0], chunk_rows):
-            rows = X[start : start + chunk_rows].astype(float)
-            yield tagger(rows)
-            progress(rows.shape[0])
-
+    size = options.chunk_rows
+    tagged_chunks = (tagger(X[i : i + size].astype(float)) for i in range(0, X.shape[0], size))
     if as_csv:
-        return write_csv(tagged_chunks(), output)
-    if "predicted" in variables:
+        write_csv(tagged_chunks, output)
+        return
+    if "predicted" in variables.all:
         raise ValueError(f"{file} already has a variable 'predicted'. Rename that one.")
     content, blocks = _copyable_content(source), []
-    for tagged in tagged_chunks():
+    for tagged in tagged_chunks:
         require_only_tags(tagged, output)
         blocks.append(tag_matrix(tagged.tags, layout["label_names"])[0])
     as_sparse = sparse.issparse(X) and not origin.irrelevant
     predicted = _as_stored(sparse.vstack(blocks), origin, as_sparse, float)
     _write_with(content, "predicted", predicted, output)
-    return int(X.shape[0])
 
 
 def _as_stored(labels: Matrix, origin: MatlabOrigin, as_sparse: bool, dtype: type) -> Matrix:

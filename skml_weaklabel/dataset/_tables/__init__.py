@@ -8,7 +8,29 @@ reads rows of cells and can copy itself with some cells changed. The rest knows 
 file.
 """
 
-from .formats import TABLE_FORMATS
-from .save import read_strings, write_frame
+from functools import partial
+
+from .._format import Format
+from .kinds import KINDS
+from .load import load_table, table_layout
+from .rewrite import TableCopy, tag_table
+from .save import read_strings, save_table, write_frame
+
+TABLE_FORMATS = [
+    Format(
+        name,
+        suffixes,
+        partial(load_table, kind),
+        partial(TableCopy, kind),
+        table_layout,
+        partial(tag_table, kind),
+        reading_options=("encoding", "separator", "decimal", "date_order", "header_row", "sheet"),
+        load_options=("labels", "id_columns", "ignore", "text", "groups", "tag_separator"),
+        copy_options=("added_column",),
+        save=save_table,
+        save_options=("tag_separator",),
+    )
+    for name, (kind, suffixes) in KINDS.items()
+]
 
 __all__ = ["TABLE_FORMATS", "read_strings", "write_frame"]

@@ -9,20 +9,11 @@ from typing import Any, NamedTuple
 
 from ..._core.messages import with_options
 from ..._io.errors import FileError
+from ..._io.source import chunks
 from ..._io.text_files import atomic_text
 from ..._io.writing import mark_formula, unmark_formula
-from .table import (
-    Edit,
-    Reading,
-    Row,
-    cell_text,
-    changes_by_row,
-    chunks,
-    count_expected,
-    extent,
-    find_header,
-    head_of,
-)
+from .._options import FileOptions
+from .table import Edit, Row, cell_text, changes_by_row, extent
 from .text_table import TextTable
 
 _SEPARATORS = ",;\t|"
@@ -44,15 +35,15 @@ class DelimitedTable(TextTable):
     separator: str
     usual_separator = ","
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
+        super().__init__(path, expected, options)
         self.separator = self._choose_separator()
         self._has_quotes = self.separator != "\t" or not self._has_only_literal_quotes()
         head = self._head(self.separator, self._has_quotes)
-        header = find_header(head, reading)
-        if header is None and reading.header_row is not None:
+        header = self.find_header(head)
+        if header is None and options.header_row is not None:
             cause = with_options("there are no column names here. Check `header_row=`.")
-            raise self.error(cause, reading.header_row)
+            raise self.error(cause, options.header_row)
         if header is None:
             raise self.error("the file is empty. It needs a line of column names, and rows.")
         self._header = header
@@ -123,7 +114,7 @@ class DelimitedTable(TextTable):
             number = reader.line_num + 1
             # csv has no limit per reader, and pandas's parser does not give a row's own text,
             # which a copy needs. So the process's limit is set for one row, and put back.
-            usual_limit = csv.field_size_limit(min(self.reading.limits.line_length, 2**31 - 1))
+            usual_limit = csv.field_size_limit(min(self.limits.line_length, 2**31 - 1))
             try:
                 cells = next(reader, None)
             except csv.Error as error:
@@ -144,7 +135,7 @@ class DelimitedTable(TextTable):
     def _head(self, separator: str, has_quotes: bool) -> list[Row]:
         head: list[Row] = []
         try:
-            head.extend(head_of(self._records(separator, has_quotes), self.reading))
+            head.extend(self.head_of(self._records(separator, has_quotes)))
         except _QuoteError:
             if not head:
                 raise
@@ -152,7 +143,7 @@ class DelimitedTable(TextTable):
         return [row for row in head if not re.fullmatch(r'"?sep=."?\s*', row.text)]
 
     def _choose_separator(self) -> str:
-        if (stated := self.reading.separator) is not None:
+        if (stated := self.options.separator) is not None:
             stated = {"tab": "\t", "\\t": "\t"}.get(stated, stated)
             if not isinstance(stated, str) or len(stated) != 1 or stated in '"\r\n ':
                 demand = with_options("`separator=` must be one character, or 'tab'; ")
@@ -167,13 +158,11 @@ class DelimitedTable(TextTable):
 
     def _guess(self, separator: str) -> _Guess:
         head = self._head(separator, True)
-        if (header := find_header(head, self.reading)) is None:
+        if (header := self.find_header(head)) is None:
             return _Guess(0, False, 0, 0)
         width = len(header.cells)
         is_full = [len(row.cells) == width for row in head if row.number >= header.number]
-        return _Guess(
-            count_expected(header, self.reading), width > 1, sum(is_full) / len(is_full), width
-        )
+        return _Guess(self.count_expected(header), width > 1, sum(is_full) / len(is_full), width)
 
     def _has_only_literal_quotes(self) -> bool:
         """Many TSV files quote nothing, so that a cell may well begin with a quotation mark."""

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from ..._core.messages import Message, Option, with_options
-from ..._core.parameters import NONE, one_of
 from ..._io.errors import shown
 from ...preprocessing import column_role
 from .notations import NOTATIONS, Notation, NotationEvidence, is_missing
@@ -65,7 +64,7 @@ def plain_text(cell: Any) -> str:
 class FeatureReader:
     """Reads the feature columns of one file, once it has seen how the whole file spells them.
 
-    ``stated`` has the user's ``decimal`` and ``date_order``, and ``trained`` the training file's.
+    ``trained`` has the ``decimal`` and ``date_order`` of the training file.
     """
 
     def __init__(
@@ -73,13 +72,9 @@ class FeatureReader:
         table: TableFile,
         roles: dict[str, str],
         chunks: Iterable[list[Row]],
-        stated: dict[str, str | None],
         trained: dict[str, str],
     ) -> None:
-        for notation in NOTATIONS.values():
-            (NONE | one_of(*notation.conventions)).check(
-                notation.argument, stated[notation.argument]
-            )
+        stated = {"decimal": table.options.decimal, "date_order": table.options.date_order}
         self._table, self._roles = table, roles
         self._own_names = {name: table.require(name, "which training used") for name in roles}
         evidence = {

@@ -7,8 +7,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from ..._io.source import chunks
 from ..._io.text_files import atomic_text
-from .table import MOST_NESTING, Edit, Reading, Row, changes_by_row, chunks, extent, name_key
+from .._options import FileOptions
+from .table import MOST_NESTING, Edit, Row, changes_by_row, extent, name_key
 from .text_table import TextTable
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
@@ -20,8 +22,8 @@ class JsonLinesTable(TextTable):
     needless = ("separator", "header_row", "sheet")
     holds_lists = True
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
+        super().__init__(path, expected, options)
         # Any line may bring a new key, or spell one in another letter case.
         self._position_of: dict[str, int] = {}
         firsts: dict[str, tuple[int, str]] = {}

@@ -9,22 +9,23 @@ import numpy as np
 from ..._core.arrays import Matrix, stored_values
 from ..._core.messages import with_options
 from ..._io.errors import shown
-from ..._io.limits import FileLimits
 from ..._io.text_files import without_compression_suffix
 from ..._labels.encodings import check_encoding
-from ..._labels.size import SparseChoice, is_large
+from ..._labels.size import is_large
 from ...preprocessing import FEATURE_ROLES
 from .._dataset import Dataset
 from .._dense_labels import dense_labels
 from .._format import Layout
 from .._names import Names, as_names, name_key, spelling_among
+from .._options import FileOptions
 from .doubts import warn_of_a_row_per_tag, warn_of_leaks
 from .features import FeatureReader, guess_role, plain_text, warn_of_stray_rows
 from .labels import TableLabels, read_flags, read_tags
-from .table import Reading, Row, TableFile, cell_text, is_flag_column, listed
+from .table import Row, TableFile, cell_text, is_flag_column, listed
 from .tag_cells import SEPARATORS, TagStyle
 
 _USUAL_LABEL_COLUMNS = ("tags", "labels")
+_KEPT_FOR_COPIES = ("encoding", "separator", "header_row", "sheet")
 _ROLE_OF = {
     "labels": "labels",
     "id_columns": "identifier",
@@ -34,43 +35,17 @@ _ROLE_OF = {
 }
 
 
-def load_table(
-    kind: type[TableFile],
-    path: Path,
-    *,
-    labels: Names = None,
-    id_columns: Names = None,
-    ignore: Names = None,
-    text: Names = None,
-    groups: str | None = None,
-    tag_separator: str | None = None,
-    encoding: str | None = None,
-    sparse_labels: SparseChoice = False,
-    like: Dataset | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
-    header_row: int | None = None,
-    sheet: str | None = None,
-    label_encoding: str | None = None,
-    limits: FileLimits | None = None,
-) -> Dataset:
+def load_table(kind: type[TableFile], path: Path, options: FileOptions) -> Dataset:
+    like, groups, label_encoding = options.like, options.groups, options.label_encoding
     check_encoding(label_encoding)
-    named = {"id_columns": id_columns, "ignore": ignore, "text": text}
+    named = {"id_columns": options.id_columns, "ignore": options.ignore, "text": options.text}
     # A part of the identifier may be the groups too.
-    if groups is not None and not spelling_among(as_names("id_columns", id_columns), groups):
+    id_columns = as_names("id_columns", options.id_columns)
+    if groups is not None and not spelling_among(id_columns, groups):
         named["groups"] = groups
     trained = _origin_of_like(like, **named)
-    wanted = as_names("labels", labels) or trained.get("label_columns", [])
-    reading: dict[str, Any] = {
-        "encoding": encoding,
-        "separator": separator,
-        "header_row": header_row,
-        "sheet": sheet,
-    }
-    table = kind(
-        path, Reading(wanted or _USUAL_LABEL_COLUMNS, **reading, limits=limits or FileLimits())
-    )
+    wanted = as_names("labels", options.labels) or trained.get("label_columns", [])
+    table = kind(path, wanted or _USUAL_LABEL_COLUMNS, options)
     wanted = wanted or [_usual_label_column(table)]
     columns = [table.named_by("labels", name) for name in wanted]
     rows = table.all_rows()
@@ -78,33 +53,25 @@ def load_table(
         raise table.error("there are no rows below the column names.")
 
     if like is None:
-        stated = _stated_roles(table, labels=wanted, **named)
-        roles = _all_roles(table, rows, stated, guess_identifiers=id_columns is None)
+        roles = _all_roles(table, rows, _stated_roles(table, labels=wanted, **named))
     else:
         roles = _roles_as_in(like, table, columns)
-        sparse_labels = sparse_labels or like.sparse_labels
 
-    if len(columns) > 1 or trained.get(
-        "labels_are_columns",
-        tag_separator is None and is_flag_column(table.column(rows, columns[0])),
-    ):
+    is_one_flag = options.tag_separator is None and is_flag_column(table.column(rows, columns[0]))
+    if len(columns) > 1 or trained.get("labels_are_columns", is_one_flag):
         found = read_flags(table, rows, columns, wanted, label_encoding)
     else:
-        separator_of_tags = tag_separator or _needed_separator(like)
-        found = read_tags(
-            table, rows, columns[0], separator_of_tags, like.label_names if like else None
-        )
+        separator = options.tag_separator or _needed_separator(like)
+        found = read_tags(table, rows, columns[0], separator, like.label_names if like else None)
     _check_labels(table, found, columns, like)
 
-    feature_roles = _feature_roles(table, like.roles if like else roles, like)
-    conventions = {"decimal": decimal, "date_order": date_order}
-    features = FeatureReader(
-        table, feature_roles, [rows], conventions, trained.get("conventions", {})
-    )
+    feature_roles = _feature_roles(table, roles, like)
+    features = FeatureReader(table, feature_roles, [rows], trained.get("conventions", {}))
     if like is None:
         warn_of_stray_rows(table, rows, roles)
         warn_of_leaks(table, rows, feature_roles, found.names)
         warn_of_a_row_per_tag(table, rows, feature_roles, found.y)
+    sparse_labels = options.sparse_labels or (like is not None and like.sparse_labels)
     if sparse_labels == "auto":
         sparse_labels = is_large(found.y.shape) and _fits_sparse(found.y, label_encoding)
     return Dataset(
@@ -119,10 +86,10 @@ def load_table(
         groups=None if groups is None else _groups(table, rows, groups),
         # Plain values, so that a pickle of the data set names no private class.
         _origin={
-            "reading": reading,
+            "reading": {name: getattr(options, name) for name in _KEPT_FOR_COPIES},
             "label_columns": wanted,
             "labels_are_columns": found.are_columns,
-            "tag_separator": tag_separator,
+            "tag_separator": options.tag_separator,
             "tag_style": asdict(found.style),
             "conventions": features.conventions,
         },
@@ -138,11 +105,7 @@ def origin_of(data: Any) -> dict[str, Any]:
 def table_layout(data: Dataset) -> Layout | None:
     if not (origin := origin_of(data)):
         return None
-    return {
-        "format": "table",
-        "tag_style": origin["tag_style"],
-        "conventions": origin["conventions"],
-    }
+    return {"format": "table"} | {name: origin[name] for name in ("tag_style", "conventions")}
 
 
 def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
@@ -189,14 +152,12 @@ def _stated_roles(table: TableFile, **arguments: Names) -> dict[str, str]:
     return {name: _ROLE_OF[argument] for name, argument in named_by.items()}
 
 
-def _all_roles(
-    table: TableFile, rows: list[Row], stated: dict[str, str], guess_identifiers: bool
-) -> dict[str, str]:
+def _all_roles(table: TableFile, rows: list[Row], stated: dict[str, str]) -> dict[str, str]:
     roles = {}
     for name in table.names:
         cells = table.column(rows, name)
         role = stated.get(name) or guess_role(name, cells)
-        if role == "identifier" and name not in stated and not guess_identifiers:
+        if role == "identifier" and name not in stated and table.options.id_columns is not None:
             role = "ignored"
         # With neither a name nor a value, it is only a margin or a separator at the line's end.
         if not name.startswith("Unnamed: ") or any(map(cell_text, cells)):
@@ -215,7 +176,7 @@ def _roles_as_in(like: Dataset, table: TableFile, label_columns: list[str]) -> d
 
 def _feature_roles(table: TableFile, roles: dict[str, str], like: Dataset | None) -> dict[str, str]:
     if like is not None:
-        return {name: roles[name] for name in like.feature_names}
+        return {name: like.roles[name] for name in like.feature_names}
     features = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
     if not features:
         found = listed([f"{name}: {role}" for name, role in roles.items()])

@@ -8,7 +8,8 @@ from typing import Any
 from ..._core.messages import with_options
 from ..._core.notices import import_extra
 from ..._io.writing import atomic_file
-from .table import KEEP, Edit, Reading, Row, TableFile, cell_text, extent
+from .._options import FileOptions
+from .table import KEEP, Edit, Row, TableFile, cell_text, extent
 
 _BATCH_ROWS = 10_000
 
@@ -18,8 +19,8 @@ class ParquetTable(TableFile):
     needless = ("encoding", "separator", "header_row", "sheet")
     holds_lists = True
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
+        super().__init__(path, expected, options)
         self._arrow, self._parquet = _libraries()
         with self._opened() as file:
             self._schema, self._metadata = file.schema_arrow, file.metadata

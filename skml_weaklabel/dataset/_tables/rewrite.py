@@ -1,7 +1,8 @@
 """Writing a table again, with completed tags or with predicted ones."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,16 @@ from scipy import sparse
 
 from ..._core.arrays import Matrix, Sparse
 from ..._core.messages import with_options
-from ..._io.limits import FileLimits
+from ..._io.source import chunks
 from ..._labels.tags import tag_key, tag_lists
 from .._dataset import Dataset
 from .._format import Layout, Tagger
+from .._options import FileOptions
 from .features import FeatureReader
 from .kinds import kind_of
 from .labels import flag_value
 from .load import origin_of
-from .table import KEEP, Edit, Reading, Row, TableFile, cell_text, chunks, plain_value
+from .table import KEEP, Edit, Row, TableFile, cell_text, plain_value
 from .tag_cells import TagStyle, style_for
 
 _CHUNK_ROWS = 50_000
@@ -28,25 +30,14 @@ class TableCopy:
     """Writes the table that ``data`` was loaded from, with only its tags changed."""
 
     def __init__(
-        self,
-        kind: type[TableFile],
-        data: Dataset,
-        file: Path,
-        output: Path,
-        *,
-        overwrite: bool,
-        limits: FileLimits | None,
-        added_column: str | None = None,
+        self, kind: type[TableFile], data: Dataset, file: Path, output: Path, options: FileOptions
     ) -> None:
-        origin = origin_of(data)
+        origin, added_column = origin_of(data), options.added_column
         self._data, self._output, self._added_column = data, output, added_column
         self._are_columns = origin["labels_are_columns"]
         self._style = TagStyle(**origin["tag_style"])
-        reading = Reading(
-            origin["label_columns"], **origin["reading"], limits=limits or FileLimits()
-        )
-        self._table = kind(file, reading)
-        self._columns = [self._table.require(name, "with labels") for name in reading.expected]
+        self._table = kind(file, origin["label_columns"], replace(options, **origin["reading"]))
+        self._columns = [self._table.require(name, "with labels") for name in self._table.expected]
         self._stamp = _stamp(file)
         kind.check_output_name(output)
         if added_column is not None and (
@@ -55,7 +46,7 @@ class TableCopy:
             demand = with_options("`added_column=` needs a new name, ")
             raise self._table.error(demand + f"which {added_column!r} is not.")
 
-    def write(self, labels: Matrix) -> None:
+    def __call__(self, labels: Matrix) -> None:
         table, data = self._table, self._data
         rows = table.all_rows()
         if _stamp(table.path) != self._stamp or len(rows) != data.y.shape[0]:
@@ -111,11 +102,8 @@ class TableCopy:
             no = next((cell for cell in seen if flag_value(cell) == 0), None)
             if any(flag_value(cell) == -1 for cell in seen) and self._is_signed(rows):
                 no = -1
-            spelling = {
-                1: _typed_like(yes, counts[name]),
-                -1: _typed_like(no, counts[name]),
-                0: KEEP,
-            }
+            yes, no = _typed_like(yes, counts[name]), _typed_like(no, counts[name])
+            spelling = {1: yes, -1: no, 0: KEEP}
             columns[name] = [spelling[step] for step in change[:, [j]].toarray().ravel()]
         return columns
 
@@ -148,36 +136,19 @@ def tag_table(
     file: Path,
     output: Path,
     tagger: Tagger,
-    *,
-    chunk_rows: int,
-    progress: Callable[[int], object],
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    date_order: str | None = None,
-    header_row: int | None = None,
-    sheet: str | None = None,
-    limits: FileLimits | None = None,
-) -> int:
-    names = layout["feature_names"]
+    options: FileOptions,
+) -> None:
+    names, chunk_rows = layout["feature_names"], options.chunk_rows
     output_kind = kind_of(output, kind)
     output_kind.check_output_name(output)
-    table = kind(
-        file, Reading(names, encoding, separator, header_row, sheet, limits or FileLimits())
-    )
-    features = FeatureReader(
-        table,
-        layout.get("roles") or dict.fromkeys(names, "number"),
-        chunks(table.rows(), chunk_rows),
-        {"decimal": decimal, "date_order": date_order},
-        layout.get("conventions", {}),
-    )
+    table = kind(file, names, options)
+    roles = layout.get("roles") or dict.fromkeys(names, "number")
+    conventions = layout.get("conventions", {})
+    features = FeatureReader(table, roles, chunks(table.rows(), chunk_rows), conventions)
     has_style = "tag_style" in layout
     style = TagStyle(**layout["tag_style"]) if has_style else style_for(layout["label_names"])
-    n_rows = 0
 
     def edit(rows: list[Row]) -> dict[str, list[Any]]:
-        nonlocal n_rows
         if not rows:
             return {"predicted": []}
         X = features.frame(rows)
@@ -186,15 +157,12 @@ def tag_table(
         columns |= {name: list(map(plain_value, cells)) for name, cells in tagged.columns.items()}
         if taken := next(filter(None, map(table.find, columns)), None):
             raise table.error(f"it has a column {taken!r} already. Rename or remove that one.")
-        n_rows += len(rows)
-        progress(len(rows))
         return columns
 
     if output_kind is kind:
         table.copy(output, edit, chunk_rows)
     else:
         _convert(table, output_kind, output, edit, chunk_rows)
-    return n_rows
 
 
 def _convert(

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,10 @@ from ..._core.notices import warn
 from ..._labels.tags import tag_lists
 from .._dataset import Dataset
 from .._names import name_key
+from .._options import FileOptions
 from .kinds import kind_of
 from .load import origin_of
-from .table import Reading, cell_text, plain_value
+from .table import cell_text, plain_value
 from .tag_cells import TagStyle, style_for
 
 
@@ -44,12 +44,12 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
     kind.create(path, list(map(str, frame.columns)), rows)
 
 
-def read_strings(path: Path, expected: Sequence[str] = (), **reading: Any) -> pd.DataFrame:
+def read_strings(path: Path, expected: Sequence[str] = ()) -> pd.DataFrame:
     """Return a table's cells as text, indexed by the line, or the sheet's row, that each is in.
 
     The ``expected`` columns must exist in some letter case, and get the spelling given here.
     """
-    table = kind_of(path)(path, Reading(expected, **reading))
+    table = kind_of(path)(path, expected, FileOptions())
     spelling = {table.require(name, "which this file needs"): name for name in expected}
     rows = table.all_rows()
     return pd.DataFrame(

@@ -5,20 +5,19 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._core.messages import with_options
 from ..._core.notices import warn
-from ..._core.parameters import NONE, integer
-from ..._io.errors import FileError, located, shown
+from ..._io.errors import FileError, located, shown, shown_list
 from ..._io.limits import FileLimits
 from ..._io.text_files import COMPRESSION_SUFFIXES
 from .._names import name_key
+from .._options import FileOptions
 
 #: The header is sought in this many rows that are not empty, within this many lines.
 _HEAD_ROWS, _HEAD_LINES = 100, 10_000
@@ -26,11 +25,8 @@ _HEAD_ROWS, _HEAD_LINES = 100, 10_000
 MOST_EMPTY_ROWS = 2**21
 MOST_CELLS = 10**8
 MOST_NESTING = 100
-_MOST_NAMES_SHOWN = 30
 # JSON can hold half of an emoji, as where a text was cut. No encoding can write one.
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-
-_Item = TypeVar("_Item")
 
 
 class Row(NamedTuple):
@@ -47,22 +43,6 @@ KEEP: Any = object()
 Edit = Callable[[list[Row]], dict[str, list[Any]]]
 
 
-@dataclass(frozen=True)
-class Reading:
-    """How the user asked for a file to be read."""
-
-    #: Names that the header is expected to hold, which tell it from a title.
-    expected: Sequence[str] = ()
-    encoding: str | None = None
-    separator: str | None = None
-    header_row: int | None = None
-    sheet: str | None = None
-    limits: FileLimits = field(default_factory=FileLimits)
-
-    def __post_init__(self) -> None:
-        (NONE | integer(1)).check("header_row", self.header_row)
-
-
 class TableFile(ABC):
     """A table file whose header has been read."""
 
@@ -71,15 +51,17 @@ class TableFile(ABC):
     unit = "line"
     #: The character between cells, where there is one.
     separator: str | None = None
-    #: The fields of ``Reading`` that mean nothing in this format.
+    #: The options that mean nothing in this format.
     needless: tuple[str, ...] = ()
     holds_lists = False
     is_text = False
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        self.path, self.reading = path, reading
+    def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
+        """``expected`` are names that the header should hold, which tell it from a title."""
+        self.path, self.expected, self.options = path, expected, options
+        self.limits = options.limits or FileLimits()
         for name in self.needless:
-            if getattr(reading, name) is not None:
+            if getattr(options, name) is not None:
                 fault = f"a file of this format takes no `{name}=`. Leave it out."
                 raise self.error(with_options(fault))
 
@@ -109,7 +91,7 @@ class TableFile(ABC):
 
     def enforce(self, limit: str, size: int, number: int | None = None) -> None:
         try:
-            self.reading.limits.enforce(limit, size)
+            self.limits.enforce(limit, size)
         except FileError as error:
             raise self.error(error.cause, number) from None
 
@@ -166,30 +148,28 @@ class TableFile(ABC):
         )
         return not is_header and extent(cells) > 0
 
+    def find_header(self, head: Sequence[Row]) -> Row | None:
+        """Return the row of column names among a file's first rows that are not empty."""
+        if self.options.header_row is not None:
+            return next((row for row in head if row.number == self.options.header_row), None)
+        if not head:
+            return None
+        matches = [self.count_expected(row) for row in head]
+        best = [row for row, count in zip(head, matches, strict=True) if count == max(matches)]
+        extents = Counter(extent(row.cells) for row in head)
+        usual = max(extents, key=lambda width: (extents[width], width))
+        # A title is narrower than the table below it.
+        return next((row for row in best if extent(row.cells) >= usual), best[0])
 
-def find_header(head: Sequence[Row], reading: Reading) -> Row | None:
-    """Return the row of column names among a file's first rows that are not empty."""
-    if reading.header_row is not None:
-        return next((row for row in head if row.number == reading.header_row), None)
-    if not head:
-        return None
-    matches = [count_expected(row, reading) for row in head]
-    candidates = [row for row, count in zip(head, matches, strict=True) if count == max(matches)]
-    extents = Counter(extent(row.cells) for row in head)
-    usual = max(extents, key=lambda width: (extents[width], width))
-    # A title is narrower than the table below it.
-    return next((row for row in candidates if extent(row.cells) >= usual), candidates[0])
+    def head_of(self, rows: Iterable[Row]) -> Iterator[Row]:
+        start = self.options.header_row or 1
+        nearby = takewhile(lambda row: row.number < start + _HEAD_LINES, rows)
+        filled = (row for row in nearby if row.number >= start and extent(row.cells))
+        return islice(filled, _HEAD_ROWS)
 
-
-def head_of(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
-    start = reading.header_row or 1
-    nearby = takewhile(lambda row: row.number < start + _HEAD_LINES, rows)
-    return islice((row for row in nearby if row.number >= start and extent(row.cells)), _HEAD_ROWS)
-
-
-def count_expected(row: Row, reading: Reading) -> int:
-    keys = {name_key(cell_text(cell)) for cell in set(row.cells)}
-    return len(keys.intersection(map(name_key, reading.expected)))
+    def count_expected(self, row: Row) -> int:
+        keys = {name_key(cell_text(cell)) for cell in set(row.cells)}
+        return len(keys.intersection(map(name_key, self.expected)))
 
 
 def extent(cells: Sequence[Any]) -> int:
@@ -226,22 +206,6 @@ def plain_value(cell: Any) -> Any:
     return None if cell != cell else cell
 
 
-def chunks(
-    items: Iterable[_Item], size: int, counts: Callable[[_Item], bool] = lambda item: True
-) -> Iterator[list[_Item]]:
-    """Yield the items in lists that each hold ``size`` which count, and at least one list."""
-    chunk: list[_Item] = []
-    n_counted = 0
-    for item in items:
-        if counts(item):
-            if n_counted == size:
-                yield chunk
-                chunk, n_counted = [], 0
-            n_counted += 1
-        chunk.append(item)
-    yield chunk
-
-
 def changes_by_row(columns: dict[str, list[Any]], rows: list[Row]) -> dict[int, dict[str, Any]]:
     """Return the cells that an edit changes, under each row's number."""
     return {
@@ -251,6 +215,4 @@ def changes_by_row(columns: dict[str, list[Any]], rows: list[Row]) -> dict[int, 
 
 
 def listed(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMES_SHOWN
-    more = f" and {rest} more" if rest > 0 else ""
-    return ", ".join(map(shown, names[:_MOST_NAMES_SHOWN])) + more
+    return shown_list(names, most=30)

@@ -1,24 +1,25 @@
 """What the tables that are text files share."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..._core.messages import with_options
 from ..._io.source import Source, require_regular_file
-from .table import MOST_EMPTY_ROWS, Reading, TableFile
+from .._options import FileOptions
+from .table import MOST_EMPTY_ROWS, TableFile
 
 
 class TextTable(TableFile):
     is_text = True
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
+        super().__init__(path, expected, options)
         require_regular_file(path)
-        # A table of any size can be tagged in chunks, so only all_rows enforces this limit.
-        limits = replace(reading.limits, decompressed_size=sys.maxsize)
-        self._source = Source(path, limits, reading.encoding)
+        # A table of any size can be tagged in so only all_rows enforces this limit.
+        limits = replace(self.limits, decompressed_size=sys.maxsize)
+        self._source = Source(path, limits, options.encoding)
         with self._source.blamed():
             self.encoding = self._source.encoding
         # Reading lines is quick, so a file past a limit is refused before any is parsed.
@@ -27,7 +28,7 @@ class TextTable(TableFile):
 
     def lines(self) -> Iterator[str]:
         """Yield the lines with their ends, and stop at one that no table has."""
-        longest, empty = self.reading.limits.line_length, 0
+        longest, empty = self.limits.line_length, 0
         with self._source.blamed():
             for number, line in enumerate(self._source.lines(), start=1):
                 if len(line) > longest:

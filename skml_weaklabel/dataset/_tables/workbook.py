@@ -12,23 +12,11 @@ from typing import Any
 
 from ..._core.messages import text_of, with_options
 from ..._core.notices import import_extra, warn
+from ..._io.source import chunks
 from ..._io.writing import atomic_file
+from .._options import FileOptions
 from . import sheet_xml
-from .table import (
-    MOST_CELLS,
-    Edit,
-    Reading,
-    Row,
-    TableFile,
-    changes_by_row,
-    chunks,
-    count_expected,
-    extent,
-    find_header,
-    head_of,
-    listed,
-    name_key,
-)
+from .table import MOST_CELLS, Edit, Row, TableFile, changes_by_row, extent, listed, name_key
 
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 
@@ -37,15 +25,15 @@ class WorkbookTable(TableFile):
     unit = "row"
     needless = ("encoding", "separator")
 
-    def __init__(self, path: Path, reading: Reading) -> None:
-        super().__init__(path, reading)
+    def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
+        super().__init__(path, expected, options)
         self._openpyxl = import_extra("openpyxl", "excel")
         with path.open("rb") as file, self._blamed():
             size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
         self.enforce("decompressed_size", size)
         with self._opened() as book:
             headers = {
-                sheet: find_header(list(head_of(self._records(sheet), reading)), reading)
+                sheet: self.find_header(list(self.head_of(self._records(sheet))))
                 for sheet in self._candidates(book)
             }
             sheet, header = self._choose({s: row for s, row in headers.items() if row})
@@ -165,7 +153,7 @@ class WorkbookTable(TableFile):
             yield from (Row(number, tuple(map(_unescaped, cells))) for number, cells in batch)
 
     def _candidates(self, book: Any) -> list[Any]:
-        if (wanted := self.reading.sheet) is None:
+        if (wanted := self.options.sheet) is None:
             return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         if named := [s for s in book.worksheets if name_key(s.title) == name_key(str(wanted))]:
             return named[:1]
@@ -175,9 +163,9 @@ class WorkbookTable(TableFile):
         if not headers:
             advice = with_options("Check `sheet=` and `header_row=`.")
             raise self.error("no column names were found. " + advice)
-        counts = {sheet: count_expected(row, self.reading) for sheet, row in headers.items()}
+        counts = {sheet: self.count_expected(row) for sheet, row in headers.items()}
         best = [sheet for sheet in headers if counts[sheet] == max(counts.values())]
-        if len(best) > 1 and (counts[best[0]] or not self.reading.expected):
+        if len(best) > 1 and (counts[best[0]] or not self.expected):
             titles = listed([sheet.title for sheet in best])
             advice = with_options("Choose with `sheet=`.")
             raise self.error(f"the table could be any of the sheets {titles}. " + advice)

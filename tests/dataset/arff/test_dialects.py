@@ -44,9 +44,7 @@ def write(tmp_path):
 def copy_with(file, labels, added_column=None, **options):
     output = file.with_name("out.arff")
     data = load(file, **options)
-    prepare_copy(data, file, output, overwrite=True, added_column=added_column).write(
-        np.array(labels)
-    )
+    prepare_copy(data, file, output, overwrite=True, added_column=added_column)(np.array(labels))
     return output
 
 

@@ -101,7 +101,7 @@ def test_a_copy_keeps_a_stated_encoding(write, tmp_path, codec):
     file = write(text.encode(codec))
     data = load(file, encoding=codec)
     assert data.label_names == ["café"]
-    prepare_copy(data, file, tmp_path / "out.arff", overwrite=False).write(np.array([[1]]))
+    prepare_copy(data, file, tmp_path / "out.arff", overwrite=False)(np.array([[1]]))
     assert (tmp_path / "out.arff").read_bytes() == text.replace("0,2", "1,2").encode(codec)
 
 
@@ -140,9 +140,9 @@ def test_a_copy_takes_sparse_labels_and_an_added_column(write, tmp_path):
     file, output = write(PONDS), tmp_path / "out.arff"
     data = load(file, sparse_labels=True)
     labels = sparse.csr_matrix([[1, 1], [0, 1], [1, 1], [0, 1]])
-    prepare_copy(data, file, output, overwrite=True).write(labels)
+    prepare_copy(data, file, output, overwrite=True)(labels)
     assert output.read_text() == PONDS.replace("sun,1,0", "sun,1,1").replace("4 1}", "4 1,5 1}")
-    prepare_copy(data, file, output, overwrite=True, added_column="new").write(labels)
+    prepare_copy(data, file, output, overwrite=True, added_column="new")(labels)
     again = load_arff(output)
     assert again.identifiers["new"] == ["newt", "", "newt", ""]
     assert (again.y == data.y.toarray()).all()

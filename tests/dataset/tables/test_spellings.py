@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("error::skml_weaklabel.WeakLabelWarning"
 def completed(path, **options):
     """Give every row every tag, and load the copy."""
     data, output = load(path, **options), path.with_name("out.csv")
-    prepare_copy(data, path, output, overwrite=True).write(np.ones(data.y.shape, dtype=int))
+    prepare_copy(data, path, output, overwrite=True)(np.ones(data.y.shape, dtype=int))
     return load(output, **options)
 
 
@@ -226,6 +226,6 @@ def test_a_column_added_beside_a_filter_gets_a_warning(tmp_path):
     book.active.auto_filter.ref = "A1:B3"
     book.save(path)
     copy = partial(prepare_copy, load(path), path, tmp_path / "out.xlsx", overwrite=True)
-    copy().write(np.ones((2, 2), int))
+    copy()(np.ones((2, 2), int))
     with pytest.warns(WeakLabelWarning, match="'guessed' lies outside the sheet's filter"):
-        copy(added_column="guessed").write(np.ones((2, 2), int))
+        copy(added_column="guessed")(np.ones((2, 2), int))

@@ -32,7 +32,7 @@ from .samples import SUFFIXES, TICKETS, Y, saved_by_pandas, with_column, written
 def relabelled(path, y, added_column=None, **options):
     output = path.with_name("out-" + path.name)
     data = load(path, **options)
-    prepare_copy(data, path, output, overwrite=True, added_column=added_column).write(np.array(y))
+    prepare_copy(data, path, output, overwrite=True, added_column=added_column)(np.array(y))
     return output
 
 
