@@ -1,4 +1,9 @@
-"""Handing weights, groups and other arguments of ``fit`` on to other people's models."""
+"""Handing weights, groups and other arguments of ``fit`` on to other people's models.
+
+scikit-learn's routing needs a request on every part, fails on AdaBoost and lets a search weight its
+scorer alone, so this module makes the requests, falls back on keywords and refuses what is lost.
+``config_context`` switches routing for the calling thread only.
+"""
 
 from collections.abc import Iterator
 from inspect import signature

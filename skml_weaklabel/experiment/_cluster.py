@@ -3,9 +3,9 @@
 Runs are not sent through joblib, whose backend counts the workers once, at the start, and keeps
 all the work on this machine if it finds a single thread.
 
-A worker does its runs in a child process. The host's RAkEL, and any estimator without a
-``random_state``, draws from the global generators. So does a worker's event loop, from another
-thread, so seeding them there is not enough. Workers are daemons, which may not use
+A worker does its runs in a child process, since some would otherwise differ from the serial result:
+the host's RAkEL draws from Python's global generator, and so does the worker's event loop, from
+another thread, when it guesses the size of a list. Workers are daemons, which may not use
 ``multiprocessing``: hence a plain subprocess.
 """
 

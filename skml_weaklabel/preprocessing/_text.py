@@ -1,4 +1,8 @@
-"""Text as tf-idf weights of words, pairs of words and pieces of words."""
+"""Text as tf-idf weights of words, pairs of words and pieces of words.
+
+scikit-learn's vectorisers learn as well, but are slower to fit even when given these tokens, and
+their own tokens do not suit scripts with combining marks or without spaces.
+"""
 
 import re
 import unicodedata
