@@ -1,6 +1,7 @@
 """Small softmax networks, with cross-validated scores.
 
 Their hidden layer is shared by all labels, so it helps most where there are hundreds of rare ones.
+scikit-learn's ``MLPClassifier`` learns as well, but takes several times as long.
 """
 
 from dataclasses import dataclass
