@@ -55,7 +55,7 @@ def fetch_dataset(
     one_of(*CREDITS).check("name", name)
     one_of("all", "train", "test").check("subset", subset)
     xml, first, *others = (
-        _cached(file, data_home, mirror, download_if_missing) for file in _files(name, subset)
+        _cached(name, file, data_home, mirror, download_if_missing) for file in _files(name, subset)
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*looks like an identifier")
@@ -67,7 +67,7 @@ def fetch_dataset(
 
 def _files(name: str, subset: str) -> list[str]:
     """Return the set's XML file, then the ARFF files that make up ``subset``."""
-    own = [file for file in SHA256 if file.startswith(f"{name}/")]
+    own = SHA256[name]
     xml = [file for file in own if file.endswith(".xml")]
     parts = {part: [f for f in own if f.endswith(f"-{part}.arff")] for part in ("train", "test")}
     both = parts["train"] + parts["test"]
@@ -79,22 +79,24 @@ def _files(name: str, subset: str) -> list[str]:
 
 
 def _cached(
-    file: str, data_home: str | os.PathLike[str] | None, mirror: str | None, download: bool
+    name: str,
+    file: str,
+    data_home: str | os.PathLike[str] | None,
+    mirror: str | None,
+    download: bool,
 ) -> Path:
     import pooch  # It loads an HTTP stack that nothing else needs.
 
     home = data_home or os.environ.get("SKML_WEAKLABEL_CACHE") or pooch.os_cache("skml_weaklabel")
-    path = Path(home).expanduser() / file
-    if path.is_file() and pooch.file_hash(str(path)) == SHA256[file]:
+    path, digest = Path(home).expanduser() / name / file, SHA256[name][file]
+    if path.is_file() and pooch.file_hash(str(path)) == digest:
         return path
     if not download:
         raise FileNotFoundError(f"{path} is absent or damaged. Allow download_if_missing.")
-    url = f"{(mirror or MULAN_URL).rstrip('/')}/{file}"
-    cache = pooch.Pooch(
-        path.parent, "", {path.name: SHA256[file]}, {path.name: url}, retry_if_failed=_RETRIES
-    )
+    url = f"{(mirror or MULAN_URL).rstrip('/')}/{name}/{file}"
+    cache = pooch.Pooch(path.parent, "", {file: digest}, {file: url}, retry_if_failed=_RETRIES)
     try:
-        cache.fetch(path.name)
+        cache.fetch(file)
     except (OSError, ValueError) as error:
         raise OSError(
             f"Could not fetch {url}, and nothing of it was kept. Try again, or pass another "

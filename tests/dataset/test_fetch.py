@@ -45,9 +45,9 @@ def mirror(monkeypatch, tmp_path):
 @pytest.fixture
 def tiny_yeast(mirror, monkeypatch):
     for suffix in ("arff", "xml"):
-        name, body = f"yeast/yeast.{suffix}", (CASES / f"sparse-rows/data.{suffix}").read_bytes()
-        mirror.files[name] = body
-        monkeypatch.setitem(_catalogue.SHA256, name, hashlib.sha256(body).hexdigest())
+        name, body = f"yeast.{suffix}", (CASES / f"sparse-rows/data.{suffix}").read_bytes()
+        mirror.files[f"yeast/{name}"] = body
+        monkeypatch.setitem(_catalogue.SHA256["yeast"], name, hashlib.sha256(body).hexdigest())
     return mirror
 
 
@@ -82,7 +82,12 @@ def test_a_busy_server_is_asked_again_but_not_for_ever(tiny_yeast):
 
 def test_the_real_files_have_the_pinned_hashes(mirror):
     folder = data_file("flags/flags").parents[1]
-    for name, digest in _catalogue.SHA256.items():
+    digests = {
+        f"{folder}/{file}": digest
+        for folder, files in _catalogue.SHA256.items()
+        for file, digest in files.items()
+    }
+    for name, digest in digests.items():
         path = folder / name
         body = (
             path.read_bytes()
