@@ -1,7 +1,6 @@
 """How a file of any format is refused."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from .._core.messages import Message
 
@@ -35,24 +34,13 @@ class FileError(ValueError):
         self.cause, self.line, self.file, self.unit = cause, line, file, unit
 
     def __str__(self) -> str:
+        # In an earlier release's pickle, the arguments hold only the cause.
         return located(self.cause, self.file, self.line, self.unit)
 
 
 def located(cause: str, file: str | None, line: int | None, unit: str) -> Message:
     place = ", ".join(part for part in (file, line and f"{unit} {line}") if part)
     return Message(f"{place}: " if place else "", cause)
-
-
-@contextmanager
-def blamed(file: str) -> Iterator[None]:
-    """Put a file's name on the errors that have none."""
-    try:
-        yield
-    except FileError as error:
-        if error.file:
-            raise
-        named = FileError(error.cause, error.line, file)
-        raise named.with_traceback(error.__traceback__) from error.__cause__
 
 
 def shown(text: object) -> str:

@@ -8,13 +8,13 @@ import lzma
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias, TypeVar
 
 from .._core.messages import with_options
-from .errors import FileError, blamed
+from .errors import FileError
 from .limits import FileLimits
 from .text_files import Encoding, find_encoding
 from .writing import is_stream
@@ -57,9 +57,16 @@ class Source:
         else:
             raise TypeError(f"Expected a path or an open file; got {type(file).__name__}.")
 
-    def blamed(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
         """Put this file's name on the errors that have none."""
-        return blamed(self.name)
+        try:
+            yield
+        except FileError as error:
+            if error.file:
+                raise
+            named = FileError(error.cause, error.line, self.name)
+            raise named.with_traceback(error.__traceback__) from error.__cause__
 
     @property
     def encoding(self) -> Encoding:
@@ -68,11 +75,9 @@ class Source:
         return self._encoding
 
     def byte_chunks(self) -> Iterator[bytes]:
-        with ExitStack() as stack:
-            stream: Any = io.BytesIO(self._content or b"")
-            if self._content is None and self.path:
-                stream = stack.enter_context(self.path.open("rb"))
-            stream = stack.enter_context(_decompressed(stream))
+        path = self.path if self._content is None else None
+        file = path.open("rb") if path else io.BytesIO(self._content or b"")
+        with file, _decompressed(file) as stream:
             size = 0
             try:
                 while chunk := stream.read(_CHUNK_BYTES):
@@ -128,7 +133,9 @@ class Source:
 
     def written_lines(self) -> Iterator[tuple[str, str]]:
         """Yield each line and its ending apart, for a copy that changes neither."""
-        return map(_part_ending, self.lines())
+        for line in self.lines():
+            text = line.rstrip("\r\n")
+            yield text, line[len(text) :]
 
     def line_batches(self) -> Iterator[list[str]]:
         """Yield lists of lines without their endings, which is faster."""
@@ -209,8 +216,3 @@ def _split_lines(text: str) -> list[str]:
         lines.append(text[start:end])
         start = end + 1
     return [*lines, text[start:]]
-
-
-def _part_ending(line: str) -> tuple[str, str]:
-    text = line.rstrip("\r\n")
-    return text, line[len(text) :]

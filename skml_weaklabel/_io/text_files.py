@@ -6,9 +6,10 @@ import gzip
 import io
 import lzma
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +19,13 @@ from .._core.messages import Message, Option, with_options
 from .._core.notices import warn
 from .writing import atomic_file
 
-COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
+_COMPRESSORS: dict[str, Callable[..., Any]] = {
+    # With no name or time inside, equal content gives equal files.
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".bz2": partial(bz2.BZ2File, mode="wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb"),
+}
+COMPRESSION_SUFFIXES = tuple(_COMPRESSORS)
 # A short text fits dozens of one-byte encodings, so the detector is offered only the commonest.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _WESTERN = ("cp1252", "iso8859-1")
@@ -69,50 +76,31 @@ def find_encoding(chunks: Iterable[bytes], name: str, encoding: str | None = Non
 
 
 @contextmanager
-def compressing(file: IO[bytes], path: Path) -> Iterator[IO[bytes]]:
-    """Yield a stream into ``file`` that compresses as the suffix of ``path`` asks."""
-    with ExitStack() as stack:
-        stream: Any = file
-        match path.suffix.lower():
-            case ".gz":  # With no name or time inside, equal content gives equal files.
-                stream = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
-            case ".bz2":
-                stream = stack.enter_context(bz2.open(file, "wb"))
-            case ".xz":
-                stream = stack.enter_context(lzma.open(file, "wb"))
-        yield stream
-
-
-@contextmanager
 def atomic_bytes(path: Path) -> Iterator[IO[bytes]]:
     """Yield a file, compressed as its suffix asks, that replaces ``path`` only on success."""
-    with atomic_file(path) as file, compressing(file, path) as stream:
+    compressor = _COMPRESSORS.get(path.suffix.lower(), nullcontext)
+    with atomic_file(path) as file, compressor(file) as stream:
         yield stream
 
 
 @contextmanager
 def atomic_text(path: Path, encoding: Encoding | None = None) -> Iterator[IO[str]]:
     """Do as ``atomic_bytes`` for text, by default UTF-8. Line ends are written as given."""
-    with atomic_bytes(path) as file, encoded(file, path, encoding or Encoding()) as text:
-        yield text
-
-
-@contextmanager
-def encoded(file: IO[bytes], path: Path, encoding: Encoding) -> Iterator[IO[str]]:
-    """Yield a text stream into ``file``, which stays open. Errors name ``path``."""
-    file.write(encoding.mark)
-    text = io.TextIOWrapper(file, encoding.codec, newline="")
-    try:
-        yield text
-    except UnicodeEncodeError as error:
-        if encoding.codec.startswith("utf"):  # Half a surrogate pair, which no encoding holds.
-            raise
-        raise ValueError(
-            f"{path} would be {encoding.codec} text, like the input, and that cannot hold "
-            f"{error.object[error.start : error.end]!r}. Save the input as UTF-8."
-        ) from error
-    finally:
-        text.detach()
+    encoding = encoding or Encoding()
+    with atomic_bytes(path) as file:
+        file.write(encoding.mark)
+        text = io.TextIOWrapper(file, encoding.codec, newline="")
+        try:
+            yield text
+        except UnicodeEncodeError as error:
+            if encoding.codec.startswith("utf"):  # No encoding holds half a surrogate pair.
+                raise
+            raise ValueError(
+                f"{path} would be {encoding.codec} text, like the input, and that cannot hold "
+                f"{error.object[error.start : error.end]!r}. Save the input as UTF-8."
+            ) from error
+        finally:
+            text.detach()
 
 
 def _sample(chunks: Iterable[bytes]) -> bytes:

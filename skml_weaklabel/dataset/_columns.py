@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,27 +32,21 @@ class FrameOrigin:
     labels: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class EncodedFrame:
-    X: Array
-    feature_names: list[str]
-    #: The values of each text column, which stay out of X.
-    texts: dict[str, list[Any]]
-    columns: tuple[Column, ...]
-
-
-def encode_frame(frame: pd.DataFrame) -> EncodedFrame:
+def encode_frame(frame: pd.DataFrame) -> tuple[tuple[Column, ...], Matrix, list[str]]:
+    """Return a frame's columns, then ``X`` and its names. Text stays out of ``X``."""
     pairs = [_frame_column(str(name), series) for name, series in frame.items()]
     columns = tuple(column for column, _ in pairs)
     cells = np.column_stack([numbers for _, numbers in pairs])
     features = [i for i, column in enumerate(columns) if column.kind != "string"]
-    texts = {
-        column.name: [None if pd.isna(text) else text for text in frame.iloc[:, i]]
-        for i, column in enumerate(columns)
-        if column.kind == "string"
-    }
     names = [name for i in features for name in column_names(columns[i])]
-    return EncodedFrame(encode_features(cells, columns, features), names, texts, columns)
+    return columns, encode_features(cells, columns, features), names
+
+
+def stack_rows(blocks: list[Matrix]) -> Matrix:
+    """Return the rows of all blocks, as a CSR matrix if any block is sparse."""
+    if any(map(sparse.issparse, blocks)):
+        return sparse.vstack(list(map(sparse.csr_matrix, blocks)), format="csr")
+    return np.vstack(blocks)
 
 
 def truth_value(text: str) -> int | None:

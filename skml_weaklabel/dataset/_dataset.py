@@ -1,7 +1,7 @@
 """The container for a multi-label data set."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from .._labels.hierarchy import HIERARCHY, ancestors, parents_of
 from .._labels.parsing import label_values, parse_labels
 from .._labels.tags import tag_lists
 from .._stored.datasets import dataset_state
-from ._columns import FrameOrigin, encode_frame
+from ._columns import FrameOrigin, encode_frame, stack_rows
 
 
 @dataclass(eq=False, repr=False)
@@ -193,14 +193,8 @@ class Dataset:
         if isinstance(self.X, pd.DataFrame):
             X = pd.concat([part.X for part in parts], ignore_index=True)
             X = X.astype(dict.fromkeys(self.X.select_dtypes("category"), "category"))
-        elif any(sparse.issparse(part.X) for part in parts):
-            X = sparse.vstack([sparse.csr_matrix(part.X) for part in parts])
         else:
-            X = np.vstack([part.X for part in parts])
-        if any(part.sparse_labels for part in parts):
-            y = sparse.vstack([sparse.csr_matrix(part.y) for part in parts])
-        else:
-            y = np.vstack([part.y for part in parts])
+            X = stack_rows([part.X for part in parts])
         weights = [
             np.ones(p.y.shape[0]) if p.sample_weight is None else p.sample_weight for p in parts
         ]
@@ -209,7 +203,7 @@ class Dataset:
         return replace(
             self,
             X=X,
-            y=y,
+            y=stack_rows([part.y for part in parts]),
             sample_weight=np.hstack(weights) if is_weighted else None,
             groups=None if self.groups is None else [g for part in parts for g in part.groups],
             label_encoding="nan" if has_negatives else "positive_only",
@@ -282,13 +276,16 @@ class Dataset:
             self.y, self.label_encoding = known.with_nan(), "nan"
 
     def _read_frame(self, frame: pd.DataFrame) -> None:
-        encoded = encode_frame(frame)
+        columns, self.X, feature_names = encode_frame(frame)
         label_names = _names(self.label_names, self.y.shape[1], "label_names", "y")
-        self._origin = FrameOrigin(self.name, encoded.columns, tuple(label_names))
-        self.X = encoded.X
+        self._origin = FrameOrigin(self.name, columns, tuple(label_names))
         if self.feature_names is None:
-            self.feature_names = encoded.feature_names
-        self.identifiers = self.identifiers | encoded.texts
+            self.feature_names = feature_names
+        self.identifiers = self.identifiers | {
+            column.name: [None if pd.isna(text) else text for text in frame.iloc[:, i]]
+            for i, column in enumerate(columns)
+            if column.kind == "string"
+        }
 
     def _check_row_data(self) -> None:
         for name, values in self.identifiers.items():
@@ -300,10 +297,8 @@ class Dataset:
                 raise ValueError("groups must have one value for each row.")
         if self.sample_weight is not None:
             weights = self.sample_weight = np.asarray(self.sample_weight, dtype=float)
-            if (
-                weights.shape != self.y.shape[:1]
-                or not (np.isfinite(weights) & (weights >= 0)).all()
-            ):
+            is_valid = np.isfinite(weights) & (weights >= 0)
+            if weights.shape != self.y.shape[:1] or not is_valid.all():
                 raise ValueError("sample_weight must have a finite weight, at least 0, per row.")
 
     def _check_hierarchy(self) -> None:
@@ -320,13 +315,6 @@ def joined_ids(columns: Iterable[list[Any]]) -> list[str]:
     """Return one text for each row of some identifier columns."""
     rows = zip(*columns, strict=True)
     return ["|".join("" if value is None else str(value) for value in row) for row in rows]
-
-
-def ancestry(data: Dataset) -> Iterator[tuple[int, int]]:
-    """Yield the columns of every label and each of its ancestors."""
-    above = ancestors(data.hierarchy, data.label_names, len(data.label_names))
-    if above is not None:
-        yield from zip(*above.nonzero(), strict=True)
 
 
 def _names(given: Any, count: int, argument: str, prefix: str) -> list[str]:

@@ -6,14 +6,14 @@ Reading goes from lines to a ``Dataset``: ``syntax`` gives tokens, ``header`` th
 ``host`` return the result.
 
 Writing goes back: ``tabulate`` makes a table, ``writer`` its text, and ``save`` the files.
-``relabel`` instead edits the labels in the original text. ``companions`` names the XML files.
+``relabel`` instead edits the labels in the original text.
 
 For ``load`` and ``predict``, ``file`` and ``frame`` give the strings roles, and ``tag`` writes
 predictions as ``new_attributes``.
 """
 
 from .._format import Format
-from .companions import label_files_read, label_files_written
+from .dialects import label_files_read, label_files_written
 from .file import load_file
 from .host import load_from_arff
 from .load import load_arff

@@ -3,21 +3,24 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 from scipy.sparse import issparse
 
 from ..._core.messages import with_options
 from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.source import Source
+from ...preprocessing import column_role
 from .._dataset import Dataset
 from .._names import Names, as_names, spelling_among
 from .._options import FileOptions
-from .frame import feature_columns, feature_frame, find_roles
+from .frame import feature_columns, feature_frame
 from .identifier_marks import marked_identifiers
 from .labels import argument_positions
 from .load import read_dataset
 from .table import ArffTable
 
+_DECLARED_ROLES = {"numeric": "number", "nominal": "category", "date": "date"}
 # A DataFrame is dense, and this many cells take 1 GiB.
 _MOST_CELLS_FROM_SPARSE = 2**27
 
@@ -53,6 +56,7 @@ def load_file(path: Path, options: FileOptions) -> Dataset:
 def _roles(
     data: Dataset, table: ArffTable, id_columns: list[str], ignore: list[str], text: Names
 ) -> dict[str, str]:
+    """Return each attribute's role: as stated, else as declared, else as its strings look."""
     attributes = table.header.attributes
     nominal_ids = [a.name for a in attributes if a.name in data.identifiers and a.kind != "string"]
     stated = (
@@ -65,7 +69,12 @@ def _roles(
         if kind not in ("string", "nominal") or name in (*id_columns, *ignore, *data.label_names):
             raise FileError(f"{shown(name)} cannot be text: it is {stated.get(name, kind)}")
         stated[name] = "text"
-    roles = find_roles(table, dict(data.identifiers), stated)
+    roles = {
+        each.name: stated.get(each.name)
+        or _DECLARED_ROLES.get(each.kind)
+        or column_role(pd.Series(data.identifiers[each.name], name=each.name, dtype=object))
+        for each in attributes
+    }
 
     texts = _text_features(table, roles)
     n_cells = table.cells.shape[0] * len(feature_columns(roles))

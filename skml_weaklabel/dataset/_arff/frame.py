@@ -1,33 +1,17 @@
 """An ARFF file's attributes as a table's columns, so that its strings can be features."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from ..._core.messages import with_options
 from ..._io.errors import FileError, shown
-from ...preprocessing import FEATURE_ROLES, column_role
+from ...preprocessing import FEATURE_ROLES
 from .schema import read_texts
 from .table import ArffTable
-
-_DECLARED_ROLES = {"numeric": "number", "nominal": "category", "date": "date"}
 
 
 def feature_columns(roles: dict[str, str]) -> list[str]:
     return [name for name, role in roles.items() if role in FEATURE_ROLES]
-
-
-def find_roles(
-    table: ArffTable, strings: dict[str, Sequence[object]], stated: dict[str, str]
-) -> dict[str, str]:
-    """Return each attribute's role: as stated, else as declared, else as its strings look."""
-    return {
-        attribute.name: stated.get(attribute.name)
-        or _DECLARED_ROLES.get(attribute.kind)
-        or column_role(pd.Series(strings[attribute.name], name=attribute.name, dtype=object))
-        for attribute in table.header.attributes
-    }
 
 
 def feature_frame(table: ArffTable, roles: dict[str, str]) -> pd.DataFrame:

@@ -125,11 +125,8 @@ def _features(table: ArffTable, positions: list[int], encode_nominal: bool) -> S
 def _as_type(X: Sparse, dtype: np.dtype[Any]) -> Sparse:
     with np.errstate(invalid="ignore", over="ignore"):
         converted = X.astype(dtype)
-    lost = (
-        np.isinf(converted.data) != np.isinf(X.data)
-        if dtype.kind == "f"
-        else converted.data != X.data
-    )
+    old, new = X.data, converted.data
+    lost = np.isinf(new) != np.isinf(old) if dtype.kind == "f" else new != old
     if lost.any():
         raise FileError(
             f"the feature value {X.data[lost][0]:g} does not fit {dtype}; pass "

@@ -1,6 +1,7 @@
 """Which attributes of a file are its labels, and what their values mean."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +12,7 @@ from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.source import PathOrFile, Source
 from .._columns import truth_value
+from .._label_values import warn_of_three_values, with_unknown
 from .._names import Names, as_names
 from .._options import FileOptions
 from .dialects import find_xml, may_be_stale, meka_label_count, own_xml, read_xml
@@ -73,9 +75,7 @@ def argument_positions(header: Header, argument: str, names: Names) -> list[int]
 def _from_xml(header: Header, xml: PathOrFile, source: Source) -> LabelChoice:
     parents = read_xml(xml, source.limits)
     origin = f"the label file {getattr(xml, 'name', xml)}"
-    hierarchy: dict[str, str | list[str]] = {
-        child: parent for child, parent in parents.items() if parent is not None
-    }
+    hierarchy: dict[str, Any] = {child: up for child, up in parents.items() if up is not None}
     return LabelChoice(named_positions(header, list(parents), origin), "mulan", hierarchy)
 
 
@@ -129,26 +129,13 @@ def read_labels(
     elif encoding is None:
         numeric = [j for j, a in enumerate(attributes) if a.kind == "numeric" and has_minus_one[j]]
         if (values[:, numeric] == 0).any():
-            warn(
-                Message(
-                    "These numeric labels hold -1, 0 and 1, and 0 is read as unknown. Pass ",
-                    Option("label_encoding", "'signed'"),
-                    " to confirm that, or 'sentinel' if -1 is the unknown one.",
-                )
-            )
+            warn_of_three_values("numeric labels")
 
     # The usual file is recognised in one pass, and its bytes are already the answer.
     is_usual = not irrelevant.any() and values.view(np.uint8).max(initial=0) <= 1
     y = values.view(bool) if is_usual else values == 1
-    known = np.True_ if is_usual else y | (values == irrelevant)
-    is_complete = known.all()
-    if encoding is None and is_complete and not has_minus_one.any():
-        encoding = "positive_only"
-    return (
-        y if is_complete else np.where(known, y, np.nan),
-        "positive_only" if encoding == "positive_only" else "nan",
-        irrelevant,
-    )
+    is_known = np.array(True) if is_usual else y | (values == irrelevant)
+    return *with_unknown(y, is_known, encoding, bool(has_minus_one.any())), irrelevant
 
 
 def read_sparse_labels(

@@ -22,10 +22,6 @@ _LONG_LINE = 2**20
 _POWERS_OF_TEN = 10.0 ** np.arange(9)
 
 
-class _Declined(Exception):
-    pass
-
-
 class PlainRowReader:
     def __init__(self, attributes: tuple[Attribute, ...]) -> None:
         declarations = dict.fromkeys(a.values for a in attributes if a.kind == "nominal")
@@ -48,7 +44,7 @@ class PlainRowReader:
             return None
         try:
             return self._sparse(lines) if lines[0][0] == "{" else self._dense(lines)
-        except (_Declined, ValueError):
+        except ValueError:
             return None
 
     def _dense(self, lines: list[str]) -> Array:
@@ -181,7 +177,7 @@ class _NominalTable:
 
 def _require(condition: object) -> None:
     if not condition:
-        raise _Declined
+        raise ValueError("These rows are not plain.")
 
 
 def _normalised(text: str, spaces: bool = True) -> str:

@@ -8,15 +8,14 @@ from pathlib import Path
 import pandas as pd
 import scipy.sparse
 
-from ..._core.arrays import Array, to_dense
 from ..._core.notices import warn
 from ..._core.parameters import BOOLEAN, NONE, one_of
 from ..._io.errors import FileError
 from ..._io.limits import FileLimits
 from ..._io.text_files import Encoding, atomic_text
 from ..._io.writing import exists_error, is_stream, require_folder_of, write_text
-from ..._labels.hierarchy import parents_of
-from .._dataset import Dataset, ancestry
+from ..._labels.hierarchy import ancestors, parents_of, raise_parents
+from .._dataset import Dataset
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
 from .identifier_marks import with_marks
 from .tabulate import tabulate
@@ -64,9 +63,8 @@ def save_arff(
     given, dataset = dataset, _with_matrix(dataset)
     destination = Destination(Path(path).expanduser(), dataset, dialect, overwrite)
     _warn_of_losses(dataset, dialect)
-    table = tabulate(
-        dataset, dialect, scipy.sparse.issparse(dataset.X) if sparse is None else sparse
-    )
+    as_sparse = scipy.sparse.issparse(dataset.X) if sparse is None else sparse
+    table = tabulate(dataset, dialect, as_sparse)
     destination.write(format_table(replace(table, header=with_marks(table.header, given))))
 
 
@@ -130,16 +128,12 @@ def _labels_in(xml: Path) -> Parents:
 
 
 def _warn_of_losses(data: Dataset, dialect: str) -> None:
-    def has(label: int) -> Array:
-        return to_dense(data.y[:, [label]]) == 1
-
     if dialect == "meka":
-        message = "MEKA files cannot hold the label hierarchy." if data.hierarchy else None
+        if data.hierarchy:
+            warn("MEKA files cannot hold the label hierarchy.")
     elif len(data.label_names) < 2:
-        message = "Mulan will not load this file, since it needs at least two labels."
-    elif any((has(child) & ~has(ancestor)).any() for child, ancestor in ancestry(data)):
-        message = "Some rows have a label without its parent, so Mulan will refuse this file."
-    else:
-        message = None
-    if message:
-        warn(message)
+        warn("Mulan will not load this file, since it needs at least two labels.")
+    elif (above := ancestors(data.hierarchy, data.label_names, len(data.label_names))) is not None:
+        relevant = scipy.sparse.csr_matrix(data.y == 1, dtype=float)
+        if raise_parents(relevant, above).sum() > relevant.sum():
+            warn("Some rows have a label without its parent, so Mulan will refuse this file.")

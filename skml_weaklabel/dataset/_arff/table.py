@@ -6,7 +6,7 @@ with it.
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, compress
 
@@ -15,8 +15,8 @@ from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, to_dense
 from ..._io.errors import FileError, shown, shown_list
-from ..._io.limits import FileLimits
 from ..._io.source import Source
+from .._columns import stack_rows
 from .dates import parse_date
 from .header import Attribute, Header, parse_header
 from .plain_rows import PlainRowReader
@@ -35,8 +35,8 @@ class Rows:
 
     cells: Matrix
     lines: Array
-    #: NaN where a row states no weight; None if none does.
-    weights: Array | None = None
+    #: NaN where a row states no weight.
+    weights: Array
 
 
 @dataclass
@@ -109,7 +109,7 @@ class RowReader:
     def read(self, lines: list[str], numbers: Array) -> Rows:
         values: list[float] = []
         columns: list[int] = []
-        starts, kept, weights, any_sparse = [0], [], [], False
+        starts, kept, weights, is_sparse = [0], [], [], False
         for line, number in zip(lines, numbers.tolist(), strict=True):
             try:
                 if not (tokens := _row_tokens(line, len(self.attributes))):
@@ -122,16 +122,13 @@ class RowReader:
             starts.append(len(columns))
             kept.append(number)
             weights.append(row.weight)
-            any_sparse |= row.closing is not None
+            is_sparse |= row.closing is not None
         shape = (len(kept), len(self.attributes))
-        cells = np.array(values, dtype=float)
-        return Rows(
-            sparse.csr_matrix((cells, columns, starts), shape)
-            if any_sparse
-            else cells.reshape(shape),
-            np.array(kept, dtype=np.int64),
-            None if np.isnan(weights).all() else np.array(weights),
+        flat = np.array(values, dtype=float)
+        cells = (
+            sparse.csr_matrix((flat, columns, starts), shape) if is_sparse else flat.reshape(shape)
         )
+        return Rows(cells, np.array(kept, dtype=np.int64), np.array(weights))
 
     def _value(self, column: int, token: Token) -> float:
         attribute, text = self.attributes[column], token.text
@@ -187,12 +184,9 @@ class ArffTable:
 
 def read_table(source: Source) -> ArffTable:
     with source.blamed():
-        return _parse(source.line_batches(), source.limits)
-
-
-def _parse(batches: Iterator[list[str]], limits: FileLimits) -> ArffTable:
-    header, rest = parse_header(batches, limits)
-    return read_rows(header, chain([rest], batches), header.end + 1)
+        batches = source.line_batches()
+        header, rest = parse_header(batches, source.limits)
+        return read_rows(header, chain([rest], batches), header.end + 1)
 
 
 def is_row(line: str) -> bool:
@@ -209,22 +203,17 @@ def read_rows(header: Header, batches: Iterable[list[str]], first: int) -> ArffT
             lines = [line.strip(" \t") for line in batch]
             kept = [line[:1] not in "%" for line in lines]
             lines, numbers = list(compress(lines, kept)), np.flatnonzero(kept) + first
-            cells = plain.read(lines) if lines else None
-            parts.append(general.read(lines, numbers) if cells is None else Rows(cells, numbers))
+            if lines and (cells := plain.read(lines)) is not None:
+                parts.append(Rows(cells, numbers, np.full(len(lines), np.nan)))
+            else:
+                parts.append(general.read(lines, numbers))
         first += len(batch)
 
-    if any(sparse.issparse(part.cells) for part in parts):
-        cells = sparse.vstack([sparse.csr_matrix(part.cells) for part in parts], format="csr")
+    cells = stack_rows([part.cells for part in parts])
+    if not isinstance(cells, np.ndarray):
         cells.eliminate_zeros()
         cells.sort_indices()
-    else:
-        cells = np.vstack([part.cells for part in parts])
     line_numbers = np.concatenate([part.lines for part in parts])
-    return ArffTable(header, cells, line_numbers, _weights(parts), general.strings)
-
-
-def _weights(parts: list[Rows]) -> Array | None:
-    if all(part.weights is None for part in parts):
-        return None
-    stated = [np.ones(len(p.lines)) if p.weights is None else p.weights for p in parts]
-    return np.nan_to_num(np.concatenate(stated), nan=1.0)
+    stated = np.concatenate([part.weights for part in parts])
+    weights = None if np.isnan(stated).all() else np.nan_to_num(stated, nan=1.0)
+    return ArffTable(header, cells, line_numbers, weights, general.strings)

@@ -33,12 +33,10 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> ArffTable:
     X = data.X.tocsc() if sparse.issparse(data.X) else data.X
     strings: list[str] = []
     others = [
-        *(
-            _identifier(n, values, declared.get(n), strings)
-            for n, values in data.identifiers.items()
-        ),
-        *_features(data, X, schema),
+        _identifier(name, values, declared.get(name), strings)
+        for name, values in data.identifiers.items()
     ]
+    others += _features(data, X, schema)
     labels = [
         _FileColumn(Attribute(name, "nominal", ("0", "1"), weight=weights.get(name, 1.0)), cells)
         for name, cells in zip(data.label_names, to_dense(data.y).T, strict=True)
@@ -52,11 +50,8 @@ def tabulate(data: Dataset, dialect: str, as_sparse: bool) -> ArffTable:
         columns.sort(key=lambda column: is_label(column.attribute.name) == stay_last)
         name = relation if was_meka else relation.replace(":", "_").replace(" -", " _")
         relation = meka_relation(name, -len(labels) if stay_last else len(labels))
-    attributes = tuple(column.attribute for column in columns)
-    cells = _cells(columns, X, as_sparse)
-    return ArffTable(
-        Header(relation, attributes, header.comments), cells, None, data.sample_weight, strings
-    )
+    header = Header(relation, tuple(column.attribute for column in columns), header.comments)
+    return ArffTable(header, _cells(columns, X, as_sparse), None, data.sample_weight, strings)
 
 
 def _in_file_order(
@@ -128,11 +123,8 @@ def _identifier(
     name: str, values: list[Any], attribute: Attribute | None, strings: list[str]
 ) -> _FileColumn:
     present = [value for value in values if value is not None]
-    if (
-        attribute
-        and attribute.kind in ("numeric", "date")
-        and all(isinstance(v, float) for v in present)
-    ):
+    are_numbers = all(isinstance(value, float) for value in present)
+    if attribute and attribute.kind in ("numeric", "date") and are_numbers:
         return _FileColumn(attribute, np.array(values, dtype=float))
     texts = list(dict.fromkeys(map(str, present)))
     if attribute and attribute.kind == "nominal":
@@ -142,9 +134,8 @@ def _identifier(
         attribute = Attribute(name, "string", weight=attribute.weight if attribute else 1.0)
         codes = {text: code for code, text in enumerate(texts, len(strings) + 1)}
         strings.extend(texts)
-    return _FileColumn(
-        attribute, np.array([np.nan if v is None else codes[str(v)] for v in values])
-    )
+    cells = [np.nan if value is None else codes[str(value)] for value in values]
+    return _FileColumn(attribute, np.array(cells))
 
 
 def _cells(columns: list[_FileColumn], X: Matrix, as_sparse: bool) -> Matrix:
@@ -159,9 +150,8 @@ def _cells(columns: list[_FileColumn], X: Matrix, as_sparse: bool) -> Matrix:
             extra.append(column.cells.astype(float)[:, None])
     if not as_sparse:
         return np.hstack([to_dense(X), *extra])[:, picks]
-    cells = sparse.hstack([sparse.csc_matrix(block) for block in (X, *extra)], "csc")[
-        :, picks
-    ].tocsr()
+    joined = sparse.hstack([sparse.csc_matrix(block) for block in (X, *extra)], "csc")
+    cells = joined[:, picks].tocsr()
     cells.sum_duplicates()
     cells.eliminate_zeros()
     return cells

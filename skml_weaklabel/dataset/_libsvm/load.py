@@ -13,8 +13,8 @@ from ..._io.text_files import without_compression_suffix
 from ..._labels.size import prefers_sparse
 from ..._labels.tags import tag_matrix
 from .._dataset import Dataset
-from .._dense_labels import dense_labels
 from .._format import Layout
+from .._label_values import dense_labels
 from .._options import FileOptions
 from .rows import LibsvmReader
 

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Matrix, stored_values, to_dense
-from ..._core.messages import Message, Option, with_options
-from ..._core.notices import warn
+from ..._core.messages import with_options
 from ..._io.errors import FileError, shown
 from ..._io.source import Source
 from ..._io.text_files import without_compression_suffix
@@ -16,6 +15,7 @@ from ..._labels.encodings import check_encoding
 from ..._labels.size import prefers_sparse
 from .._dataset import Dataset
 from .._format import Layout
+from .._label_values import warn_of_three_values, with_unknown
 from .._names import as_names
 from .._options import FileOptions
 from .variables import Variables, holds_labels
@@ -115,18 +115,8 @@ def _read_labels(
 
     y = to_dense(y)
     if encoding is None and has_minus_one and (y == 0).any():
-        warn(
-            Message(
-                "These labels hold -1, 0 and 1, and 0 is read as unknown. Pass ",
-                Option("label_encoding", "'signed'"),
-                " to confirm that, or 'sentinel' if -1 is the unknown one.",
-            )
-        )
-    is_known = (y == 1) | (y == irrelevant)
-    if encoding == "positive_only" or (encoding is None and not has_minus_one and is_known.all()):
-        encoding = "positive_only"
-    else:
-        encoding = "nan"
-    if is_known.all() or (as_sparse and encoding == "positive_only"):
-        return sparse.csr_matrix(y == 1) if as_sparse else y == 1, encoding, irrelevant
-    return np.where(is_known, y == 1, np.nan), encoding, irrelevant
+        warn_of_three_values("labels")
+    y, encoding = with_unknown(y == 1, (y == 1) | (y == irrelevant), encoding, has_minus_one)
+    if as_sparse and (y.dtype == bool or encoding == "positive_only"):
+        y = sparse.csr_matrix(y == 1)
+    return y, encoding, irrelevant

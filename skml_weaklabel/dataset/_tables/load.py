@@ -14,8 +14,8 @@ from ..._labels.encodings import check_encoding
 from ..._labels.size import is_large
 from ...preprocessing import FEATURE_ROLES
 from .._dataset import Dataset
-from .._dense_labels import dense_labels
 from .._format import Layout
+from .._label_values import dense_labels
 from .._names import Names, as_names, name_key, spelling_among
 from .._options import FileOptions
 from .doubts import warn_of_a_row_per_tag, warn_of_leaks
@@ -202,8 +202,7 @@ def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
 
 
 def _groups(table: TableFile, rows: list[Row], name: str) -> list[str]:
-    column = table.named_by("groups", name)
-    return list(map(plain_text, table.column(rows, column)))
+    return list(map(plain_text, table.column(rows, table.named_by("groups", name))))
 
 
 def _identifiers(table: TableFile, rows: list[Row], roles: dict[str, str]) -> dict[str, list[Any]]:

@@ -23,7 +23,8 @@ class ParquetTable(TableFile):
         super().__init__(path, expected, options)
         self._arrow, self._parquet = _libraries()
         with self._opened() as file:
-            self._schema, self._metadata = file.schema_arrow, file.metadata
+            self._schema, self._n_rows = file.schema_arrow, file.metadata.num_rows
+            self._groups = [file.metadata.row_group(i) for i in range(file.num_row_groups)]
         self.set_names(self._schema.names)
 
     def rows(self) -> Iterator[Row]:
@@ -31,8 +32,8 @@ class ParquetTable(TableFile):
             yield from (row for row in rows if extent(row.cells))
 
     def all_rows(self) -> list[Row]:
-        self.check_size(self._metadata.num_rows)
-        self.enforce("decompressed_size", sum(group.total_byte_size for group in self._groups()))
+        self.check_size(self._n_rows)
+        self.enforce("decompressed_size", sum(group.total_byte_size for group in self._groups))
         return super().all_rows()
 
     def copy(self, output: Path, edit: Edit, chunk_rows: int) -> None:
@@ -42,9 +43,8 @@ class ParquetTable(TableFile):
                 rows = [row for row in records if extent(row.cells)]
                 for name, cells in edit(rows).items():
                     changes = dict(zip((row.number for row in rows), cells, strict=True))
-                    batch = self._edited(
-                        batch, name, [changes.get(r.number, KEEP) for r in records]
-                    )
+                    cells = [changes.get(record.number, KEEP) for record in records]
+                    batch = self._edited(batch, name, cells)
                 if writer is None:
                     writer = self._parquet.ParquetWriter(
                         file, batch.schema, compression=self._compression()
@@ -72,7 +72,7 @@ class ParquetTable(TableFile):
                 ) from error
 
     def _batches(self, size: int) -> Iterator[tuple[Any, list[Row]]]:
-        if not self._metadata.num_rows:
+        if not self._n_rows:
             yield self._schema.empty_table(), []
         first = 1
         with self._opened() as file:
@@ -98,11 +98,8 @@ class ParquetTable(TableFile):
             ) from error
         return batch.set_column(position, field, array)
 
-    def _groups(self) -> list[Any]:
-        return [self._metadata.row_group(i) for i in range(self._metadata.num_row_groups)]
-
     def _compression(self) -> str:
-        codecs = [group.column(0).compression for group in self._groups()]
+        codecs = [group.column(0).compression for group in self._groups]
         return codecs[0] if codecs and codecs[0] != "UNCOMPRESSED" else "NONE"
 
 

@@ -20,7 +20,7 @@ from .features import FeatureReader
 from .kinds import kind_of
 from .labels import flag_value
 from .load import origin_of
-from .table import KEEP, Edit, Row, TableFile, cell_text, plain_value
+from .table import KEEP, Row, TableFile, cell_text, plain_value
 from .tag_cells import TagStyle, style_for
 
 _CHUNK_ROWS = 50_000
@@ -65,9 +65,8 @@ class TableCopy:
         position = {row.number: i for i, row in enumerate(rows)}
 
         def edit(chunk: list[Row]) -> dict[str, list[Any]]:
-            return {
-                n: [cells[position[row.number]] for row in chunk] for n, cells in columns.items()
-            }
+            places = [position[row.number] for row in chunk]
+            return {name: [cells[i] for i in places] for name, cells in columns.items()}
 
         table.copy(self._output, edit, _CHUNK_ROWS)
 
@@ -159,15 +158,6 @@ def tag_table(
             raise table.error(f"it has a column {taken!r} already. Rename or remove that one.")
         return columns
 
-    if output_kind is kind:
-        table.copy(output, edit, chunk_rows)
-    else:
-        _convert(table, output_kind, output, edit, chunk_rows)
-
-
-def _convert(
-    table: TableFile, kind: type[TableFile], output: Path, edit: Edit, chunk_rows: int
-) -> None:
     def header_then_rows() -> Iterator[list[Any]]:
         for i, rows in enumerate(chunks(table.rows(), chunk_rows)):
             columns = edit(rows)
@@ -176,5 +166,8 @@ def _convert(
             for row, *added in zip(rows, *columns.values(), strict=True):
                 yield [*map(plain_value, row.cells), *added]
 
-    rows = header_then_rows()
-    kind.create(output, next(rows), rows)
+    if output_kind is kind:
+        table.copy(output, edit, chunk_rows)
+    else:
+        converted = header_then_rows()
+        output_kind.create(output, next(converted), converted)

@@ -47,9 +47,8 @@ class TagStyle:
     def split(self, cell: Any) -> list[str]:
         """Return the tags in a cell, or raise a ``ValueError`` that says what it is instead."""
         if isinstance(cell, list | dict):
-            if isinstance(cell, dict) or any(
-                isinstance(item, list | dict | tuple) for item in cell
-            ):
+            has_nested_item = any(isinstance(item, list | dict | tuple) for item in cell)
+            if isinstance(cell, dict) or has_nested_item:
                 raise ValueError("is nested")
             return list(filter(None, map(cell_text, cell)))
         text = cell_text(cell)

@@ -27,23 +27,20 @@ class WorkbookTable(TableFile):
 
     def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
         super().__init__(path, expected, options)
-        self._openpyxl = import_extra("openpyxl", "excel")
+        openpyxl = import_extra("openpyxl", "excel")
         with path.open("rb") as file, self._blamed():
             size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
         self.enforce("decompressed_size", size)
-        with self._opened() as book:
-            headers = {
-                sheet: self.find_header(list(self.head_of(self._records(sheet))))
-                for sheet in self._candidates(book)
-            }
-            sheet, header = self._choose({s: row for s, row in headers.items() if row})
-            self._member = sheet._worksheet_path
-            self._header_number = header.number
-            self._rows, width = [], extent(header.cells)
-            for row in self._records(sheet):
-                if row.number > header.number and extent(row.cells):
-                    self._rows.append(row._replace(cells=row.cells[: extent(row.cells)]))
-                    width = max(width, extent(row.cells))
+        with path.open("rb") as file:
+            with self._blamed():
+                book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            with closing(book):
+                sheet, header = self._choose_sheet(book)
+                rows = (row for row in self._records(sheet) if row.number > header.number)
+                trimmed = (row._replace(cells=row.cells[: extent(row.cells)]) for row in rows)
+                self._rows = [row for row in trimmed if row.cells]
+        self._member, self._header_number = sheet._worksheet_path, header.number
+        width = max(extent(row.cells) for row in [header, *self._rows])
         self.set_names(_padded(header.cells, width), header.number)
         self.check_size(len(self._rows))
         with zipfile.ZipFile(path) as archive:
@@ -127,14 +124,6 @@ class WorkbookTable(TableFile):
                 "password."
             ) from error
 
-    @contextmanager
-    def _opened(self) -> Iterator[Any]:
-        with self.path.open("rb") as file:
-            with self._blamed():
-                book = self._openpyxl.load_workbook(file, read_only=True, data_only=True)
-            with closing(book):
-                yield book
-
     def _records(self, sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # Some programs state a size that is too small.
         rows = enumerate(sheet.iter_rows(values_only=True), start=1)
@@ -159,7 +148,13 @@ class WorkbookTable(TableFile):
             return named[:1]
         raise self.error(f"there is no sheet {wanted!r}. The sheets are {listed(book.sheetnames)}.")
 
-    def _choose(self, headers: dict[Any, Row]) -> tuple[Any, Row]:
+    def _choose_sheet(self, book: Any) -> tuple[Any, Row]:
+        """Return the sheet that holds the table, and its header."""
+        headers = {
+            sheet: header
+            for sheet in self._candidates(book)
+            if (header := self.find_header(list(self.head_of(self._records(sheet)))))
+        }
         if not headers:
             advice = with_options("Check `sheet=` and `header_row=`.")
             raise self.error("no column names were found. " + advice)
