@@ -24,7 +24,7 @@ from .._foreign.host import seeded_globals
 from .._foreign.nested import innermost
 from .._labels.parsing import parse_complete_labels
 from ..dataset import Dataset
-from ..metrics import MEASURES, Evaluation, evaluate_recovery
+from ..metrics import MEASURES, SET_MEASURES, Evaluation, evaluate_recovery
 from ..propensity import compilation_timer
 from ._answers import Person, answers_from_truth, shares_the_learner, start_review
 from ._methods import NO_BASE, ORACLES, WRAPPERS, needs_base
@@ -274,11 +274,11 @@ def _measured(answer: Answer, split: Split, run: Run) -> dict[str, float | None]
         raise ValueError(f"The scores must be finite, and of shape {shape}.")
     evaluation = Evaluation(split.y_test, predicted, scores)
     values: dict[str, float | None] = {}
-    for name, measure in MEASURES.items():
+    for name in MEASURES:
         values[name] = None
         # Ranking measures have no value when no label has both classes among the test rows.
-        with suppress(*([ValueError] if measure.needs_scores else [])):
-            value = float(measure.compute(evaluation))
+        with suppress(*([ValueError] if name not in SET_MEASURES else [])):
+            value = float(evaluation.measure(name))
             values[name] = value if math.isfinite(value) else None
     for name, function in run.own_measures.items():
         try:

@@ -2,6 +2,7 @@
 
 from ._evaluate import LOWER_IS_BETTER as LOWER_IS_BETTER
 from ._evaluate import MEASURES as MEASURES
+from ._evaluate import SET_MEASURES as SET_MEASURES
 from ._evaluate import Evaluation as Evaluation
 from ._evaluate import evaluate
 from ._inputs import truth_to_score as truth_to_score

@@ -1,9 +1,8 @@
 """All the measures at once."""
 
 from collections.abc import Callable
-from functools import cached_property
-from operator import methodcaller
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 from .._core.arrays import MatrixLike
 from .._core.notices import warn
@@ -13,82 +12,62 @@ from ._label_ranking import average_precision_score, roc_auc_score
 from ._row_ranks import Ranking
 from ._sets import Outcomes
 
+_AVERAGES = ("micro", "macro", "weighted", "samples")
+#: The measures of predictions. All others need scores.
+SET_MEASURES: dict[str, Callable[[Outcomes], float]] = {
+    **{f"{way}_f1": partial(Outcomes.f_beta, beta=1, average=way) for way in _AVERAGES},
+    **{f"{way}_precision": partial(Outcomes.precision, average=way) for way in _AVERAGES},
+    **{f"{way}_recall": partial(Outcomes.recall, average=way) for way in _AVERAGES},
+    "jaccard": partial(Outcomes.jaccard, average="samples"),
+    "hamming_loss": Outcomes.hamming_loss,
+    "subset_accuracy": Outcomes.subset_accuracy,
+}
+_ROW_MEASURES: dict[str, Callable[[Ranking], float]] = {
+    "one_error": Ranking.one_error,
+    "coverage": Ranking.coverage,
+    "ranking_loss": Ranking.ranking_loss,
+    "ranking_average_precision": Ranking.average_precision,
+    **{f"precision_at_{k}": partial(Ranking.precision_at, k=k) for k in (1, 3, 5)},
+    **{f"ndcg_at_{k}": partial(Ranking.ndcg, k=k) for k in (1, 3, 5)},
+}
+_LABEL_MEASURES = {
+    "macro_auc": partial(roc_auc_score, average="macro"),
+    "micro_auc": partial(roc_auc_score, average="micro"),
+    "mean_average_precision": partial(average_precision_score, average="macro"),
+}
+MEASURES = (*SET_MEASURES, *_ROW_MEASURES, *_LABEL_MEASURES)
+LOWER_IS_BETTER = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
 
+
+@dataclass
 class Evaluation:
     """One model's output, with the counting and sorting that its measures share."""
 
-    def __init__(
-        self,
-        y_true: MatrixLike,
-        y_pred: MatrixLike,
-        y_score: MatrixLike,
-        convention: str | None = None,
-        empty_rows: str | None = "skip",
-        sample_weight: MatrixLike = None,
-    ) -> None:
-        self.y_true, self.y_pred, self.y_score = y_true, y_pred, y_score
-        self.convention, self.empty_rows = convention, empty_rows
-        self.sample_weight = sample_weight
+    y_true: MatrixLike
+    y_pred: MatrixLike
+    y_score: MatrixLike
+    convention: str | None = None
+    empty_rows: str | None = "skip"
+    sample_weight: MatrixLike = None
+
+    def measure(self, name: str) -> float:
+        if name in SET_MEASURES:
+            return SET_MEASURES[name](self._outcomes)
+        if name in _ROW_MEASURES:
+            return _ROW_MEASURES[name](self._ranking)
+        return _LABEL_MEASURES[name](
+            self.y_true, self.y_score, convention=self.convention, sample_weight=self.sample_weight
+        )
 
     @cached_property
-    def outcomes(self) -> Outcomes:
+    def _outcomes(self) -> Outcomes:
         return Outcomes(self.y_true, self.y_pred, self.convention, self.sample_weight)
 
     @cached_property
-    def ranking(self) -> Ranking:
+    def _ranking(self) -> Ranking:
         return Ranking(
             self.y_true, self.y_score, self.convention, self.empty_rows, self.sample_weight
         )
-
-
-class Measure(NamedTuple):
-    compute: Callable[[Evaluation], float]
-    needs_scores: bool
-
-
-def _of_sets(method: str, *arguments: object) -> Measure:
-    return Measure(lambda run: methodcaller(method, *arguments)(run.outcomes), False)
-
-
-def _of_ranking(method: str, *arguments: object) -> Measure:
-    return Measure(lambda run: methodcaller(method, *arguments)(run.ranking), True)
-
-
-def _of_labels(function: Callable[..., float], average: str) -> Measure:
-    return Measure(
-        lambda run: function(
-            run.y_true,
-            run.y_score,
-            average=average,
-            convention=run.convention,
-            sample_weight=run.sample_weight,
-        ),
-        True,
-    )
-
-
-_AVERAGES = ("micro", "macro", "weighted", "samples")
-MEASURES = {
-    **{f"{average}_f1": _of_sets("f_beta", 1, average) for average in _AVERAGES},
-    **{
-        f"{average}_{name}": _of_sets(name, average)
-        for name in ("precision", "recall")
-        for average in _AVERAGES
-    },
-    "jaccard": _of_sets("jaccard", "samples"),
-    "hamming_loss": _of_sets("hamming_loss"),
-    "subset_accuracy": _of_sets("subset_accuracy"),
-    "one_error": _of_ranking("one_error"),
-    "coverage": _of_ranking("coverage"),
-    "ranking_loss": _of_ranking("ranking_loss"),
-    "ranking_average_precision": _of_ranking("average_precision"),
-    **{f"precision_at_{k}": _of_ranking("precision_at", k) for k in (1, 3, 5)},
-    **{f"ndcg_at_{k}": _of_ranking("ndcg", k) for k in (1, 3, 5)},
-    "macro_auc": _of_labels(roc_auc_score, "macro"),
-    "micro_auc": _of_labels(roc_auc_score, "micro"),
-    "mean_average_precision": _of_labels(average_precision_score, "macro"),
-}
-LOWER_IS_BETTER = frozenset({"hamming_loss", "one_error", "coverage", "ranking_loss"})
 
 
 def evaluate(
@@ -145,12 +124,11 @@ def evaluate(
     y_score = score_matrix(y_true, y_score)
     run = Evaluation(y_true, y_pred, y_score, convention, empty_rows, sample_weight)
     results, absent = {}, []
-    for name, measure in MEASURES.items():
-        if y_score is not None or not measure.needs_scores:
-            try:
-                results[name] = measure.compute(run)
-            except NotInConvention:
-                absent.append(name)
+    for name in SET_MEASURES if y_score is None else MEASURES:
+        try:
+            results[name] = run.measure(name)
+        except NotInConvention:
+            absent.append(name)
     if absent:
         warn(f"convention={convention!r} does not define {', '.join(absent)} here.")
     return results

@@ -4,30 +4,29 @@ from typing import Literal
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, MatrixLike
+from .._core.arrays import Array, Matrix, MatrixLike, Sparse, tidy_csr
 from .._core.notices import warn
 from .._core.parameters import one_of
 from .._labels.encodings import check_encoding
-from .._labels.known import Labels
 from .._labels.names import frame_columns, in_order_of
 from .._labels.parsing import first_cell, label_values, parse_labels, sparse_ones
-from ._sparse import sparse_scores
-
-CONVENTIONS = one_of("sklearn", "mulan", "meka")
 
 
 class NotInConvention(ValueError):
     """The tool has no such measure, or its rule for this case is not established."""
 
 
-def read_truth(y_true: MatrixLike, convention: str | None = None) -> Labels:
-    """Read 0/1 truth in which NaN is unknown."""
+def read_truth(y_true: MatrixLike, convention: str | None = None) -> tuple[Array, Array]:
+    """Return masks of the relevant and of the unknown cells of 0/1 truth, where NaN is unknown.
+
+    They are not made into ``Labels``: listing the cells takes as long as most measures do.
+    """
     foreign = is_foreign(convention)
     values = label_values(y_true, "y_true")
-    relevant, irrelevant = values == 1, values == 0
-    unknown = ~(relevant | irrelevant)
+    relevant = values == 1
+    unknown = ~relevant & (values != 0)
     if not unknown.any():
-        return Labels.complete(relevant)
+        return relevant, unknown
     wrong = unknown & ~np.isnan(values)
     if wrong.any():
         raise ValueError(
@@ -41,7 +40,13 @@ def read_truth(y_true: MatrixLike, convention: str | None = None) -> Labels:
             f"convention={convention!r} is defined on complete truth only, but y_true has unknown "
             "cells. Use the default convention, which leaves them out."
         )
-    return Labels.from_masks(relevant, irrelevant)
+    return relevant, unknown
+
+
+def read_positives(y_true: MatrixLike) -> Matrix:
+    """Return the relevant cells alone, which stay sparse if they are."""
+    relevant = sparse_ones(y_true)
+    return read_truth(y_true)[0] if relevant is None else relevant
 
 
 def truth_to_score(
@@ -87,7 +92,7 @@ def score_matrix(y_true: MatrixLike, y_score: MatrixLike) -> MatrixLike:
 def is_foreign(convention: str | None) -> bool:
     """Tell whether ``convention`` is Mulan's or MEKA's."""
     if convention is not None:
-        CONVENTIONS.check("convention", convention)
+        one_of("sklearn", "mulan", "meka").check("convention", convention)
     return convention in ("mulan", "meka")
 
 
@@ -97,13 +102,13 @@ def undefined_in(convention: str | None, what: str) -> NotInConvention:
     )
 
 
-def read_predictions(y_pred: MatrixLike, truth: Labels, name: str = "y_pred") -> Array:
-    values = _same_shape(y_pred, truth, name)
+def read_predictions(y_pred: MatrixLike, truth: Array) -> Array:
+    values = _same_shape(y_pred, truth, "y_pred")
     predicted = values == 1
     wrong = ~predicted & (values != 0)
     if wrong.any():
         raise ValueError(
-            f"{name} holds {first_cell(values, wrong)}, but this measure needs 0/1 labels. "
+            f"y_pred holds {first_cell(values, wrong)}, but this measure needs 0/1 labels. "
             "Pass the output of predict, or threshold the scores first."
         )
     return predicted
@@ -118,19 +123,41 @@ def refuse_missing_scores(y_score: MatrixLike, convention: str | None) -> None:
         )
 
 
-def read_scores(y_score: MatrixLike, truth: Labels) -> Array:
-    stored = sparse_scores(y_score)
-    scores = _same_shape(y_score if stored is None else stored, truth, "y_score").astype(
-        float, copy=False
-    )
+def read_ranking(
+    y_true: MatrixLike, y_score: MatrixLike, convention: str | None
+) -> tuple[Matrix, Matrix, Array | None]:
+    """Return the relevant cells, the scores and the unknown cells, which sparse input lacks."""
+    relevant = None if is_foreign(convention) else sparse_ones(y_true)
+    stored = _sparse_scores(y_score)
+    if relevant is not None and stored is not None and stored.shape == relevant.shape:
+        return relevant, stored, None
+    relevant, unknown = read_truth(y_true, convention)
+    scores = _same_shape(y_score if stored is None else stored, relevant, "y_score")
+    scores = scores.astype(float, copy=False)
     if not np.isfinite(scores).all():
         raise ValueError(
             f"y_score holds {first_cell(scores, ~np.isfinite(scores))}. Scores must be finite."
         )
+    return relevant, scores, unknown
+
+
+def _sparse_scores(y_score: MatrixLike) -> Sparse | None:
+    """Return finite sparse scores in the same order, with every omitted cell ranked last."""
+    scores = tidy_csr(y_score)
+    if scores is None or not np.isfinite(scores.data).all():
+        return None
+    if (scores.data < 0).any():
+        if scores.nnz < scores.shape[0] * scores.shape[1]:
+            warn(
+                "y_score is sparse and holds negative scores, so its omitted cells are ranked "
+                "below all stored ones. If they are scores of 0, pass y_score.toarray()."
+            )
+        scores.data = np.unique(scores.data, return_inverse=True)[1] + 1.0
+    scores.eliminate_zeros()
     return scores
 
 
-def _same_shape(matrix: MatrixLike, truth: Labels, name: str) -> Array:
+def _same_shape(matrix: MatrixLike, truth: Array, name: str) -> Array:
     values = label_values(matrix, name)
     if values.shape != truth.shape:
         raise ValueError(

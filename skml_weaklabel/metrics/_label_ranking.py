@@ -10,16 +10,8 @@ from .._core.notices import warn
 from .._core.parameters import NONE, one_of
 from .._core.sklearn_warnings import UndefinedMetricWarning
 from .._core.validation import check_sample_weight
-from ._inputs import (
-    is_foreign,
-    read_scores,
-    read_truth,
-    refuse_missing_scores,
-    score_matrix,
-    undefined_in,
-)
+from ._inputs import is_foreign, read_ranking, refuse_missing_scores, score_matrix, undefined_in
 from ._label_columns import Column, SortedScores, dense_columns, sparse_columns
-from ._sparse import sparse_ranking
 
 _AVERAGES = NONE | one_of("micro", "macro")
 
@@ -62,9 +54,8 @@ def roc_auc_score(
         raise undefined_in(convention, "Micro AUC")
 
     def area(column: Column) -> float:
-        positives, negatives = (
-            SortedScores(column, cells) for cells in (column.truth, ~column.truth)
-        )
+        positives = SortedScores(column, column.truth)
+        negatives = SortedScores(column, ~column.truth)
         own, n_negatives = positives.scores, negatives.total + column.omitted
         if positives.total and n_negatives:
             below = negatives.weight_below(own) + column.omitted * (own > 0)
@@ -127,10 +118,8 @@ def average_precision_score(
             # Tied rows rank in their order.
             places = np.argsort(np.argsort(-column.scores, kind="stable"))
             column = column._replace(scores=-places)
-        positives, everything = (
-            SortedScores(column, column.truth),
-            SortedScores(column, slice(None)),
-        )
+        positives = SortedScores(column, column.truth)
+        everything = SortedScores(column, slice(None))
         own = positives.scores
         hits = positives.total - positives.weight_below(own)
         taken = everything.total - everything.weight_below(own) + column.omitted * (own == 0)
@@ -159,16 +148,12 @@ def _averaged(
     _AVERAGES.check("average", average)
     y_score, pooled = score_matrix(y_true, y_score), average == "micro"
     refuse_missing_scores(y_score, convention)
-    stored = None if is_foreign(convention) else sparse_ranking(y_true, y_score)
-    if stored is None:
-        truth = read_truth(y_true, convention)
-        relevant, scores = truth.relevant, read_scores(y_score, truth)
-        weights = check_sample_weight(sample_weight, len(relevant))
-        columns = dense_columns(relevant, scores, ~truth.unknown, weights, pooled)
-    else:
-        relevant, scores = stored
-        weights = check_sample_weight(sample_weight, relevant.shape[0])
+    relevant, scores, unknown = read_ranking(y_true, y_score, convention)
+    weights = check_sample_weight(sample_weight, relevant.shape[0])
+    if unknown is None:
         columns = sparse_columns(relevant, scores, weights, pooled)
+    else:
+        columns = dense_columns(relevant, scores, ~unknown, weights, pooled)
     values = np.array([measure(column) for column in columns])
     undefined = np.isnan(values)
     if undefined.all() and convention == "mulan":

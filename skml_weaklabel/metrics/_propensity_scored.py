@@ -5,8 +5,7 @@ import pandas as pd
 
 from .._core.arrays import Array, MatrixLike
 from .._core.parameters import POSITIVE, integer
-from .._labels.parsing import sparse_ones
-from ._inputs import like_truth, read_truth
+from ._inputs import like_truth, read_positives
 from ._row_ranks import Ranking
 
 
@@ -41,9 +40,7 @@ def inverse_propensities(y_train: MatrixLike, *, a: float = 0.55, b: float = 1.5
     """
     POSITIVE.check("a", a)
     POSITIVE.check("b", b)
-    relevant = sparse_ones(y_train)
-    if relevant is None:
-        relevant = read_truth(y_train).relevant
+    relevant = read_positives(y_train)
     if relevant.shape[0] < 3:
         raise ValueError("y_train has under three rows, too few for weights. Pass all of them.")
     counts = np.asarray(relevant.sum(axis=0)).ravel()
@@ -92,7 +89,7 @@ def propensity_scored_precision_at_k(
     integer(1).check("k", k)
     ranking = Ranking(y_true, y_score, sample_weight=sample_weight)
     is_taken = np.arange(ranking.n_labels) < k
-    gains, best = _gains_and_best(ranking, is_taken, _by_name(label_weights, y_true))
+    gains, best = _gains_and_best(ranking, is_taken, label_weights, y_true)
     return float(gains.sum() / best.sum())
 
 
@@ -138,19 +135,15 @@ def propensity_scored_ndcg_at_k(
     integer(1).check("k", k)
     ranking = Ranking(y_true, y_score, sample_weight=sample_weight)
     discounts, ideal = ranking.discounts(k)
-    gains, best = _gains_and_best(ranking, discounts, _by_name(label_weights, y_true))
+    gains, best = _gains_and_best(ranking, discounts, label_weights, y_true)
     return float((gains / ideal).sum() / (best / ideal).sum())
 
 
-def _by_name(label_weights: MatrixLike, y_true: MatrixLike) -> MatrixLike:
-    if not isinstance(label_weights, pd.Series):
-        return label_weights
-    return like_truth(y_true, label_weights.to_frame().T, "label_weights").iloc[0]
-
-
 def _gains_and_best(
-    ranking: Ranking, worth_of_rank: Array, label_weights: MatrixLike
+    ranking: Ranking, worth_of_rank: Array, label_weights: MatrixLike, y_true: MatrixLike
 ) -> tuple[Array, Array]:
+    if isinstance(label_weights, pd.Series):
+        label_weights = like_truth(y_true, label_weights.to_frame().T, "label_weights").iloc[0]
     weights = np.asarray(label_weights, dtype=float)
     if weights.shape != (ranking.n_labels,) or not (np.isfinite(weights) & (weights > 0)).all():
         raise ValueError(

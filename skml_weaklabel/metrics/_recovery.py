@@ -87,10 +87,10 @@ def evaluate_recovery(
     else:
         named, y_weak = y_true, like_truth(y_true, y_weak, "y_weak")
     y_recovered = like_truth(named, y_recovered, "y_recovered")
-    truth, weak = read_truth(y_true), parse_labels(y_weak, label_encoding)
-    if weak.shape != truth.shape:
-        raise ValueError(f"y_true has shape {truth.shape} but y_weak has shape {weak.shape}.")
-    hidden_truth = np.where(weak.unknown, truth.with_nan(), np.nan)
+    (relevant, unknown), weak = read_truth(y_true), parse_labels(y_weak, label_encoding)
+    if weak.shape != relevant.shape:
+        raise ValueError(f"y_true has shape {relevant.shape} but y_weak has shape {weak.shape}.")
+    hidden_truth = np.where(weak.unknown & ~unknown, relevant, np.nan)
     if not (hidden_truth == 1).any():
         raise ValueError(
             "y_weak hides no relevant label of y_true, so there is nothing to recover."
@@ -104,8 +104,7 @@ def evaluate_recovery(
         "recovery_recall": hidden.recall("micro"),
     }
     if y_score is not None:
-        precision = average_precision_score(
+        results["recovery_average_precision"] = average_precision_score(
             hidden_truth, score_matrix(named, y_score), average="micro", sample_weight=sample_weight
         )
-        results["recovery_average_precision"] = precision
     return results

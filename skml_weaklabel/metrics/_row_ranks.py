@@ -3,23 +3,14 @@
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from .._core.arrays import Array, MatrixLike
+from .._core.arrays import Array, MatrixLike, Sparse
 from .._core.notices import warn
 from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, one_of
 from .._core.sklearn_warnings import UndefinedMetricWarning
 from .._core.validation import check_sample_weight
-from ._inputs import (
-    is_foreign,
-    read_scores,
-    read_truth,
-    refuse_missing_scores,
-    score_matrix,
-    undefined_in,
-)
-from ._sparse import count_rivals, sparse_ranking, values_at
+from ._inputs import is_foreign, read_ranking, refuse_missing_scores, score_matrix, undefined_in
 
 
 class Ranking:
@@ -39,28 +30,16 @@ class Ranking:
     ) -> None:
         (NONE | one_of("keep", "skip")).check("empty_rows", empty_rows)
         self.convention, self.empty_rows = convention, empty_rows
-        self._given_scores = y_score = score_matrix(y_true, y_score)
-        stored = None if is_foreign(convention) else sparse_ranking(y_true, y_score)
-        if stored is not None:
-            self.relevant, self.scores = stored
-            self.n_rows, self.n_labels = self.scores.shape
-            self.n_relevant = np.diff(self.relevant.indptr).astype(np.int64)
-            self.n_irrelevant = self.n_labels - self.n_relevant
-        else:
-            self._read_dense(y_true, y_score)
+        self._given_scores = score_matrix(y_true, y_score)
+        self.relevant, self.scores, unknown = read_ranking(y_true, self._given_scores, convention)
+        self.n_rows, self.n_labels = self.scores.shape
+        self.n_relevant = np.ravel(self.relevant.sum(axis=1))
+        self.n_irrelevant = self.n_labels - self.n_relevant
+        if unknown is not None and unknown.any():
+            self.scores = np.where(unknown, -np.inf, self.scores)
+            self.n_irrelevant -= unknown.sum(axis=1)
         weights = check_sample_weight(sample_weight, self.n_rows)
         self.row_weights = np.ones(self.n_rows) if weights is None else weights
-
-    def _read_dense(self, y_true: MatrixLike, y_score: MatrixLike) -> None:
-        truth = read_truth(y_true, self.convention)
-        scores, unknown = read_scores(y_score, truth), truth.unknown
-        self.n_rows, self.n_labels = scores.shape
-        self.scores = np.where(unknown, -np.inf, scores) if unknown.any() else scores
-        self.relevant = truth.relevant
-        self.n_relevant = truth.relevant.sum(axis=1)
-        self.n_irrelevant = scores.shape[1] - self.n_relevant
-        if unknown.any():
-            self.n_irrelevant -= unknown.sum(axis=1)
 
     def one_error(self) -> float:
         if is_foreign(self.convention):
@@ -124,7 +103,7 @@ class Ranking:
     def _best_first(self) -> tuple[Array, Array]:
         """The label and the score of each relevant cell."""
         rows, labels = self.relevant.nonzero()
-        own = values_at(self.scores, rows, labels)
+        own = np.ravel(self.scores[rows, labels]) if len(rows) else np.zeros(0)
         order = np.lexsort((-own, rows))
         return labels[order], own[order]
 
@@ -160,8 +139,9 @@ class Ranking:
 
     def _count_rivals(self, is_behind: np.ufunc) -> Array:
         """Count the labels not behind each relevant cell, in blocks that fit the cache."""
-        if sparse.issparse(self.scores):
-            return count_rivals(self.scores, self._rows, self._best_first[1], is_behind is np.less)
+        if not isinstance(self.scores, np.ndarray):
+            with_ties = is_behind is np.less
+            return _sparse_rivals(self.scores, self._rows, self._best_first[1], with_ties)
         blocks = row_blocks(self.n_rows, 2**17 // self.n_labels)
         return np.concatenate(
             [_rivals(self.scores[rows], self.relevant[rows], is_behind) for rows in blocks]
@@ -202,3 +182,13 @@ def _rivals(scores: Array, relevant: Array, is_behind: np.ufunc) -> Array:
     counts = (rows + 1) * width - position - is_behind(ascending.take(position), own)
     offsets = rows * (width + 1)
     return np.sort(counts + offsets) - offsets
+
+
+def _sparse_rivals(scores: Sparse, rows: Array, own: Array, with_ties: bool) -> Array:
+    """Count the cells of each of ``rows`` that score above ``own``, or also the same."""
+    levels, level_of = np.unique(np.concatenate([scores.data, own]), return_inverse=True)
+    stored_rows = np.repeat(np.arange(scores.shape[0]), np.diff(scores.indptr))
+    keys = np.sort(stored_rows * len(levels) + level_of[: scores.nnz])
+    wanted = rows * len(levels) + level_of[scores.nnz :]
+    counts = scores.indptr[rows + 1] - keys.searchsorted(wanted, "left" if with_ties else "right")
+    return np.where(own == 0, scores.shape[1], counts) if with_ties else counts

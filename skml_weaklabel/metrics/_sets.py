@@ -8,12 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Array, MatrixLike
+from .._core.arrays import Array, MatrixLike, Sparse
 from .._core.parameters import NONE, POSITIVE, one_of
 from .._core.validation import check_sample_weight
 from .._labels.parsing import sparse_ones
-from ._inputs import is_foreign, like_truth, read_predictions, read_truth, undefined_in
-from ._sparse import confusion_counts
+from ._inputs import (
+    is_foreign,
+    like_truth,
+    read_positives,
+    read_predictions,
+    read_truth,
+    undefined_in,
+)
 
 _AVERAGES = NONE | one_of("micro", "macro", "weighted", "samples")
 
@@ -47,16 +53,16 @@ class Outcomes:
         relevant, predicted = sparse_ones(y_true), sparse_ones(y_pred)
         if relevant is not None and predicted is not None and relevant.shape == predicted.shape:
             self.weights = check_sample_weight(sample_weight, relevant.shape[0])
-            by_row, by_label = confusion_counts(relevant, predicted, self.weights)
+            by_row, by_label = _sparse_counts(relevant, predicted, self.weights)
         else:
-            truth = read_truth(y_true, convention)
-            predicted = read_predictions(y_pred, truth)
+            relevant, unknown = read_truth(y_true, convention)
+            irrelevant, predicted = ~(relevant | unknown), read_predictions(y_pred, relevant)
             self.weights = weights = check_sample_weight(sample_weight, len(predicted))
             cells = (
-                truth.relevant & predicted,
-                truth.irrelevant & predicted,
-                truth.relevant & ~predicted,
-                truth.irrelevant & ~predicted,
+                relevant & predicted,
+                irrelevant & predicted,
+                relevant & ~predicted,
+                irrelevant & ~predicted,
             )
             by_row = [mask.sum(axis=1) for mask in cells]
             by_label = [mask.sum(axis=0) if weights is None else weights @ mask for mask in cells]
@@ -109,6 +115,20 @@ class Outcomes:
     def _mean_of_rows(self, values: Array) -> float:
         weights = (self.by_row.total > 0) * (1 if self.weights is None else self.weights)
         return float(np.average(values, weights=weights))
+
+
+def _sparse_counts(
+    relevant: Sparse, predicted: Sparse, weights: Array | None
+) -> tuple[list[Array], list[Array]]:
+    """Return tp, fp, fn and tn for each row, and weighted for each label."""
+    hits = relevant.multiply(predicted)
+    cells = (hits, predicted - hits, relevant - hits)
+    n_rows, n_labels = relevant.shape
+    row_weights = np.ones(n_rows, dtype=np.int64) if weights is None else weights
+    by_row = [np.asarray(mask.sum(axis=1)).ravel() for mask in cells]
+    by_label = [mask.T @ row_weights for mask in cells]
+    negatives = np.maximum(row_weights.sum() - sum(by_label), 0)
+    return [*by_row, n_labels - sum(by_row)], [*by_label, negatives]
 
 
 def f1_score(
@@ -404,9 +424,7 @@ def lee_liu_score(
     ----------
     Lee and Liu, ICML 2003.
     """
-    relevant = sparse_ones(y_true)
-    if relevant is None:
-        relevant = read_truth(y_true).relevant
+    relevant = read_positives(y_true)
     counts = Outcomes(relevant, like_truth(y_true, y_pred, "y_pred"), None, sample_weight).pooled
     tp, fp, fn, tn = (float(count[0]) for count in counts)
     if tp + fn == 0:

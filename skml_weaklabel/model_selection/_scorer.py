@@ -13,7 +13,14 @@ from .._foreign.nested import final_step
 from .._labels.encodings import check_encoding
 from .._labels.names import in_fitted_order, with_unseen
 from .._labels.size import is_large
-from ..metrics import LOWER_IS_BETTER, MEASURES, Evaluation, lee_liu_score, truth_to_score
+from ..metrics import (
+    LOWER_IS_BETTER,
+    MEASURES,
+    SET_MEASURES,
+    Evaluation,
+    lee_liu_score,
+    truth_to_score,
+)
 
 _SKLEARN_NAMES = {
     **{
@@ -97,8 +104,7 @@ class WeakLabelScorer:
                 f"y has so few known negatives that {self.name} hardly sees a false label, and "
                 "may favour a model that predicts too many. Use weak_label_scorer('lee_liu')."
             )
-        measure = MEASURES[self.name]
-        if measure.needs_scores:
+        if self.name not in SET_MEASURES:
             stays_sparse = is_large(truth.shape) and getattr(model, "_ranks_by_probability", False)
             scores = estimator.predict_proba(X) if stays_sparse else label_scores(estimator, X)
             scores = with_unseen(scores, n_unseen, are_scores=True)
@@ -106,7 +112,7 @@ class WeakLabelScorer:
         else:
             predicted = with_unseen(estimator.predict(X), n_unseen)
             run = Evaluation(truth, predicted, None, sample_weight=sample_weight)
-        return -measure.compute(run) if self.name in LOWER_IS_BETTER else measure.compute(run)
+        return run.measure(self.name) * (-1 if self.name in LOWER_IS_BETTER else 1)
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
         """Say whether metadata routing brings the weights, or under which other name."""
