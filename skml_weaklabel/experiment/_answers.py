@@ -69,7 +69,7 @@ def start_review(split: Split, cache: Cache | None, **settings: Any) -> Review:
     given = {name: value for name, value in settings.items() if value is not None}
     return Review(
         split.X_train if split.table_train is None else split.table_train,
-        split.y_weak,
+        split.y_weak.astype(float),  # Integers might be taken for recoded labels.
         label_encoding=split.encoding,
         cache=cache,
         **{"roles": split.roles, "random_state": split.seed, **given},

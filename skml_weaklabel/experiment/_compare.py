@@ -32,6 +32,7 @@ from ._settings import (
     checked_options,
     checked_wrong,
     fingerprint,
+    not_done,
     run_keys,
     versions,
 )
@@ -150,7 +151,9 @@ def compare(
     (NONE | integer(0)).check("answers_budget", answers_budget)
     if truth is not None and (scheme not in ("cap", "none") or rates is not None or max_labels):
         raise ValueError("With a truth, nothing is hidden. Leave out the scheme, rates and cap.")
-    hiding = _hiding(scheme, truth is not None, answers_budget)
+    if answers_budget and truth is None and scheme == "none":
+        raise ValueError("Answers need someone who knows more. Give a truth, or hide labels.")
+    hiding = scheme if truth is None else "none"
     options = checked_options(hiding, rates, max_labels, repeats, test_share, scaling, random_state)
     options["wrong"] = checked_wrong(wrong_rate, wrong_scheme, truth is not None)
     shown, own_measures = checked_measures(measures)
@@ -193,11 +196,13 @@ def compare(
         "classifiers": {name: fingerprint(base) for name, base in bases.items()},
     }
 
-    keys, present = list(run_keys(settings)), settings["versions"]
+    keys, present = run_keys(settings), settings["versions"]
     settings, finished = (settings, []) if folder is None else folder.claim(settings)
-    done = {tuple(run["key"].values()) for run in finished}
-    plan = partial(_plan, settings, sources, chosen, bases, hiding, own_measures)
-    runs = [plan(key) for key in keys if tuple(key.values()) not in done]
+    runs = []
+    for key in not_done(keys, finished):
+        source, method = sources[key["dataset"]], chosen[key["method"]]
+        roles, rows = source.data.roles, source.splits[key["repeat"]] if source.splits else None
+        runs.append(Run(key, settings, method, bases, hiding, own_measures, roles, rows))
     n_done = len(keys) - len(runs)
     bar = tqdm(total=len(keys), initial=n_done, unit="run", smoothing=0, disable=not verbose)
     with bar, closing(_performed(_batches(runs), sources, n_jobs, scheduler)) as performed:
@@ -241,9 +246,7 @@ def _held_budget(held: dict[str, Any]) -> int:
 
 
 def _warn_of_gaps(out: Any, settings: dict[str, Any], finished: list[dict[str, Any]]) -> None:
-    done = {tuple(run["key"].values()) for run in finished}
-    absent = [key for key in run_keys(settings) if tuple(key.values()) not in done]
-    if absent:
+    if absent := not_done(run_keys(settings), finished):
         gaps = list(dict.fromkeys(f"{key['method']} on {key['dataset']}" for key in absent))
         warn(
             Message(
@@ -263,12 +266,6 @@ def _warn_of(problems: pd.DataFrame, what: str) -> None:
             f"{len(problems)} {what}, first {first['method']} on {first['dataset']} "
             f"with {first.iloc[-1]}"
         )
-
-
-def _hiding(scheme: Any, has_truth: bool, budget: int | None) -> Any:
-    if budget and not has_truth and scheme == "none":
-        raise ValueError("Answers need someone who knows more. Give a truth, or hide labels.")
-    return "none" if has_truth else scheme
 
 
 def _with_answers(methods: dict[str, Any], budget: int | None) -> dict[str, Any]:
@@ -297,37 +294,6 @@ def _without_oracles(methods: dict[str, Any], were_asked_for: bool) -> dict[str,
             "Leave them out."
         )
     return {name: method for name, method in methods.items() if name not in ORACLES}
-
-
-def _plan(
-    settings: dict[str, Any],
-    sources: dict[str, Source],
-    methods: dict[str, Any],
-    bases: dict[str, Any],
-    hiding: Any,
-    own_measures: dict[str, Any],
-    key: dict[str, Any],
-) -> Run:
-    source = sources[key["dataset"]]
-    splitting = {name: settings[name] for name in ("seed", "test_share", "wrong")}
-    splitting |= {
-        "repeat": key["repeat"],
-        "rate": key["rate"],
-        "scheme": hiding,
-        "cap": settings["datasets"][key["dataset"]]["cap"],
-        "rows": source.splits and source.splits[key["repeat"]],
-    }
-    return Run(
-        key,
-        methods[key["method"]],
-        bases,
-        source.data.label_encoding,
-        splitting,
-        settings["scaling"],
-        source.data.roles,
-        own_measures,
-        settings["methods"][key["method"]].get("answers", 0),
-    )
 
 
 def _batches(runs: list[Run]) -> list[list[Run]]:

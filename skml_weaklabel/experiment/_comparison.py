@@ -1,7 +1,6 @@
 """The results of a comparison, and the questions that they answer."""
 
 import os
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from .._core.messages import printable
 from .._core.parameters import BOOLEAN, one_of
+from .._stored.comparisons import comparison_state
 from . import _figures as figures
 from . import _statistics as statistics
 from ._choices import METHODS, TEXT_FORMATS
@@ -16,13 +16,7 @@ from ._folder import Folder
 from ._scores import gather_scores
 from ._settings import bases_shown, run_keys, versions_of
 from ._statistics import MeanScores
-from ._tables import (
-    FORMATS,
-    dataset_table,
-    friedman_line,
-    problem_table,
-    score_table,
-)
+from ._tables import FORMATS, dataset_table, friedman_line, problem_table, score_table
 from ._words import mixed_versions, summary
 
 _KEY = ["dataset", "scheme", "rate", "repeat", "method"]
@@ -62,9 +56,6 @@ class Comparison:
     --------
     skml_weaklabel.experiment.compare : Run methods on the same splits.
     """
-
-    # Pickles of release 0.1.0 lack it.
-    _mixed_versions: tuple[str, ...] = ()
 
     def __init__(self, settings: dict[str, Any], runs: list[dict[str, Any]]) -> None:
         self.settings = settings
@@ -107,7 +98,7 @@ class Comparison:
         """
         stored = Folder(Path(folder))
         settings = stored.settings()
-        return cls(settings, [run for run in map(stored.run, run_keys(settings)) if run])
+        return cls(settings, stored.runs(settings))
 
     def in_words(self) -> str:
         """Say what was compared, which method leads, and how sure that is.
@@ -117,7 +108,7 @@ class Comparison:
         str
             The paragraphs that open the report.
         """
-        return "\n\n".join(map(printable, self._summary()))
+        return "\n\n".join(map(printable, summary(self)))
 
     def overview(self, *, format: str = "text") -> str:
         """Write all the main tables, as the ``compare`` command prints them.
@@ -138,14 +129,11 @@ class Comparison:
         parts = [dataset_table(self.settings).render(format)]
         for classifier in bases_shown(self.settings):
             for measure in self.settings["measures"]:
-                scores = self._scores(measure, classifier)
-                parts += [
-                    self._main_table(scores, format),
-                    comment + friedman_line(scores),
-                ]
+                scores = gather_scores(self, measure, classifier)
+                parts += [self._main_table(scores, format), comment + friedman_line(scores)]
         if len(self.recovery):
             for measure in ("recovery_accuracy", "recovery_micro_f1"):
-                parts.append(self._main_table(self._scores(measure), format))
+                parts.append(self._main_table(gather_scores(self, measure), format))
         if len(self.failures):
             parts.append(problem_table(self.failures, "Failures").render(format))
         parts += [comment + printable(remark) for remark in self._mixed_versions]
@@ -184,7 +172,7 @@ class Comparison:
         """
         one_of(*FORMATS).check("format", format)
         BOOLEAN.check("readable", readable)
-        scores = self._scores(measure, classifier, rate, readable)
+        scores = gather_scores(self, measure, classifier, rate, readable)
         table = score_table(scores, with_marks=readable)
         return (table.turned_if_wide() if readable else table).render(format)
 
@@ -218,7 +206,7 @@ class Comparison:
         matplotlib.axes.Axes
             The drawing. Save it with ``ax.figure.savefig(path, bbox_inches="tight")``.
         """
-        return figures.plot(kind, self._scores(measure, classifier, rate, readable=True), ax)
+        return figures.plot(kind, gather_scores(self, measure, classifier, rate, readable=True), ax)
 
     def summary(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -239,7 +227,7 @@ class Comparison:
         DataFrame
             A row per data set and rate, and the entries under the groups ``mean`` and ``std``.
         """
-        scores = self._scores(measure, classifier, rate)
+        scores = gather_scores(self, measure, classifier, rate)
         return pd.concat({"mean": scores.mean, "std": scores.deviation}, axis=1)
 
     def ranks(
@@ -261,7 +249,7 @@ class Comparison:
         Series
             Each entry's average rank; 1 is best.
         """
-        return statistics.average_ranks(self._scores(measure, classifier, rate).merits())
+        return statistics.average_ranks(gather_scores(self, measure, classifier, rate).merits)
 
     def wins(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -282,7 +270,7 @@ class Comparison:
         Series
             Each entry's number of wins.
         """
-        return statistics.wins(self._scores(measure, classifier, rate).merits())
+        return statistics.wins(gather_scores(self, measure, classifier, rate).merits)
 
     def friedman(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -303,7 +291,7 @@ class Comparison:
         namedtuple
             Its ``statistic`` and ``pvalue`` are NaN below two data sets or three entries.
         """
-        return statistics.friedman(self._scores(measure, classifier, rate).merits())
+        return statistics.friedman(gather_scores(self, measure, classifier, rate).merits)
 
     def wilcoxon(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -325,7 +313,10 @@ class Comparison:
             A row per pair: ``first``, ``second``, the first's ``wins`` and ``losses``, ``pvalue``,
             and ``holm_pvalue``, which is corrected over all pairs.
         """
-        return statistics.pairwise_wilcoxon(self._scores(measure, classifier, rate).merits())
+        return statistics.pairwise_wilcoxon(gather_scores(self, measure, classifier, rate).merits)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(comparison_state(state))
 
     def __repr__(self) -> str:
         return "\n\n".join(self.table(measure) for measure in self.settings["measures"])
@@ -335,17 +326,3 @@ class Comparison:
         # All the built-in methods still fit side by side in a terminal, but not with answers too.
         is_too_wide = format == "text" and len(self.settings["methods"]) > len(METHODS)
         return (table.turned_if_wide() if is_too_wide else table).render(format)
-
-    def _summary(self) -> list[str]:
-        scores_of = partial(self._scores, readable=True)
-        paragraphs = summary(self.settings, scores_of, len(self.failures), len(self.warnings))
-        return [*paragraphs, *self._mixed_versions]
-
-    def _scores(
-        self,
-        measure: str,
-        classifier: str | None = None,
-        rate: float | None = None,
-        readable: bool = False,
-    ) -> MeanScores:
-        return gather_scores(self, measure, classifier, rate, readable)

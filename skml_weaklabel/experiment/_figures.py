@@ -46,7 +46,7 @@ def plot(kind: str, scores: MeanScores, axes: Any) -> Any:
     one_of(*kinds).check("kind", kind)
     if scores.mean.isna().to_numpy().all():
         raise ValueError(f"There are no results for {scores.title}. Choose another measure.")
-    if kind == "ranks" and min(scores.merits().shape) < 2:
+    if kind == "ranks" and not scores.has_contest:
         raise ValueError(
             "Ranks need two data sets, and two methods that have every result. Use kind='scores'."
         )
@@ -63,7 +63,7 @@ def plot(kind: str, scores: MeanScores, axes: Any) -> Any:
 
 
 def critical_difference(axes: Any, scores: MeanScores) -> None:
-    merits = scores.merits()
+    merits = scores.merits
     ranks = statistics.average_ranks(merits).sort_values(kind="stable")
     count, gap = len(ranks), statistics.critical_difference(*merits.shape)
     reach = np.searchsorted(ranks, ranks + gap, side="right") - 1

@@ -7,22 +7,14 @@ from typing import Any
 
 from .._core.notices import warn
 from .._io.writing import write_text
-from ._settings import deciding_versions, run_keys, versions_of
+from .._stored.comparisons import folder_settings
+from ._settings import deciding_versions, not_done, run_keys, versions_of
 
 FORMAT_VERSION = 2
 # These change what is shown, not what is computed.
 _NOT_COMPARED = ("format_version", "versions", "measures")
 # A later call may add entries to these.
 _GROWING = ("datasets", "methods")
-# What format 2 added to the settings and to each data set, with the values that format 1 implies.
-_ADDED: dict[str, Any] = {
-    "own_scheme": None,
-    "own_measures": {},
-    "wrong": None,
-    "truth": False,
-    "fixed_splits": False,
-}
-_ADDED_TO_SETS = {"is_table": False, "truth": None, "splits": None}
 
 
 class Folder:
@@ -30,9 +22,10 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._settings_file = path / "settings.json"
 
     def settings(self) -> dict[str, Any]:
-        file = self.path / "settings.json"
+        file = self._settings_file
         if not file.is_file():
             raise FileNotFoundError(f"{self.path} holds no comparison: it has no settings.json.")
         settings = _read(file)
@@ -43,44 +36,38 @@ class Folder:
                 f"{self.path} has format version {settings['format_version']}, and this release "
                 f"reads up to {FORMAT_VERSION}. Upgrade skml_weaklabel."
             )
-        if settings["format_version"] == 1:
-            sets = {name: kept | _ADDED_TO_SETS for name, kept in settings["datasets"].items()}
-            settings |= _ADDED | {"datasets": sets, "format_version": 2}
-        return settings
+        return folder_settings(settings)
 
     def methods(self) -> dict[str, Any]:
         """Return what is stored about each method, if the folder holds a comparison."""
-        return self.settings()["methods"] if (self.path / "settings.json").exists() else {}
+        return self.settings()["methods"] if self._settings_file.exists() else {}
 
     def claim(self, settings: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         """Start, resume or add to a comparison; return its settings and the runs that stand."""
-        finished = []
-        if not (self.path / "settings.json").exists():
-            # Hidden files include what a kill leaves of a half-written one.
-            if self.path.exists() and any(not f.name.startswith(".") for f in self.path.iterdir()):
-                raise FileExistsError(
-                    f"{self.path} holds other files. Give the comparison an empty or new folder."
-                )
-        else:
+        finished: list[dict[str, Any]] = []
+        if self._settings_file.exists():
             stored = self.settings()
             self._refuse_other(stored, settings)
-            wanted, present = list(run_keys(settings)), settings["versions"]
+            wanted, present = run_keys(settings), deciding_versions(settings["versions"])
             grown = {name: stored[name] | settings[name] for name in _GROWING}
             settings = {**settings, **grown, "versions": stored["versions"]}
-            runs = filter(None, map(self.run, run_keys(settings)))
+            runs = self.runs(settings)
             finished = [run for run in runs if _is_finished(run) or run["key"] not in wanted]
-            done = {tuple(run["key"].values()) for run in finished}
-            new = [key for key in wanted if tuple(key.values()) not in done]
-            self._check_versions(settings, finished, new, deciding_versions(present))
+            self._check_versions(settings, finished, not_done(wanted, finished), present)
+        # Hidden files include what a kill leaves of a half-written one.
+        elif self.path.exists() and any(not f.name.startswith(".") for f in self.path.iterdir()):
+            raise FileExistsError(
+                f"{self.path} holds other files. Give the comparison an empty or new folder."
+            )
         self.path.mkdir(parents=True, exist_ok=True)
-        write_text(self.path / "settings.json", json.dumps(settings, indent=2) + "\n")
+        write_text(self._settings_file, json.dumps(settings, indent=2) + "\n")
         (self.path / "runs").mkdir(exist_ok=True)
         return settings, finished
 
-    def run(self, key: dict[str, Any]) -> dict[str, Any] | None:
-        """Return a stored run, unless it is absent or damaged."""
-        run = _read(self._file(key))
-        return run if run is not None and run.get("key") == key else None
+    def runs(self, settings: dict[str, Any]) -> list[dict[str, Any]]:
+        """Return the stored runs, without any that is absent or damaged."""
+        found = ((key, _read(self._file(key))) for key in run_keys(settings))
+        return [run for key, run in found if run is not None and run.get("key") == key]
 
     def store(self, run: dict[str, Any]) -> None:
         write_text(self._file(run["key"]), json.dumps(run))

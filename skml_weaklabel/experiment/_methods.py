@@ -26,6 +26,11 @@ def needs_base(method: Any) -> bool:
     return isinstance(method, str) or hasattr(method, "fit_recover")
 
 
+def is_built_in(model: Any) -> bool:
+    """Tell an instance of one of our classes from a user's, even one that derives from ours."""
+    return type(model).__module__.startswith("skml_weaklabel.")
+
+
 def resolve(given: Any, kind: str) -> dict[str, Any]:
     """Return a method or classifier per name, from names, objects, pairs or a mapping."""
     known = METHODS if kind == "method" else CLASSIFIERS

@@ -1,11 +1,17 @@
 """Readable names for methods, bases and measures. A name that is not known stays as given."""
 
 import re
-from collections import Counter
 
 from ._choices import CLASSIFIERS, METHODS
 
 _AVERAGES = {"micro": "Micro-", "macro": "Macro-", "weighted": "Weighted ", "samples": "Per-row "}
+RECOVERY_MEASURES = {
+    "recovery_accuracy": "Accuracy of the completed labels",
+    "recovery_micro_f1": "Micro-F1 of the completed labels",
+    "recovery_precision": "Precision of the added labels",
+    "recovery_recall": "Recall of the missing labels",
+    "recovery_average_precision": "Average precision on the unknown cells",
+}
 _MEASURES = {
     **{
         f"{average}_{key}": f"{prefix}{name}"
@@ -24,11 +30,7 @@ _MEASURES = {
     "macro_auc": "Macro-AUC",
     "micro_auc": "Micro-AUC",
     "mean_average_precision": "Mean average precision",
-    "recovery_accuracy": "Accuracy of the completed labels",
-    "recovery_micro_f1": "Micro-F1 of the completed labels",
-    "recovery_precision": "Precision of the added labels",
-    "recovery_recall": "Recall of the missing labels",
-    "recovery_average_precision": "Average precision on the unknown cells",
+    **RECOVERY_MEASURES,
     "fit_seconds": "Seconds to fit",
 }
 #: What the most used measures mean, each as the end of a sentence that begins with its name.
@@ -53,9 +55,3 @@ def base_name(base: str) -> str:
 
 def measure_name(measure: str) -> str:
     return _MEASURES.get(measure, measure)
-
-
-def kept_apart(names: dict[str, str]) -> dict[str, str]:
-    """Return the readable name of each given one, or the given ones if two would read alike."""
-    is_ambiguous = max(Counter(names.values()).values(), default=1) > 1
-    return {given: given for given in names} if is_ambiguous else names

@@ -13,6 +13,7 @@ from .._io.writing import csv_text, write_text
 from . import _figures as figures
 from ._comparison import Comparison
 from ._names import MEANINGS, measure_name
+from ._scores import gather_scores
 from ._settings import bases_shown, protocol_line
 from ._statistics import MeanScores
 from ._tables import (
@@ -23,6 +24,7 @@ from ._tables import (
     score_table,
     wilcoxon_table,
 )
+from ._words import summary
 
 _NO_FIGURES = "For figures, run pip install matplotlib, and then the comparison again."
 
@@ -38,13 +40,13 @@ def write_outputs(comparison: Comparison, folder: Path) -> None:
 def _page(comparison: Comparison) -> str:
     settings = comparison.settings
     bases = bases_shown(settings)
-    scores_of = partial(comparison._scores, readable=True)
+    scores_of = partial(gather_scores, comparison, readable=True)
     estimators = [[name, method["estimator"]] for name, method in settings["methods"].items()]
     estimators += map(list, settings["classifiers"].items())
     return render_template(
         __package__,
         "report.html",
-        summary=comparison._summary(),
+        summary=summary(comparison),
         protocol=protocol_line(settings),
         why_no_figures=None if find_spec("matplotlib") else _NO_FIGURES,
         failures=problem_table(comparison.failures, "These fits raised an error"),
@@ -65,7 +67,6 @@ def _page(comparison: Comparison) -> str:
 
 
 def _measure_section(measure: str, scores: MeanScores) -> dict[str, Any]:
-    has_contest = min(scores.merits().shape) > 1
     has_rates = scores.mean.index.get_level_values("rate").nunique() > 1
     return {
         "title": scores.title,
@@ -73,15 +74,15 @@ def _measure_section(measure: str, scores: MeanScores) -> dict[str, Any]:
         "table": _table(scores, with_marks=True),
         "friedman": friedman_line(scores),
         "figure": _figure(figures.against_rate if has_rates else figures.by_data_set, scores),
-        "has_contest": has_contest,
-        "rank_figure": _figure(figures.critical_difference, scores) if has_contest else None,
-        "pairs": wilcoxon_table(scores) if has_contest else None,
+        "has_contest": scores.has_contest,
+        "rank_figure": _figure(figures.critical_difference, scores) if scores.has_contest else None,
+        "pairs": wilcoxon_table(scores) if scores.has_contest else None,
     }
 
 
 def _recovery_section(comparison: Comparison) -> dict[str, Any]:
     measures = comparison.recovery["measure"].unique()
-    scores_of = partial(comparison._scores, readable=True)
+    scores_of = partial(gather_scores, comparison, readable=True)
     return {
         "figure": _figure(figures.by_data_set, scores_of("recovery_micro_f1")),
         "tables": [_table(scores_of(measure), with_marks=True) for measure in measures],

@@ -19,15 +19,16 @@ from .._core.parallel import one_blas_thread
 from .._core.parameters import Cache
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import threshold_for_count
-from .._foreign.adapter import fit_adapter, label_scores, seeded_clone
+from .._foreign.adapter import Adapter, fit_adapter, label_scores, seeded_clone
 from .._foreign.host import seeded_globals
 from .._foreign.nested import innermost
+from .._labels.names import with_unseen
 from .._labels.parsing import parse_complete_labels
 from ..dataset import Dataset
 from ..metrics import MEASURES, SET_MEASURES, Evaluation, evaluate_recovery
 from ..propensity import compilation_timer
 from ._answers import Person, answers_from_truth, shares_the_learner, start_review
-from ._methods import NO_BASE, ORACLES, WRAPPERS, needs_base
+from ._methods import NO_BASE, ORACLES, WRAPPERS, is_built_in, needs_base
 from ._protocol import Split, make_split, scaled
 
 # Seeds, BLAS threads and warning filters belong to the process, so its threads take turns.
@@ -38,21 +39,21 @@ _ONE_AT_A_TIME = threading.RLock()
 class Run:
     #: The columns that its results share: dataset, scheme, rate, repeat and method.
     key: dict[str, Any]
+    #: The comparison's, as they are stored. The other fields hold what those only describe.
+    settings: dict[str, Any]
     method: Any
     classifiers: dict[str, Any]
-    encoding: str
-    #: The arguments of ``make_split``.
-    splitting: dict[str, Any]
-    scaling: str
+    hiding: str | Callable[..., Any]
+    own_measures: dict[str, Callable[..., float]]
     #: The roles of a table's columns.
     roles: dict[str, str]
-    own_measures: dict[str, Callable[..., float]]
-    #: How many questions the truth answers for this method.
-    budget: int = 0
+    #: The training and test rows, if the researcher fixed them.
+    rows: tuple[Array, Array] | None
 
-
-#: A run's recovery measures, and its outcome for each classifier.
-Measured = tuple[dict[str, Any], dict[str, Any]]
+    @property
+    def budget(self) -> int:
+        """How many questions the truth answers for this method."""
+        return self.settings["methods"][self.key["method"]].get("answers", 0)
 
 
 class Recovery(NamedTuple):
@@ -60,137 +61,118 @@ class Recovery(NamedTuple):
     scores: Array | None = None
 
 
-class Answer(NamedTuple):
-    predicted: Array
-    scores: Array
-
-
 def perform(
     runs: list[Run], X: Matrix, y: Array, truth: Array | None = None
 ) -> list[dict[str, Any]]:
     """Do some runs of one split; return each one's key, recovery measures and outcomes."""
-    first = runs[0]
     with _ONE_AT_A_TIME, one_blas_thread(), parallel_config(backend="sequential"):
-        data = Dataset(X, y, label_encoding=first.encoding, roles=first.roles)
-        split = scaled(make_split(data, truth=truth, **first.splitting), first.scaling)
-        budget = max(run.budget for run in runs)
+        split = _split_of(runs[0], X, y, truth)
+        answers, budget = None, max(run.budget for run in runs)
         cache: Cache | None = {} if budget else None
-        answers, asking = _asked(split, budget, cache)
+        with _attempt() as asking, seeded_globals(split.seed):
+            if budget:
+                with _timed(asking):
+                    review = start_review(split, cache)
+                answers = answers_from_truth(review, split, budget)
         return [
             _performed(run, split, Person(split, run.budget, answers, cache), asking)
             for run in runs
         ]
 
 
-def _asked(split: Split, budget: int, cache: Cache | None) -> tuple[Matrix, dict[str, Any]]:
-    """Return the answers, and an outcome that holds the time of the shared fit."""
-    answers = None
-    with _attempt() as asking, seeded_globals(split.seed):
-        if budget:
-            with _timed(asking):
-                review = start_review(split, cache)
-            answers = answers_from_truth(review, split, budget)
-    return answers, asking
+def _split_of(run: Run, X: Matrix, y: Array, truth: Array | None) -> Split:
+    settings, record = run.settings, run.settings["datasets"][run.key["dataset"]]
+    split = make_split(
+        Dataset(X, y, label_encoding=record["label_encoding"], roles=run.roles),
+        settings["seed"],
+        run.key["repeat"],
+        run.hiding,
+        run.key["rate"],
+        record["cap"],
+        settings["test_share"],
+        rows=run.rows,
+        truth=truth,
+        wrong=settings["wrong"],
+    )
+    return scaled(split, settings["scaling"])
 
 
 def _performed(run: Run, split: Split, person: Person, asking: dict[str, Any]) -> dict[str, Any]:
-    if run.budget and asking["error"]:
-        bases = run.classifiers if needs_base(run.method) else [NO_BASE]
-        return {"key": run.key, "recovery": {}, "outcomes": dict.fromkeys(bases, asking)}
-    kind = _with_bases if needs_base(run.method) else _alone
-    if isinstance(run.method, str) and run.method in WRAPPERS:
-        kind = _around_bases
+    """Recover the labels once, if the method does that, then fit and measure with each base."""
+    method, recovery = run.method, None
+    bases = run.classifiers if needs_base(method) else {NO_BASE: None}
     with seeded_globals(split.seed):
-        recovery, outcomes = kind(run, split, person)
-    if shares_the_learner(run.method):
-        # The method found its learner ready, and would otherwise seem to cost nothing.
-        for outcome in outcomes.values():
-            outcome["fit_seconds"] += asking["fit_seconds"]
-    return {"key": run.key, "recovery": recovery, "outcomes": outcomes}
-
-
-def _with_bases(run: Run, split: Split, person: Person) -> Measured:
-    with _attempt() as shared, _timed(shared):
-        recovery = recover(run.method, split, person)
-    if shared["error"]:
-        return {}, dict.fromkeys(run.classifiers, shared)
-    outcomes = {}
-    for name, classifier in run.classifiers.items():
-        with _attempt(shared) as outcomes[name]:
-            with _timed(outcomes[name]):
-                adapter = fit_base(classifier, recovery.labels, split)
-            answer = base_answer(adapter, run.method, split)
-            outcomes[name]["measures"] = _measured(answer, split, run)
-    is_oracle = run.key["method"] in ORACLES
-    return {} if is_oracle else _recovery_measures(recovery, split, outcomes), outcomes
-
-
-def _around_bases(run: Run, split: Split, person: Person) -> Measured:
-    outcomes = {}
-    for name, classifier in run.classifiers.items():
-        with _attempt() as outcomes[name]:
-            with _timed(outcomes[name]):
-                model, _ = fit_weak(WRAPPERS[run.method](classifier), split, person)
-            outcomes[name]["measures"] = _measured(weak_answer(model, split), split, run)
-    return {}, outcomes
-
-
-def _alone(run: Run, split: Split, person: Person) -> Measured:
-    recovery = None
-    with _attempt() as outcome:
-        if run.budget or understands_unknown(run.method):
-            with _timed(outcome):
-                model, recovery = fit_weak(run.method, split, person)
-            answer = weak_answer(model, split)
+        if run.budget and asking["error"]:
+            shared = asking
         else:
-            with _timed(outcome):
-                adapter = fit_base(run.method, split.observed, split)
-            answer = base_answer(adapter, run.method, split)
-        outcome["measures"] = _measured(answer, split, run)
-    outcomes = {NO_BASE: outcome}
-    return {} if recovery is None else _recovery_measures(recovery, split, outcomes), outcomes
+            with _attempt() as shared, _timed(shared):
+                recovery = _recovered(method, split, person)
+            if shares_the_learner(method):
+                # The method finds its learner ready, and would otherwise seem to cost nothing.
+                shared["fit_seconds"] += asking["fit_seconds"]
+        if shared["error"]:
+            return {"key": run.key, "recovery": {}, "outcomes": dict.fromkeys(bases, shared)}
+        outcomes = {}
+        for name, base in bases.items():
+            with _attempt(shared) as outcomes[name]:
+                with _timed(outcomes[name]):
+                    model = _fitted(method, base, recovery, split, person)
+                if base is None:
+                    recovery = _recovery_of(innermost(model), split)
+                outcomes[name]["measures"] = _measured(*_output(model, run, split), split, run)
+        measures = {}
+        if recovery is not None and run.key["method"] not in ORACLES:
+            measures = _recovery_measures(recovery, split, outcomes)
+    return {"key": run.key, "recovery": measures, "outcomes": outcomes}
 
 
-def recover(method: Any, split: Split, person: Person | None = None) -> Recovery:
-    """Return the complete labels that a method hands to the base classifiers."""
+def _recovered(method: Any, split: Split, person: Person) -> Recovery | None:
+    """Return the complete labels that a method hands to the base classifiers, if it does."""
+    if not needs_base(method) or (isinstance(method, str) and method in WRAPPERS):
+        return None
     if isinstance(method, str):
         return Recovery(split.y_train if method == "complete" else split.observed)
     recoverer = _prepared(method, split)
-    told = person.arguments_for(recoverer) if person else {}
-    recovered = recoverer.fit_recover(_features(recoverer, split)[0], split.y_weak.copy(), **told)
+    X, y = _features(recoverer, split)[0], _labels_for(recoverer, split.y_weak)
+    recovered = recoverer.fit_recover(X, y, **person.arguments_for(recoverer))
     labels = parse_complete_labels(recovered, None, "The recoverer must fill every cell.")
     if labels.shape != split.y_weak.shape:
         raise ValueError(f"fit_recover returned shape {labels.shape}, not {split.y_weak.shape}.")
     return Recovery(labels.astype(np.int64), getattr(recoverer, "scores_", None))
 
 
-def fit_base(classifier: Any, labels: Array, split: Split) -> Any:
-    return fit_adapter(classifier, split.X_train, labels, None, None, split.seed)
+def _fitted(method: Any, base: Any, recovery: Recovery | None, split: Split, person: Person) -> Any:
+    """Return an ordinary classifier in its adapter, and any other as it is."""
+    if recovery is not None:
+        return fit_adapter(base, split.X_train, recovery.labels, None, None, split.seed)
+    if base is not None:
+        method = WRAPPERS[method](base)
+    if not (person.budget or _understands_unknown(method)):
+        return fit_adapter(method, split.X_train, split.observed, None, None, split.seed)
+    model = _prepared(method, split)
+    # A method of the user's own may take answers, yet know nothing of unknown cells.
+    y = _labels_for(model, split.y_weak if _understands_unknown(model) else split.observed)
+    model.fit(_features(model, split)[0], y, **person.arguments_for(model))
+    return model
 
 
-def base_answer(adapter: Any, method: Any, split: Split) -> Answer:
-    predicted, scores = adapter.predict(split.X_test), adapter.decisions(split.X_test)
-    if isinstance(method, str) and method == "oracle_threshold":
+def _output(model: Any, run: Run, split: Split) -> tuple[Array, Array]:
+    """Return the predictions and the scores for the test rows."""
+    if not isinstance(model, Adapter):
+        predicted = model.predict(_features(model, split)[1])
+        return predicted, label_scores(model, _features(model, split)[1])
+    predicted, scores = model.predict(split.X_test), model.decisions(split.X_test)
+    if run.key["method"] == "oracle_threshold":
+        # Lower one threshold until the number of predictions is nearest to the true one.
         wanted = split.y_train.sum() / len(split.y_train) * len(scores)
-        predicted = _topped_up(predicted, scores, wanted)
-    return Answer(predicted, scores)
+        predicted |= scores > threshold_for_count(scores[predicted == 0], wanted - predicted.sum())
+    return predicted, scores
 
 
-def understands_unknown(method: Any) -> bool:
+def _understands_unknown(method: Any) -> bool:
     """Tell a weak-label classifier from an ordinary one, which gets unknown as irrelevant."""
     model = innermost(method)
     return hasattr(model, "label_encoding") and not getattr(model, "_needs_complete_labels", False)
-
-
-def fit_weak(
-    method: Any, split: Split, person: Person | None = None
-) -> tuple[Any, Recovery | None]:
-    model = _prepared(method, split)
-    # A method of the user's own may take answers, yet know nothing of unknown cells.
-    labels = split.y_weak.copy() if understands_unknown(model) else split.observed
-    told = person.arguments_for(model) if person else {}
-    model.fit(_features(model, split)[0], labels, **told)
-    return model, _recovery_of(innermost(model), split)
 
 
 def _recovery_of(model: Any, split: Split) -> Recovery | None:
@@ -204,9 +186,12 @@ def _recovery_of(model: Any, split: Split) -> Recovery | None:
     return None
 
 
-def weak_answer(model: Any, split: Split) -> Answer:
-    predicted = to_dense(model.predict(_features(model, split)[1]))
-    return Answer(predicted, label_scores(model, _features(model, split)[1]))
+def _labels_for(model: Any, y: Array) -> Array:
+    """Return a copy of ``y``. Our own estimators would suspect integers of having been recoded."""
+    model = innermost(model)
+    recoverer = getattr(model, "recoverer", None)  # It is handed the same array.
+    is_ours = is_built_in(model) and (recoverer is None or is_built_in(recoverer))
+    return y.astype(float) if is_ours else y.copy()
 
 
 def _features(model: Any, split: Split) -> tuple[Matrix, Matrix]:
@@ -225,12 +210,6 @@ def _prepared(method: Any, split: Split) -> Any:
     if isinstance(model, PropensityMixin) and model.roles is None and model.text is None:
         model.roles = split.roles
     return model
-
-
-def _topped_up(predicted: Array, scores: Array, wanted: float) -> Array:
-    """Lower one threshold until the number of predictions is nearest to ``wanted``."""
-    threshold = threshold_for_count(scores[predicted == 0], wanted - predicted.sum())
-    return predicted | (scores > threshold)
 
 
 @contextmanager
@@ -261,34 +240,30 @@ def _timed(outcome: dict[str, Any]) -> Iterator[None]:
 def _widened(values: Array, split: Split, are_scores: bool = False) -> Array:
     """Add the labels that only the truth has: never predicted, and ranked last."""
     values, n_more = to_dense(values), split.y_test.shape[1] - split.y_weak.shape[1]
-    if not n_more or values.shape[1:] != split.y_weak.shape[1:]:
-        return values
-    filler = values.min() - 1 if are_scores else 0
-    return np.pad(values, [(0, 0), (0, n_more)], constant_values=filler)
+    # Values of another shape are left for the measures to refuse.
+    fits = values.shape[1:] == split.y_weak.shape[1:]
+    return with_unseen(values, n_more, are_scores) if fits else values
 
 
-def _measured(answer: Answer, split: Split, run: Run) -> dict[str, float | None]:
-    predicted, scores = _widened(answer.predicted, split), _widened(answer.scores, split, True)
+def _measured(predicted: Array, scores: Array, split: Split, run: Run) -> dict[str, float | None]:
+    predicted, scores = _widened(predicted, split), _widened(scores, split, are_scores=True)
     if scores.shape != split.y_test.shape or not np.isfinite(scores).all():
         shape = (len(split.y_test), split.y_weak.shape[1])
         raise ValueError(f"The scores must be finite, and of shape {shape}.")
     evaluation = Evaluation(split.y_test, predicted, scores)
-    values: dict[str, float | None] = {}
+    values = dict.fromkeys(MEASURES, math.nan)
     for name in MEASURES:
-        values[name] = None
         # Ranking measures have no value when no label has both classes among the test rows.
-        with suppress(*([ValueError] if name not in SET_MEASURES else [])):
-            value = float(evaluation.measure(name))
-            values[name] = value if math.isfinite(value) else None
+        with suppress(*([] if name in SET_MEASURES else [ValueError])):
+            values[name] = float(evaluation.measure(name))
     for name, function in run.own_measures.items():
         try:
-            value = float(function(split.y_test.copy(), predicted.copy(), scores.copy()))
+            values[name] = float(function(split.y_test.copy(), predicted.copy(), scores.copy()))
         except Exception as error:
             raise ValueError(
                 f"Your measure {name} gave no number for (y_true, y_pred, y_score): {error!r}"
             ) from error
-        values[name] = value if math.isfinite(value) else None
-    return values
+    return {name: value if math.isfinite(value) else None for name, value in values.items()}
 
 
 def _recovery_measures(

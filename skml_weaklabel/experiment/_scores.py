@@ -7,19 +7,19 @@ import pandas as pd
 from .._core.parameters import NONE, one_of
 from ..metrics import LOWER_IS_BETTER, MEASURES
 from ._methods import NO_BASE, ORACLES, entry_name
-from ._names import base_name, kept_apart, measure_name, method_name
-from ._settings import bases_of, protocol_line, run_keys
+from ._names import RECOVERY_MEASURES, base_name, measure_name, method_name
+from ._settings import bases_of, conditions, protocol_line
 from ._statistics import MeanScores
 
-_RECOVERY_MEASURES = [
-    f"recovery_{name}"
-    for name in ("accuracy", "micro_f1", "precision", "recall", "average_precision")
-]
 _CELL = ["dataset", "rate", "method", "classifier"]
 
 
 def gather_scores(
-    comparison: Any, measure: str, classifier: str | None, rate: float | None, readable: bool
+    comparison: Any,
+    measure: str,
+    classifier: str | None = None,
+    rate: float | None = None,
+    readable: bool = False,
 ) -> MeanScores:
     settings = comparison.settings
     _check_choice(comparison, measure, classifier, rate)
@@ -27,10 +27,10 @@ def gather_scores(
     shows_bases = classifier is None
     names = {pair: entry_name(*pair) if shows_bases else pair[0] for pair in pairs}
     if readable:
-        plain = kept_apart({names[pair]: _readable_entry(*pair, shows_bases) for pair in pairs})
-        names = {pair: plain[name] for pair, name in names.items()}
-    conditions = dict.fromkeys((key["dataset"], key["rate"]) for key in run_keys(settings))
-    kept = [condition for condition in conditions if rate in (None, condition[1])]
+        titles = {pair: _readable_entry(*pair, shows_bases) for pair in pairs}
+        if len(set(titles.values())) == len(titles):  # Else two entries would read alike.
+            names = titles
+    kept = [condition for condition in conditions(settings) if rate in (None, condition[1])]
     index = pd.MultiIndex.from_tuples(kept, names=["dataset", "rate"])
 
     def frame(lookup: Any) -> pd.DataFrame:
@@ -48,7 +48,7 @@ def gather_scores(
 
     title = measure_name(measure) if readable else measure
     notes = [protocol_line(settings)] + ([] if rate is None else [f"rate {rate}"])
-    if classifier and classifier != NO_BASE and measure not in _RECOVERY_MEASURES:
+    if classifier and classifier != NO_BASE and measure not in RECOVERY_MEASURES:
         title += f" with {base_name(classifier) if readable else classifier}"
         if alone := [name for (_, base), name in names.items() if base == NO_BASE]:
             notes.append(f"no base under {', '.join(alone)}")
@@ -73,7 +73,7 @@ def _check_choice(
     settings = comparison.settings
     stored = [*settings["measures"], *comparison.results["measure"].unique()]
     stored += list(comparison.recovery["measure"].unique())
-    offered = dict.fromkeys([*MEASURES, *_RECOVERY_MEASURES, "fit_seconds", *stored])
+    offered = dict.fromkeys([*MEASURES, *RECOVERY_MEASURES, "fit_seconds", *stored])
     one_of(*offered).check("measure", measure)
     (NONE | one_of(*settings["classifiers"], NO_BASE)).check("classifier", classifier)
     if rate is not None and not settings["rates"]:
@@ -88,7 +88,7 @@ def _values_and_pairs(
     """Return the measure's rows, and the method and base behind each column."""
     methods = sorted(comparison.settings["methods"], key=ORACLES.__contains__)
     recovery = comparison.recovery[comparison.recovery["measure"] == measure]
-    if measure in _RECOVERY_MEASURES or len(recovery):
+    if measure in RECOVERY_MEASURES or len(recovery):
         present = set(recovery["method"])
         return recovery.assign(classifier=NO_BASE), [(m, NO_BASE) for m in methods if m in present]
     pairs = [

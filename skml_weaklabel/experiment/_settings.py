@@ -2,7 +2,7 @@
 
 import hashlib
 import platform
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib import metadata
@@ -16,15 +16,14 @@ import numpy as np
 from .._core.choices import SCALINGS, SCHEMES, WRONG_SCHEMES
 from .._core.messages import Message, Option
 from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
+from .._stored.comparisons import is_unset_newcomer
 from .._version import __version__
 from ..metrics import MEASURES
-from ._methods import NO_BASE
+from ._methods import NO_BASE, is_built_in
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "scikit-multilearn", "scikit-multilearn-ng")
 # These change how a fit runs, not what it learns.
 _IGNORED = ("n_jobs", "verbose")
-# Our estimators gained these after release 0.1.0. Unset, they leave its fingerprints as they were.
-_ADDED_LATER = ("text", "embed", "roles", "hierarchy")
 _PLAIN = (str, int, float, tuple, np.generic, np.ndarray)
 
 
@@ -142,19 +141,29 @@ def versions_of(run: dict[str, Any], settings: dict[str, Any]) -> str:
     return deciding_versions(run.get("versions") or settings.get("versions", {}))
 
 
-def run_keys(settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Yield every run. Repeats go outermost, so the time remaining is soon estimated well."""
-    for repeat in range(settings["repeats"]):
-        for dataset, record in settings["datasets"].items():
-            for rate in settings["rates"] or [record["hidden_by_cap"] or 0.0]:
-                for method in settings["methods"]:
-                    yield {
-                        "dataset": dataset,
-                        "scheme": settings["scheme"],
-                        "rate": rate,
-                        "repeat": repeat,
-                        "method": method,
-                    }
+def conditions(settings: dict[str, Any]) -> list[tuple[str, float]]:
+    """Return each data set with each of its rates."""
+    return [
+        (dataset, rate)
+        for dataset, record in settings["datasets"].items()
+        for rate in settings["rates"] or [record["hidden_by_cap"] or 0.0]
+    ]
+
+
+def run_keys(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return every run. Repeats go outermost, so the time remaining is soon estimated well."""
+    scheme = settings["scheme"]
+    return [
+        {"dataset": dataset, "scheme": scheme, "rate": rate, "repeat": repeat, "method": method}
+        for repeat in range(settings["repeats"])
+        for dataset, rate in conditions(settings)
+        for method in settings["methods"]
+    ]
+
+
+def not_done(keys: list[dict[str, Any]], runs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    done = {tuple(run["key"].values()) for run in runs}
+    return [key for key in keys if tuple(key.values()) not in done]
 
 
 def bases_of(settings: dict[str, Any], method: str) -> list[str]:
@@ -230,6 +239,6 @@ def fingerprint(value: Any, inside: tuple[int, ...] = ()) -> str:
     else:
         return f"{type(value).__name__}#{joblib.hash(value)}"
     kept = {name: item for name, item in settings.items() if name not in _IGNORED}
-    if type(value).__module__.startswith("skml_weaklabel."):
-        kept = {n: item for n, item in kept.items() if n not in _ADDED_LATER or item is not None}
+    if is_built_in(value):
+        kept = {name: item for name, item in kept.items() if not is_unset_newcomer(name, item)}
     return f"{type(value).__name__}({nested(kept)})"

@@ -25,7 +25,7 @@ def why_no_split_tests(scores: MeanScores) -> str | None:
 
 
 def why_no_set_tests(scores: MeanScores) -> str | None:
-    n_sets, n_entries = scores.merits().shape
+    n_sets, n_entries = scores.merits.shape
     if n_entries < 2:
         return "Fewer than two methods have every result, so none is tested across data sets."
     # Winning on all of n sets gives p = 2 / 2**n, which Holm multiplies by the number of pairs.
@@ -50,7 +50,7 @@ def corrected_t_test(differences: np.ndarray, test_share: float) -> float:
 
 def worse_in_row(scores: MeanScores, row: int) -> list[str]:
     """Return the entries that a row's best one beats by more than the splits' noise."""
-    means = scores.signed().iloc[row].dropna()
+    means = scores.signed.iloc[row].dropna()
     if why_no_split_tests(scores) or scores.test_share is None or len(means) < 2:
         return []
     splits = pd.DataFrame([split.iloc[row] for split in scores.by_split])
@@ -69,7 +69,7 @@ def worse_overall(scores: MeanScores) -> list[str]:
     """Return the entries that the one with the best mean beats across the data sets."""
     if why_no_set_tests(scores):
         return []
-    merits = scores.merits()
+    merits = scores.merits
     best, tests = merits.mean().idxmax(), pairwise_wilcoxon(merits)
     tests = tests[tests["holm_pvalue"] < LEVEL]
     beaten = list(tests["second"][(tests["first"] == best) & (tests["wins"] > tests["losses"])])

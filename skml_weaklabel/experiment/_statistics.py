@@ -4,6 +4,7 @@ The functions take ``merits``: a table of data sets by entries in which higher i
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -38,15 +39,27 @@ class MeanScores:
     def headings(self) -> list[str]:
         return [f"{entry} (oracle)" if entry in self.oracles else entry for entry in self.mean]
 
+    @cached_property
+    def signed(self) -> pd.DataFrame:
+        """The means without the oracles, negated if lower is better."""
+        return self.mean.drop(columns=self.oracles) * (-1 if self.lower_is_better else 1)
+
+    @cached_property
     def merits(self) -> pd.DataFrame:
-        """Return the table for ranks and tests: one row per data set, higher being better."""
-        rivals = self.signed().dropna(how="all")
+        """The table for ranks and tests: one row per data set, higher being better."""
+        rivals = self.signed.dropna(how="all")
         # A mean over fewer data sets is not comparable, so an entry with a gap stays out.
         return rivals.dropna(axis=1).groupby(level="dataset", sort=False).mean().round(12)
 
-    def signed(self) -> pd.DataFrame:
-        """Return the means without the oracles, negated if lower is better."""
-        return self.mean.drop(columns=self.oracles) * (-1 if self.lower_is_better else 1)
+    @property
+    def unranked(self) -> list[str]:
+        """The entries that stay out of ``merits`` for lack of a result."""
+        return [entry for entry in self.signed if entry not in self.merits]
+
+    @property
+    def has_contest(self) -> bool:
+        """Whether there are data sets and entries enough to rank."""
+        return min(self.merits.shape) > 1
 
 
 class Friedman(NamedTuple):

@@ -52,7 +52,7 @@ def score_table(
     if names["dataset"].is_unique:
         names = names[["dataset"]]
     n_names, entries = names.shape[1], scores.mean.columns
-    signed = scores.signed().round(12)
+    signed = scores.signed.round(12)
     rows, best = [], set()
     for row, own_names in enumerate(names.to_numpy().tolist()):
         rows.append(own_names + [_score_cell(scores, row, entry, digits) for entry in entries])
@@ -63,13 +63,12 @@ def score_table(
 
     direction = "lower" if scores.lower_is_better else "higher"
     caption = f"{scores.title}, {direction} is better; mean ± deviation over {scores.protocol}"
-    merits = scores.merits()
-    if with_ranks and min(merits.shape) > 1:
+    if with_ranks and scores.has_contest:
         means = scores.mean.dropna(how="all").mean(skipna=False).dropna()
         footers = {
             "mean": means.map(f"{{:.{digits}f}}".format),
-            "average rank": statistics.average_ranks(merits).map("{:.2f}".format),
-            "wins": statistics.wins(merits).map(str),
+            "average rank": statistics.average_ranks(scores.merits).map("{:.2f}".format),
+            "wins": statistics.wins(scores.merits).map(str),
         }
         for entry in significance.worse_overall(scores) if with_marks else []:
             if entry in means:
@@ -79,8 +78,8 @@ def score_table(
             rows.append([label, *padding, *(values.get(entry, "") for entry in entries)])
         if "rate" in names:
             caption += "; ranks and wins average each set's rates"
-        if gaps := [entry for entry in signed if entry not in merits]:
-            caption += f"; not ranked, for lack of a result: {', '.join(gaps)}"
+        if scores.unranked:
+            caption += f"; not ranked, for lack of a result: {', '.join(scores.unranked)}"
     if with_marks and signed.shape[1] > 1:
         caption += f". {significance.explanation(scores)}"
     header = [*names, *scores.headings()]
@@ -120,7 +119,7 @@ def dataset_table(settings: dict[str, Any]) -> PrintedTable:
 
 
 def wilcoxon_table(scores: MeanScores) -> PrintedTable:
-    tests = statistics.pairwise_wilcoxon(scores.merits()).sort_values("pvalue", kind="stable")
+    tests = statistics.pairwise_wilcoxon(scores.merits).sort_values("pvalue", kind="stable")
     rows = [
         [first, second, f"{wins} : {losses}", f"{pvalue:.3f}", f"{corrected:.3f}"]
         for first, second, wins, losses, pvalue, corrected in tests.itertuples(index=False)
@@ -140,7 +139,7 @@ def problem_table(problems: pd.DataFrame, caption: str) -> PrintedTable:
 
 
 def friedman_line(scores: MeanScores) -> str:
-    merits = scores.merits()
+    merits = scores.merits
     statistic, pvalue = statistics.friedman(merits)
     if pd.isna(pvalue):
         return "Friedman's test is left out, since it needs two data sets and three methods."

@@ -1,13 +1,14 @@
 """The summary in plain words that opens the report."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from . import _significance as significance
 from . import _statistics as statistics
 from ._methods import NO_BASE, ORACLES
 from ._names import method_name
+from ._scores import gather_scores
 from ._settings import bases_shown
 from ._statistics import MeanScores
 
@@ -27,22 +28,24 @@ _YARDSTICKS = {
 }
 
 
-def summary(
-    settings: dict[str, Any],
-    scores_of: Callable[[str, str], MeanScores],
-    n_failures: int,
-    n_warnings: int,
-) -> list[str]:
+def summary(comparison: Any) -> list[str]:
     """Return paragraphs: what was done, who leads on the main measure, and on the others."""
-    main, *others = sorted(settings["measures"], key=lambda measure: measure != "micro_f1")
-    paragraphs = [_what_was_done(settings, n_failures, n_warnings)]
+    settings = comparison.settings
+    measures = sorted(settings["measures"], key=lambda measure: measure != "micro_f1")
+    paragraphs = [_what_was_done(settings, len(comparison.failures), len(comparison.warnings))]
     for base in bases_shown(settings):
-        scores = scores_of(main, base)
-        sentences = [_leader(scores), *_context(scores), _evidence(scores), _gaps(scores)]
-        paragraphs.append(" ".join(filter(None, sentences)))
+        main, *others = (gather_scores(comparison, name, base, readable=True) for name in measures)
+        sentences = [_leader(main)]
+        if not main.merits.empty:
+            sentences += _context(main)
+            if main.merits.shape[1] > 1:
+                sentences.append(_evidence(main))
+        if main.unranked:
+            sentences.append(f"Left out for lack of a result: {_listed(main.unranked)}.")
+        paragraphs.append(" ".join(sentences))
         if others:
-            paragraphs.append(" ".join(_leader(scores_of(other, base)) for other in others))
-    return paragraphs
+            paragraphs.append(" ".join(map(_leader, others)))
+    return [*paragraphs, *comparison._mixed_versions]
 
 
 def mixed_versions(versions_by_run: list[str]) -> tuple[str, ...]:
@@ -94,7 +97,7 @@ def _what_was_done(settings: dict[str, Any], n_failures: int, n_warnings: int) -
 
 
 def _leader(scores: MeanScores) -> str:
-    merits = scores.merits()
+    merits = scores.merits
     if merits.empty:
         return f"{scores.title}: no method has every result, so none can be called the best."
     means = merits.mean().round(12)
@@ -110,9 +113,7 @@ def _leader(scores: MeanScores) -> str:
 
 
 def _context(scores: MeanScores) -> list[str]:
-    merits = scores.merits()
-    if merits.empty:
-        return []
+    merits = scores.merits
     means = merits.mean().round(12).sort_values(ascending=False, kind="stable")
     sentences, told = [], set(means.index[means == means.max()])
     if len(told) == 1 and len(means) > 1:
@@ -121,7 +122,7 @@ def _context(scores: MeanScores) -> list[str]:
             sentences.append(f"It is first on {statistics.wins(merits)[best]} of them.")
         sentences.append(f"Next comes {second}, at {_unsigned(scores, means[second]):.3f}.")
         told.add(second)
-    ranked_rows = scores.mean.loc[scores.signed().dropna(how="all").index]
+    ranked_rows = scores.mean.loc[scores.signed.dropna(how="all").index]
     for entry, values in ranked_rows.dropna(axis=1).items():
         if scores.methods[entry] in _YARDSTICKS and entry not in told:
             mean = values.groupby(level="dataset").mean().mean()
@@ -130,9 +131,6 @@ def _context(scores: MeanScores) -> list[str]:
 
 
 def _evidence(scores: MeanScores) -> str:
-    merits = scores.merits()
-    if merits.empty or merits.shape[1] < 2:
-        return ""
     too_few_sets = significance.why_no_set_tests(scores)
     if len(scores.mean) == 1 and not significance.why_no_split_tests(scores):
         worse = significance.worse_in_row(scores, 0)
@@ -148,12 +146,6 @@ def _lead(worse: list[str], test: str) -> str:
     if not worse:
         return f"No method is significantly behind the best ({how})."
     return f"The lead is significant over {_listed(worse)} ({how})."
-
-
-def _gaps(scores: MeanScores) -> str:
-    merits = scores.merits()
-    gaps = [entry for entry in scores.signed() if entry not in merits]
-    return f"Left out for lack of a result: {_listed(gaps)}." if gaps else ""
 
 
 def _unsigned(scores: MeanScores, merit: float) -> float:

@@ -1,6 +1,5 @@
 """What a comparison runs, and what each method may see."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -16,10 +15,9 @@ from skml_weaklabel import MCWD
 from skml_weaklabel.adapt import SMILE, MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, hide_labels, save_arff
-from skml_weaklabel.experiment import _run, compare
-from skml_weaklabel.experiment._choices import CLASSIFIERS, METHODS, make
-from skml_weaklabel.experiment._methods import ORACLES, WRAPPERS, needs_base
-from skml_weaklabel.experiment._protocol import make_split, scaled
+from skml_weaklabel.experiment import compare, make_split, scaled
+from skml_weaklabel.experiment._choices import CLASSIFIERS, METHODS
+from skml_weaklabel.experiment._methods import ORACLES, WRAPPERS
 from skml_weaklabel.metrics import evaluate
 from skml_weaklabel.model_selection import WeakLabelKFold
 
@@ -94,19 +92,27 @@ def test_methods_see_the_same_data_and_recover_once_per_split(data):
     assert first[1].any() and not np.array_equal(first[0], third[0])
 
 
+def output(X, y, weak, method, classifier="mlknn"):
+    """Return the predictions and scores of a method that is shown ``weak`` for the first rows."""
+    found = []
+
+    def keep(y_true, y_pred, y_score):
+        found.extend([y_pred, y_score])
+        return 0
+
+    splits = [(range(len(weak)), range(len(weak), len(y)))]
+    compare((X, y), method, classifier, scheme=lambda *_: weak, splits=splits, measures=keep)
+    predicted, scores = found
+    return predicted, scores
+
+
 @pytest.mark.parametrize("name", METHODS)
 def test_only_the_oracles_learn_from_hidden_or_test_labels(data, name):
-    def answer(split):
-        method = WRAPPERS[name](MLkNN()) if name in WRAPPERS else make(name)
-        if not needs_base(method):
-            return _run.weak_answer(_run.fit_weak(method, split)[0], split)
-        adapter = _run.fit_base(MLkNN(), _run.recover(method, split).labels, split)
-        return _run.base_answer(adapter, method, split)
-
-    split = make_split(data, 0, cap=2)
-    is_full = split.y_weak.sum(axis=1, keepdims=True) == 2
-    other = replace(split, y_train=split.y_weak | is_full, y_test=1 - split.y_test)
-    assert np.array_equal(answer(split), answer(other)) == (name not in ORACLES)
+    weak = hide_labels(data.y[:63], "cap", max_labels=2, random_state=0)
+    is_full = weak.sum(axis=1, keepdims=True) == 2
+    other = np.vstack([weak | is_full, 1 - data.y[63:]])
+    outputs = (output(data.X, y, weak, name) for y in (data.y, other))
+    assert np.array_equal(*outputs) == (name not in ORACLES)
 
 
 def test_test_rows_change_nothing_that_a_method_is_given(data):
@@ -124,11 +130,22 @@ def test_sparse_features_are_scaled_and_stay_sparse(data, scaling, spread):
 
 
 def test_the_oracle_threshold_predicts_the_true_cardinality(data):
-    split = make_split(data, 0, scheme="positives")
-    adapter = _run.fit_base(LogisticRegression(max_iter=500), split.observed, split)
-    plain, lowered = (_run.base_answer(adapter, m, split) for m in ("ignore", "oracle_threshold"))
-    assert lowered.predicted.sum() == round(27 * split.y_train.sum() / 63) > plain.predicted.sum()
-    np.testing.assert_array_equal(plain.scores, lowered.scores)
+    weak, base = hide_labels(data.y[:63], "positives", random_state=0), LogisticRegression()
+    plain, plain_scores = output(data.X, data.y, weak, "ignore", base)
+    lowered, scores = output(data.X, data.y, weak, "oracle_threshold", base)
+    assert lowered.sum() == round(27 * data.y[:63].sum() / 63) > plain.sum()
+    np.testing.assert_array_equal(plain_scores, scores)
+
+
+def test_labels_that_are_mostly_ones_are_not_taken_for_recoded(data):
+    Spy.calls.clear()
+    y = np.random.default_rng(0).random(data.y.shape) < 0.9
+    methods = ["complete", "mcwd", "smile", "tuned_threshold", "propensity", MLkNN(), Spy()]
+    options = {"scheme": "positives", "rates": 0.1, "repeats": 1, "answers_budget": 3}
+    comparison = compare((data.X, y), methods, **options)
+    assert comparison.failures.empty
+    assert not any("recoded" in text for text in comparison.warnings["warning"])
+    assert [labels.dtype for _, labels in Spy.calls] == [np.int64]
 
 
 def test_objects_stand_alone_or_serve_as_bases(data):

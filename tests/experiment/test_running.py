@@ -1,6 +1,7 @@
 """Comparisons in parallel, on a cluster, killed and resumed, and read back."""
 
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -116,3 +117,10 @@ def test_a_folder_of_format_1_still_opens(tmp_path):
     comparison = Comparison.load(stored)
     pd.testing.assert_frame_equal(comparison.results, pd.read_csv(stored / "results.csv"))
     assert "mcwd + mlknn" in comparison.table()
+
+
+def test_a_comparison_that_the_first_release_pickled_still_speaks():
+    comparison = Comparison.load(Path(__file__).parents[1] / "stored/comparison-1")
+    words = comparison.in_words()
+    del comparison._mixed_versions
+    assert pickle.loads(pickle.dumps(comparison)).in_words() == words
