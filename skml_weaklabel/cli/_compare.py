@@ -4,19 +4,13 @@ import argparse
 import glob
 import inspect
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .. import experiment
 from .._core.choices import SCHEMES, WRONG_SCHEMES
 from ..experiment import CLASSIFIERS, METHODS, PAPER_MEASURES, TEST_SHARE, TEXT_FORMATS
 from . import _flags as flags
 from ._flags import Options, comma_list
-
-if TYPE_CHECKING:
-    from ..dataset import Dataset
 
 SUMMARY = "Compare methods on the same splits, with the same labels hidden."
 
@@ -119,15 +113,11 @@ def run(options: Options) -> int:
     settings["n_jobs"] = options.pop("jobs", None)
     settings["verbose"] = not options.pop("quiet")
 
-    def read(load: Callable[..., "Dataset"]) -> list["Dataset"]:
-        # The options that are left say how to read a file.
-        load_one = partial(load, truth=column, **options)
-        return experiment.load_pooled(files, load_one) if pools else list(map(load_one, files))
-
-    sets = read(experiment.load_tags)
+    # The options that are left say how to read a file.
+    sets = experiment.load_sets(files, column, pools, **options)
     if column is not None:
-        settings["truth"] = {data.name: data for data in read(experiment.load_truth)}
-    comparison = experiment.compare(sets, **settings)
+        settings["truth"] = {data.name: truth for data, truth in sets}
+    comparison = experiment.compare([data for data, _ in sets], **settings)
     print(comparison.overview(format=markup))
     if out := settings.get("out"):
         print(f"Wrote {out / 'results.csv'} and report.html beside it", file=sys.stderr)

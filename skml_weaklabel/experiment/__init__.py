@@ -12,20 +12,17 @@ from ._choices import TEXT_FORMATS as TEXT_FORMATS
 if TYPE_CHECKING:
     from ._compare import compare
     from ._comparison import Comparison
-    from ._datasets import load_pooled as load_pooled
+    from ._datasets import load_sets as load_sets
     from ._protocol import make_split as make_split
     from ._protocol import scaled as scaled
-    from ._truth import load_tags as load_tags
-    from ._truth import load_truth as load_truth
 else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
         {
             "._compare": ["compare"],
             "._comparison": ["Comparison"],
-            "._datasets": ["load_pooled"],
+            "._datasets": ["load_sets"],
             "._protocol": ["make_split", "scaled"],
-            "._truth": ["load_tags", "load_truth"],
         },
     )
 

@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from .._labels.tags import tag_key
 from ..dataset import Dataset, default_cap
 from ..preprocessing import column_role
 from ._splits import Rows, fixed_splits
-from ._truth import load_tags, load_truth, true_labels, with_labels
+from ._truth import Loaded, load_with_truth, true_labels, with_labels
 from ._truth_checks import require_same_order
 
 
@@ -42,14 +42,14 @@ def gather(given: Any, truth: Any, splits: Any, seed: int) -> dict[str, Source]:
     is_named, column = isinstance(given, Mapping), truth if isinstance(truth, str) else None
     items = list(given.values() if is_named else given)
     sets = [_loaded(item, column) for item in items]
-    names = list(map(str, given)) if is_named else [data.name for data in sets]
+    names = list(map(str, given)) if is_named else [loaded.data.name for loaded in sets]
     _check_names(names)
     if column is not None:
-        truth = {name: load_truth(item, column) for name, item in zip(names, items, strict=True)}
+        truth = {name: loaded.truth for name, loaded in zip(names, sets, strict=True)}
     if isinstance(splits, Iterator):
         splits = list(splits)
     sources = {}
-    for name, item, data in zip(names, items, sets, strict=True):
+    for name, item, (data, _) in zip(names, items, sets, strict=True):
         if len(sets) > 1 and truth is not None and not isinstance(truth, Mapping):
             raise ValueError("Each data set needs its own truth. Pass a dict from their names.")
         labels = rows = None
@@ -87,40 +87,38 @@ def _check_names(names: list[str]) -> None:
             )
 
 
-def load_pooled(paths: Iterable[str], load: Callable[..., Dataset]) -> list[Dataset]:
-    """Read each file with ``load(path, like=None)``, and join NAME-train and NAME-test as NAME."""
-    sets: list[Dataset] = []
+def load_sets(paths: Iterable[str], column: str | None, pool: bool, **options: Any) -> list[Loaded]:
+    """Load each file with any truth in ``column``. ``pool`` joins NAME-train and NAME-test."""
+    sets: list[Loaded] = []
     for path in paths:
-        data = load(path)
-        whole = _pool_name(data.name)
-        partners = [
-            place
-            for place, other in enumerate(sets)
-            if other.name != data.name and _pool_name(other.name) == whole
-        ]
-        if whole == data.name or not partners:
-            sets.append(data)
+        alone = load_with_truth(path, column, **options)
+        name, whole = alone.data.name, _pool_name(alone.data.name)
+        partners = [s for s in sets if s.data.name != name and _pool_name(s.data.name) == whole]
+        if not pool or whole == name or not partners:
+            sets.append(alone)
             continue
-        first = sets[partners[0]]
-        if first.name == whole:
+        first = partners[0]
+        if first.data.name == whole:
             raise ValueError(f"{path} is a part of {whole}, which is given whole. Leave one out.")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Tags that are not among the training labels")
-            second = load(path, like=first)
-        if isinstance(data.X, pd.DataFrame) and data.label_names != first.label_names:
-            first, second = _with_all_tags(first, second, data)
-        sets[partners[0]] = replace(first.stack(second), name=whole)
+            second = load_with_truth(path, column, like=first, **options)
+        data = _joined(first.data, second.data, alone.data)
+        truth = None
+        if first.truth and second.truth and alone.truth:
+            truth = _joined(first.truth, second.truth, alone.truth)
+        sets[sets.index(first)] = Loaded(data, truth)
     return sets
 
 
-def _with_all_tags(first: Dataset, second: Dataset, alone: Dataset) -> tuple[Dataset, Dataset]:
-    """Keep the tags that only the second table has. ``alone`` is that table, read by itself."""
-    known = set(map(tag_key, first.label_names))
-    names = [*first.label_names, *(n for n in alone.label_names if tag_key(n) not in known)]
-    return (
-        replace(first, y=with_labels(first, names), label_names=names),
-        replace(second, y=with_labels(alone, names), label_names=names),
-    )
+def _joined(first: Dataset, second: Dataset, alone: Dataset) -> Dataset:
+    """Stack two parts. ``alone`` is the second read by itself, with the tags that only it has."""
+    if isinstance(alone.X, pd.DataFrame) and alone.label_names != first.label_names:
+        known = set(map(tag_key, first.label_names))
+        names = [*first.label_names, *(n for n in alone.label_names if tag_key(n) not in known)]
+        first = replace(first, y=with_labels(first, names), label_names=names)
+        second = replace(second, y=with_labels(alone, names), label_names=names)
+    return replace(first.stack(second), name=_pool_name(first.name))
 
 
 def _pool_name(name: str) -> str:
@@ -183,21 +181,23 @@ def _truth_record(y: Array, truth: Array) -> dict[str, Any]:
     }
 
 
-def _loaded(item: Any, truth_column: str | None) -> Dataset:
+def _loaded(item: Any, truth_column: str | None) -> Loaded:
     if isinstance(item, str | os.PathLike):
-        return load_tags(item, truth_column)
+        return load_with_truth(item, truth_column)
     if truth_column is not None:
         raise ValueError(
             f"truth={truth_column!r} names a column of a file. Give the data sets as paths, or "
             "pass the true labels themselves."
         )
     if isinstance(item, tuple) and len(item) == 2:
-        return Dataset(*item)
+        return Loaded(Dataset(*item))
     if not isinstance(item, Dataset):
         raise ValueError(
             f"A data set must be a path, a Dataset or a pair (X, y); got {type(item).__name__}."
         )
-    return replace(item, y=to_dense(item.y), sparse_labels=False) if item.sparse_labels else item
+    if item.sparse_labels:
+        item = replace(item, y=to_dense(item.y), sparse_labels=False)
+    return Loaded(item)
 
 
 def _warn_of_unused_strings(name: str, data: Dataset) -> None:

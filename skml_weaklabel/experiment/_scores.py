@@ -1,6 +1,6 @@
 """One quantity of a comparison, gathered into a table of data sets by entries."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -11,11 +11,14 @@ from ._names import RECOVERY_MEASURES, base_name, measure_name, method_name
 from ._settings import bases_of, conditions, protocol_line
 from ._statistics import MeanScores
 
+if TYPE_CHECKING:
+    from ._comparison import Comparison
+
 _CELL = ["dataset", "rate", "method", "classifier"]
 
 
 def gather_scores(
-    comparison: Any,
+    comparison: "Comparison",
     measure: str,
     classifier: str | None = None,
     rate: float | None = None,
@@ -68,7 +71,7 @@ def gather_scores(
 
 
 def _check_choice(
-    comparison: Any, measure: str, classifier: str | None, rate: float | None
+    comparison: "Comparison", measure: str, classifier: str | None, rate: float | None
 ) -> None:
     settings = comparison.settings
     stored = [*settings["measures"], *comparison.results["measure"].unique()]
@@ -83,7 +86,7 @@ def _check_choice(
 
 
 def _values_and_pairs(
-    comparison: Any, measure: str, classifier: str | None
+    comparison: "Comparison", measure: str, classifier: str | None
 ) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
     """Return the measure's rows, and the method and base behind each column."""
     methods = sorted(comparison.settings["methods"], key=ORACLES.__contains__)

@@ -1,9 +1,8 @@
 """A fuller truth, against which the tags that people recorded are scored."""
 
 import os
-import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,36 +15,38 @@ from ..dataset import Dataset, format_of, load
 from ._truth_checks import warn_of_copies_among_features, warn_of_disagreement
 
 
-def load_tags(path: str | os.PathLike[str], truth: str | None, **options: Any) -> Dataset:
-    """Load a file's recorded tags, with the column ``truth`` kept out of the features."""
-    if truth is None:
-        return load(path, **options)
-    form = format_of(Path(path).expanduser(), options | {"labels": truth}).name
-    if form in ("ARFF", "LibSVM", "MATLAB"):
+class Loaded(NamedTuple):
+    """The same rows with their recorded tags as the labels, and with the fuller ones."""
+
+    data: Dataset
+    truth: Dataset | None = None
+
+
+def load_with_truth(
+    path: str | os.PathLike[str], column: str | None, like: Loaded | None = None, **options: Any
+) -> Loaded:
+    """Load a file, and any truth in ``column``. Neither kind of tags is a feature of the other."""
+    like_data, like_truth = like or (None, None)
+    if column is None:
+        return Loaded(load(path, like=like_data, **options))
+    form = format_of(Path(path).expanduser(), options | {"labels": column})
+    if "tag_separator" not in form.load_options:
         raise ValueError(
-            f"The truth must be a table's column of tags, and {path} is read as {form}. Save it "
-            "as a table, or in Python pass the true labels themselves."
+            f"The truth must be a table's column of tags, and {path} is read as {form.name}. Save "
+            "it as a table, or in Python pass the true labels themselves."
         )
-    options["ignore"] = [*_ignored_besides(truth, options), truth]
+    ignored = [name for name in options.pop("ignore", []) if tag_key(name) != tag_key(column)]
     try:
-        return load(path, **options)
+        data = load(path, ignore=[*ignored, column], like=like_data, **options)
     except ValueError as error:
         # The user named that column as the truth, and knows nothing of its being ignored.
-        if repr(truth).casefold() not in str(error).casefold():
+        if repr(column).casefold() not in str(error).casefold():
             raise
         advice = " The truth is one column of tags; in Python it may be the labels themselves."
         raise ValueError(Message(_as_truth(text_of(error)), advice)) from None
-
-
-def load_truth(path: str | os.PathLike[str], truth: str, **options: Any) -> Dataset:
-    """Load the same rows with the column ``truth`` as their labels."""
-    # Whoever loads the recorded tags for use gets these notices.
-    with warnings.catch_warnings(action="ignore"):
-        roles = load_tags(path, truth, **options | {"like": None}).roles
-    recorded = [name for name, role in roles.items() if role == "labels"]
-    ignored = [*_ignored_besides(truth, options), *recorded]
-    options.update(labels=truth, ignore=ignored, label_encoding=None)
-    return load(path, **options)
+    recorded = [name for name, role in data.roles.items() if role == "labels"]
+    options |= {"labels": column, "label_encoding": None}
+    return Loaded(data, load(path, ignore=[*ignored, *recorded], like=like_truth, **options))
 
 
 def true_labels(name: str, data: Dataset, truth: Any) -> Array:
@@ -101,10 +102,6 @@ def _by_name(name: str, data: Dataset, truth: Dataset) -> Array:
             "they are scored as wrong in every row. If it only spells them otherwise, rename them."
         )
     return with_labels(truth, data.label_names)
-
-
-def _ignored_besides(truth: str, options: dict[str, Any]) -> list[str]:
-    return [name for name in options.get("ignore") or [] if tag_key(name) != tag_key(truth)]
 
 
 def _as_truth(part: str | Option) -> str | Option:

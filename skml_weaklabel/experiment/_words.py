@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _significance as significance
 from . import _statistics as statistics
@@ -11,6 +11,9 @@ from ._names import method_name
 from ._scores import gather_scores
 from ._settings import bases_shown
 from ._statistics import MeanScores
+
+if TYPE_CHECKING:
+    from ._comparison import Comparison
 
 _HIDING = {
     "cap": "Each training row kept only a few of its labels, chosen at random.",
@@ -28,7 +31,7 @@ _YARDSTICKS = {
 }
 
 
-def summary(comparison: Any) -> list[str]:
+def summary(comparison: "Comparison") -> list[str]:
     """Return paragraphs: what was done, who leads on the main measure, and on the others."""
     settings = comparison.settings
     measures = sorted(settings["measures"], key=lambda measure: measure != "micro_f1")

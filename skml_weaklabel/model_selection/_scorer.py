@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from sklearn.utils.metadata_routing import MetadataRequest
 
+from .. import metrics
 from .._core.arrays import MatrixLike
 from .._core.notices import warn
 from .._estimators.base import BaseClassifier
@@ -13,14 +14,6 @@ from .._foreign.nested import final_step
 from .._labels.encodings import check_encoding
 from .._labels.names import in_fitted_order, with_unseen
 from .._labels.size import is_large
-from ..metrics import (
-    LOWER_IS_BETTER,
-    MEASURES,
-    SET_MEASURES,
-    Evaluation,
-    lee_liu_score,
-    truth_to_score,
-)
 
 _SKLEARN_NAMES = {
     **{
@@ -28,7 +21,7 @@ _SKLEARN_NAMES = {
         for name in ("f1", "precision", "recall")
         for average in ("micro", "macro", "weighted", "samples")
     },
-    **{f"neg_{name}": name for name in LOWER_IS_BETTER},
+    **{f"neg_{name}": name for name in metrics.LOWER_IS_BETTER},
     "accuracy": "subset_accuracy",
     "average_precision": "mean_average_precision",
     "jaccard_samples": "jaccard",
@@ -74,9 +67,9 @@ def weak_label_scorer(name: str, *, label_encoding: str | None = None) -> "WeakL
     ... )
     """
     check_encoding(label_encoding)
-    measure = _SKLEARN_NAMES.get(name, name)
-    if measure != "lee_liu" and measure not in MEASURES:
-        raise ValueError(f"There is no scorer {name!r}. Choose lee_liu, {', '.join(MEASURES)}.")
+    measure, offered = _SKLEARN_NAMES.get(name, name), ("lee_liu", *metrics.MEASURES)
+    if measure not in offered:
+        raise ValueError(f"There is no scorer {name!r}. Choose {', '.join(offered)}.")
     if measure != "lee_liu" and label_encoding == "positive_only":
         raise _needs_negatives(measure)
     return WeakLabelScorer(measure, label_encoding)
@@ -93,10 +86,10 @@ class WeakLabelScorer:
     ) -> float:
         model = _innermost(estimator)
         y, n_unseen = in_fitted_order(model, y)
-        truth, negatives = truth_to_score(y, self.label_encoding or _encoding_of(model))
+        truth, negatives = metrics.truth_to_score(y, self.label_encoding or _encoding_of(model))
         if self.name == "lee_liu":
             predicted = with_unseen(estimator.predict(X), n_unseen)
-            return lee_liu_score(truth, predicted, sample_weight=sample_weight)
+            return metrics.lee_liu_score(truth, predicted, sample_weight=sample_weight)
         if negatives == "none":
             raise _needs_negatives(self.name)
         if negatives == "scarce":
@@ -104,15 +97,15 @@ class WeakLabelScorer:
                 f"y has so few known negatives that {self.name} hardly sees a false label, and "
                 "may favour a model that predicts too many. Use weak_label_scorer('lee_liu')."
             )
-        if self.name not in SET_MEASURES:
+        if self.name not in metrics.SET_MEASURES:
             stays_sparse = is_large(truth.shape) and getattr(model, "_ranks_by_probability", False)
             scores = estimator.predict_proba(X) if stays_sparse else label_scores(estimator, X)
             scores = with_unseen(scores, n_unseen, are_scores=True)
-            run = Evaluation(truth, None, scores, sample_weight=sample_weight)
+            run = metrics.Evaluation(truth, None, scores, sample_weight=sample_weight)
         else:
             predicted = with_unseen(estimator.predict(X), n_unseen)
-            run = Evaluation(truth, predicted, None, sample_weight=sample_weight)
-        return run.measure(self.name) * (-1 if self.name in LOWER_IS_BETTER else 1)
+            run = metrics.Evaluation(truth, predicted, None, sample_weight=sample_weight)
+        return run.measure(self.name) * (-1 if self.name in metrics.LOWER_IS_BETTER else 1)
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
         """Say whether metadata routing brings the weights, or under which other name."""

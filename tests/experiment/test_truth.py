@@ -11,7 +11,8 @@ from sklearn.metrics import f1_score
 
 from skml_weaklabel import PropensityClassifier, Review, load
 from skml_weaklabel.cli import main
-from skml_weaklabel.experiment import Comparison, compare, load_pooled, load_tags, load_truth
+from skml_weaklabel.dataset import Dataset, save_arff
+from skml_weaklabel.experiment import Comparison, compare, load_sets
 from skml_weaklabel.preprocessing import TableEncoder
 
 pytestmark = pytest.mark.slow
@@ -147,14 +148,14 @@ def test_the_command_takes_a_truth_and_the_flags_of_a_table(frame, saved, tmp_pa
 def test_pooled_tables_keep_the_tags_that_only_one_part_has(frame, saved):
     frame.loc[59, "full"] = "pike"
     parts = [saved(frame.loc[TRAIN], "pond-train.csv"), saved(frame.loc[TEST], "pond-test.csv")]
-    (pooled,) = load_pooled(parts, lambda path, **options: load_truth(path, "full", **options))
+    [(_, pooled)] = load_sets(parts, "full", pool=True)
     assert "pike" in pooled.label_names
     np.testing.assert_array_equal(pooled.y, matrix(frame["full"], pooled.label_names))
 
 
 def test_a_truth_that_would_mislead_is_refused(frame, saved):
     path = saved(frame)
-    data, truth = load_tags(path, "full"), load_truth(path, "full")
+    [(data, truth)] = load_sets([path], "full", pool=False)
     with pytest.warns(UserWarning, match="second copy"):
         leaky = load(saved(frame.assign(full=frame["tags"]), "leaky.csv"))
     for given, options, message in [
@@ -170,6 +171,12 @@ def test_a_truth_that_would_mislead_is_refused(frame, saved):
     ]:
         with pytest.raises(ValueError, match=message):
             compare(given, "ignore", **options)
+
+
+def test_only_a_table_has_a_column_of_truth(complete, tmp_path):
+    save_arff(Dataset(*complete), tmp_path / "toy.arff")
+    with pytest.raises(ValueError, match=r"a table's column of tags.*is read as ARFF"):
+        compare(tmp_path / "toy.arff", truth="full")
 
 
 def test_a_method_with_its_own_learner_asks_its_own_questions(frame, saved, monkeypatch):
