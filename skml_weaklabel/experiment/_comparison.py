@@ -13,9 +13,8 @@ from . import _figures as figures
 from . import _statistics as statistics
 from ._choices import METHODS, TEXT_FORMATS
 from ._folder import Folder
-from ._scores import gather_scores
+from ._scores import MeanScores
 from ._settings import bases_shown, run_keys, versions_of
-from ._statistics import MeanScores
 from ._tables import FORMATS, dataset_table, friedman_line, problem_table, score_table
 from ._words import mixed_versions, summary
 
@@ -129,11 +128,11 @@ class Comparison:
         parts = [dataset_table(self.settings).render(format)]
         for classifier in bases_shown(self.settings):
             for measure in self.settings["measures"]:
-                scores = gather_scores(self, measure, classifier)
+                scores = MeanScores(self, measure, classifier)
                 parts += [self._main_table(scores, format), comment + friedman_line(scores)]
         if len(self.recovery):
             for measure in ("recovery_accuracy", "recovery_micro_f1"):
-                parts.append(self._main_table(gather_scores(self, measure), format))
+                parts.append(self._main_table(MeanScores(self, measure), format))
         if len(self.failures):
             parts.append(problem_table(self.failures, "Failures").render(format))
         parts += [comment + printable(remark) for remark in self._mixed_versions]
@@ -172,7 +171,7 @@ class Comparison:
         """
         one_of(*FORMATS).check("format", format)
         BOOLEAN.check("readable", readable)
-        scores = gather_scores(self, measure, classifier, rate, readable)
+        scores = MeanScores(self, measure, classifier, rate, readable)
         table = score_table(scores, with_marks=readable)
         return (table.turned_if_wide() if readable else table).render(format)
 
@@ -206,7 +205,7 @@ class Comparison:
         matplotlib.axes.Axes
             The drawing. Save it with ``ax.figure.savefig(path, bbox_inches="tight")``.
         """
-        return figures.plot(kind, gather_scores(self, measure, classifier, rate, readable=True), ax)
+        return figures.plot(kind, MeanScores(self, measure, classifier, rate, readable=True), ax)
 
     def summary(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -227,7 +226,7 @@ class Comparison:
         DataFrame
             A row per data set and rate, and the entries under the groups ``mean`` and ``std``.
         """
-        scores = gather_scores(self, measure, classifier, rate)
+        scores = MeanScores(self, measure, classifier, rate)
         return pd.concat({"mean": scores.mean, "std": scores.deviation}, axis=1)
 
     def ranks(
@@ -249,7 +248,7 @@ class Comparison:
         Series
             Each entry's average rank; 1 is best.
         """
-        return statistics.average_ranks(gather_scores(self, measure, classifier, rate).merits)
+        return statistics.average_ranks(MeanScores(self, measure, classifier, rate).merits)
 
     def wins(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -270,7 +269,7 @@ class Comparison:
         Series
             Each entry's number of wins.
         """
-        return statistics.wins(gather_scores(self, measure, classifier, rate).merits)
+        return statistics.wins(MeanScores(self, measure, classifier, rate).merits)
 
     def friedman(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -291,7 +290,7 @@ class Comparison:
         namedtuple
             Its ``statistic`` and ``pvalue`` are NaN below two data sets or three entries.
         """
-        return statistics.friedman(gather_scores(self, measure, classifier, rate).merits)
+        return statistics.friedman(MeanScores(self, measure, classifier, rate).merits)
 
     def wilcoxon(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -313,7 +312,7 @@ class Comparison:
             A row per pair: ``first``, ``second``, the first's ``wins`` and ``losses``, ``pvalue``,
             and ``holm_pvalue``, which is corrected over all pairs.
         """
-        return statistics.pairwise_wilcoxon(gather_scores(self, measure, classifier, rate).merits)
+        return statistics.pairwise_wilcoxon(MeanScores(self, measure, classifier, rate).merits)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(comparison_state(state))

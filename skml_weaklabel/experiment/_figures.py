@@ -11,7 +11,7 @@ from .._core.messages import printable
 from .._core.notices import import_extra
 from .._core.parameters import one_of
 from . import _statistics as statistics
-from ._statistics import MeanScores
+from ._scores import MeanScores
 
 # Text stays text: no mathematics is read from a name, and the browser supplies the glyphs.
 _STYLE = {

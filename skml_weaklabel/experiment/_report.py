@@ -13,9 +13,8 @@ from .._io.writing import csv_text, write_text
 from . import _figures as figures
 from ._comparison import Comparison
 from ._names import MEANINGS, measure_name
-from ._scores import gather_scores
+from ._scores import MeanScores
 from ._settings import bases_shown, protocol_line
-from ._statistics import MeanScores
 from ._tables import (
     PrintedTable,
     dataset_table,
@@ -40,7 +39,7 @@ def write_outputs(comparison: Comparison, folder: Path) -> None:
 def _page(comparison: Comparison) -> str:
     settings = comparison.settings
     bases = bases_shown(settings)
-    scores_of = partial(gather_scores, comparison, readable=True)
+    scores_of = partial(MeanScores, comparison, readable=True)
     estimators = [[name, method["estimator"]] for name, method in settings["methods"].items()]
     estimators += map(list, settings["classifiers"].items())
     return render_template(
@@ -82,7 +81,7 @@ def _measure_section(measure: str, scores: MeanScores) -> dict[str, Any]:
 
 def _recovery_section(comparison: Comparison) -> dict[str, Any]:
     measures = comparison.recovery["measure"].unique()
-    scores_of = partial(gather_scores, comparison, readable=True)
+    scores_of = partial(MeanScores, comparison, readable=True)
     return {
         "figure": _figure(figures.by_data_set, scores_of("recovery_micro_f1")),
         "tables": [_table(scores_of(measure), with_marks=True) for measure in measures],

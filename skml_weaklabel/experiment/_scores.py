@@ -1,6 +1,7 @@
 """One quantity of a comparison, gathered into a table of data sets by entries."""
 
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -9,7 +10,6 @@ from ..metrics import LOWER_IS_BETTER, MEASURES
 from ._methods import NO_BASE, ORACLES, entry_name
 from ._names import RECOVERY_MEASURES, base_name, measure_name, method_name
 from ._settings import bases_of, conditions, protocol_line
-from ._statistics import MeanScores
 
 if TYPE_CHECKING:
     from ._comparison import Comparison
@@ -17,57 +17,79 @@ if TYPE_CHECKING:
 _CELL = ["dataset", "rate", "method", "classifier"]
 
 
-def gather_scores(
-    comparison: "Comparison",
-    measure: str,
-    classifier: str | None = None,
-    rate: float | None = None,
-    readable: bool = False,
-) -> MeanScores:
-    settings = comparison.settings
-    _check_choice(comparison, measure, classifier, rate)
-    values, pairs = _values_and_pairs(comparison, measure, classifier)
-    shows_bases = classifier is None
-    names = {pair: entry_name(*pair) if shows_bases else pair[0] for pair in pairs}
-    if readable:
-        titles = {pair: _readable_entry(*pair, shows_bases) for pair in pairs}
-        if len(set(titles.values())) == len(titles):  # Else two entries would read alike.
-            names = titles
-    kept = [condition for condition in conditions(settings) if rate in (None, condition[1])]
-    index = pd.MultiIndex.from_tuples(kept, names=["dataset", "rate"])
+class MeanScores:
+    """One quantity of a comparison, averaged over the splits.
 
-    def frame(lookup: Any) -> pd.DataFrame:
-        rows = [[lookup((*condition, *pair)) for pair in pairs] for condition in kept]
-        return pd.DataFrame(rows, index, list(names.values()))
+    Rows are (dataset, rate), columns the entries; a cell is NaN unless every split has it.
+    """
 
-    values = values.astype({"value": float})
-    found = values.groupby(_CELL)["value"].agg(["mean", "std", "count"])
-    found = found[found["count"] == settings["repeats"]]
-    failed = set(comparison.failures[_CELL].itertuples(index=False, name=None))
-    by_split = [
-        frame(one.set_index(_CELL)["value"].to_dict().get).astype(float)
-        for _, one in values.groupby("repeat")
-    ]
+    def __init__(
+        self,
+        comparison: "Comparison",
+        measure: str,
+        classifier: str | None = None,
+        rate: float | None = None,
+        readable: bool = False,
+    ) -> None:
+        settings = comparison.settings
+        _check_choice(comparison, measure, classifier, rate)
+        values, pairs = _values_and_pairs(comparison, measure, classifier)
+        names = _entry_names(pairs, classifier is None, readable)
+        kept = [condition for condition in conditions(settings) if rate in (None, condition[1])]
+        index = pd.MultiIndex.from_tuples(kept, names=["dataset", "rate"])
 
-    title = measure_name(measure) if readable else measure
-    notes = [protocol_line(settings)] + ([] if rate is None else [f"rate {rate}"])
-    if classifier and classifier != NO_BASE and measure not in RECOVERY_MEASURES:
-        title += f" with {base_name(classifier) if readable else classifier}"
-        if alone := [name for (_, base), name in names.items() if base == NO_BASE]:
-            notes.append(f"no base under {', '.join(alone)}")
-    own = settings.get("own_measures", {}).get(measure, {})
-    return MeanScores(
-        title,
-        "; ".join(notes),
-        frame(found["mean"].to_dict().get).astype(float),
-        frame(found["std"].to_dict().get).astype(float),
-        frame(failed.__contains__),
-        [name for (method, _), name in names.items() if method in ORACLES],
-        own.get("lower_is_better", measure in LOWER_IS_BETTER or measure == "fit_seconds"),
-        {name: method for (method, _), name in names.items()},
-        by_split,
-        None if settings.get("fixed_splits") else settings["test_share"],
-    )
+        def laid_out(by_cell: pd.Series) -> pd.DataFrame:
+            cells = by_cell.to_dict()
+            rows = [[cells.get((*condition, *pair)) for pair in pairs] for condition in kept]
+            return pd.DataFrame(rows, index, names, dtype=float)
+
+        values = values.astype({"value": float}).set_index(_CELL)
+        found = values.groupby(_CELL)["value"].agg(["mean", "std", "count"])
+        found = found[found["count"] == settings["repeats"]]
+        self.mean, self.deviation = laid_out(found["mean"]), laid_out(found["std"])
+        self.has_failed = laid_out(comparison.failures.value_counts(_CELL)).notna()
+        #: Each split's values, laid out as ``mean`` is.
+        self.by_split = [laid_out(one) for _, one in values.groupby("repeat")["value"]]
+        #: The share of rows that test, if the splits were drawn at random.
+        self.test_share = None if settings.get("fixed_splits") else settings["test_share"]
+        #: The method behind each entry.
+        self.methods = {name: method for name, (method, _) in zip(names, pairs, strict=True)}
+        self.oracles = [name for name in names if self.methods[name] in ORACLES]
+        own = settings.get("own_measures", {}).get(measure, {})
+        is_cost = measure in LOWER_IS_BETTER or measure == "fit_seconds"
+        self.lower_is_better: bool = own.get("lower_is_better", is_cost)
+
+        self.title = measure_name(measure) if readable else measure
+        self.protocol = protocol_line(settings) + ("" if rate is None else f"; rate {rate}")
+        if classifier and classifier != NO_BASE and measure not in RECOVERY_MEASURES:
+            self.title += f" with {base_name(classifier) if readable else classifier}"
+            if alone := [n for n, (_, base) in zip(names, pairs, strict=True) if base == NO_BASE]:
+                self.protocol += f"; no base under {', '.join(alone)}"
+
+    def headings(self) -> list[str]:
+        return [f"{entry} (oracle)" if entry in self.oracles else entry for entry in self.mean]
+
+    @cached_property
+    def signed(self) -> pd.DataFrame:
+        """The means without the oracles, negated if lower is better."""
+        return self.mean.drop(columns=self.oracles) * (-1 if self.lower_is_better else 1)
+
+    @cached_property
+    def merits(self) -> pd.DataFrame:
+        """The table for ranks and tests: one row per data set, higher being better."""
+        rivals = self.signed.dropna(how="all")
+        # A mean over fewer data sets is not comparable, so an entry with a gap stays out.
+        return rivals.dropna(axis=1).groupby(level="dataset", sort=False).mean().round(12)
+
+    @property
+    def unranked(self) -> list[str]:
+        """The entries that stay out of ``merits`` for lack of a result."""
+        return [entry for entry in self.signed if entry not in self.merits]
+
+    @property
+    def has_contest(self) -> bool:
+        """Whether there are data sets and entries enough to rank."""
+        return min(self.merits.shape) > 1
 
 
 def _check_choice(
@@ -105,5 +127,10 @@ def _values_and_pairs(
     return comparison.results[comparison.results["measure"] == measure], pairs
 
 
-def _readable_entry(method: str, base: str, shows_base: bool) -> str:
-    return entry_name(method_name(method), base_name(base) if shows_base else NO_BASE)
+def _entry_names(pairs: list[tuple[str, str]], shows_bases: bool, readable: bool) -> list[str]:
+    """Name each method with its base; as they were given, if two would otherwise read alike."""
+    pairs = [(method, base if shows_bases else NO_BASE) for method, base in pairs]
+    titles = [entry_name(method_name(method), base_name(base)) for method, base in pairs]
+    if readable and len(set(titles)) == len(titles):
+        return titles
+    return [entry_name(*pair) for pair in pairs]

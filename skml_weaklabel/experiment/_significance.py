@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ._statistics import LEVEL, MeanScores, holm, pairwise_wilcoxon
+from ._scores import MeanScores
+from ._statistics import LEVEL, holm, pairwise_wilcoxon
 
 MARK = "†"
 _FEWEST_SPLITS = 3

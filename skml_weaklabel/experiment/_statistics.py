@@ -1,10 +1,8 @@
-"""A comparison's mean scores, and the ranks and tests that they decide.
+"""The ranks and tests that a comparison's mean scores decide.
 
 The functions take ``merits``: a table of data sets by entries in which higher is better.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,53 +11,6 @@ import pandas as pd
 from scipy import stats
 
 LEVEL = 0.05
-
-
-@dataclass(frozen=True)
-class MeanScores:
-    """One quantity of a comparison, averaged over the splits.
-
-    Rows are (dataset, rate), columns the entries; a cell is NaN unless every split has it.
-    """
-
-    title: str
-    protocol: str
-    mean: pd.DataFrame
-    deviation: pd.DataFrame
-    has_failed: pd.DataFrame
-    oracles: list[str]
-    lower_is_better: bool
-    #: The method behind each entry.
-    methods: dict[str, str]
-    #: Each split's values, laid out as ``mean`` is.
-    by_split: list[pd.DataFrame]
-    #: The share of rows that test, if the splits were drawn at random.
-    test_share: float | None
-
-    def headings(self) -> list[str]:
-        return [f"{entry} (oracle)" if entry in self.oracles else entry for entry in self.mean]
-
-    @cached_property
-    def signed(self) -> pd.DataFrame:
-        """The means without the oracles, negated if lower is better."""
-        return self.mean.drop(columns=self.oracles) * (-1 if self.lower_is_better else 1)
-
-    @cached_property
-    def merits(self) -> pd.DataFrame:
-        """The table for ranks and tests: one row per data set, higher being better."""
-        rivals = self.signed.dropna(how="all")
-        # A mean over fewer data sets is not comparable, so an entry with a gap stays out.
-        return rivals.dropna(axis=1).groupby(level="dataset", sort=False).mean().round(12)
-
-    @property
-    def unranked(self) -> list[str]:
-        """The entries that stay out of ``merits`` for lack of a result."""
-        return [entry for entry in self.signed if entry not in self.merits]
-
-    @property
-    def has_contest(self) -> bool:
-        """Whether there are data sets and entries enough to rank."""
-        return min(self.merits.shape) > 1
 
 
 class Friedman(NamedTuple):

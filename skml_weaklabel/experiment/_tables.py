@@ -12,7 +12,7 @@ from .._core.messages import printable
 from .._io.rendering import render_template, text_table
 from . import _significance as significance
 from . import _statistics as statistics
-from ._statistics import MeanScores
+from ._scores import MeanScores
 
 #: About so many columns of scores fit on a laptop's screen.
 _MOST_COLUMNS = 9

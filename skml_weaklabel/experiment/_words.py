@@ -8,9 +8,8 @@ from . import _significance as significance
 from . import _statistics as statistics
 from ._methods import NO_BASE, ORACLES
 from ._names import method_name
-from ._scores import gather_scores
+from ._scores import MeanScores
 from ._settings import bases_shown
-from ._statistics import MeanScores
 
 if TYPE_CHECKING:
     from ._comparison import Comparison
@@ -37,7 +36,7 @@ def summary(comparison: "Comparison") -> list[str]:
     measures = sorted(settings["measures"], key=lambda measure: measure != "micro_f1")
     paragraphs = [_what_was_done(settings, len(comparison.failures), len(comparison.warnings))]
     for base in bases_shown(settings):
-        main, *others = (gather_scores(comparison, name, base, readable=True) for name in measures)
+        main, *others = (MeanScores(comparison, name, base, readable=True) for name in measures)
         sentences = [_leader(main)]
         if not main.merits.empty:
             sentences += _context(main)
