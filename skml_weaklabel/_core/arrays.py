@@ -58,6 +58,13 @@ def check_same_rows(X: Matrix, labels: Array) -> None:
         )
 
 
+def count_rows(value: MatrixLike) -> int:
+    """Return the number of rows, or 0 for something that has none."""
+    if isinstance(value, list | tuple):
+        return len(value)
+    return next(iter(getattr(value, "shape", ())), 0)
+
+
 def take_rows(data: MatrixLike, rows: Array) -> MatrixLike:
     """Return the rows at some positions of a matrix, a frame or a list."""
     from sklearn.utils import _safe_indexing  # Slow to import, and reading a file needs none of it.

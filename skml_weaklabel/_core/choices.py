@@ -1,5 +1,12 @@
 """The values of arguments that are also flags. They are here so that ``--help`` needs no NumPy."""
 
+#: The ways in which the values of y can be meant.
+ENCODINGS = {
+    "positive_only": "1 is relevant, 0 and NaN are unknown",
+    "nan": "1 is relevant, 0 is irrelevant, NaN is unknown",
+    "signed": "1 is relevant, -1 is irrelevant, 0 and NaN are unknown",
+    "sentinel": "1 is relevant, 0 is irrelevant, -1 and NaN are unknown",
+}
 #: Each scaling of the features, as tables name it.
 SCALINGS = {"minmax": "min-max scaled", "standard": "standardised", "none": "unscaled"}
 

@@ -1,5 +1,6 @@
 """What this package's classifiers share."""
 
+from copy import deepcopy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows, to_dense
 from .._core.notices import warn
 from .._core.parameters import Rule
 from .._core.validation import check_new_features, start_fit
+from .._foreign.fit_arguments import with_requests_of
 from .._labels.known import Labels
 from .._labels.names import in_fitted_order, keep_label_names, with_unseen
 from .._labels.reading import read_complete_labels, read_labels
@@ -37,6 +39,21 @@ class RecoveryMixin:
     def recovery_scores_(self) -> Array:
         """Another name for ``scores_``."""
         return self.scores_
+
+
+class RoutingMixin:
+    """For an estimator that hands arguments of ``fit`` on to its base or its recoverer."""
+
+    def get_metadata_routing(self) -> Any:
+        """Say which arguments to route here: those that the models inside ask for too.
+
+        Returns
+        -------
+        MetadataRequest
+            The requests, for scikit-learn's metadata routing.
+        """
+        inside = (getattr(self, name, None) for name in ("classifier", "recoverer"))
+        return with_requests_of(deepcopy(BaseEstimator.get_metadata_routing(self)), *inside)
 
 
 class BaseClassifier(MLClassifierBase):
@@ -197,3 +214,28 @@ class BaseClassifier(MLClassifierBase):
         tags.target_tags.required = tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+class ProbabilityClassifier(BaseClassifier):
+    """A subclass supplies ``_probabilities``, and by default predicts those above a half."""
+
+    def predict_proba(self, X: MatrixLike) -> Matrix:
+        """Return the probability that each label is relevant.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        sparse matrix or ndarray of shape (n_rows, n_labels)
+            Sparse unless ``sparse_output=False``.
+        """
+        return self._output(self._probabilities(self._check_new(X)))
+
+    def _probabilities(self, X: Matrix) -> Matrix:
+        raise NotImplementedError
+
+    def _decide(self, X: Matrix) -> Array:
+        return self._probabilities(X) - 0.5

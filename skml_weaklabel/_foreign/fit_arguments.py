@@ -17,9 +17,25 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter, get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
+from .._core.arrays import Array, MatrixLike, count_rows, take_rows
+from .._core.validation import check_sample_weight
 from .nested import final_step, innermost, is_search, parts
 
 Arguments = dict[str, Any]
+
+
+def given_arguments(fit_params: Arguments, sample_weight: MatrixLike, n_rows: int) -> Arguments:
+    """Return the arguments that have a value, with the weights checked."""
+    arguments = fit_params | {"sample_weight": check_sample_weight(sample_weight, n_rows)}
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def arguments_of_rows(arguments: Arguments, rows: Array, n_rows: int) -> Arguments:
+    """Cut each argument that has a value for every row to some of the rows."""
+    return {
+        name: take_rows(value, rows) if count_rows(value) == n_rows else value
+        for name, value in arguments.items()
+    }
 
 
 def fit_with(model: Any, X: Any, y: Any, arguments: Arguments) -> None:

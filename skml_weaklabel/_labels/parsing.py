@@ -7,8 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike, Sparse, masked_as_nan, ones_at, tidy_csr
-from .._core.messages import Message, Option
-from .encodings import ENCODINGS, check_encoding
+from .._core.choices import ENCODINGS
+from .._core.messages import with_options
+from .._core.parameters import NONE, one_of
 from .known import Labels
 from .names import tag_rows
 from .size import is_large, require_room_for_dense
@@ -19,6 +20,10 @@ RECODING_ADVICE = (
     "their meaning unless they were 0 and 1. Use skml_weaklabel.model_selection.cross_val_predict."
 )
 _IRRELEVANT_VALUE = {"nan": 0, "signed": -1, "sentinel": 0}
+
+
+def check_encoding(encoding: object) -> None:
+    (NONE | one_of(*ENCODINGS)).check("label_encoding", encoding)
 
 
 def parse_labels(y: MatrixLike, encoding: str | None) -> Labels:
@@ -61,14 +66,14 @@ def _known_cells(values: Array, encoding: str | None) -> tuple[Array, Array]:
         allowed |= values == -1
     if not allowed.all():
         meaning = (
-            Message("With ", Option("label_encoding", repr(encoding)), f", {ENCODINGS[encoding]}")
+            f"With `label_encoding={encoding!r}`, {ENCODINGS[encoding]}"
             if encoding
             else "y must be an indicator matrix with a column per label, where 1 is relevant"
         )
-        found = f"y holds {first_cell(values, ~allowed)}, which is not a label value. "
-        advice = Message(". Recode y or choose another ", Option("label_encoding"), ".")
+        found = f"y holds {first_cell(values, ~allowed)}, which is not a label value."
         other_cause = f" If y had no 2: {RECODING_ADVICE}" if values.max() == 2 else ""
-        raise ValueError(Message(found, meaning, advice, other_cause))
+        advice = f"Recode y or choose another `label_encoding`.{other_cause}"
+        raise ValueError(with_options(f"{found} {meaning}. {advice}"))
     if encoding is None:
         _refuse_ambiguity(values)
     if encoding in _IRRELEVANT_VALUE:
@@ -167,9 +172,5 @@ def _refuse_ambiguity(values: Array) -> None:
         found, candidates = "both 0 and NaN", ("nan", "positive_only")
     else:
         return
-    first, second = (
-        Message(Option("label_encoding", repr(name)), f" if {ENCODINGS[name]}")
-        for name in candidates
-    )
-    cause = f"y holds {found}, which can be read in two ways."
-    raise ValueError(Message(cause, " Pass ", first, "; or ", second, "."))
+    ways = "; or ".join(f"`label_encoding={name!r}` if {ENCODINGS[name]}" for name in candidates)
+    raise ValueError(with_options(f"y holds {found}, which can be read in two ways. Pass {ways}."))

@@ -1,16 +1,16 @@
 """Predicting with the learner that release 0.1.0 stored in its pickles.
 
 That learner is a plain dict, and stays one. Those pickles promise the answers that they gave then,
-so the arithmetic here must not change, and shares none with today's engine.
+so the arithmetic here must not change.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import expit, logit, softmax
-from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from .._core.arrays import Array, Matrix, new_features, to_dense
@@ -20,53 +20,21 @@ from .._foreign.adapter import Adapter
 #: The name under which it is stored again.
 FIRST_LEARNER = "learner of 0.1.0"
 _Stored = dict[str, Any]
+#: The engine's views of some rows. Later releases' pickles keep their arithmetic fixed too.
+Views: TypeAlias = Any
 
 
-class Views(NamedTuple):
-    given: Matrix
-    weighted: Any = None
-    levelled: Any = None
-    for_trees: Any = None
-    conditions: Any = None
-
-
-def recorded_probabilities(learner: _Stored, X: Matrix) -> Array:
+def recorded_probabilities(
+    learner: _Stored, X: Matrix, views_of: Callable[[Matrix], Views]
+) -> Array:
     """Return the probability that each cell is recorded."""
     features = new_features(X, learner["means"], learner["is_sparse"])
-    make_views = _sparse_views if learner["is_sparse"] else _dense_views
     blocks = []
     for rows in row_blocks(features.shape[0], min(1000, 2**23 // features.shape[1])):
-        block = features[rows]
-        views = make_views(block, learner["views"]) if learner["views"] else Views(block)
+        views = views_of(features[rows])
         by_row = _blend(learner["rows"], views) if "rows" in learner else learner["labelled_share"]
         blocks.append(_blend(learner["labels"], views) * by_row)
     return np.vstack(blocks)
-
-
-def _dense_views(X: Matrix, scales: _Stored) -> Views:
-    standard = np.clip((X - scales["centre"]) / scales["unit"], -5, 5)
-    low, high = scales["quantiles"][[10, 90]]
-    conditions = sparse.csr_matrix(np.hstack([low > X, high < X]))
-    return Views(X, standard, _ranks(X, scales["quantiles"]), standard, conditions)
-
-
-def _sparse_views(X: Any, scales: _Stored) -> Views:
-    scaled, measured = X.multiply(scales["inverse_unit"]).tocsr(), scales["measured"]
-    scaled.data = np.sign(scaled.data) * np.log2(1 + np.abs(scaled.data))
-    if len(measured):
-        scaled = scaled.tolil()
-        scaled[:, measured] = _ranks(X[:, measured].toarray(), scales["quantiles"])
-        scaled = scaled.tocsr()
-    weighted = normalize(scaled.multiply(scales["idf"]))
-    return Views(X, weighted, normalize(scaled), scaled, scaled > 0)
-
-
-def _ranks(X: Array, quantiles: Array) -> Array:
-    ranks = np.empty(X.shape)
-    for at, column in enumerate(quantiles.T):
-        values, first, counts = np.unique(column, return_index=True, return_counts=True)
-        ranks[:, at] = np.interp(X[:, at], values, (first + (counts - 1) / 2) / (len(column) - 1))
-    return ranks
 
 
 def _blend(blend: _Stored, views: Views) -> Array:

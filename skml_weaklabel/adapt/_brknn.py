@@ -1,11 +1,11 @@
 """Binary relevance by nearest neighbours."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.parameters import Cache, Rule, one_of
+from .._core.arrays import Array, Matrix
+from .._core.parameters import Rule, one_of
 from ._neighbor_votes import NeighborClassifier
 
 
@@ -77,43 +77,8 @@ class BRkNN(NeighborClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: MatrixLike, y: MatrixLike, *, cache: Cache | None = None) -> Self:
-        """Keep the training rows.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
-            Features. NaN marks a missing value.
-        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
-            Complete 0/1 labels.
-        cache : dict, optional
-            Give successive fits on the same rows one dict, and they search for neighbours once.
-
-        Returns
-        -------
-        self
-            The fitted classifier.
-        """
-        self._remember(X, y, 0, cache)
-        return self
-
-    def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the probability that each label is relevant.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
-            Features. NaN marks a missing value.
-
-        Returns
-        -------
-        sparse matrix or ndarray of shape (n_rows, n_labels)
-            The probabilities, sparse unless ``sparse_output=False``.
-        """
-        return self._output(self._shares(self._check_new(X)))
-
     def _decide(self, X: Matrix) -> Array:
-        shares = self._shares(X)
+        shares = self._probabilities(X)
         if self.rule == "majority":
             return shares - 0.5
         n_wanted = np.rint(shares.sum(axis=1).round(9)).astype(int)
@@ -123,7 +88,7 @@ class BRkNN(NeighborClassifier):
         rows = np.arange(len(shares))
         return shares - (ranked[rows, n_wanted] + ranked[rows, n_wanted + 1])[:, None] / 2
 
-    def _shares(self, X: Matrix) -> Array:
+    def _probabilities(self, X: Matrix) -> Array:
         nearest = self._nearest(X, min(self.k, len(self._labels)))
         counts = [block for _, block in self._neighbor_counts(nearest)]
         return np.vstack(counts) / nearest.shape[1]

@@ -1,11 +1,11 @@
 """ML-kNN."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, Matrix, MatrixLike
-from .._core.parameters import Cache
+from .._core.arrays import Array, Matrix
+from .._neighbors.graph import NeighborGraph
 from ._neighbor_votes import NeighborClassifier
 
 
@@ -80,25 +80,9 @@ class MLkNN(NeighborClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: MatrixLike, y: MatrixLike, *, cache: Cache | None = None) -> Self:
-        """Count how often each label occurs among the neighbours of each training row.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
-            Features. NaN marks a missing value.
-        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
-            Complete 0/1 labels.
-        cache : dict, optional
-            Give successive fits on the same rows one dict, and they search for neighbours once.
-
-        Returns
-        -------
-        self
-            The fitted classifier.
-        """
-        nearest = self._remember(X, y, self.k, cache)
-
+    def _learn(self, graph: NeighborGraph) -> None:
+        """Count how often each label occurs among the neighbours of each training row."""
+        nearest = graph.nearest(self.k)
         (n_rows, n_labels), n_counts = self._labels.shape, nearest.shape[1] + 1
         tallies = np.zeros(2 * n_labels * n_counts)
         for rows, counts in self._neighbor_counts(nearest):
@@ -107,27 +91,8 @@ class MLkNN(NeighborClassifier):
         smoothed = tallies.reshape(2, n_labels, n_counts) + self.smoothing
         self.likelihood_ = smoothed / smoothed.sum(axis=2, keepdims=True)
         self.prior_ = (self._labels.sum(axis=0) + self.smoothing) / (n_rows + 2 * self.smoothing)
-        return self
 
-    def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the probability that each label is relevant.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
-            Features. NaN marks a missing value.
-
-        Returns
-        -------
-        sparse matrix or ndarray of shape (n_rows, n_labels)
-            The probabilities, sparse unless ``sparse_output=False``.
-        """
-        return self._output(self._posterior(self._check_new(X)))
-
-    def _decide(self, X: Matrix) -> Array:
-        return self._posterior(X) - 0.5
-
-    def _posterior(self, X: Matrix) -> Array:
+    def _probabilities(self, X: Matrix) -> Array:
         nearest = self._nearest(X, self.likelihood_.shape[2] - 1)
         present = self.prior_[:, None] * self.likelihood_[1]
         table = present / (present + (1 - self.prior_[:, None]) * self.likelihood_[0])

@@ -1,42 +1,58 @@
 """What the classifiers that count labels among neighbours share."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from .._core.arrays import Array, Matrix, MatrixLike, new_features
 from .._core.parallel import row_blocks
 from .._core.parameters import Cache
-from .._estimators.base import BaseClassifier
-from .._neighbors.graph import exact_neighbors, indexed_neighbors, neighbor_graph
+from .._estimators.base import ProbabilityClassifier
+from .._neighbors.graph import NeighborGraph, exact_neighbors, indexed_neighbors, neighbor_graph
 
 
-class NeighborClassifier(BaseClassifier):
+class NeighborClassifier(ProbabilityClassifier):
     _needs_complete_labels = True
     metric: Any
     n_jobs: int | None
     verbose: bool
 
-    def _remember(self, X: MatrixLike, y: MatrixLike, k: int, cache: Cache | None) -> Array:
-        """Keep the training rows, and return the ``k`` nearest others of each."""
+    def fit(self, X: MatrixLike, y: MatrixLike, *, cache: Cache | None = None) -> Self:
+        """Keep the training rows, and learn from their neighbours.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            Features. NaN marks a missing value.
+        y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
+            Complete 0/1 labels.
+        cache : dict, optional
+            Give successive fits on the same rows one dict, and they search for neighbours once.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         features, known = self._start_fit(X, y)
         graph = neighbor_graph(self, features, cache)
-        nearest = graph.nearest(k)
+        self._labels = known.relevant
+        self._learn(graph)
         self._features, self._means = graph.features, graph.means
         self._index, self._takes_sparse = graph.index, graph.index_takes_sparse
-        self._labels = known.relevant
-        return nearest
+        return self
+
+    def _learn(self, graph: NeighborGraph) -> None:
+        # No neighbour is needed yet, but this fits a user's index.
+        graph.nearest(0)
 
     def _nearest(self, X: Matrix, k: int) -> Array:
         queries = new_features(X, self._means, self._takes_sparse)
         if self._index is None or k == 0:
-            nearest = exact_neighbors(
-                self._features, queries, k, self.metric, self.n_jobs, bool(self.verbose)
-            )
-        else:
-            nearest = indexed_neighbors(self._index, queries, k, len(self._labels))
-        return nearest
+            verbose = bool(self.verbose)
+            return exact_neighbors(self._features, queries, k, self.metric, self.n_jobs, verbose)
+        return indexed_neighbors(self._index, queries, k, len(self._labels))
 
     def _neighbor_counts(self, nearest: Array) -> Iterator[tuple[slice, Array]]:
         """Yield, for blocks of rows, how many neighbours have each label."""

@@ -7,14 +7,14 @@ from typing import Any, Self
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
 from .._core.parameters import Cache, integer
 from .._core.validation import check_features
-from .._estimators.base import BaseClassifier
+from .._estimators.base import ProbabilityClassifier
 from .._estimators.propensity import PropensityMixin
 from .._labels.size import require_room_for_dense
 from .._labels.space import LabelSpace
 from ..propensity import STATE, Model, Prediction, Predictor
 
 
-class PropensityClassifier(PropensityMixin, BaseClassifier):
+class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     """Predict from incomplete labels directly, with corrected probabilities and thresholds.
 
     A learner predicts which cells are recorded. An estimate of how much is missing then turns
@@ -25,7 +25,8 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
     it if you can. With known negatives, the unknown cells are assumed to be like the known ones.
 
     Each label has its own threshold, so that rare ones are not starved. Rank labels by
-    ``predict_proba``: ``decision_function`` puts every predicted label first.
+    ``predict_proba``: ``decision_function`` puts every predicted label first. Where labels are
+    very many, only each row's 64 likeliest have a probability above 0.
 
     Parameters
     ----------
@@ -177,22 +178,6 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         self._fit_model(X, y, answers=answers, cache=cache, **rows)
         return self
 
-    def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the probability that each label is relevant.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
-            Features, with the columns used in ``fit``.
-
-        Returns
-        -------
-        sparse matrix or ndarray of shape (n_rows, n_labels)
-            Sparse unless ``sparse_output=False``. Where labels are very many, only each row's 64
-            likeliest have a probability above 0.
-        """
-        return self._output(self._prediction(self._check_new(X)).probabilities)
-
     def predict_top_k(self, X: MatrixLike, k: int = 5) -> tuple[Array, Array]:
         """Return each row's likeliest labels, whether or not they pass their thresholds.
 
@@ -214,12 +199,15 @@ class PropensityClassifier(PropensityMixin, BaseClassifier):
         integer(1).check("k", k)
         return self._prediction(self._check_new(X)).top(k)
 
+    def _probabilities(self, X: Matrix) -> Matrix:
+        return self._prediction(X).probabilities
+
     def _predict(self, X: Matrix) -> Matrix:
         return self._prediction(X).labels
 
     def _decide(self, X: Matrix) -> Array:
         require_room_for_dense((X.shape[0], len(self.thresholds_)), "decision_function")
-        probabilities = to_dense(self._prediction(X).probabilities)
+        probabilities = to_dense(self._probabilities(X))
         # Subtracting the thresholds instead would rank rare labels above likelier ones.
         return probabilities - (probabilities <= self.thresholds_)
 

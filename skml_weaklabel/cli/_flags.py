@@ -5,9 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from .._core.choices import SCALINGS
+from .._core.choices import ENCODINGS, SCALINGS
 from .._io.limits import FileLimits
-from .._labels.encodings import ENCODINGS
 from ..workflows import Settings
 
 #: The arguments of a command that have a value, under the names that its workflow gives them.

@@ -1,6 +1,5 @@
 """Ensembles of classifier chains."""
 
-from copy import deepcopy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,14 +19,19 @@ from .._core.arrays import (
 )
 from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, Rule, integer, number, one_of
-from .._core.validation import check_sample_weight
-from .._estimators.base import BaseClassifier
+from .._estimators.base import ProbabilityClassifier, RoutingMixin
 from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
-from .._foreign.fit_arguments import Arguments, knows, refusal, with_requests_of
+from .._foreign.fit_arguments import (
+    Arguments,
+    arguments_of_rows,
+    given_arguments,
+    knows,
+    refusal,
+)
 from .._foreign.host import refuse_broken
 
 
-class ECC(BaseClassifier):
+class ECC(RoutingMixin, ProbabilityClassifier):
     """An ensemble of classifier chains (Read, Pfahringer, Holmes and Frank), for complete labels.
 
     Each chain takes the labels in a random order, on a resample of the rows. A link learns its
@@ -158,11 +162,7 @@ class ECC(BaseClassifier):
         )
         base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
         refuse_broken(base)
-        given_arguments = {
-            **fit_params,
-            "sample_weight": check_sample_weight(sample_weight, n_rows),
-        }
-        arguments = {name: value for name, value in given_arguments.items() if value is not None}
+        arguments = given_arguments(fit_params, sample_weight, n_rows)
         for name in arguments:
             if not knows(base, name):
                 raise refusal(base, name)
@@ -173,37 +173,15 @@ class ECC(BaseClassifier):
                     seeded_clone(base, seed),
                     features[rows],
                     known.relevant[rows][:, order],
-                    _of_rows(arguments, rows, n_rows),
+                    arguments_of_rows(arguments, rows, n_rows),
                 )
                 for rows, order, seed in plans
             )
         return self
 
-    def predict_proba(self, X: MatrixLike) -> Matrix:
-        """Return the share of the vote that each label gets.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
-            Features, with the columns used in ``fit``.
-
-        Returns
-        -------
-        sparse matrix or ndarray of shape (n_rows, n_labels)
-            Sparse unless ``sparse_output=False``.
-        """
-        votes, confidence = self._poll(self._check_new(X))
-        return self._output(votes / len(self.chains_) if self.voting == "hard" else confidence)
-
-    def get_metadata_routing(self) -> Any:
-        """Say which arguments to route here: those that the base asks for too.
-
-        Returns
-        -------
-        MetadataRequest
-            The requests, for scikit-learn's metadata routing.
-        """
-        return with_requests_of(deepcopy(super().get_metadata_routing()), self.classifier)
+    def _probabilities(self, X: Matrix) -> Array:
+        votes, confidence = self._poll(X)
+        return votes / len(self.chains_) if self.voting == "hard" else confidence
 
     def _decide(self, X: Matrix) -> Array:
         votes, confidence = self._poll(X)
@@ -226,15 +204,6 @@ class ECC(BaseClassifier):
             totals[:, :, order] += _ask_chain(chain, features)
         totals[1] /= len(self.chains_)
         return totals
-
-
-def _of_rows(arguments: Arguments, rows: Array, n_rows: int) -> Arguments:
-    chosen = dict(arguments)
-    for name, value in arguments.items():
-        shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
-        if shape[:1] == (n_rows,):
-            chosen[name] = (value.tocsr() if sparse.issparse(value) else np.asarray(value))[rows]
-    return chosen
 
 
 def _fit_chain(base: Any, X: Matrix, labels: Array, arguments: Arguments) -> list[Any]:

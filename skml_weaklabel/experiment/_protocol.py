@@ -11,7 +11,7 @@ from sklearn.model_selection import train_test_split
 
 from .._core.arrays import Array, Matrix, to_dense
 from .._core.choices import SCHEMES
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .._labels.parsing import parse_labels
 from ..dataset import Dataset, add_wrong_labels, default_cap, hide_labels
 from ..preprocessing import TableEncoder, scale_features
@@ -89,15 +89,9 @@ def make_split(
         try:
             is_wrong = add_wrong_labels(recorded, **wrong, random_state=hide_seed) > recorded
         except ValueError as error:
-            raise ValueError(
-                Message(
-                    "The training rows have no room for ",
-                    Option("wrong_rate", str(wrong["rate"])),
-                    " with ",
-                    Option("wrong_scheme", repr(wrong["scheme"])),
-                    ". Lower the rate.",
-                )
-            ) from error
+            asked = f"`wrong_rate={wrong['rate']}` with `wrong_scheme={wrong['scheme']!r}`"
+            fault = f"The training rows have no room for {asked}. Lower the rate."
+            raise ValueError(with_options(fault)) from error
         y_weak = np.where(is_wrong & ~np.isnan(y_weak), 1, y_weak)
     truth = data.y if truth is None else truth
     return Split(X_train, X_test, y_weak, encoding, truth[train], truth[test], method_seed, *table)

@@ -7,9 +7,8 @@ import numpy as np
 from .._core.arrays import Array, Matrix, MatrixLike, Sparse, tidy_csr
 from .._core.notices import warn
 from .._core.parameters import one_of
-from .._labels.encodings import check_encoding
 from .._labels.names import frame_columns, in_order_of
-from .._labels.parsing import first_cell, label_values, parse_labels, sparse_ones
+from .._labels.parsing import check_encoding, first_cell, label_values, parse_labels, sparse_ones
 
 
 class NotInConvention(ValueError):

@@ -13,8 +13,9 @@ from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._core.arrays import Array, Matrix, MatrixLike, take_rows
+from .._core.arrays import Array, Matrix, MatrixLike, count_rows, take_rows
 from .._core.parameters import one_of
+from .._foreign.fit_arguments import arguments_of_rows
 from .._labels.names import split_names, tag_rows, with_unseen
 from .._labels.tags import tag_key
 from ._kfold import WeakLabelKFold
@@ -90,7 +91,7 @@ def cross_val_predict(
     for_split, for_fit = _routed(estimator, splitter, groups, dict(params or {}))
     folds = list(splitter.split(X, y, **for_split))
     tested = np.concatenate([test for _, test in folds])
-    if not np.array_equal(np.sort(tested), np.arange(_length(X))):
+    if not np.array_equal(np.sort(tested), np.arange(count_rows(X))):
         raise ValueError("cv must test each row exactly once. Use folds, such as WeakLabelKFold.")
     tags = None if tag_rows(y) is None else split_names(y)[1]
     parts = Parallel(n_jobs=n_jobs)(
@@ -126,10 +127,7 @@ def _predict_fold(
 ) -> Matrix:
     train, test = fold
     labels = take_rows(y, train)
-    params = {
-        name: take_rows(value, train) if _length(value) == _length(X) else value
-        for name, value in params.items()
-    }
+    params = arguments_of_rows(params, train, count_rows(X))
     if tags is not None:
         column_of = {tag_key(tag): column for column, tag in enumerate(tags)}
         seen = [column_of[tag_key(tag)] for tag in split_names(labels)[1] or []]
@@ -151,10 +149,3 @@ def _for_tags(value: Any, seen: list[int], n_tags: int) -> Any:
     if hasattr(value, "columns") or np.shape(value)[1:] != (n_tags,):
         return value
     return (value.tocsr() if sparse.issparse(value) else np.asanyarray(value))[:, seen]
-
-
-def _length(value: Any) -> int:
-    """Return the number of rows, or 0 for something that has none."""
-    if isinstance(value, list | tuple):
-        return len(value)
-    return next(iter(getattr(value, "shape", ())), 0)

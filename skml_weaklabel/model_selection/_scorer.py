@@ -11,8 +11,8 @@ from .._core.notices import warn
 from .._estimators.base import BaseClassifier
 from .._foreign.adapter import label_scores
 from .._foreign.nested import final_step
-from .._labels.encodings import check_encoding
 from .._labels.names import in_fitted_order, with_unseen
+from .._labels.parsing import check_encoding
 from .._labels.size import is_large
 
 _SKLEARN_NAMES = {

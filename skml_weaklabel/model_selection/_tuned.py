@@ -13,7 +13,6 @@ from .._core.arrays import Array, Matrix, MatrixLike, Seed, take_rows
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with, integer
 from .._core.validation import (
     as_given,
-    check_sample_weight,
     draw_seed,
     group_numbers,
     require_fitted_columns,
@@ -23,7 +22,7 @@ from .._estimators.base import BaseClassifier
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import learned_threshold
 from .._foreign.adapter import Adapter, fit_adapter
-from .._foreign.fit_arguments import knows, refusal
+from .._foreign.fit_arguments import given_arguments, knows, refusal
 from .._foreign.nested import parts
 from .._labels.known import Labels
 from ..preprocessing import is_table
@@ -150,12 +149,11 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         given, labels = as_given(X, features), known.relevant.astype(np.int64)
         seed = draw_seed(self.random_state)
         base = _default_estimator() if self.estimator is None else self.estimator
-        weights = check_sample_weight(sample_weight, len(labels))
+        groups = None if groups is None else group_numbers(groups, len(labels))
+        by_row = given_arguments({"groups": groups}, sample_weight, len(labels))
+        weights = by_row.get("sample_weight")
         if weights is not None and not knows(base, "sample_weight"):
             raise refusal(base, "sample_weight")
-        groups = None if groups is None else group_numbers(groups, len(labels))
-        by_row = {"sample_weight": weights, "groups": groups}
-        by_row = {name: values for name, values in by_row.items() if values is not None}
 
         def fitted_on(rows: Array) -> Adapter:
             # Most classifiers refuse a single row.

@@ -1,6 +1,6 @@
 """The wrapper behind both public meta-estimators."""
 
-from copy import copy, deepcopy
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,18 +12,18 @@ from skmultilearn.base import ProblemTransformationBase
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, Sparse
 from .._core.notices import warn
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
-from .._core.validation import as_given, check_sample_weight, draw_seed
-from .._estimators.base import BaseClassifier, RecoveryMixin
+from .._core.validation import as_given, draw_seed
+from .._estimators.base import BaseClassifier, RecoveryMixin, RoutingMixin
 from .._estimators.propensity import PropensityMixin
 from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_adapter
 from .._foreign.fit_arguments import (
     Arguments,
+    given_arguments,
     knows,
     own_arguments,
     recoverer_takes,
     refusal,
     stated_requests,
-    with_requests_of,
 )
 from .._io.packing import packed, unpacked
 from .._labels.answers import Answers, parse_answers
@@ -52,7 +52,7 @@ def _has_probabilities(wrapper: "RecoverThenClassify") -> bool:
 
 
 class RecoverThenClassify(
-    RecoveryMixin, MetaEstimatorMixin, BaseClassifier, ProblemTransformationBase
+    RecoveryMixin, RoutingMixin, MetaEstimatorMixin, BaseClassifier, ProblemTransformationBase
 ):
     """A subclass supplies ``_make_recoverer``."""
 
@@ -105,7 +105,7 @@ class RecoverThenClassify(
         features, known = self._start_fit(X, y)
         told = parse_answers(answers, known.shape, known.space.names)
         above = known.space.ancestors
-        weights = check_sample_weight(sample_weight, known.shape[0])
+        arguments = given_arguments(fit_params, sample_weight, known.shape[0])
         seed = draw_seed(self.random_state)
         recoverer = self._make_recoverer(seed)
         if tag_rows(y) is not None and not getattr(recoverer, "hierarchy", None):
@@ -113,9 +113,6 @@ class RecoverThenClassify(
             y = known.relevant.astype(float if isinstance(recoverer, BaseRecoverer) else np.int64)
         base = self._default_base(recoverer) if self.classifier is None else self.classifier
         base = with_replacements(base)
-        arguments = {name: value for name, value in fit_params.items() if value is not None}
-        if weights is not None:
-            arguments["sample_weight"] = weights
         cache = arguments.pop("cache", {})
         _check_none_is_lost(arguments, base, recoverer)
         for_recoverer = _arguments_for(recoverer, arguments) | _answers_for(recoverer, told)
@@ -154,19 +151,6 @@ class RecoverThenClassify(
         """
         features = self._check_new(X)
         return self._output(raise_parents(self._adapter().probabilities(features), self._ancestors))
-
-    def get_metadata_routing(self) -> Any:
-        """Say which arguments to route here: those that the base and the recoverer ask for too.
-
-        Returns
-        -------
-        MetadataRequest
-            The requests, for scikit-learn's metadata routing.
-        """
-        recoverer = getattr(self, "recoverer", None)
-        return with_requests_of(
-            deepcopy(super().get_metadata_routing()), self.classifier, recoverer
-        )
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())

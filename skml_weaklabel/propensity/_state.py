@@ -25,7 +25,7 @@ from ._scoring.scorers.linear import Linear
 from ._scoring.scorers.network import Networks
 from ._scoring.scorers.rules import Rules
 from ._scoring.scorers.user_model import UserModel
-from ._scoring.scorers.views import DenseScales, EncodedScales, SparseScales
+from ._scoring.scorers.views import DenseScales, EncodedScales, SparseScales, Views
 from ._settings import ModelSettings
 from ._training import Training
 
@@ -37,7 +37,9 @@ class FirstLearner:
     stored: dict[str, Any]
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Scores:
-        recorded = recorded_probabilities(self.stored, X)
+        cls = SparseScales if self.stored["is_sparse"] else DenseScales
+        scales = self.stored["views"]
+        recorded = recorded_probabilities(self.stored, X, cls(**scales).views if scales else Views)
         return Scores(Cells.every(recorded.shape[1]), recorded, np.ones(len(recorded)))
 
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .._core.arrays import Array, MatrixLike, Sparse
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .._core.notices import warn
 from .._core.validation import check_sample_weight, group_numbers
 from .._labels.known import Labels
@@ -113,10 +113,9 @@ def _without_scarce_negatives(known: Labels) -> Labels:
         f"y has only {known.negatives.nnz} known negatives beside {known.positives.nnz} positives, "
         "so its known cells are no fair sample of all cells. They stand, but the rest is learned "
         "as if only positives were recorded. If a person gave those negatives, pass them with "
-        "their yeses as "
+        "their yeses as `answers=`; or state `cardinality` or `missing_rate`."
     )
-    stated = Message(Option("cardinality"), " or ", Option("missing_rate"))
-    warn(Message(cause, Option("answers", ""), "; or state ", stated, "."))
+    warn(with_options(cause))
     return replace(known, negatives=Sparse(known.shape, dtype=np.float32))
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .._estimators.propensity import PropensityMixin, estimator_of
 from .._labels.answers import Answers
 from .._labels.known import Labels
@@ -64,8 +64,9 @@ class Session:
             )
         if not data.X.shape[1]:
             fault = f"{self.file} has no column to learn from besides its labels. "
-            advice = Message("Add one, or name a column of words with ", Option("text", ""), ".")
-            raise ValueError(Message(fault, advice))
+            raise ValueError(
+                fault + with_options("Add one, or name a column of words with `text=`.")
+            )
         return data
 
     @cached_property
@@ -96,11 +97,8 @@ class Session:
         is_table = isinstance(data.X, pd.DataFrame)
         roles = {name: data.roles[name] for name in data.X.columns} if is_table else {}
         if embed is not None and "text" not in roles.values():
-            option = Option("embed", "")
-            fault = f" needs a column of text, and {data.name} has none. Name one with "
-            raise ValueError(
-                Message(option, fault, Option("text", ""), ", or leave out ", option, ".")
-            )
+            advice = with_options("Name one with `text=`, or leave out `embed=`.")
+            raise ValueError(f"{data.name} has no column of text to embed. " + advice)
         return {"roles": roles, "embed": embed} if is_table else {}
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from .._core.choices import AIMS
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .._core.parameters import NONE, integer, number, one_of
 from .._io.writing import write_text
 from ..dataset import Dataset, write_frame
@@ -129,7 +129,7 @@ def suggest(
 def _chosen_aim(aim: str | None, suffix: str, min_probability: float) -> str | None:
     (NONE | one_of(*AIMS)).check("aim", aim)
     if aim is not None and min_probability:
-        clash = Option("min_probability"), " cuts the ranked list, but ", Option("aim", "")
-        raise ValueError(Message(*clash, " chooses its own questions. Leave one out."))
+        clash = "`min_probability` cuts the ranked list, but `aim=` chooses its own questions."
+        raise ValueError(with_options(f"{clash} Leave one out."))
     is_for_a_person = suffix in (*_PAGE_SUFFIXES, ".xlsx") and not min_probability
     return "both" if aim is None and is_for_a_person else aim

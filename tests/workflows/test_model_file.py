@@ -146,7 +146,7 @@ def test_an_embedding_model_is_used_only_if_the_caller_names_it(trained, tmp_pat
     model, path = load_model(trained[0] / "tagger.skml"), tmp_path / "m.skml"
     model.embed = model.encoder_.embed = "here"
     save_model(model, path)
-    with pytest.raises(ValueError, match=r"needs the embedding model 'here'.*--embed"):
+    with pytest.raises(ValueError, match=r"needs the embedding model 'here'.*embed="):
         load_model(path)
     assert load_model(path, embed="here").encoder_.embed == "here"
     with pytest.warns(UserWarning, match="unless 'moved' is the same model"):

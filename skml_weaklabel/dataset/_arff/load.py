@@ -10,7 +10,7 @@ from ..._core.parameters import BOOLEAN
 from ..._io.errors import FileError, shown_list
 from ..._io.limits import FileLimits
 from ..._io.source import PathOrFile, Source
-from ..._labels.encodings import check_encoding
+from ..._labels.parsing import check_encoding
 from ..._labels.size import prefers_sparse
 from .._columns import encode_features
 from .._dataset import Dataset

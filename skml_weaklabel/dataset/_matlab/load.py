@@ -11,7 +11,7 @@ from ..._core.messages import with_options
 from ..._io.errors import FileError, shown
 from ..._io.source import Source
 from ..._io.text_files import without_compression_suffix
-from ..._labels.encodings import check_encoding
+from ..._labels.parsing import check_encoding
 from ..._labels.size import prefers_sparse
 from .._dataset import Dataset
 from .._format import Layout

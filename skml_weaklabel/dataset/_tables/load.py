@@ -10,7 +10,7 @@ from ..._core.arrays import Matrix, stored_values
 from ..._core.messages import with_options
 from ..._io.errors import shown
 from ..._io.text_files import without_compression_suffix
-from ..._labels.encodings import check_encoding
+from ..._labels.parsing import check_encoding
 from ..._labels.size import is_large
 from ...preprocessing import FEATURE_ROLES
 from .._dataset import Dataset

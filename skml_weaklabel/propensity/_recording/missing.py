@@ -7,7 +7,7 @@ from scipy.special import expit
 from scipy.stats import binom
 
 from ..._core.arrays import Array
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._core.notices import warn
 from ..._labels.known import Labels
 from .._logistic import safe_logit
@@ -69,9 +69,9 @@ def recorded_share(
             doubt = (
                 "The rows' label counts vary too little for many labels to have gone missing at "
                 "random, so few are taken as missing, though the features suggest more. If most "
-                "rows were limited to some number of labels, state it as "
+                "rows were limited to some number of labels, state it as `max_labels`."
             )
-            warn(Message(doubt, Option("max_labels"), "."))
+            warn(with_options(doubt))
     else:
         share = _top_label_precision(positive[counts == cap], by_features[counts == cap])
         if cap > 1:

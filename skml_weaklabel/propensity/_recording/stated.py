@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from ..._core.messages import Message, Option
+from ..._core.messages import with_options
 from ..._labels.known import Labels
 from .._settings import ModelSettings
 from .missing import n_open_cells
-
-_RATE, _CARDINALITY, _CAP = Option("missing_rate"), Option("cardinality"), Option("max_labels")
 
 
 @dataclass(frozen=True)
@@ -23,13 +21,12 @@ def check_stated(settings: ModelSettings, known: Labels) -> Stated:
     n_missing, cap = _n_missing(settings, known), settings.max_labels
     if cap is not None:
         if not known.positives_only:
-            raise ValueError(Message(_CAP, " is for labels with no known negatives. Leave it out."))
+            raise _refusal("`max_labels` is for labels with no known negatives. Leave it out.")
         room = n_open_cells(known, cap)
         if not room or room < (n_missing or 0):
-            raise _impossible(
-                Option("max_labels", str(cap)),
-                "the rows that show that many labels have no room for the missing ones. Give the "
-                "number that most rows stop at, or leave it out.",
+            raise _refusal(
+                f"`max_labels={cap}` is impossible: the rows that show that many labels have no "
+                "room for the missing ones. Give the number that most rows stop at, or none."
             )
     return Stated(n_missing, cap)
 
@@ -38,28 +35,29 @@ def _n_missing(settings: ModelSettings, known: Labels) -> float | None:
     rate, cardinality = settings.missing_rate, settings.cardinality
     n_rows, observed, unknown = known.shape[0], known.positives.nnz, known.n_unknown
     if rate is not None and cardinality is not None:
-        conflict = " each say how much is missing. Give one of them, not both."
-        raise ValueError(Message(_RATE, " and ", _CARDINALITY, conflict))
+        raise _refusal(
+            "`missing_rate` and `cardinality` each say how much is missing. Give one, not both."
+        )
     if rate is not None:
         most = unknown / (observed + unknown)
         if rate > most + 1e-9:
-            raise _impossible(
-                Option("missing_rate", str(rate)),
-                "even if every unknown cell were relevant, the share of positives missing would "
-                f"be {most:.4g}. Give at most that, or leave it to be estimated.",
+            raise _refusal(
+                f"`missing_rate={rate}` is impossible: even if every unknown cell were relevant, "
+                f"the share of positives missing would be {most:.4g}. Give at most that, or leave "
+                "it to be estimated."
             )
         return observed * rate / (1 - rate)
     if cardinality is not None:
         least, most = observed / n_rows, (observed + unknown) / n_rows
         if not least - 1e-9 <= cardinality <= most + 1e-9:
-            raise _impossible(
-                Option("cardinality", str(cardinality)),
-                f"the rows already show {least:.4g} labels on average, and have room for "
-                f"{most:.4g}. Give a number between these, or leave it to be estimated.",
+            raise _refusal(
+                f"`cardinality={cardinality}` is impossible: the rows already show {least:.4g} "
+                f"labels on average, and have room for {most:.4g}. Give a number between these, "
+                "or leave it to be estimated."
             )
         return max(cardinality * n_rows - observed, 0)
     return None
 
 
-def _impossible(stated: Option, reason: str) -> ValueError:
-    return ValueError(Message(stated, f" is impossible: {reason}"))
+def _refusal(text: str) -> ValueError:
+    return ValueError(with_options(text))
