@@ -1,6 +1,6 @@
 """The text of messages: arguments that a command's user knows as flags, and users' own names."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -70,3 +70,8 @@ def for_shell(text: object, flags: Collection[str]) -> str:
 def printable(name: str) -> str:
     """Keep control characters in a name from acting on a terminal, or breaking a table's row."""
     return name if name.isprintable() else repr(name)
+
+
+def first_few(texts: Sequence[str], most: int) -> str:
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more

@@ -1,15 +1,16 @@
-"""Declarative checks of parameter values."""
+"""Declaring parameters, and checking their values."""
 
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, dataclass_transform
 
 import numpy as np
 
 from .messages import Message, Option
 
+_Estimator = TypeVar("_Estimator")
 #: A caller's dict, in which successive fits on the same rows keep their costly part.
 Cache: TypeAlias = dict[str, Any]
 
@@ -97,6 +98,15 @@ _COMMON_RULES = {
     "random_state": SEED,
     "verbose": BOOLEAN | integer(0),
 }
+
+
+@dataclass_transform(eq_default=False)
+def with_parameters(cls: type[_Estimator]) -> type[_Estimator]:
+    """Give an estimator the ``__init__`` that scikit-learn asks for, from its annotations."""
+    dataclass(cls, eq=False, repr=False, match_args=False)
+    # Dask and pandas take a dataclass apart by its fields, which would drop all that was fitted.
+    del cls.__dataclass_fields__  # type: ignore[attr-defined]
+    return cls
 
 
 def check_parameters(estimator: Any, rules: Mapping[str, Rule]) -> None:

@@ -203,7 +203,7 @@ class BaseClassifier(MLClassifierBase):
         return to_dense(values)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(estimator_state(type(self), state))
+        super().__setstate__(estimator_state(state))
 
     def __sklearn_tags__(self) -> Any:
         # The host lists its bases in an order that hides ClassifierMixin's tags.

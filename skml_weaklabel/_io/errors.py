@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .._core.messages import Message
+from .._core.messages import Message, first_few
 
 
 class FileError(ValueError):
@@ -50,5 +50,4 @@ def shown(text: object) -> str:
 
 
 def shown_list(texts: Sequence[str], most: int = 8) -> str:
-    more = f" and {len(texts) - most} more" if len(texts) > most else ""
-    return ", ".join(map(shown, texts[:most])) + more
+    return first_few(list(map(shown, texts)), most)

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Matrix
+from .._core.messages import first_few
 from .._core.notices import warn
 
-_MOST_SHOWN = 5
 _LEAST_SHARE_OF_TAGS = 0.7
 
 
@@ -85,7 +85,8 @@ def _commonest_spellings(counts: Counter[str]) -> list[str]:
         spellings[tag_key(tag)].append(tag)
     merged = [f"{other!r} as {kept!r}" for kept, *others in spellings.values() for other in others]
     if merged:
-        warn(f"Tags that differ only in letter case or Unicode form are one: read {_some(merged)}.")
+        examples = first_few(merged, 5)
+        warn(f"Tags that differ only in letter case or Unicode form are one: read {examples}.")
     return sorted(group[0] for group in spellings.values())
 
 
@@ -96,10 +97,5 @@ def _columns_of(tags: Iterable[str], names: list[str]) -> dict[str, int]:
     columns = {tag: exact.get(tag, by_key.get(tag_key(tag), -1)) for tag in tags}
     unknown = sorted(repr(tag) for tag, column in columns.items() if column < 0)
     if unknown:
-        warn(f"Tags that are not among the training labels were left out: {_some(unknown)}.")
+        warn(f"Tags that are not among the training labels were left out: {first_few(unknown, 5)}.")
     return columns
-
-
-def _some(items: list[str]) -> str:
-    rest = len(items) - _MOST_SHOWN
-    return ", ".join(items[:_MOST_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

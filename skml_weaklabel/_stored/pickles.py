@@ -1,6 +1,5 @@
 """Bringing the attributes in an earlier release's pickle or model file up to date."""
 
-from inspect import signature
 from typing import Any
 
 from .._foreign.adapter import Adapter
@@ -8,18 +7,16 @@ from .._io.state import PART
 from .first_learner import FIRST_LEARNER
 
 State = dict[str, Any]
-# The fitted attribute that came with a parameter.
-_FITTED_SINCE = {"hierarchy": "_ancestors", "roles": "encoder_"}
 _RENAMED = {"recovered_labels_": "labels_", "recovery_scores_": "scores_"}
 
 
-def estimator_state(cls: type, state: State) -> State:
-    """Give an estimator today's names, and the default of each parameter added since."""
-    parameters = signature(cls).parameters.values()
-    defaults = {one.name: one.default for one in parameters if one.default is not one.empty}
-    state = defaults | {_RENAMED.get(name, name): value for name, value in state.items()}
+def estimator_state(state: State) -> State:
+    """Give an estimator today's attributes. A parameter added since has its class's default."""
+    state = {_RENAMED.get(name, name): value for name, value in state.items()}
     if state.get("package_version_") == "0.1.0":
-        state = {name: None for cause, name in _FITTED_SINCE.items() if cause in state} | state
+        state.setdefault("_ancestors", None)
+        if "cap_" in state:
+            state.setdefault("encoder_", None)
     if "_shift" in state:
         rows = {"shift": state.pop("_shift"), "positives_only": state.pop("_positives_only")}
         state["_new_rows"] = {PART: "new rows", **rows}

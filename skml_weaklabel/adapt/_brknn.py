@@ -1,14 +1,16 @@
 """Binary relevance by nearest neighbours."""
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
 
 from .._core.arrays import Array, Matrix
-from .._core.parameters import Rule, one_of
+from .._core.parameters import Rule, one_of, with_parameters
 from ._neighbor_votes import NeighborClassifier
 
 
+@with_parameters
 class BRkNN(NeighborClassifier):
     """BRkNN (Spyromitros, Tsoumakas and Vlahavas, 2008), for complete labels.
 
@@ -53,29 +55,18 @@ class BRkNN(NeighborClassifier):
     array([[0.75, 0.25]])
     """
 
+    k: int = 10
+    _: KW_ONLY
+    rule: str = "majority"
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    n_jobs: int | None = None
+    verbose: bool = False
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {"rule": one_of("majority", "count")}
     _ranks_by_probability = True
-
-    def __init__(
-        self,
-        k: int = 10,
-        *,
-        rule: str = "majority",
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k = k
-        self.rule = rule
-        self.metric = metric
-        self.neighbors = neighbors
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def _decide(self, X: Matrix) -> Array:
         shares = self._probabilities(X)

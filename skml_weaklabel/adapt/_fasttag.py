@@ -1,5 +1,6 @@
 """FastTag."""
 
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import ClassVar
 
@@ -8,7 +9,16 @@ from scipy import linalg
 
 from .._core.arrays import Array, Matrix, Seed
 from .._core.linear import RidgeRegression
-from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, integer, number, one_of
+from .._core.parameters import (
+    NON_NEGATIVE,
+    NONE,
+    POSITIVE,
+    Rule,
+    integer,
+    number,
+    one_of,
+    with_parameters,
+)
 from .._labels.known import Labels
 from ._linear import LinearWeakClassifier, Solver
 
@@ -16,6 +26,7 @@ _ENRICHMENT_RIDGE = 1e-6
 _TOLERANCE = 1e-2
 
 
+@with_parameters
 class FastTag(LinearWeakClassifier):
     """Fast image tagging (Chen, Zheng and Weinberger, 2013), for any features.
 
@@ -82,6 +93,18 @@ class FastTag(LinearWeakClassifier):
     Chen, Zheng and Weinberger, ICML 2013.
     """
 
+    gamma: float = 10.0
+    _: KW_ONLY
+    dropout: float = 0.1
+    ridge: float = 5.0
+    row_weights: str = "equal"
+    max_iter: int = 10
+    threshold: float | None = None
+    top_k: int | None = None
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    random_state: Seed = None
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         "gamma": POSITIVE,
         "dropout": number(0, 1, "[)"),
@@ -90,31 +113,6 @@ class FastTag(LinearWeakClassifier):
         "threshold": NONE | NON_NEGATIVE,
         "top_k": NONE | integer(1),
     }
-
-    def __init__(
-        self,
-        gamma: float = 10.0,
-        *,
-        dropout: float = 0.1,
-        ridge: float = 5.0,
-        row_weights: str = "equal",
-        max_iter: int = 10,
-        threshold: float | None = None,
-        top_k: int | None = None,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.gamma = gamma
-        self.dropout = dropout
-        self.ridge = ridge
-        self.row_weights = row_weights
-        self.max_iter = max_iter
-        self.threshold = threshold
-        self.top_k = top_k
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.random_state = random_state
 
     def _solver(self, given: Matrix, features: Matrix) -> Solver:
         if self.top_k is not None and self.threshold is not None:

@@ -1,14 +1,17 @@
 """ML-kNN."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 
 from .._core.arrays import Array, Matrix
+from .._core.parameters import with_parameters
 from .._neighbors.graph import NeighborGraph
 from ._neighbor_votes import NeighborClassifier
 
 
+@with_parameters
 class MLkNN(NeighborClassifier):
     """ML-kNN (Zhang and Zhou, 2007), for complete labels.
 
@@ -59,26 +62,15 @@ class MLkNN(NeighborClassifier):
     array([[0.8, 0.2]])
     """
 
-    def __init__(
-        self,
-        k: int = 10,
-        *,
-        smoothing: float = 1.0,
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k = k
-        self.smoothing = smoothing
-        self.metric = metric
-        self.neighbors = neighbors
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    k: int = 10
+    _: KW_ONLY
+    smoothing: float = 1.0
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def _learn(self, graph: NeighborGraph) -> None:
         """Count how often each label occurs among the neighbours of each training row."""

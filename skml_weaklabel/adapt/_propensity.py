@@ -1,11 +1,12 @@
 """Prediction by propensity-corrected learning."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 from os import PathLike
 from typing import Any, Self
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
-from .._core.parameters import Cache, integer
+from .._core.parameters import Cache, integer, with_parameters
 from .._core.validation import check_features
 from .._estimators.base import ProbabilityClassifier
 from .._estimators.propensity import PropensityMixin
@@ -14,6 +15,7 @@ from .._labels.space import LabelSpace
 from ..propensity import STATE, Model, Prediction, Predictor
 
 
+@with_parameters
 class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     """Predict from incomplete labels directly, with corrected probabilities and thresholds.
 
@@ -107,38 +109,22 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     True
     """
 
-    _ranks_by_probability = True
+    estimator: Any = None
+    _: KW_ONLY
+    missing_rate: float | None = None
+    cardinality: float | None = None
+    max_labels: int | None = None
+    text: str | Sequence[str] | None = None
+    embed: str | PathLike[str] | None = None
+    roles: Mapping[str, str] | None = None
+    hierarchy: Mapping[Any, Any] | None = None
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        missing_rate: float | None = None,
-        cardinality: float | None = None,
-        max_labels: int | None = None,
-        text: str | Sequence[str] | None = None,
-        embed: str | PathLike[str] | None = None,
-        roles: Mapping[str, str] | None = None,
-        hierarchy: Mapping[Any, Any] | None = None,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.missing_rate = missing_rate
-        self.cardinality = cardinality
-        self.max_labels = max_labels
-        self.text = text
-        self.embed = embed
-        self.roles = roles
-        self.hierarchy = hierarchy
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    _ranks_by_probability = True
 
     def fit(
         self,

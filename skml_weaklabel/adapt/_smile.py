@@ -1,5 +1,6 @@
 """SMILE."""
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
@@ -7,13 +8,14 @@ from scipy import sparse
 
 from .._core.arrays import Array, Matrix, Seed
 from .._core.linear import RidgeRegression
-from .._core.parameters import NON_NEGATIVE, NONE, Rule
+from .._core.parameters import NON_NEGATIVE, NONE, Rule, with_parameters
 from .._labels.correlation import label_correlation
 from .._labels.known import Labels
 from .._neighbors.graph import adjacency, laplacian_of, neighbor_graph
 from ._linear import LinearWeakClassifier, Solver
 
 
+@with_parameters
 class SMILE(LinearWeakClassifier):
     """Semi-supervised learning from incomplete labels (Tan, Yu, Yu and Wang, 2017).
 
@@ -76,40 +78,25 @@ class SMILE(LinearWeakClassifier):
     Tan, Yu, Yu and Wang, Neurocomputing 260, 2017, 192-202.
     """
 
+    k: int = 5
+    _: KW_ONLY
+    alpha: float = 0.35
+    smoothing: float = 0.5
+    ridge: float = 5.0
+    threshold: float | None = None
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         "alpha": NON_NEGATIVE,
         "ridge": NON_NEGATIVE,
         "threshold": NONE | NON_NEGATIVE,
     }
-
-    def __init__(
-        self,
-        k: int = 5,
-        *,
-        alpha: float = 0.35,
-        smoothing: float = 0.5,
-        ridge: float = 5.0,
-        threshold: float | None = None,
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k = k
-        self.alpha = alpha
-        self.smoothing = smoothing
-        self.ridge = ridge
-        self.threshold = threshold
-        self.metric = metric
-        self.neighbors = neighbors
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _solver(self, given: Matrix, features: Matrix) -> Solver:
         directed = adjacency(neighbor_graph(self, given).nearest(self.k), given.shape[0])

@@ -88,12 +88,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="save runs and a report here, and resume or add to it",
     )
-    add(
-        "--format",
-        choices=TEXT_FORMATS,
-        default="text",
-        help="the markup of the printed tables",
-    )
+    add("--format", choices=TEXT_FORMATS, default="text", help="the markup of the printed tables")
     add("--jobs", type=int, metavar="N", help="runs at once, -1 for every core (default: 1)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--quiet", action="store_true", help="show no progress bar")

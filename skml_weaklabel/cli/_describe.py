@@ -3,10 +3,10 @@
 import argparse
 
 from .. import workflows
-from .._core.messages import printable
+from .._core.messages import first_few, printable
 from . import _flags as flags
 from ._flags import Options
-from ._printing import first_few, print_reading
+from ._printing import MOST_NAMES, print_reading
 
 SUMMARY = "Print the statistics of a data file, and the role of each column."
 
@@ -20,7 +20,7 @@ def run(options: Options) -> None:
     for name, value in result.statistics.items():
         print(f"{name.replace('_', ' '):<21}{_shown(value)}")
     print_reading(result.data, every_column=True)
-    print(f"Labels: {first_few(list(map(printable, result.data.label_names)))}")
+    print(f"Labels: {first_few(list(map(printable, result.data.label_names)), MOST_NAMES)}")
 
 
 def _shown(value: object) -> str:

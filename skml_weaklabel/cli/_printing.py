@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, TextIO
 
-from .._core.messages import printable
+from .._core.messages import first_few, printable
 from ._flags import Options
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _MEANINGS = {
     "positive_only": "a label that is not marked relevant counts as unknown",
     "nan": "labels marked irrelevant are known negatives, and only unknown cells are open",
 }
-_MOST_NAMES = 12
+MOST_NAMES = 12
 _SET_ASIDE = ("identifier", "ignored")
 
 
@@ -29,8 +29,8 @@ def print_reading(
     if columns:
         print("Columns by role:", file=file)
     for role, names in columns.items():
-        listed = ", ".join(names) if every_column or role in _SET_ASIDE else first_few(names)
-        print(f"  {role:<12}{listed}", file=file)
+        most = len(names) if every_column or role in _SET_ASIDE else MOST_NAMES
+        print(f"  {role:<12}{first_few(names, most)}", file=file)
     rows = data.y.shape[0]
     untagged = ((data.y == 1).sum(axis=1) == 0).sum()
     print(
@@ -38,11 +38,6 @@ def print_reading(
     )
     encoding = data.label_encoding
     print(f"Label encoding: {encoding} ({_MEANINGS[encoding]})", file=file, flush=True)
-
-
-def first_few(names: list[str]) -> str:
-    rest = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + rest
 
 
 def print_answers(count: int) -> None:

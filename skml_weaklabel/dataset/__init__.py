@@ -7,26 +7,26 @@ from .._io.errors import FileError
 from .._io.limits import FileLimits
 from ._arff import load_arff, load_from_arff, save_arff
 from ._arff.errors import ArffError, ArffLimits
-from ._dataset import Dataset
-from ._dataset import joined_ids as joined_ids
+from ._dataset import Dataset, joined_ids
 from ._describe import describe
 from ._fetch import fetch_dataset
-from ._files import check_output as check_output
-from ._files import companions_of as companions_of
-from ._files import companions_written as companions_written
-from ._files import format_of as format_of
-from ._files import layout_of as layout_of
-from ._files import load, save
-from ._files import prepare_copy as prepare_copy
-from ._files import tag_file as tag_file
-from ._format import Tagged as Tagged
-from ._tables import read_strings as read_strings
-from ._tables import write_frame as write_frame
+from ._files import (
+    check_output,
+    companions_of,
+    companions_written,
+    format_of,
+    layout_of,
+    load,
+    prepare_copy,
+    save,
+    tag_file,
+)
+from ._format import Tagged
+from ._tables import read_strings, write_frame
 
 # These need scikit-learn, which takes longer to import than most files take to read.
 if TYPE_CHECKING:
-    from ._hide import default_cap as default_cap
-    from ._hide import hide_labels
+    from ._hide import default_cap, hide_labels
     from ._mosaics import make_digit_mosaics
     from ._wrong import add_wrong_labels
 else:

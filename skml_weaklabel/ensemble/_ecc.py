@@ -1,5 +1,6 @@
 """Ensembles of classifier chains."""
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from .._core.arrays import (
     training_features,
 )
 from .._core.parallel import one_blas_thread
-from .._core.parameters import NONE, Rule, integer, number, one_of
+from .._core.parameters import NONE, Rule, integer, number, one_of, with_parameters
 from .._estimators.base import ProbabilityClassifier, RoutingMixin
 from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
 from .._foreign.fit_arguments import (
@@ -31,6 +32,7 @@ from .._foreign.fit_arguments import (
 from .._foreign.host import refuse_broken
 
 
+@with_parameters
 class ECC(RoutingMixin, ProbabilityClassifier):
     """An ensemble of classifier chains (Read, Pfahringer, Holmes and Frank), for complete labels.
 
@@ -90,6 +92,18 @@ class ECC(RoutingMixin, ProbabilityClassifier):
     array([[0, 1]])
     """
 
+    classifier: Any = None
+    _: KW_ONLY
+    n_chains: int = 10
+    resample: str | float | None = "bootstrap"
+    order: Any = None
+    voting: str = "hard"
+    threshold: float = 0.5
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    n_jobs: int | None = None
+    random_state: Seed = None
+
     _needs_complete_labels = True
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         "classifier": BASE_CLASSIFIER,
@@ -99,31 +113,6 @@ class ECC(RoutingMixin, ProbabilityClassifier):
         "voting": one_of("hard", "soft"),
         "threshold": number(0, 1, "(]"),
     }
-
-    def __init__(
-        self,
-        classifier: Any = None,
-        *,
-        n_chains: int = 10,
-        resample: str | float | None = "bootstrap",
-        order: Any = None,
-        voting: str = "hard",
-        threshold: float = 0.5,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.classifier = classifier
-        self.n_chains = n_chains
-        self.resample = resample
-        self.order = order
-        self.voting = voting
-        self.threshold = threshold
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
     def fit(
         self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None, **fit_params: Any

@@ -1,11 +1,7 @@
 """Measures that leave unknown truth out."""
 
-from ._evaluate import LOWER_IS_BETTER as LOWER_IS_BETTER
-from ._evaluate import MEASURES as MEASURES
-from ._evaluate import SET_MEASURES as SET_MEASURES
-from ._evaluate import Evaluation as Evaluation
-from ._evaluate import evaluate
-from ._inputs import truth_to_score as truth_to_score
+from ._evaluate import LOWER_IS_BETTER, MEASURES, SET_MEASURES, Evaluation, evaluate
+from ._inputs import truth_to_score
 from ._label_ranking import average_precision_score, roc_auc_score
 from ._propensity_scored import (
     inverse_propensities,

@@ -1,5 +1,6 @@
 """Any scoring classifier, with its threshold chosen by cross-validation."""
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, take_rows
-from .._core.parameters import BOOLEAN, NONE, Rule, instance_with, integer
+from .._core.parameters import BOOLEAN, NONE, Rule, instance_with, integer, with_parameters
 from .._core.validation import (
     as_given,
     draw_seed,
@@ -32,6 +33,7 @@ from ._kfold import WeakLabelKFold
 _FEWEST_POSITIVES = 10
 
 
+@with_parameters
 class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
     """Train any classifier on the labels as they are, and tune the score at which it says yes.
 
@@ -95,28 +97,19 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
     True
     """
 
+    estimator: Any = None
+    _: KW_ONLY
+    per_label: bool = False
+    n_splits: int = 5
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    random_state: Seed = None
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         "estimator": NONE | instance_with("fit", "predict"),
         "per_label": BOOLEAN,
         "n_splits": integer(2),
     }
-
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        per_label: bool = False,
-        n_splits: int = 5,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.estimator = estimator
-        self.per_label = per_label
-        self.n_splits = n_splits
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.random_state = random_state
 
     def fit(
         self,

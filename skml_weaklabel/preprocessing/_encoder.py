@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array, Matrix, MatrixLike, to_dense
-from .._core.parameters import NONE, Rule, check_parameters, one_of
+from .._core.parameters import NONE, Rule, check_parameters, one_of, with_parameters
 from .._io.state import StateFormat
 from ._columns import EncodedColumn
 from ._embedding import Embedding
@@ -39,6 +40,7 @@ _STATE = StateFormat(
 )
 
 
+@with_parameters
 class TableEncoder(TransformerMixin, BaseEstimator):
     """Turn a table of text, categories, numbers and dates into features.
 
@@ -92,16 +94,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     ['text: jam', 'text: no', 'text: no toner']
     """
 
-    def __init__(
-        self,
-        *,
-        text: str | Sequence[str] | None = None,
-        embed: str | os.PathLike[str] | None = None,
-        roles: Mapping[str, str] | None = None,
-    ) -> None:
-        self.text = text
-        self.embed = embed
-        self.roles = roles
+    _: KW_ONLY
+    text: str | Sequence[str] | None = None
+    embed: str | os.PathLike[str] | None = None
+    roles: Mapping[str, str] | None = None
 
     @property
     def feature_names_in_(self) -> Array:

@@ -1,14 +1,16 @@
 """MCWD in front of any classifier, with flat parameters."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from .._core.arrays import Array, Seed
-from .._core.parameters import Rule
+from .._core.parameters import Rule, with_parameters
 from ..recovery import MCWDRecoverer
 from ._base import RecoverThenClassify
 
 
+@with_parameters
 class MCWD(RecoverThenClassify):
     """Recover the missing labels with MCWD (Wang and Yang), then fit any base classifier.
 
@@ -97,49 +99,29 @@ class MCWD(RecoverThenClassify):
     True
     """
 
+    classifier: Any = None
+    _: KW_ONLY
+    require_dense: Any = None
+    k: int = 10
+    high_confidence: float = 0.8
+    low_confidence: float = 0.2
+    smoothing: float = 1.0
+    recovered_fraction: float = 0.8
+    max_iter: int = 20
+    update_rule: Callable[[Array], Array] | None = None
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    hierarchy: Mapping[Any, Any] | None = None
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         **RecoverThenClassify._parameter_rules,
         **MCWDRecoverer._parameter_rules,
     }
-
-    def __init__(
-        self,
-        classifier: Any = None,
-        *,
-        require_dense: Any = None,
-        k: int = 10,
-        high_confidence: float = 0.8,
-        low_confidence: float = 0.2,
-        smoothing: float = 1.0,
-        recovered_fraction: float = 0.8,
-        max_iter: int = 20,
-        update_rule: Callable[[Array], Array] | None = None,
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        hierarchy: Mapping[Any, Any] | None = None,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.classifier = classifier
-        self.require_dense = require_dense
-        self.k = k
-        self.high_confidence = high_confidence
-        self.low_confidence = low_confidence
-        self.smoothing = smoothing
-        self.recovered_fraction = recovered_fraction
-        self.max_iter = max_iter
-        self.update_rule = update_rule
-        self.metric = metric
-        self.neighbors = neighbors
-        self.hierarchy = hierarchy
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
 
     @property
     def n_iter_(self) -> int:

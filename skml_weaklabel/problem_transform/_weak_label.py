@@ -1,14 +1,17 @@
 """Any recoverer in front of any classifier."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY
 from typing import Any
 
 from .._core.arrays import Seed
+from .._core.parameters import with_parameters
 from .._foreign.adapter import seeded_clone
 from ..recovery import MCWDRecoverer
 from ._base import RecoverThenClassify
 
 
+@with_parameters
 class WeakLabelClassifier(RecoverThenClassify):
     """Recover the missing labels with any recoverer, then fit any base classifier.
 
@@ -66,24 +69,14 @@ class WeakLabelClassifier(RecoverThenClassify):
     (200, 10)
     """
 
-    def __init__(
-        self,
-        classifier: Any = None,
-        *,
-        recoverer: Any = None,
-        require_dense: Any = None,
-        hierarchy: Mapping[Any, Any] | None = None,
-        label_encoding: str | None = None,
-        sparse_output: bool = True,
-        random_state: Seed = None,
-    ) -> None:
-        self.classifier = classifier
-        self.recoverer = recoverer
-        self.require_dense = require_dense
-        self.hierarchy = hierarchy
-        self.label_encoding = label_encoding
-        self.sparse_output = sparse_output
-        self.random_state = random_state
+    classifier: Any = None
+    _: KW_ONLY
+    recoverer: Any = None
+    require_dense: Any = None
+    hierarchy: Mapping[Any, Any] | None = None
+    label_encoding: str | None = None
+    sparse_output: bool = True
+    random_state: Seed = None
 
     def _encoding(self) -> str | None:
         theirs = getattr(self.recoverer, "label_encoding", None)

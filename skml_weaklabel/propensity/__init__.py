@@ -4,19 +4,15 @@ The public functions offer the steps after scoring to anyone who has out-of-samp
 of their own.
 """
 
-from ._answers.posterior import INTERVAL as INTERVAL
-from ._answers.posterior import Posterior as Posterior
-from ._answers.questions import answers_needed as answers_needed
-from ._answers.questions import choose_questions as choose_questions
-from ._cells import best_cells as best_cells
-from ._compiled import compilation_timer as compilation_timer
-from ._deciding.predictor import Prediction as Prediction
-from ._deciding.predictor import Predictor as Predictor
+from ._answers.posterior import INTERVAL, Posterior
+from ._answers.questions import answers_needed, choose_questions
+from ._cells import best_cells
+from ._compiled import compilation_timer
+from ._deciding.predictor import Prediction, Predictor
 from ._deciding.thresholds import f1_thresholds
-from ._model import Model as Model
-from ._settings import SETTING_RULES as SETTING_RULES
-from ._settings import ModelSettings as ModelSettings
-from ._state import STATE as STATE
+from ._model import Model
+from ._settings import SETTING_RULES, ModelSettings
+from ._state import STATE
 from ._steps import estimate_missing_rate, relevance_probabilities
 
 __all__ = ["estimate_missing_rate", "f1_thresholds", "relevance_probabilities"]

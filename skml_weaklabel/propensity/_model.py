@@ -127,11 +127,6 @@ class Model:
                 "high. Use the same model for both, or let this one ask its own questions."
             )
 
-    def __copy__(self) -> Self:
-        twin = type(self)(self.settings)
-        vars(twin).update(vars(self))
-        return twin
-
     def __getstate__(self) -> dict[str, Any]:
         return STATE.write({name: value for name, value in vars(self).items() if name[0] != "_"})
 

@@ -42,11 +42,6 @@ def estimate_missing_rate(
     See Also
     --------
     skml_weaklabel.review.Review : Also chooses the questions.
-
-    References
-    ----------
-    Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
-    it here is our own.
     """
     posterior = _fitted(y, probabilities, answers, label_encoding, random_state)
     return posterior.missing_rate, posterior.interval
@@ -83,11 +78,6 @@ def relevance_probabilities(
     See Also
     --------
     f1_thresholds : Chooses where to cut such probabilities.
-
-    References
-    ----------
-    Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
-    it here is our own.
     """
     return _fitted(y, probabilities, answers, label_encoding, random_state).scores(
         doubts_recorded=True

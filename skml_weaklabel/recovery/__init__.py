@@ -1,6 +1,6 @@
 """Complete a label matrix."""
 
-from ._base import BaseRecoverer as BaseRecoverer
+from ._base import BaseRecoverer
 from ._chung import ChungRecoverer
 from ._mcwd import MCWDRecoverer
 from ._mlml import MLMLRecoverer

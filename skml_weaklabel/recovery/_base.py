@@ -92,7 +92,7 @@ class BaseRecoverer(BaseEstimator):
         raise NotImplementedError
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(estimator_state(type(self), state))
+        super().__setstate__(estimator_state(state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,18 +1,20 @@
 """Chung and Dai's weighted neighbour vote."""
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Seed
-from .._core.parameters import Rule
+from .._core.parameters import Rule, with_parameters
 from .._labels.known import Labels
 from .._neighbors.graph import NeighborGraph
 from ._base import NeighborRecoverer
 from ._voting import CONFIDENCE_RULES, confidence_rule, seed_negatives, voting_rounds
 
 
+@with_parameters
 class ChungRecoverer(NeighborRecoverer):
     """Complete a label matrix by iterated, weighted neighbour votes (Chung and Dai, 2016).
 
@@ -63,32 +65,19 @@ class ChungRecoverer(NeighborRecoverer):
     Chung and Dai, DaWaK 2016, LNCS 9829, 267-280.
     """
 
-    _parameter_rules: ClassVar[dict[str, Rule]] = CONFIDENCE_RULES
+    k: int = 10
+    _: KW_ONLY
+    high_confidence: float = 0.8
+    low_confidence: float = 0.2
+    max_iter: int = 2
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    label_encoding: str | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
 
-    def __init__(
-        self,
-        k: int = 10,
-        *,
-        high_confidence: float = 0.8,
-        low_confidence: float = 0.2,
-        max_iter: int = 2,
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        label_encoding: str | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k = k
-        self.high_confidence = high_confidence
-        self.low_confidence = low_confidence
-        self.max_iter = max_iter
-        self.metric = metric
-        self.neighbors = neighbors
-        self.label_encoding = label_encoding
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    _parameter_rules: ClassVar[dict[str, Rule]] = CONFIDENCE_RULES
 
     def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
         seeds = seed_negatives(known, check_random_state(self.random_state))

@@ -1,6 +1,7 @@
 """MCWD's label recovery."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from tqdm.auto import tqdm
 
 from .._core.arrays import Array, Seed
 from .._core.notices import warn
-from .._core.parameters import CALLABLE, NONE, Rule, number
+from .._core.parameters import CALLABLE, NONE, Rule, number, with_parameters
 from .._core.sklearn_warnings import ConvergenceWarning
 from .._labels.correlation import label_correlation
 from .._labels.known import Labels
@@ -26,6 +27,7 @@ from ._voting import (
 )
 
 
+@with_parameters
 class MCWDRecoverer(NeighborRecoverer):
     """Complete a label matrix with MCWD (Wang and Yang).
 
@@ -106,43 +108,27 @@ class MCWDRecoverer(NeighborRecoverer):
            [0, 1]])
     """
 
+    k: int = 10
+    _: KW_ONLY
+    high_confidence: float = 0.8
+    low_confidence: float = 0.2
+    smoothing: float = 1.0
+    recovered_fraction: float = 0.8
+    max_iter: int = 20
+    update_rule: Callable[[Array], Array] | None = None
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    label_encoding: str | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
+
     STAGES = ("known", "vote", "correlation", "never_observed")
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         **CONFIDENCE_RULES,
         "recovered_fraction": number(0, 1, "(]"),
         "update_rule": NONE | CALLABLE,
     }
-
-    def __init__(
-        self,
-        k: int = 10,
-        *,
-        high_confidence: float = 0.8,
-        low_confidence: float = 0.2,
-        smoothing: float = 1.0,
-        recovered_fraction: float = 0.8,
-        max_iter: int = 20,
-        update_rule: Callable[[Array], Array] | None = None,
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        label_encoding: str | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k = k
-        self.high_confidence = high_confidence
-        self.low_confidence = low_confidence
-        self.smoothing = smoothing
-        self.recovered_fraction = recovered_fraction
-        self.max_iter = max_iter
-        self.update_rule = update_rule
-        self.metric = metric
-        self.neighbors = neighbors
-        self.label_encoding = label_encoding
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
         seeds = seed_negatives(known, check_random_state(self.random_state))

@@ -1,5 +1,6 @@
 """Multi-label learning with missing labels, by smoothing over rows and labels."""
 
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import Any, ClassVar
 
@@ -10,13 +11,14 @@ from sklearn.metrics.pairwise import cosine_similarity
 from .._core.arrays import Array, Matrix, Seed, Sparse
 from .._core.linear import conjugate_gradients
 from .._core.parallel import one_blas_thread
-from .._core.parameters import NON_NEGATIVE, NONE, Rule, integer, number, one_of
+from .._core.parameters import NON_NEGATIVE, NONE, Rule, integer, number, one_of, with_parameters
 from .._labels.known import Labels
 from .._neighbors.graph import NeighborGraph, adjacency
 from ._base import NeighborRecoverer
 from ._holdout import above_learned_cut
 
 
+@with_parameters
 class MLMLRecoverer(NeighborRecoverer):
     """Complete a label matrix with MLML (Wu, Liu, Wang, Hu and Ji, 2014).
 
@@ -72,6 +74,21 @@ class MLMLRecoverer(NeighborRecoverer):
     Wu, Liu, Wang, Hu and Ji, ICPR 2014, 1964-1968.
     """
 
+    k: int = 20
+    _: KW_ONLY
+    row_weight: float = 1.0
+    label_weight: float = 1.0
+    width_neighbor: int = 7
+    eta: float = 10.0
+    solver: str = "exact"
+    threshold: float | None = None
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    label_encoding: str | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         "row_weight": NON_NEGATIVE,
         "label_weight": NON_NEGATIVE,
@@ -80,37 +97,6 @@ class MLMLRecoverer(NeighborRecoverer):
         "solver": one_of("exact", "approximate"),
         "threshold": NONE | number(-1, 1),
     }
-
-    def __init__(
-        self,
-        k: int = 20,
-        *,
-        row_weight: float = 1.0,
-        label_weight: float = 1.0,
-        width_neighbor: int = 7,
-        eta: float = 10.0,
-        solver: str = "exact",
-        threshold: float | None = None,
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        label_encoding: str | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k = k
-        self.row_weight = row_weight
-        self.label_weight = label_weight
-        self.width_neighbor = width_neighbor
-        self.eta = eta
-        self.solver = solver
-        self.threshold = threshold
-        self.metric = metric
-        self.neighbors = neighbors
-        self.label_encoding = label_encoding
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
         solve = partial(self._solve, _normalised_laplacian(self._row_similarity(graph)))

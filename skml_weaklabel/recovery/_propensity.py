@@ -1,16 +1,18 @@
 """Label recovery by propensity-corrected learning."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 from os import PathLike
 from typing import Any, ClassVar, Self
 
 from .._core.arrays import MatrixLike, Seed
-from .._core.parameters import Cache, Rule, number
+from .._core.parameters import Cache, Rule, number, with_parameters
 from .._estimators.propensity import PropensityMixin
 from ..propensity import Model
 from ._base import BaseRecoverer
 
 
+@with_parameters
 class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     """Complete a label matrix from calibrated probabilities that each unknown cell is relevant.
 
@@ -103,41 +105,25 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     True
     """
 
+    estimator: Any = None
+    _: KW_ONLY
+    missing_rate: float | None = None
+    cardinality: float | None = None
+    max_labels: int | None = None
+    threshold: float = 1 / 3
+    text: str | Sequence[str] | None = None
+    embed: str | PathLike[str] | None = None
+    roles: Mapping[str, str] | None = None
+    hierarchy: Mapping[Any, Any] | None = None
+    label_encoding: str | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         **PropensityMixin._parameter_rules,
         "threshold": number(0, 1),
     }
-
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        missing_rate: float | None = None,
-        cardinality: float | None = None,
-        max_labels: int | None = None,
-        threshold: float = 1 / 3,
-        text: str | Sequence[str] | None = None,
-        embed: str | PathLike[str] | None = None,
-        roles: Mapping[str, str] | None = None,
-        hierarchy: Mapping[Any, Any] | None = None,
-        label_encoding: str | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.estimator = estimator
-        self.missing_rate = missing_rate
-        self.cardinality = cardinality
-        self.max_labels = max_labels
-        self.threshold = threshold
-        self.text = text
-        self.embed = embed
-        self.roles = roles
-        self.hierarchy = hierarchy
-        self.label_encoding = label_encoding
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
 
     def fit(
         self,

@@ -1,6 +1,5 @@
 """The missing labels that are most worth a person's review."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,13 +14,7 @@ def suggest_labels(
     y: MatrixLike,
     top: int | None = 100,
     *,
-    label_names: Sequence[str] | None = None,
     min_probability: float = 0.0,
-    label_encoding: str | None = None,
-    sample_weight: MatrixLike = None,
-    groups: MatrixLike = None,
-    answers: MatrixLike = None,
-    probabilities: MatrixLike = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Rank the unknown cells by their probability of being relevant.
@@ -37,23 +30,11 @@ def suggest_labels(
         Incomplete labels.
     top : int or None, default=100
         The most suggestions to return; ``None`` for all.
-    label_names : sequence of str, optional
-        For a matrix ``y``. By default the columns of a DataFrame, or else their numbers.
     min_probability : float, default=0
         Less likely cells are left out.
-    label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
-        Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
-    sample_weight : array-like of shape (n_rows,), optional
-        How much each row counts in learning.
-    groups : array-like of shape (n_rows,), optional
-        Rows of one group, such as copies of a text, never help to score each other.
-    answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
-        What a person said of single cells: 1 for yes, -1 for no, and 0 if not asked. They
-        are not suggested, and teach how much else is missing.
-    probabilities : array-like or sparse matrix of shape (n_rows, n_labels), optional
-        Your own model's out-of-sample scores for ``y``, between 0 and 1. ``X`` may then be None.
     **settings
-        For :class:`PropensityRecoverer`, such as ``missing_rate``, ``text`` or ``embed``.
+        The arguments of :class:`~skml_weaklabel.review.Review`, such as ``label_names``,
+        ``label_encoding``, ``answers``, ``groups``, ``missing_rate`` or ``random_state``.
 
     Returns
     -------
@@ -64,11 +45,6 @@ def suggest_labels(
     See Also
     --------
     PropensityRecoverer : The model behind the probabilities.
-
-    References
-    ----------
-    Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on
-    it here is our own.
 
     Examples
     --------
@@ -84,9 +60,7 @@ def suggest_labels(
     number(0, 1).check("min_probability", min_probability)
     if "threshold" in settings:
         raise ValueError("threshold has no effect on suggestions. Pass min_probability.")
-    given = {"label_names": label_names, "label_encoding": label_encoding, "answers": answers}
-    rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
-    review = Review(X, y, **given, **rows, **settings)
+    review = Review(X, y, **settings)
     table = review.missing(top, min_probability=min_probability, reasons=False)
     table = table.drop(columns="recorded").infer_objects()
     if isinstance(y, pd.DataFrame) and not hasattr(review, "label_names_in_"):

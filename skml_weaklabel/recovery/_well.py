@@ -1,12 +1,13 @@
 """WELL with one shared similarity."""
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
 
 from .._core.arrays import Array, Seed, Sparse
 from .._core.notices import warn
-from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of, with_parameters
 from .._core.sklearn_warnings import ConvergenceWarning
 from .._labels.known import Labels
 from .._neighbors.graph import NeighborGraph, adjacency, laplacian_of
@@ -18,6 +19,7 @@ from ._well_cuts import best_level_set, minimum_cut
 _TOLERANCE = 1e-3
 
 
+@with_parameters
 class WELLRecoverer(NeighborRecoverer):
     """Complete a label matrix with WELL (Sun, Zhang and Zhou, 2010), with one shared similarity.
 
@@ -76,38 +78,24 @@ class WELLRecoverer(NeighborRecoverer):
     Sun, Zhang and Zhou, AAAI 2010, 593-598.
     """
 
+    k: int = 10
+    _: KW_ONLY
+    alpha: float = 10.0
+    beta: float = 10.0
+    threshold: float | str | None = None
+    max_iter: int = 2000
+    metric: Any = "euclidean"
+    neighbors: Any = None
+    label_encoding: str | None = None
+    n_jobs: int | None = None
+    random_state: Seed = None
+    verbose: bool = False
+
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         "alpha": NON_NEGATIVE,
         "beta": POSITIVE,
         "threshold": NONE | NON_NEGATIVE | one_of("objective", "min_cut"),
     }
-
-    def __init__(
-        self,
-        k: int = 10,
-        *,
-        alpha: float = 10.0,
-        beta: float = 10.0,
-        threshold: float | str | None = None,
-        max_iter: int = 2000,
-        metric: Any = "euclidean",
-        neighbors: Any = None,
-        label_encoding: str | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k = k
-        self.alpha = alpha
-        self.beta = beta
-        self.threshold = threshold
-        self.max_iter = max_iter
-        self.metric = metric
-        self.neighbors = neighbors
-        self.label_encoding = label_encoding
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
         edges = self.alpha * self._similarity(graph)

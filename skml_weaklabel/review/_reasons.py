@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,18 +23,16 @@ _TAG_MARGIN, _WORD_MARGIN = 2, 3
 _FRAGMENT = re.compile(r"(?:^| )(?:[dmst]|ll|re|ve)(?: |$)")
 
 
+@dataclass
 class Reasons:
     """Words the evidence for or against cells. Nothing is computed until one is asked for.
 
     Similar rows are shown by position, or by ``row_names``.
     """
 
-    def __init__(
-        self, features: Features | None, labels: Labels, row_names: Sequence[Any] | None = None
-    ) -> None:
-        self.features = features
-        self.labels = labels
-        self.row_names = row_names
+    features: Features | None
+    labels: Labels
+    row_names: Sequence[Any] | None = None
 
     def explain(self, rows: MatrixLike, labels: MatrixLike) -> list[str]:
         """Return a sentence or two for each cell, given by its row and column numbers."""

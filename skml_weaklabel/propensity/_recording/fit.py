@@ -27,7 +27,7 @@ _BEYOND_CHANCE = 1.3
 def fit_recording(training: Training, scores: Scores, stated: Stated, seed: int) -> Recording:
     """Find a cap, weigh each cell's fellow labels, and estimate how much is missing."""
     known, sample, sampled = training.known, training.sample, training.sampled
-    cap, n_missing = stated.cap, stated.n_missing
+    n_missing, cap = stated
     if cap is None and known.positives_only:
         cap = detect_cap(sampled, scores.by_row[sample])
     if n_missing is not None and n_missing > n_open_cells(sampled, cap):

@@ -1,6 +1,6 @@
 """What the user stated about the missing labels, checked against the recorded ones."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..._core.messages import with_options
 from ..._labels.known import Labels
@@ -8,8 +8,7 @@ from .._settings import ModelSettings
 from .missing import n_open_cells
 
 
-@dataclass(frozen=True)
-class Stated:
+class Stated(NamedTuple):
     """Each is None if it is left to be estimated."""
 
     n_missing: float | None
