@@ -5,7 +5,6 @@ import sys
 
 from .. import workflows
 from . import _flags as flags
-from ._flags import Options
 from ._printing import print_reading, review_summary
 
 SUMMARY = "Write a report on how many tags a file lacks, and which are missing or wrong."
@@ -24,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_load_flags(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     result = workflows.audit(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
     print(review_summary(result.review, options))
     if "output" in options:

@@ -10,7 +10,6 @@ from .. import experiment
 from .._core.choices import SCHEMES, WRONG_SCHEMES
 from ..experiment import CLASSIFIERS, METHODS, PAPER_MEASURES, TEST_SHARE, TEXT_FORMATS
 from . import _flags as flags
-from ._flags import Options, comma_list
 
 SUMMARY = "Compare methods on the same splits, with the same labels hidden."
 
@@ -21,13 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pool", action="store_true", help="join NAME-train and NAME-test into one data set")
     add(
         "--methods",
-        type=comma_list,
+        type=flags.comma_list,
         metavar="A,B",
         help=f"methods to run, of {', '.join(METHODS)} (default: all)",
     )
     add(
         "--classifiers",
-        type=comma_list,
+        type=flags.comma_list,
         default="mlknn",
         metavar="A,B",
         help=f"base classifiers, of {', '.join(CLASSIFIERS)} (default: %(default)s)",
@@ -75,7 +74,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--measures",
-        type=comma_list,
+        type=flags.comma_list,
         default=",".join(PAPER_MEASURES),
         metavar="A,B",
         help="measures to show; all are stored (default: %(default)s)",
@@ -98,7 +97,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_file_flags(parser)
 
 
-def run(options: Options) -> int:
+def run(options: flags.Options) -> int:
     files = [file for name in options.pop("files") for file in _matching(name)]
     pools, markup = options.pop("pool"), options.pop("format")
     column = options.pop("truth", None)
@@ -128,6 +127,6 @@ def _matching(name: str) -> list[str]:
 
 def _shares(text: str) -> list[float]:
     try:
-        return [float(item) for item in comma_list(text)]
+        return [float(item) for item in flags.comma_list(text)]
     except ValueError:
         raise argparse.ArgumentTypeError("expected numbers, as in 0.2,0.5") from None

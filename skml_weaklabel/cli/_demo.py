@@ -5,7 +5,6 @@ import argparse
 from .. import workflows
 from .._core.choices import SCALINGS
 from . import _flags as flags
-from ._flags import Options
 
 SUMMARY = "Hide some labels, and show what recovering them wins back."
 
@@ -19,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_file_flags(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     if "file" in options:
         result = workflows.demo(**options)
     else:

@@ -5,7 +5,6 @@ import argparse
 from .. import workflows
 from .._core.messages import first_few, printable
 from . import _flags as flags
-from ._flags import Options
 from ._printing import MOST_NAMES, print_reading
 
 SUMMARY = "Print the statistics of a data file, and the role of each column."
@@ -15,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_load_flags(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     result = workflows.describe(**options)
     for name, value in result.statistics.items():
         print(f"{name.replace('_', ' '):<21}{_shown(value)}")

@@ -4,7 +4,6 @@ import argparse
 
 from .. import workflows
 from . import _flags as flags
-from ._flags import Options
 
 SUMMARY = "Write a small table of tagged text, to try the other commands on."
 
@@ -14,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_force_flag(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     tickets, new = workflows.example(**options)
     print(f"Wrote {tickets}: invented, model-labelled tickets with every third tag removed")
     print(f"Wrote {new}: tickets to tag")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from .. import workflows
 from . import _flags as flags
-from ._flags import Options
 
 SUMMARY = "Tag the rows of a file with a model file."
 
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_format_flags(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     result = workflows.predict(**options, verbose=sys.stderr.isatty())
     print(
         f"Predicted {result.counts.sum()} tags for {result.rows} rows "

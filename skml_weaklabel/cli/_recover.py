@@ -7,7 +7,6 @@ from .. import workflows
 from .._core.choices import RECOVERERS
 from .._core.messages import printable
 from . import _flags as flags
-from ._flags import Options
 from ._printing import print_answers, print_missing, print_reading
 
 SUMMARY = "Write a copy of a data file with its missing labels filled in."
@@ -43,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_load_flags(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     result = workflows.recover(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
     print_answers(result.n_answers)
     if hasattr(result.recoverer, "missing_rate_"):

@@ -9,7 +9,6 @@ from .. import workflows
 from .._core.choices import AIMS
 from .._core.messages import printable
 from . import _flags as flags
-from ._flags import Options
 from ._printing import print_reading, review_summary
 
 SUMMARY = "List the tags that a file most likely lacks, or questions for a person to answer."
@@ -39,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_load_flags(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     from .._io.writing import csv_text
 
     on_load = partial(print_reading, file=sys.stderr)

@@ -5,7 +5,6 @@ import sys
 
 from .. import workflows
 from . import _flags as flags
-from ._flags import Options
 from ._printing import print_answers, print_missing, print_reading
 
 SUMMARY = "Learn a tagger from a file whose tags are incomplete, and write it to a model file."
@@ -17,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_load_flags(parser)
 
 
-def run(options: Options) -> None:
+def run(options: flags.Options) -> None:
     result = workflows.train(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
     rows, labels = result.data.y.shape
     print_answers(result.n_answers)

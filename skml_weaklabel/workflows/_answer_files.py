@@ -9,7 +9,7 @@ those about rows with an identifier have a checksum of the row in ``row_check``.
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain, count
@@ -32,7 +32,6 @@ from ._row_keys import (
     lasting_ids,
     row_checks,
 )
-from ._settings import AnswerPaths, answer_paths
 
 ROW, KEY, LABEL, ANSWER = "row", "row_key", "label", "answer"
 ASKED_WITH, CHECK = "asked_with", "row_check"
@@ -42,11 +41,11 @@ _VERDICTS = WORDS | {"1.0": 1, "1,0": 1, "0.0": -1, "0,0": -1, "": 0}
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,4})?")
 
 
-def read_answers(paths: AnswerPaths, data: Dataset) -> Answers:
+def read_answers(paths: Sequence[Path], data: Dataset) -> Answers:
     """Read the answers in some files. They add up, and the later answer stands."""
     cells: dict[tuple[int, int], int] = {}
     askers: set[str] = set()
-    for path in answer_paths(paths):
+    for path in paths:
         table = read_strings(path, [LABEL, ANSWER])
         cells |= _answered_cells(table, path, data)
         askers |= _askers_in(table)
@@ -62,11 +61,11 @@ def unused_name(folder: Path, earlier: list[Path]) -> str:
     return next(name for name in names if name not in taken and not (folder / name).exists())
 
 
-def protect_answers(output: Path, paths: AnswerPaths = None) -> None:
+def protect_answers(output: Path, paths: Sequence[Path] = ()) -> None:
     """Refuse an output that is one of the answers files, or that holds answers of its own."""
     if not output.is_file():
         return
-    is_given = any(path.exists() and output.samefile(path) for path in answer_paths(paths))
+    is_given = any(path.exists() and output.samefile(path) for path in paths)
     if is_given or _holds_answers(output):
         raise FileExistsError(
             f"{output} is a file of answers, and those are never replaced, not even by force. "
@@ -96,8 +95,7 @@ def _askers_in(table: pd.DataFrame) -> set[str]:
 
 
 def _answered_cells(table: pd.DataFrame, path: Path, data: Dataset) -> dict[tuple[int, int], int]:
-    find_row = _Rows(data).finder(table, path)
-    labels = _Names(data.label_names, "label")
+    rows, labels = _Rows(data, table, path), _Names(data.label_names, "label")
     cells: dict[tuple[int, int], int] = {}
     check_column, checks = _column(table, CHECK), {}
     for number, record in zip(table.index, table.to_dict("records"), strict=True):
@@ -110,7 +108,7 @@ def _answered_cells(table: pd.DataFrame, path: Path, data: Dataset) -> dict[tupl
             )
         if not verdict:
             continue
-        cell = find_row(record, place), labels.find(record[LABEL], place)
+        cell = rows.find(record, place), labels.find(record[LABEL], place)
         if cells.get(cell, verdict) != verdict:
             warn(f"{place} contradicts an answer above it. This later one stands.")
         cells[cell] = verdict
@@ -196,28 +194,19 @@ class _Names:
         return Decimal(key.replace(",", ".")) if _NUMBER.fullmatch(key) else key
 
 
-_RowFinder = Callable[[dict[str, str], str], int]
-
-
 class _Rows:
     """Finds the row of the data that a line of an answers file is about."""
 
-    def __init__(self, data: Dataset) -> None:
-        self._data, self._ids = data, lasting_ids(data)
-        self._identifiers = _Names(self._ids, "row")
-
-    @cached_property
-    def _by_content(self) -> RowsByContent:
-        return RowsByContent(self._data)
-
-    def finder(self, table: pd.DataFrame, path: Path) -> _RowFinder:
-        key, position = _column(table, KEY), _column(table, ROW)
-        names = lasting_columns(self._data) if self._ids else []
+    def __init__(self, data: Dataset, table: pd.DataFrame, path: Path) -> None:
+        ids = lasting_ids(data)
+        self._data, self._identifiers = data, _Names(ids, "row")
+        self._key, self._position = _column(table, KEY), _column(table, ROW)
+        names = lasting_columns(data) if ids else []
         others = table.drop(columns=[LABEL, ANSWER])
         columns = [_column(others, f"id:{name}", name) for name in names]
-        has_identifiers = bool(columns) and all(columns)
-        if not key and not has_identifiers:
-            if names or not position:
+        self._id_columns = columns if all(columns) else []
+        if not self._key and not self._id_columns:
+            if names or not self._position:
                 wanted = " and ".join(map(repr, names)) or repr(ROW)
                 raise ValueError(
                     f"{path} does not say which rows it is about. Keep the column {KEY!r} that "
@@ -228,16 +217,18 @@ class _Rows:
                 "is wrong if the data's rows have moved since."
             )
 
-        def find(record: dict[str, str], place: str) -> int:
-            own_key, own_position = record.get(key or "", ""), record.get(position or "", "")
-            if not own_key and has_identifiers:
-                identifier = "|".join(record[column] for column in columns if column)
-                return self._identifiers.find(identifier, place)
-            if key:
-                return self._at_key(own_key.removeprefix("'"), own_position, place)
-            return self._at_position(own_position.removeprefix("'"), place)
+    def find(self, record: dict[str, str], place: str) -> int:
+        key, position = record.get(self._key or "", ""), record.get(self._position or "", "")
+        if not key and self._id_columns:
+            identifier = "|".join(record[column] for column in self._id_columns if column)
+            return self._identifiers.find(identifier, place)
+        if self._key:
+            return self._at_key(key.removeprefix("'"), position, place)
+        return self._at_position(position.removeprefix("'"), place)
 
-        return find
+    @cached_property
+    def _by_content(self) -> RowsByContent:
+        return RowsByContent(self._data)
 
     def _at_key(self, key: str, position: str, place: str) -> int:
         if key.lower().startswith(BY_IDENTIFIER):

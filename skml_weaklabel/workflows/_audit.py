@@ -1,24 +1,29 @@
 """Reporting how complete a file's labels are."""
 
 import os
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from .._core.parameters import integer
+from .._io.rendering import render_template
 from .._io.writing import write_text
 from ..dataset import Dataset
 from ..review import NO_ANSWERS_CAVEAT, Review
 from ._answer_files import unused_name
-from ._pages.audit import audit_page
-from ._questions import question_table
+from ._questions import question_table, shown_cells
 from ._session import Session
-from ._shown_rows import shown_cells
 
 _WIDTHS = (0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
+_MOST_LABELS = 500
+_MOST_GROUPS = 6
+_ANSWERS_PER_GROUP = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,15 +125,18 @@ def report(session: Session, result: AuditResult) -> str:
     def listed(cells: pd.DataFrame) -> list[tuple[dict[str, Any], float]]:
         return list(zip(shown_cells(data, cells), cells["probability"], strict=True))
 
-    return audit_page(
-        # Names without folders, since the report may be passed on.
-        session.file.name,
-        [path.name for path in session.answer_files],
-        result.by_label,
-        review.calibration() if review.n_answers_ else None,
+    # Names without folders, since the report may be passed on.
+    names = [path.name for path in (session.file, *session.answer_files)]
+    return render_template(
+        __package__,
+        "audit.html",
+        name=session.file.name,
+        inputs=" --answers ".join(map(shlex.quote, names)),
         next_answers=unused_name(session.file.parent, session.answer_files),
         has_identifiers=data.row_ids is not None,
         n_rows=data.y.shape[0],
+        n_labels=len(result.by_label),
+        n_missing=result.by_label["missing"].sum(),
         n_recorded=int((data.y == 1).sum()),
         n_answers=review.n_answers_,
         rate=review.missing_rate_,
@@ -138,6 +146,10 @@ def report(session: Session, result: AuditResult) -> str:
         answers_needed=result.answers_needed,
         missing=listed(result.missing),
         suspect=listed(result.suspect),
+        labels=result.by_label.head(_MOST_LABELS).to_dict("records"),
+        groups=calibration_groups(review.calibration()) if review.n_answers_ else [],
+        percent=percent,
+        is_known=pd.notna,
     )
 
 
@@ -150,3 +162,42 @@ def _answers_needed(review: Review) -> dict[float, int]:
     needed = {width: review.answers_needed(width) for width in narrower}
     # The counts are rough, so only two digits are kept.
     return {width: int(float(f"{count:.2g}")) for width, count in needed.items() if count}
+
+
+def calibration_groups(answered: pd.DataFrame) -> list[dict[str, Any]]:
+    """Group answers of like probability, and give each group's share of yes with a 95% interval.
+
+    Recorded tags are grouped apart, or their many yeses would hide how good the suggestions are.
+    """
+    groups = []
+    for is_recorded, cells in answered.groupby(answered["recorded"].astype(bool)):
+        stated = cells["probability"].to_numpy(dtype=float)
+        is_yes = (cells["answer"] == 1).to_numpy()
+        n_groups = min(max(len(cells) // _ANSWERS_PER_GROUP, 1), _MOST_GROUPS)
+        # Cut at values, not positions, so that equal probabilities stay together.
+        edges = np.quantile(stated, np.arange(1, n_groups) / n_groups)
+        places = np.searchsorted(edges, stated)
+        for place in np.unique(places):
+            members = places == place
+            count, n_yes = int(members.sum()), int(is_yes[members].sum())
+            low, high = binomtest(n_yes, count).proportion_ci(method="wilson")
+            groups.append(
+                {
+                    "recorded": is_recorded,
+                    "answers": count,
+                    "stated": stated[members].mean(),
+                    "observed": n_yes / count,
+                    "low": low,
+                    "high": high,
+                }
+            )
+    return groups
+
+
+def percent(share: float) -> str:
+    """Round to a whole percentage, but never to a certainty that is not there."""
+    if pd.isna(share):
+        return "n/a"
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"

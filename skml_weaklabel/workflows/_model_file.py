@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array
-from .._core.messages import Message, Option
+from .._core.messages import with_options
 from .._core.notices import warn
 from .._io.writing import atomic_file
 from .._version import __version__
@@ -180,15 +180,14 @@ def _use_embedding(model: PropensityClassifier, embed: str | None, path: Path) -
     trained_with = getattr(encoder, "embed", None)
     if trained_with is None:
         if embed is not None:
-            cause = f"{path} was trained without an embedding model."
-            raise ValueError(Message(cause, " Leave out ", Option("embed", ""), "."))
+            advice = with_options("Leave out `embed=`.")
+            raise ValueError(f"{path} was trained without an embedding model. " + advice)
         return
     if embed is None:
-        cause = (
+        raise ValueError(
             f"{path} needs the embedding model {trained_with!r}, which is loaded only if you name "
-            "it. If you trust it, pass its name or folder with "
+            + with_options("it. If you trust it, pass its name or folder with `embed=`.")
         )
-        raise ValueError(Message(cause, Option("embed", ""), "."))
     if embed != trained_with:
         warn(
             f"{path} was trained with the embedding model {trained_with!r}. The tags will be "

@@ -12,11 +12,11 @@ from tqdm.auto import tqdm
 from .._core.arrays import MatrixLike
 from .._core.parameters import NONE, integer
 from .._labels.tags import tag_lists
-from ..adapt import PropensityClassifier, prediction_of
+from ..adapt import prediction_of
 from ..dataset import Tagged, check_output, tag_file
 from ..propensity import Prediction
-from ._inputs import protect_inputs
 from ._model_file import read_model
+from ._session import protect_inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,18 @@ def predict(
             f"{model} was saved from Python, so it does not say how to read a file. "
             "Make it with train, or use it through load_model."
         )
-    tagger = _CountingTagger(classifier, top_k)
+    counts, untagged_rows = dict.fromkeys(classifier.label_names_in_, 0), 0
+
+    def tagger(X: MatrixLike) -> Tagged:
+        nonlocal untagged_rows
+        prediction = prediction_of(classifier, X)
+        tags = tag_lists(prediction.labels, classifier.label_names_in_)
+        for row in tags:
+            untagged_rows += not row
+            for tag in row:
+                counts[tag] += 1
+        return Tagged(tags, _likeliest(prediction, top_k) if top_k else {})
+
     with tqdm(desc="Tagging", unit=" rows", disable=not verbose) as bar:
         rows = tag_file(
             layout,
@@ -113,23 +124,7 @@ def predict(
             progress=bar.update,
             **file_options,
         )
-    return PredictResult(rows, tagger.untagged_rows, pd.Series(tagger.counts))
-
-
-class _CountingTagger:
-    def __init__(self, classifier: PropensityClassifier, top_k: int | None) -> None:
-        self._classifier, self._top_k = classifier, top_k
-        self.counts = dict.fromkeys(classifier.label_names_in_, 0)
-        self.untagged_rows = 0
-
-    def __call__(self, X: MatrixLike) -> Tagged:
-        prediction = prediction_of(self._classifier, X)
-        tags = tag_lists(prediction.labels, self._classifier.label_names_in_)
-        for row in tags:
-            self.untagged_rows += not row
-            for tag in row:
-                self.counts[tag] += 1
-        return Tagged(tags, _likeliest(prediction, self._top_k) if self._top_k else {})
+    return PredictResult(rows, untagged_rows, pd.Series(counts))
 
 
 def _likeliest(prediction: Prediction, k: int) -> dict[str, list[Any]]:

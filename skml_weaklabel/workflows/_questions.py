@@ -1,15 +1,19 @@
 """The cells that a ``Review`` lists, as a table or a page that a person can answer."""
 
+import hashlib
+import json
 from typing import Any
 
 import pandas as pd
 
+from .._core.arrays import to_dense
+from .._io.rendering import render_template
+from .._io.writing import csv_text
 from ..dataset import Dataset
 from ._answer_files import ANSWER, ASKED_WITH, CHECK, KEY, LABEL, ROW
-from ._pages.review import review_page
 from ._row_keys import lasting_ids, row_checks, row_keys
-from ._shown_rows import MOST_DETAILS, shown_cells
 
+_MOST_DETAILS = 20
 _FIRST = (ROW, LABEL, "probability")
 _LAST = ("recorded", "reason", ANSWER, KEY, CHECK, ASKED_WITH)
 
@@ -35,19 +39,75 @@ def question_table(data: Dataset, cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def question_page(data: Dataset, table: pd.DataFrame, title: str, saved_as: str) -> str:
-    """Return the page that asks a ``question_table``, without the probabilities that would sway."""
+    """Return the page that asks a ``question_table``, without the probabilities that would sway.
+
+    It needs no server and no network, and saves its answers under the name ``saved_as``.
+    """
     saved = table.filter([ROW, KEY, LABEL, CHECK, ASKED_WITH]).assign(**{ANSWER: ""})
-    return review_page(title, shown_cells(data, table), saved, saved_as)
+    # The page only adds yes or no to each line, so quoting and formulas are dealt with here.
+    header = csv_text(saved.iloc[:0])
+    lines = (csv_text(saved.iloc[[row]]).removeprefix(header) for row in range(len(saved)))
+    shown = [
+        cell | {"line": line.removesuffix("\r\n")}
+        for cell, line in zip(shown_cells(data, table), lines, strict=True)
+    ]
+    # The browser keeps the answers under this, so they return only to the very same questions.
+    asked = [title, [(question["line"], question["fields"]) for question in shown]]
+    fingerprint = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
+    review = {
+        "fingerprint": fingerprint,
+        "header": header,
+        "questions": shown,
+        "answersFile": saved_as,
+    }
+    return render_template(__package__, "review.html", title=title, review=review)
 
 
 def _row_columns(data: Dataset) -> dict[str, list[Any]]:
     """Return the identifiers, the texts and a few more, under names that are free."""
     names = [name for name, role in data.roles.items() if role == "text"]
     if isinstance(data.X, pd.DataFrame):
-        names += [name for name in data.X.columns if name not in names][:MOST_DETAILS]
+        names += [name for name in data.X.columns if name not in names][:_MOST_DETAILS]
     features = {name: data.X[name].tolist() for name in names}
     columns = {}
     for name, values in (data.identifiers | features).items():
         is_taken = name in _FIRST or name.lower() in _LAST
         columns[f"id:{name}" if is_taken else name] = values
     return columns
+
+
+def shown_cells(data: Dataset, cells: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return each cell's ``label`` and ``reason``, with what its row holds.
+
+    That is the row's ``name``, its recorded ``tags``, and pairs of a column and its value:
+    ``fields`` for text, and ``details`` for the first few other columns.
+    """
+    identifiers = data.row_ids
+    columns = dict(data.X.items()) if isinstance(data.X, pd.DataFrame) else {}
+    texts = {name: c.array for name, c in columns.items() if data.roles.get(name) == "text"}
+    others = {} if identifiers else dict(data.identifiers)
+    others |= {name: column.array for name, column in columns.items() if name not in texts}
+    return [
+        {
+            "label": str(label),
+            "reason": _as_text(reason),
+            "name": identifiers[row] if identifiers else f"{row} (counting from 0)",
+            "tags": [data.label_names[j] for j in (to_dense(data.y[[row]])[0] == 1).nonzero()[0]],
+            "fields": _filled(texts, row),
+            "details": _filled(others, row)[:_MOST_DETAILS],
+        }
+        for row, label, reason in zip(cells["row"], cells["label"], cells["reason"], strict=True)
+    ]
+
+
+def _filled(columns: dict[str, Any], row: int) -> list[tuple[str, str]]:
+    pairs = ((str(name), _as_text(values[row])) for name, values in columns.items())
+    return [(name, text) for name, text in pairs if text.strip()]
+
+
+def _as_text(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, pd.Timestamp):
+        return str(value).removesuffix(" 00:00:00")
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -11,12 +11,11 @@ from scipy import sparse
 
 from .._core.arrays import Array, Matrix, ones_at
 from .._core.choices import RECOVERERS, SCALINGS
-from .._core.messages import Message, Option
+from .._core.messages import Message, Option, with_options
 from .._core.notices import warn
 from .._core.parameters import NONE, number, one_of
 from .._io.writing import require_folder_of
 from .._labels.answers import Answers
-from .._labels.known import Labels
 from .._neighbors.dominance import named_columns
 from ..dataset import Dataset, companions_written, format_of, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
@@ -136,9 +135,13 @@ def recover(
         file_format=reading.get("file_format"),
     )
 
-    recoverer, labels = (
-        _by_mcwd(session, k, scaling) if method == "mcwd" else _by_propensity(session, threshold)
-    )
+    recoverer: MCWDRecoverer | PropensityRecoverer
+    if method == "mcwd":
+        recoverer, labels = _by_mcwd(session, k, scaling)
+    else:
+        stated = {} if threshold is None else {"threshold": threshold}
+        recoverer = session.estimator(PropensityRecoverer, **stated)
+        labels = recoverer.labels_
     if added_column is not None:
         labels = _with_recorded(data, labels)
     write_copy(labels)
@@ -156,13 +159,7 @@ def _check_method(method: str, arguments: dict[str, Any]) -> None:
     for name in _NOT_TAKEN[method]:
         if arguments[name] is not None:
             chosen = Option("method", repr(method), shell=f"--method {method}")
-            raise ValueError(Message(chosen, " takes no ", Option(name, ""), ". Change either."))
-
-
-def _by_propensity(session: Session, threshold: float | None) -> tuple[PropensityRecoverer, Matrix]:
-    stated = {} if threshold is None else {"threshold": threshold}
-    recoverer = session.estimator(PropensityRecoverer, **stated)
-    return recoverer, recoverer.labels_
+            raise ValueError(Message(chosen, with_options(f" takes no `{name}=`. Change either.")))
 
 
 def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWDRecoverer, Array]:
@@ -174,15 +171,12 @@ def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWD
     (X,) = scale_features(scaling or ("none" if encoding else "minmax"), X)
     X = X if encoding else named_columns(X, data.feature_names)
     labels = recoverer.fit_recover(X, data.y.astype(float))
-    return recoverer, with_parents(labels, session.labels, answers)
-
-
-def with_parents(labels: Array, known: Labels, answers: Answers) -> Array:
-    """Make MCWD's labels obey the hierarchy, the file's known cells, and then the answers."""
+    # MCWD knows no hierarchy. Its labels must obey that, the known cells, and then the answers.
+    known = session.labels
     above = known.space.ancestors
     if above is not None:
         labels = Answers(known.positives, known.negatives).impose(labels, above)
-    return answers.impose(labels, above) if answers else labels
+    return recoverer, answers.impose(labels, above) if answers else labels
 
 
 def _with_recorded(data: Dataset, labels: Matrix) -> Matrix:
@@ -191,9 +185,9 @@ def _with_recorded(data: Dataset, labels: Matrix) -> Matrix:
     if n_refuted := (recorded > ones_at(labels == 1)).nnz:
         notice = (
             f"{n_refuted} recorded tag(s) got a no, but stay in the file: an added column leaves "
-            "the recorded tags as they are. To remove them, leave out "
+            "the recorded tags as they are. To remove them, leave out `added_column`."
         )
-        warn(Message(notice, Option("added_column"), "."))
+        warn(with_options(notice))
     return Answers(recorded, sparse.csr_matrix(labels.shape)).impose(labels)
 
 

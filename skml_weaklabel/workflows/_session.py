@@ -1,7 +1,7 @@
 """One data file, with the settings, the answers and the model that belong to it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
@@ -11,15 +11,15 @@ import pandas as pd
 
 from .._core.messages import with_options
 from .._estimators.propensity import PropensityMixin, estimator_of
+from .._io.writing import is_same_file
 from .._labels.answers import Answers
 from .._labels.known import Labels
 from .._labels.reading import read_labels
-from ..dataset import Dataset, check_output, load
+from ..dataset import Dataset, check_output, companions_of, load
 from ..propensity import Model, ModelSettings
 from ..review import Review, review_of
-from ._answer_files import read_answers
-from ._inputs import protect_inputs
-from ._settings import answer_paths, split_options
+from ._answer_files import protect_answers, read_answers
+from ._settings import Settings
 
 _Face = TypeVar("_Face", bound=PropensityMixin)
 
@@ -38,9 +38,14 @@ class Session:
         on_load: Callable[[Dataset], object] | None = None,
     ) -> None:
         self.file = Path(file).expanduser()
-        self.settings, self.reading = split_options(options)
+        own = {each.name for each in fields(Settings)}
+        self.settings = Settings(**{name: options[name] for name in own & options.keys()})
+        self.reading = {name: value for name, value in options.items() if name not in own}
         self.reading.setdefault("sparse_labels", "auto")
-        self.answer_files = answer_paths(self.settings.answers)
+        given = self.settings.answers
+        if isinstance(given, str | os.PathLike):
+            given = [given]
+        self.answer_files = [] if given is None else [Path(path).expanduser() for path in given]
         self._on_load = on_load
 
     def protect_inputs(self, output: Path) -> None:
@@ -64,9 +69,8 @@ class Session:
             )
         if not data.X.shape[1]:
             fault = f"{self.file} has no column to learn from besides its labels. "
-            raise ValueError(
-                fault + with_options("Add one, or name a column of words with `text=`.")
-            )
+            advice = with_options("Add one, or name a column of words with `text=`.")
+            raise ValueError(fault + advice)
         return data
 
     @cached_property
@@ -77,18 +81,8 @@ class Session:
         return read_labels(y, data.label_encoding, hierarchy=data.hierarchy, names=data.label_names)
 
     @cached_property
-    def _answers_in_files(self) -> Answers:
-        return read_answers(self.answer_files, self.data)
-
-    @property
     def answers(self) -> Answers:
-        """Those in the files, and any that the model has been told since."""
-        is_fitted = "model" in vars(self)
-        return self.model.posterior.answers if is_fitted else self._answers_in_files
-
-    def tell(self, answers: Answers) -> None:
-        """Add answers, which correct the model without a new fit."""
-        self.model.update(answers)
+        return read_answers(self.answer_files, self.data)
 
     @property
     def encoder_settings(self) -> dict[str, Any]:
@@ -103,7 +97,7 @@ class Session:
 
     @cached_property
     def model(self) -> Model:
-        data, answers, own = self.data, self._answers_in_files, vars(self.settings)
+        data, answers, own = self.data, self.answers, vars(self.settings)
         shared = {each.name: own[each.name] for each in fields(ModelSettings) if each.name in own}
         settings = ModelSettings(random_state=self.settings.seed, **shared | self.encoder_settings)
         rows = {"sample_weight": data.sample_weight, "groups": data.groups}
@@ -111,12 +105,27 @@ class Session:
 
     @cached_property
     def review(self) -> Review:
-        """The model as a ``Review``. What either is told, both know."""
         return review_of(self.model, self.data.row_ids)
 
     def estimator(self, cls: type[_Face], **parameters: Any) -> _Face:
-        """Return the model, as it is now, as a fitted classifier or recoverer."""
+        """Return the model as a fitted classifier or recoverer."""
         encoding, hierarchy = self.data.label_encoding, self.data.hierarchy or None
         return estimator_of(
             cls, self.model, label_encoding=encoding, hierarchy=hierarchy, **parameters
         )
+
+
+def protect_inputs(
+    output: Path,
+    file: Path,
+    reading: dict[str, Any],
+    answers: Sequence[Path] = (),
+    embed: str | None = None,
+) -> None:
+    """Refuse an output that would replace answers, a label file or part of an embedding model."""
+    protect_answers(output, answers)
+    if any(is_same_file(output, other) for other in companions_of(file, reading)):
+        raise ValueError(f"{output} is the label file of {file}. Choose another name.")
+    folders = output.resolve().parents if output.is_file() else []
+    if embed and any(is_same_file(folder, Path(embed).expanduser()) for folder in folders):
+        raise ValueError(f"{output} is part of the model {embed}. Choose another name.")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -69,17 +69,3 @@ class Settings:
     )
     seed: int = _flag("random seed (default: %(default)s)", "SEED", int, default=0)
     verbose: bool = False
-
-
-def split_options(options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
-    """Part a workflow's keyword arguments into the settings, and those that read the file."""
-    reading = dict(options)
-    given = {each.name: reading.pop(each.name) for each in fields(Settings) if each.name in reading}
-    return Settings(**given), reading
-
-
-def answer_paths(paths: AnswerPaths) -> list[Path]:
-    if paths is None:
-        return []
-    several = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return [Path(path).expanduser() for path in several]

@@ -4,12 +4,9 @@ import pytest
 from scipy.io import savemat
 
 from skml_weaklabel._core.arrays import to_dense
-from skml_weaklabel._labels.answers import Answers
-from skml_weaklabel._labels.reading import read_labels
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, describe, load_arff, save_arff
 from skml_weaklabel.workflows import load_model
-from skml_weaklabel.workflows._recover import with_parents
 
 from ..dataset.arff.test_reading import CASES
 from ..dataset.arff.test_writing import GOOD
@@ -82,11 +79,12 @@ def test_a_recovered_child_brings_its_parents(weak, tmp_path):
     assert after[:, 2].sum() > y[:, 2].sum() and (np.diff(after[:, :3], axis=1) <= 0).all()
 
 
-def test_a_known_negative_ancestor_vetoes_a_recovered_child():
-    y = np.array([[0, np.nan, np.nan], [np.nan, np.nan, np.nan]])
-    known = read_labels(np.vstack([y, [1, 1, 1]]), "nan", hierarchy={2: 1, 1: 0})[:2]
-    completed = with_parents(np.array([[0, 0, 1]] * 2), known, Answers.none(y.shape))
-    assert completed.tolist() == [[0, 0, 0], [1, 1, 1]]
+def test_a_known_negative_ancestor_vetoes_a_recovered_child(tmp_path):
+    X, y = np.repeat([[0.0], [9.0]], 20, axis=0), np.repeat([[1.0] * 3, [0.0] * 3], 20, axis=0)
+    y[18:20] = [[0, np.nan, np.nan], [np.nan] * 3]
+    save_arff(Dataset(X, y, hierarchy={"y2": "y1", "y1": "y0"}), tmp_path / "in.arff")
+    assert recover(tmp_path / "in.arff", tmp_path / "out.arff") == 0
+    assert load_arff(tmp_path / "out.arff").y[18:20].tolist() == [[0, 0, 0], [1, 1, 1]]
 
 
 @pytest.mark.parametrize("method", ["mcwd", "propensity"])

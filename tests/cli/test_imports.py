@@ -1,5 +1,6 @@
 """A command loads only what it uses, and its help no numerical library."""
 
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 
 import skml_weaklabel
 from skml_weaklabel import experiment, workflows
-from skml_weaklabel.cli._main import _COMMANDS
+from skml_weaklabel.cli import build_parser
 
 NUMERICAL = {"numpy", "scipy", "pandas", "sklearn", "numba"}
 PROGRAM = """
@@ -30,7 +31,9 @@ def printed_by(program, *arguments):
 
 
 def test_help_loads_no_numerical_library():
-    loaded = printed_by(PROGRAM, "--help", "--version", *(f"{name} --help" for name in _COMMANDS))
+    commands = re.findall(r"^ {4}(\w+)", build_parser().format_help(), re.MULTILINE)
+    assert {"demo", "compare"} < set(commands)
+    loaded = printed_by(PROGRAM, "--help", "--version", *(f"{name} --help" for name in commands))
     assert "skml_weaklabel.cli" in loaded and not loaded & NUMERICAL
 
 

@@ -1,5 +1,7 @@
 import csv
 import io
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,6 @@ from skml_weaklabel import load_arff
 from skml_weaklabel._io.writing import csv_text, unmark_formula
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, save_arff
-from skml_weaklabel.preprocessing import _columns
 from skml_weaklabel.recovery import PropensityRecoverer
 from skml_weaklabel.workflows import audit, recover, suggest
 
@@ -67,10 +68,11 @@ def test_any_text_comes_back_and_is_no_formula(text):
 
 @pytest.mark.filterwarnings("error:These questions were chosen")
 def test_answers_remember_the_embedding_that_asked(tmp_path, monkeypatch):
-    def lengths(texts, model):
+    def lengths(texts, **settings):
         return np.array([[len(text) / 100] for text in texts], dtype=np.float32)
 
-    monkeypatch.setattr(_columns, "embed_texts", lengths)
+    library = SimpleNamespace(SentenceTransformer=lambda *_, **__: SimpleNamespace(encode=lengths))
+    monkeypatch.setitem(sys.modules, "sentence_transformers", library)
     monkeypatch.chdir(tmp_path)
     main(["example"])
     asked = suggest("tickets.csv", "review.html", top=10, embed="lengths").table

@@ -10,7 +10,6 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 from skml_weaklabel.cli import build_parser, main
-from skml_weaklabel.cli._flags import options_of
 from skml_weaklabel.dataset import Dataset, load, save, save_arff
 from skml_weaklabel.workflows import load_model, predict
 from skml_weaklabel.workflows._example import complete_tickets
@@ -181,9 +180,9 @@ def test_each_argument_of_load_is_a_flag():
     for name in names:
         flag = ["--" + name.replace("_", "-"), *values.get(name, ["1"])]
         plain, given = (
-            options_of(build_parser().parse_args(["audit", "f", *more])) for more in ([], flag)
+            vars(build_parser().parse_args(["audit", "f", *more])) for more in ([], flag)
         )
-        assert given.keys() - plain.keys() == {name}
+        assert {key for key in given if given[key] != plain[key]} == {name}
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from skml_weaklabel.dataset import Dataset, load, write_frame
-from skml_weaklabel.workflows._answer_files import protect_answers, read_answers
+from skml_weaklabel.workflows import example, suggest
+from skml_weaklabel.workflows._answer_files import read_answers
 from skml_weaklabel.workflows._questions import question_table
 from skml_weaklabel.workflows._row_keys import row_keys
 
@@ -49,15 +50,15 @@ def lines(keys, label="heating"):
 
 def test_the_stored_checksums_and_asker_still_read():
     path = STORED.with_name("answers-1-checked.csv")
-    found = read_answers(path, tickets())
+    found = read_answers([path], tickets())
     assert found.as_matrix().toarray().tolist() == [[1, 0, 0], [0, -1, 0], [0, 0, 1]]
     assert found.askers == {"the default learner with embed='a-model'"}
     with pytest.raises(ValueError, match="2 of the 3 answered rows"):
-        read_answers(path, tickets(texts=TEXTS[::-1]))
+        read_answers([path], tickets(texts=TEXTS[::-1]))
 
 
 def test_the_stored_file_of_format_1_still_reads():
-    found = read_answers(STORED, tickets()).as_matrix().toarray().tolist()
+    found = read_answers([STORED], tickets()).as_matrix().toarray().tolist()
     assert found == [[1, 0, 0], [0, -1, 0], [0, 1, 0]]
 
 
@@ -91,7 +92,7 @@ def test_a_spreadsheet_changes_nothing(read, text):
 def test_a_workbook_with_typed_cells(tmp_path):
     frame = pd.DataFrame({"id": [7, 100000], "label": [7, "=doors"], "answer": [True, False]})
     write_frame(frame, tmp_path / "a.xlsx")
-    found = read_answers(tmp_path / "a.xlsx", tickets()).as_matrix().toarray().tolist()
+    found = read_answers([tmp_path / "a.xlsx"], tickets()).as_matrix().toarray().tolist()
     assert found == [[0, 0, 1], [0, -1, 0], [0, 0, 0]]
 
 
@@ -180,11 +181,13 @@ def test_keys_differ_and_are_the_same_for_sparse_features(rows):
 )
 def test_only_files_with_answers_are_protected(tmp_path, text, is_kept):
     (path := tmp_path / "out.csv").write_text(text)
+    file, _ = example(tmp_path)
     if is_kept:
         with pytest.raises(FileExistsError, match="never replaced"):
-            protect_answers(path)
+            suggest(file, path, overwrite=True)
     else:
-        assert protect_answers(path) is None
+        suggest(file, path, overwrite=True, top=3)
+        assert len(pd.read_csv(path)) == 3
 
 
 @pytest.mark.parametrize("more_columns", [{}, {"id": ["T1", "T2", "T3"]}])

@@ -11,9 +11,8 @@ from markupsafe import Markup
 from skml_weaklabel.dataset import load
 from skml_weaklabel.review import NO_ANSWERS_CAVEAT
 from skml_weaklabel.workflows import audit, example
-from skml_weaklabel.workflows._audit import report
+from skml_weaklabel.workflows._audit import calibration_groups, percent, report
 from skml_weaklabel.workflows._example import complete_tickets
-from skml_weaklabel.workflows._pages.audit import calibration_groups, percent
 from skml_weaklabel.workflows._session import Session
 
 from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit

@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 
 from skml_weaklabel import MCWD, PropensityClassifier
-from skml_weaklabel.workflows import _model_file, load_model, predict, save_model
+from skml_weaklabel.workflows import load_model, predict, save_model
 from skml_weaklabel.workflows._model_state import decode, encode
 
 from ..stored_samples import STORED
@@ -133,11 +133,13 @@ def test_a_pickled_array_is_not_read(trained, tmp_path):
         load_model(path)
 
 
-@pytest.mark.parametrize("limit", ["_LARGEST_MODEL", "_LARGEST_DOCUMENT"])
-def test_a_file_past_a_limit_is_refused(trained, monkeypatch, limit):
-    monkeypatch.setattr(_model_file, limit, 1000)
+@pytest.mark.parametrize(("member", "gigabytes"), [("arrays/0.npy", 33), ("model.json", 2)])
+def test_a_file_past_a_limit_is_refused(tmp_path, member, gigabytes):
+    with zipfile.ZipFile(tmp_path / "m.skml", "w") as archive:
+        archive.writestr(member, "")
+        archive.getinfo(member).file_size = gigabytes * 2**30  # Only the directory says so.
     with pytest.raises(ValueError, match="unpacks to more than"):
-        load_model(trained[0] / "tagger.skml")
+        load_model(tmp_path / "m.skml")
 
 
 def test_an_embedding_model_is_used_only_if_the_caller_names_it(trained, tmp_path):

@@ -10,8 +10,7 @@ from scipy import sparse
 from skml_weaklabel.dataset import Dataset
 from skml_weaklabel.workflows import audit, example, suggest
 from skml_weaklabel.workflows._answer_files import read_answers
-from skml_weaklabel.workflows._questions import question_page, question_table
-from skml_weaklabel.workflows._shown_rows import shown_cells
+from skml_weaklabel.workflows._questions import question_page, question_table, shown_cells
 
 from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit, watched_profile
 
@@ -61,7 +60,7 @@ def saved(page, folder, button="#save"):
 
 
 def saved_answers(page, folder, button="#save"):
-    return read_answers(saved(page, folder, button), dataset()).as_matrix().diagonal().tolist()
+    return read_answers([saved(page, folder, button)], dataset()).as_matrix().diagonal().tolist()
 
 
 def test_the_probability_cannot_sway_the_answer():
@@ -94,7 +93,7 @@ def test_the_saved_file_is_read_back_and_holds_no_formula(laptop, path, has_ids)
     press(page, "ynYsN")
     file = saved(page, path.parent, "#save-all")
     assert np.array_equal(
-        read_answers(file, data).as_matrix().toarray(), np.diag([1, -1, 1, 0, -1])
+        read_answers([file], data).as_matrix().toarray(), np.diag([1, -1, 1, 0, -1])
     )
     with file.open(encoding="utf-8-sig", newline="") as lines:
         records = list(csv.DictReader(lines))

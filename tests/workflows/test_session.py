@@ -1,4 +1,4 @@
-"""The session reads and fits once, and its faces show one model."""
+"""What the commands that learn do alike with a file, its settings and its answers."""
 
 import numpy as np
 import pandas as pd
@@ -6,10 +6,7 @@ import pytest
 
 from skml_weaklabel import PropensityClassifier
 from skml_weaklabel.dataset import Dataset, load, save_arff
-from skml_weaklabel.recovery import PropensityRecoverer
-from skml_weaklabel.workflows import example, recover, suggest, train
-from skml_weaklabel.workflows._answer_files import read_answers
-from skml_weaklabel.workflows._session import Session
+from skml_weaklabel.workflows import audit, example, recover, suggest, train
 
 from ..file_tagging import answer_truthfully
 
@@ -19,33 +16,21 @@ def tickets(tmp_path):
     return example(tmp_path)[0]
 
 
-def test_a_file_is_read_when_it_is_first_needed_and_never_again(tmp_path):
-    shown = []
-    session = Session(tmp_path / "tickets.csv", {}, on_load=shown.append)
-    tickets, _ = example(tmp_path)
-    data = session.data
-    tickets.unlink()
-    assert len(session.review.missing(5)) == 5 and shown == [data]
+def test_a_file_is_not_needed_again_once_it_has_been_shown(tickets):
+    result = suggest(tickets, top=5, on_load=lambda data: tickets.unlink())
+    assert len(result.table) == 5 and not tickets.exists()
 
 
-def test_later_answers_keep_the_fit_and_give_what_a_new_one_would(tickets):
-    answers = tickets.with_name("answers.csv")
-    answer_truthfully(suggest(tickets, aim="both", top=30).table).to_csv(answers, index=False)
-    session, anew = Session(tickets, {}), Session(tickets, {"answers": answers})
-    review, learner = session.review, session.model.learner
-    session.tell(read_answers(answers, session.data))
+def test_answers_told_later_give_what_a_file_of_them_does(tickets):
+    asked, file = suggest(tickets, aim="both", top=30), tickets.with_name("answers.csv")
+    answers = answer_truthfully(asked.table)
+    answers.to_csv(file, index=False)
+    told, anew = asked.review, audit(tickets, answers=file).review
+    told.tell(answers)
 
-    assert session.model.learner is learner
-    assert len(session.answers) == review.n_answers_ == 30
-    assert review.missing_rate_interval_ == anew.review.missing_rate_interval_
-    told, refitted = (each.estimator(PropensityRecoverer) for each in (session, anew))
-    np.testing.assert_array_equal(told.scores_, refitted.scores_)
-
-
-def test_what_the_review_is_told_the_session_knows(tickets):
-    session = Session(tickets, {})
-    session.review.tell(session.review.ask(4).assign(answer=True))
-    assert session.answers.yes.nnz == 4
+    assert told.n_answers_ == anew.n_answers_ == 30
+    assert told.missing_rate_interval_ == anew.missing_rate_interval_
+    pd.testing.assert_frame_equal(told.missing(20), anew.missing(20))
 
 
 def test_answer_files_may_come_from_a_generator(tickets):
