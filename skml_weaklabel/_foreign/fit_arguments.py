@@ -70,7 +70,7 @@ def own_arguments(model: Any, arguments: Arguments) -> Arguments:
 def knows(model: Any, name: str) -> bool:
     """Whether a model takes an argument or has declined it. Weights must suit its classifier."""
     if "__" in name:
-        return isinstance(_searched(model), Pipeline)
+        return knows(model.estimator, name) if is_search(model) else isinstance(model, Pipeline)
     if name == "sample_weight":
         model = innermost(model)
     if has_fit_parameter(model, name) or name in stated_requests(model):
@@ -94,18 +94,17 @@ def recoverer_takes(recoverer: Any, name: str) -> bool:
     return name in own or (forwards and has_fit_parameter(recoverer, name))
 
 
-def _searched(model: Any) -> Any:
-    return _searched(model.estimator) if is_search(model) else model
-
-
-def refusal(model: Any, name: str) -> ValueError:
+def require_known(model: Any, name: str) -> None:
+    """Refuse an argument that a model would lose."""
+    if knows(model, name):
+        return
     advice = "Leave it out, or check its spelling."
     if name == "sample_weight":
         advice = (
             "Leave the weights out, or use a base classifier whose fit accepts them, such as "
             "LogisticRegression()."
         )
-    return ValueError(f"{type(innermost(model)).__name__} cannot take {name}. {advice}")
+    raise ValueError(f"{type(innermost(model)).__name__} cannot take {name}. {advice}")
 
 
 def stated_requests(model: Any) -> dict[str, bool]:

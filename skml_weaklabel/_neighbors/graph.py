@@ -46,11 +46,11 @@ class NeighborGraph:
         self.metric = metric
         self.n_jobs = n_jobs
         self.verbose = verbose
-        self.index = None if neighbors is None else clone(neighbors, safe=False)
-        self._index_settings = None if neighbors is None else joblib.hash(self.index)
-        # A user's index gets the container the user chose, since many accept only one.
-        self._index_input = None
+        self.index = self._index_settings = self._index_input = None
         if neighbors is not None:
+            self.index = clone(neighbors, safe=False)
+            self._index_settings = joblib.hash(self.index)
+            # A user's index gets the container the user chose, since many accept only one.
             self._index_input = new_features(X, self.means, sparse.issparse(X))
         self._held: Array | None = None
 

@@ -155,11 +155,8 @@ class FastTag(LinearWeakClassifier):
             enrichment = (self.gamma * rebuilt + enrichment @ explained.T) @ inverse
             if linalg.norm(enrichment - previous) <= _TOLERANCE * linalg.norm(previous):
                 break
-        self.enrichment_, self.objective_, self.n_iter_ = (
-            enrichment,
-            np.array(objective),
-            len(objective),
-        )
+        self.enrichment_, self.objective_ = enrichment, np.array(objective)
+        self.n_iter_ = len(objective)
         return coefficients @ enrichment.T, enrichment @ intercepts
 
     def _weights(self, relevant: Array) -> Array:

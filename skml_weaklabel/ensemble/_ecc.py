@@ -22,13 +22,7 @@ from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, Rule, integer, number, one_of, with_parameters
 from .._estimators.base import ProbabilityClassifier, RoutingMixin
 from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
-from .._foreign.fit_arguments import (
-    Arguments,
-    arguments_of_rows,
-    given_arguments,
-    knows,
-    refusal,
-)
+from .._foreign.fit_arguments import Arguments, arguments_of_rows, given_arguments, require_known
 from .._foreign.host import refuse_broken
 
 
@@ -142,19 +136,15 @@ class ECC(RoutingMixin, ProbabilityClassifier):
         if self.order is not None and sorted(self.order) != list(range(n_labels)):
             raise ValueError(f"order must list each of the {n_labels} label numbers once.")
         rng = check_random_state(self.random_state)
-        self.orders_ = np.array(
-            [
-                rng.permutation(n_labels) if self.order is None else self.order
-                for _ in range(self.n_chains)
-            ],
-            dtype=int,
-        )
+        if self.order is None:
+            self.orders_ = np.array([rng.permutation(n_labels) for _ in range(self.n_chains)], int)
+        else:
+            self.orders_ = np.array([self.order] * self.n_chains, int)
         base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
         refuse_broken(base)
         arguments = given_arguments(fit_params, sample_weight, n_rows)
         for name in arguments:
-            if not knows(base, name):
-                raise refusal(base, name)
+            require_known(base, name)
         plans = [(self._rows(n_rows, rng), order, rng.randint(2**31)) for order in self.orders_]
         with one_blas_thread():
             self.chains_ = Parallel(self.n_jobs)(

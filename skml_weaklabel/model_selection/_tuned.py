@@ -23,7 +23,7 @@ from .._estimators.base import BaseClassifier
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import learned_threshold
 from .._foreign.adapter import Adapter, fit_adapter
-from .._foreign.fit_arguments import given_arguments, knows, refusal
+from .._foreign.fit_arguments import given_arguments, require_known
 from .._foreign.nested import parts
 from .._labels.known import Labels
 from ..preprocessing import is_table
@@ -145,8 +145,8 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         groups = None if groups is None else group_numbers(groups, len(labels))
         by_row = given_arguments({"groups": groups}, sample_weight, len(labels))
         weights = by_row.get("sample_weight")
-        if weights is not None and not knows(base, "sample_weight"):
-            raise refusal(base, "sample_weight")
+        if weights is not None:
+            require_known(base, "sample_weight")
 
         def fitted_on(rows: Array) -> Adapter:
             # Most classifiers refuse a single row.

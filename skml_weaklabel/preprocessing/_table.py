@@ -17,51 +17,44 @@ class InputTable:
     """The columns of ``X`` by name. Those of an array are named x0, x1 and so on."""
 
     def __init__(self, X: MatrixLike) -> None:
-        self._cells: Any
         self.is_texts = _is_texts(X)
         self.has_names = hasattr(X, "columns")
         if self.is_texts:
-            self._cells, self.names = np.array(list(X), dtype=object)[:, None], [TEXT_COLUMN]
+            columns, self.names = [np.array(list(X), dtype=object)], [TEXT_COLUMN]
         elif self.has_names:
-            self._cells, self.names = X, [str(name) for name in X.columns]
+            columns, self.names = [X[name] for name in X.columns], list(map(str, X.columns))
         else:
-            self._cells = _as_array(X)
-            self.names = [f"x{number}" for number in range(self._cells.shape[1])]
-        self._positions = {name: number for number, name in enumerate(self.names)}
-        if len(self._positions) < len(self.names):
+            X = _as_array(X)
+            columns, self.names = list(X.T), [f"x{number}" for number in range(X.shape[1])]
+        self._columns: dict[str, Any] = dict(zip(self.names, columns, strict=True))
+        if len(self._columns) < len(self.names):
             repeated = Counter(self.names).most_common(1)[0][0]
             raise ValueError(f"X has several columns named {repeated!r}. Keep one of them.")
-        self.n_rows = len(self._cells)
+        self.n_rows = len(X)
         if self.n_rows == 0:
             raise ValueError("X has no rows. Pass at least one.")
 
     def series(self, name: str) -> pd.Series:
         """Return a column with its type, from which its role is judged."""
-        if isinstance(self._cells, pd.DataFrame):
-            return self._column(name)
+        if isinstance(self._columns[name], pd.Series):
+            return self._columns[name]
         column = pd.Series(self.values(name), name=name, dtype=object).infer_objects()
-        is_categorical = str(self._column(name).dtype).startswith(("Categorical", "Enum"))
+        is_categorical = str(self._columns[name].dtype).startswith(("Categorical", "Enum"))
         return column.astype("category") if is_categorical else column
 
     def values(self, name: str) -> list[Any]:
         """Return a column's cells, with ``None`` for each one that is missing or blank."""
-        column = self._column(name)
+        column = self._columns[name]
         cells = column.to_list() if self.has_names else list(column)
         return [None if _is_missing(cell) else cell for cell in cells]
 
     def require(self, names: list[str], why: str) -> None:
-        absent = [name for name in names if name not in self._positions]
+        absent = [name for name in names if name not in self._columns]
         if absent:
             raise ValueError(
                 f"X has no column {', '.join(map(repr, absent))}, which {why}. "
                 f"Its columns are {', '.join(map(repr, self.names))}."
             )
-
-    def _column(self, name: str) -> Any:
-        position = self._positions[name]
-        if self.has_names:
-            return self._cells[self._cells.columns[position]]
-        return self._cells[:, position]
 
 
 def is_table(X: MatrixLike) -> bool:

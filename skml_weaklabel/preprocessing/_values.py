@@ -37,15 +37,9 @@ class Categories:
 
     def encode(self, cells: list[str]) -> Matrix:
         numbers = np.array([self._numbers.get(cell, -1) for cell in cells])
-        is_known = numbers >= 0
-        return sparse.csr_matrix(
-            (
-                np.ones(is_known.sum(), np.float32),
-                numbers[is_known],
-                np.append(0, is_known.cumsum()),
-            ),
-            shape=(len(cells), len(self.categories)),
-        )
+        rows = np.flatnonzero(numbers >= 0)
+        ones, shape = np.ones(len(rows), np.float32), (len(cells), len(self.categories))
+        return sparse.csr_matrix((ones, (rows, numbers[rows])), shape)
 
     def names(self, column: str) -> list[str]:
         return [

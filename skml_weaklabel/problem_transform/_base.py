@@ -22,7 +22,7 @@ from .._foreign.fit_arguments import (
     knows,
     own_arguments,
     recoverer_takes,
-    refusal,
+    require_known,
     stated_requests,
 )
 from .._io.packing import packed, unpacked
@@ -193,11 +193,9 @@ class RecoverThenClassify(
 
 def _check_none_is_lost(arguments: Arguments, base: Any, recoverer: Any) -> None:
     for name in arguments:
-        if knows(base, name):
-            continue
         if not (recoverer_takes(recoverer, name) or name in stated_requests(recoverer)):
-            raise refusal(base, name)
-        if name == "sample_weight":
+            require_known(base, name)
+        elif name == "sample_weight" and not knows(base, name):
             warn(f"Only the recovery is weighted: {type(base).__name__} takes no sample_weight.")
 
 

@@ -88,9 +88,8 @@ class WeakLabelClassifier(RecoverThenClassify):
         return self.label_encoding or theirs
 
     def _make_recoverer(self, seed: int | None) -> Any:
-        recoverer = seeded_clone(
-            MCWDRecoverer() if self.recoverer is None else self.recoverer, seed
-        )
+        given = MCWDRecoverer() if self.recoverer is None else self.recoverer
+        recoverer = seeded_clone(given, seed)
         if hasattr(recoverer, "label_encoding"):
             recoverer.label_encoding = self._encoding()
         return recoverer

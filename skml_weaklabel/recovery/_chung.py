@@ -4,7 +4,6 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Seed
 from .._core.parameters import Rule, with_parameters
@@ -80,7 +79,7 @@ class ChungRecoverer(NeighborRecoverer):
     _parameter_rules: ClassVar[dict[str, Rule]] = CONFIDENCE_RULES
 
     def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
-        seeds = seed_negatives(known, check_random_state(self.random_state))
+        seeds = seed_negatives(known, self.random_state)
         rule = confidence_rule(self.high_confidence, self.low_confidence)
         rounds = voting_rounds(graph, known, seeds, rule, self.k, growth=0)
         votes, self.n_iter_ = next(rounds), 1

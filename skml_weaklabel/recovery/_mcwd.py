@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
 from .._core.arrays import Array, Seed
@@ -131,7 +130,7 @@ class MCWDRecoverer(NeighborRecoverer):
     }
 
     def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
-        seeds = seed_negatives(known, check_random_state(self.random_state))
+        seeds = seed_negatives(known, self.random_state)
         votes = self._vote(graph, known, seeds)
         relevant, tied = votes > 0, votes == 0
 

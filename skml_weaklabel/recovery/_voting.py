@@ -6,8 +6,9 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 
-from .._core.arrays import Array
+from .._core.arrays import Array, Seed
 from .._core.parallel import map_blocks, row_blocks
 from .._core.parameters import number
 from .._labels.known import Labels
@@ -18,12 +19,12 @@ TOLERANCE = 1e-6
 CONFIDENCE_RULES = {"high_confidence": number(0, 1), "low_confidence": number(0, 1)}
 
 
-def seed_negatives(known: Labels, rng: np.random.RandomState) -> Array:
+def seed_negatives(known: Labels, random_state: Seed) -> Array:
     """Pick unknown cells until each label has as many negatives as positives."""
     unknown = known.unknown.T.copy()
     seeds = np.zeros(known.shape, dtype=bool)
     shortfall = known.relevant.sum(axis=0) - known.irrelevant.sum(axis=0)
-    generator = np.random.default_rng(rng.randint(2**31))
+    generator = np.random.default_rng(check_random_state(random_state).randint(2**31))
     for label in np.flatnonzero(shortfall > 0):
         rows = np.flatnonzero(unknown[label])
         seeds[generator.choice(rows, min(shortfall[label], len(rows)), replace=False), label] = True

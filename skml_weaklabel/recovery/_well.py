@@ -4,6 +4,8 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from .._core.arrays import Array, Seed, Sparse
 from .._core.notices import warn
@@ -13,7 +15,6 @@ from .._labels.known import Labels
 from .._neighbors.graph import NeighborGraph, adjacency, laplacian_of
 from ._base import NeighborRecoverer
 from ._holdout import above_learned_cut
-from ._well_cuts import best_level_set, minimum_cut
 
 # On the projected gradient, whose unit is the cost of one positive.
 _TOLERANCE = 1e-3
@@ -109,16 +110,15 @@ class WELLRecoverer(NeighborRecoverer):
         # What a row saves by being 1, edges aside; a known negative can never afford it.
         gains = self.beta * known.relevant - 1.0 - known.irrelevant * (1 + edges.sum(axis=1).A)
         if self.threshold == "min_cut":
-            return np.column_stack([minimum_cut(edges, gain) for gain in gains.T]), scores
+            return np.column_stack([_minimum_cut(edges, gain) for gain in gains.T]), scores
         columns = zip(gains.T, scores.T, strict=True)
-        return np.column_stack([best_level_set(edges, *column) for column in columns]), scores
+        return np.column_stack([_best_level_set(edges, *column) for column in columns]), scores
 
     def _similarity(self, graph: NeighborGraph) -> Sparse:
         distances = graph.distances(self.k)
         width = distances.mean() if distances.any() else 1
-        directed = adjacency(
-            graph.nearest(self.k), len(distances), np.exp(-((distances / width) ** 2) / 2)
-        )
+        weights = np.exp(-((distances / width) ** 2) / 2)
+        directed = adjacency(graph.nearest(self.k), len(distances), weights)
         similarity = directed.maximum(directed.T)
         return similarity * (len(distances) / max(similarity.sum(), 1e-300))
 
@@ -153,3 +153,35 @@ class WELLRecoverer(NeighborRecoverer):
             ConvergenceWarning,
         )
         return scores, self.max_iter
+
+
+def _minimum_cut(edges: Sparse, gains: Array) -> Array:
+    """Return the rows whose gains most exceed the edges that leave them.
+
+    That is exact to the precision of SciPy's integer capacities.
+    """
+    n_rows = len(gains)
+    source, sink = n_rows, n_rows + 1
+    nothing = sparse.csr_matrix((1, 1))
+    network = sparse.bmat(
+        [
+            [edges, None, np.maximum(-gains, 0)[:, None]],
+            [np.maximum(gains, 0)[None], nothing, None],
+            [None, None, nothing],
+        ],
+        format="csr",
+    )
+    network.data = np.rint(network.data * (2**29 / network.data.max(initial=1)))
+    network = network.astype(np.int32)
+    spare = (network - maximum_flow(network, source, sink).flow) > 0
+    return np.isin(np.arange(n_rows), breadth_first_order(spare, source, return_predecessors=False))
+
+
+def _best_level_set(edges: Sparse, gains: Array, scores: Array) -> Array:
+    """Do as ``_minimum_cut``, among the choices that a threshold on ``scores`` can make."""
+    levels, level = np.unique(-scores, return_inverse=True)
+    pairs = edges.tocoo()
+    # A row that joins cuts its edges to later rows, and mends those to earlier ones.
+    signed = pairs.data * np.sign(level[pairs.col] - level[pairs.row])
+    costs = np.bincount(level[pairs.row], signed, len(levels)) - np.bincount(level, gains)
+    return level < np.append(0, costs.cumsum()).argmin()

@@ -7,7 +7,6 @@ from scipy import sparse
 from sklearn.preprocessing import minmax_scale
 
 from skml_weaklabel import MCWD, WeakLabelWarning, adapt, recovery
-from skml_weaklabel._neighbors.dominance import dominant_columns
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, load_arff, save_arff
 from skml_weaklabel.recovery import MCWDRecoverer
@@ -28,21 +27,26 @@ SEARCHERS = [
 ]
 
 
-@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
+def mostly_zeros(X):
+    return sparse.csr_matrix(np.pad(X, ((0, 0), (0, 30))))
+
+
+@pytest.mark.parametrize("container", [np.asarray, mostly_zeros])
 @pytest.mark.parametrize(
     ("added", "expected"),
     [
-        ([DATES], [5]),
-        ([np.arange(120)], [5]),
-        ([DATES, DATES[::-1]], [5, 6]),
+        ([DATES], ["Column 5"]),
+        ([np.arange(120)], ["Column 5"]),
+        ([DATES, DATES[::-1]], ["Columns 5, 6"]),
         ([PLAIN[::-1, 0] * 3], []),
         ([np.full(120, 1e9)], []),
         ([(np.arange(120) < 3) * 1e9], []),
     ],
     ids=["date", "identifier", "two dates", "a little wider", "constant", "outliers"],
 )
-def test_which_columns_dominate(container, added, expected):
-    assert dominant_columns(container(np.column_stack([PLAIN, *added]))) == expected
+def test_which_columns_dominate(container, added, expected, recwarn):
+    adapt.BRkNN().fit(container(np.column_stack([PLAIN, *added])), TRUTH)
+    assert [str(warning.message).partition(" (")[0] for warning in recwarn] == expected
 
 
 @pytest.mark.parametrize("kind", SEARCHERS)

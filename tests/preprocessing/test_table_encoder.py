@@ -15,7 +15,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from skml_weaklabel.preprocessing import TableEncoder
-from skml_weaklabel.preprocessing._roles import column_role
 
 COLUMNS = {
     "id": [11, 12, 13, 14],
@@ -63,7 +62,8 @@ def features_by_name(encoder, X):
     ],
 )
 def test_role_of_a_column(name, values, role):
-    assert column_role(pd.Series(values, name=name)) == role
+    X = pd.DataFrame({name: values, "pages": range(len(values))})
+    assert TableEncoder().fit(X).roles_[name] == role
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from skml_weaklabel._estimators.thresholds import learned_threshold
 from skml_weaklabel._labels.parsing import parse_labels
 from skml_weaklabel.metrics import f1_score, lee_liu_score
 from skml_weaklabel.recovery import ChungRecoverer, MCWDRecoverer, MLMLRecoverer, WELLRecoverer
-from skml_weaklabel.recovery import _mcwd as mcwd_module
-from skml_weaklabel.recovery._voting import voting_rounds
+
+from .. import plain_loops
 
 
 def neighbour_mask(distances, k):
@@ -37,15 +37,15 @@ def well_objective(f, laplacian, y, alpha, beta):
 
 
 @pytest.mark.parametrize("rounds", [1, 2, 3])
-def test_chung_is_mcwd_with_a_fixed_neighbourhood(weak, monkeypatch, rounds):
-    monkeypatch.setattr(mcwd_module, "voting_rounds", lambda *a, growth: voting_rounds(*a, 0))
-    mcwd = MCWDRecoverer(max_iter=rounds, random_state=0)
-    mcwd.recovered_fraction, mcwd._parameter_rules = 2, {}  # Out of reach, so every round runs.
-    with pytest.warns(ConvergenceWarning):
-        mcwd.fit(*weak)
-    chung = ChungRecoverer(max_iter=rounds, random_state=0).fit(*weak)
-    np.testing.assert_array_equal(chung.scores_, mcwd.scores_)
-    np.testing.assert_array_equal(chung.labels_, mcwd.labels_ * (mcwd.filled_by_ != 2))
+def test_chung_is_mcwds_vote_with_a_fixed_neighbourhood(weak, rounds):
+    X, y = weak
+    seeds = MCWDRecoverer(random_state=0).fit(X, y).seeded_negatives_.toarray()
+    weights = np.where(seeds, -1.0, y)
+    for _ in range(rounds):
+        votes, weights = plain_loops.vote_once(X, y, weights, 10, 0.8, 0.2, set())
+    chung = ChungRecoverer(max_iter=rounds, random_state=0).fit(X, y)
+    np.testing.assert_allclose(chung.scores_, votes, atol=1e-6)
+    np.testing.assert_array_equal(chung.labels_, votes > 0)
 
 
 def test_chung_stops_when_the_signs_do():

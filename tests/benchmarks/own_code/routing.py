@@ -16,7 +16,7 @@ from sklearn.preprocessing import MaxAbsScaler
 
 from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel._foreign.adapter import seeded_clone, takes_label_matrix
-from skml_weaklabel._foreign.fit_arguments import fit_with, knows, refusal
+from skml_weaklabel._foreign.fit_arguments import fit_with, require_known
 from skml_weaklabel._foreign.nested import parts
 
 from ..._foreign.test_every_base import CLASSES, build
@@ -52,8 +52,7 @@ NESTINGS = {
 
 def ours(model, y, arguments):
     for name in arguments:
-        if not knows(model, name):
-            raise refusal(model, name)
+        require_known(model, name)
     fit_with(model, X, y, arguments)
 
 

@@ -14,7 +14,7 @@ from ...._foreign.adapter import (
     seeded_clone,
     takes_label_matrix,
 )
-from ...._foreign.fit_arguments import knows, refusal
+from ...._foreign.fit_arguments import require_known
 from ...._foreign.nested import innermost
 from ..._cells import Cells
 from .task import Scorer, Task
@@ -64,8 +64,8 @@ def _fit_once(task: Task, estimator: Any, seed: int) -> UserModel:
 
 
 def _fit(estimator: Any, X: Matrix, labels: Array, arguments: dict[str, Any], seed: int) -> Adapter:
-    if arguments and not knows(estimator, "sample_weight"):
-        raise refusal(estimator, "sample_weight")
+    if arguments:
+        require_known(estimator, "sample_weight")
     learner = innermost(estimator)
     if host.follows_host(learner) and not host.is_ours(learner):
         # The host's classifiers need the workarounds that a wrapper's base gets.
