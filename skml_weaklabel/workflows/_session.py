@@ -91,8 +91,9 @@ class Session:
         is_table = isinstance(data.X, pd.DataFrame)
         roles = {name: data.roles[name] for name in data.X.columns} if is_table else {}
         if embed is not None and "text" not in roles.values():
+            need = with_options("`embed=` needs a column of text")
             advice = with_options("Name one with `text=`, or leave out `embed=`.")
-            raise ValueError(f"{data.name} has no column of text to embed. " + advice)
+            raise ValueError(need + f", and {data.name} has none. " + advice)
         return {"roles": roles, "embed": embed} if is_table else {}
 
     @cached_property
