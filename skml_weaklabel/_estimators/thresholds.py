@@ -1,4 +1,4 @@
-"""The one search for a threshold on scores, and the aims that it can be given."""
+"""The search for a threshold on scores, judged by known labels or by a count of predictions."""
 
 from collections.abc import Callable
 

@@ -9,11 +9,18 @@ PART = "stored as"
 _VERSION = "state version"
 
 
+class LaterReleaseError(ValueError):
+    """The stored state is sound, but this release cannot read it."""
+
+    def __str__(self) -> str:
+        return f"This model has {self.args[0]} from a later release. Upgrade skml_weaklabel."
+
+
 class StateFormat:
     """Lists the parts that may be stored: for each name, its class and its fields.
 
     A class whose fields differ from its entry is refused, so the format never changes by accident.
-    To change it, raise ``version``, and bring the old state up to date in ``_stored``.
+    A new part needs no new ``version``, but a change to a released one does.
     """
 
     def __init__(self, version: int, parts: Mapping[str, tuple[type, str]]) -> None:
@@ -33,7 +40,7 @@ class StateFormat:
     def read(self, state: Mapping[str, Any]) -> dict[str, Any]:
         """Undo ``write``."""
         if (version := state.get(_VERSION, 1)) > self._version:
-            raise _from_later_release(f"stored format {version}")
+            raise LaterReleaseError(f"stored format {version}")
         return {name: self._typed(value) for name, value in state.items() if name != _VERSION}
 
     def _plain(self, value: Any) -> Any:
@@ -50,10 +57,6 @@ class StateFormat:
         if type(value) is not dict or PART not in value:
             return value
         if value[PART] not in self._classes:
-            raise _from_later_release(f"a part, {value[PART]!r},")
+            raise LaterReleaseError(f"a part, {value[PART]!r},")
         fields = {name: self._typed(item) for name, item in value.items() if name != PART}
         return self._classes[value[PART]](**fields)
-
-
-def _from_later_release(what: str) -> ValueError:
-    return ValueError(f"This model has {what} from a later release. Upgrade skml_weaklabel.")

@@ -11,7 +11,7 @@ from .size import require_room_for_dense
 from .space import LabelSpace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Labels:
     """Lists the known cells, so its memory follows their number. Every other cell is unknown.
 
@@ -31,7 +31,7 @@ class Labels:
         return cls(ones_at(relevant), ones_at(irrelevant), LabelSpace(relevant.shape[1]))
 
     @classmethod
-    def complete(cls, relevant: Array) -> Self:
+    def from_complete(cls, relevant: Array) -> Self:
         unlisted = Sparse(relevant.shape, dtype=np.float32)
         return cls(ones_at(relevant), unlisted, LabelSpace(relevant.shape[1]), is_complete=True)
 
@@ -51,7 +51,7 @@ class Labels:
 
     @property
     def positives_only(self) -> bool:
-        """Whether no negative is listed."""
+        """Whether no negative is listed to learn from, which also holds for complete labels."""
         return not self.negatives.nnz
 
     @property

@@ -40,7 +40,7 @@ def read_labels(
 def read_complete_labels(y: MatrixLike, encoding: str | None, advice: str) -> Labels:
     """Do as ``read_labels`` for a method that can do nothing with an unknown cell."""
     matrix, names = split_names(y)
-    known = Labels.complete(parse_complete_labels(matrix, encoding, advice))
+    known = Labels.from_complete(parse_complete_labels(matrix, encoding, advice))
     # A single column is what a chain or binary relevance hands on, and may well be mostly ones.
     if known.shape[1] > 1 and known.positives.nnz:
         _warn_if_recoded(y, known, encoding)
@@ -75,6 +75,6 @@ def _warn_if_recoded(y: MatrixLike, known: Labels, encoding: str | None) -> None
     else:
         return
     warn(
-        f"y looks recoded: {sign}. {RECODING_ADVICE} If y is as you meant it, pass it as floats "
-        "to say so."
+        f"y looks recoded: {sign}. If it is as you meant it, pass y.astype(float) to say so. "
+        f"Otherwise the scores may be wrong or reversed. {RECODING_ADVICE}"
     )

@@ -15,9 +15,9 @@ def estimator_state(state: State) -> State:
     state = {_RENAMED.get(name, name): value for name, value in state.items()}
     if state.get("package_version_") == "0.1.0":
         state.setdefault("_ancestors", None)
-        if "cap_" in state:
+        if "cap_" in state:  # A propensity estimator, which then took no tables.
             state.setdefault("encoder_", None)
-    if "_shift" in state:
+    if "_shift" in state:  # The PropensityClassifier of 0.1.0 stored these two apart.
         rows = {"shift": state.pop("_shift"), "positives_only": state.pop("_positives_only")}
         state["_new_rows"] = {PART: "new rows", **rows}
     if isinstance(state.get("_learner"), dict):

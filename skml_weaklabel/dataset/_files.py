@@ -9,11 +9,13 @@ from typing import Any
 import pandas as pd
 
 from .._core.messages import Message, Option
+from .._core.notices import warn
 from .._core.parameters import BOOLEAN, NONE, one_of
+from .._io.errors import FileError
 from .._io.limits import FileLimits
 from .._io.source import require_regular_file
 from .._io.text_files import without_compression_suffix
-from .._io.writing import exists_error, is_same_file, require_folder_of
+from .._io.writing import exists_error, is_same_file, is_stream, require_folder_of
 from .._labels.size import SparseChoice
 from . import _arff, _libsvm, _matlab
 from ._dataset import Dataset
@@ -181,6 +183,8 @@ def save(
         known = ", ".join(each.suffixes[0] for each in FORMATS if each.save)
         raise ValueError(f"Cannot save as {path.name}. End the name with one of {known}.")
     check_output(path, overwrite=overwrite)
+    if data.groups is not None and data.groups not in data.identifiers.values():
+        warn(f"{path.name} will not hold the groups. To keep them, name them in id_columns too.")
     form.save(data, path, **_given(form, form.save_options, options))
 
 
@@ -297,9 +301,11 @@ def _format(path: Path, file_format: str | None, is_table: bool) -> Format:
         return form
     if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".zip"):
         raise ValueError(f"{path}: this format is not read. Save the table as xlsx or CSV.")
-    path.stat()  # A mistyped name is reported as a missing file.
-    cause = f"The name of {path} does not tell its format. State it with "
-    raise ValueError(Message(cause, Option("file_format", ""), f" as one of {_FORMAT_NAMES}."))
+    if not is_stream(path):
+        path.open("rb").close()  # A mistyped name or a folder is reported as such.
+    option = Option("load's file_format", "", shell="--file-format")
+    advice = Message("State it with ", option, f" as one of {_FORMAT_NAMES}.")
+    raise FileError("the name does not tell the format. " + advice, file=str(path))
 
 
 def _stated_format(path: Path, file_format: str | None) -> Format | None:
@@ -325,6 +331,8 @@ def _given(form: Format, taken: Collection[str], options: Arguments) -> dict[str
     """Return the options that have a value, and refuse any that means nothing in this format."""
     given = {name: value for name, value in options.items() if value is not None}
     if others := [name for name in given if name not in taken]:
+        if others[0] not in FileOptions.__dataclass_fields__:
+            raise ValueError(f"There is no argument {others[0]}= here. Check its spelling.")
         option = Option(others[0], "")
         raise ValueError(Message(f"{form.name} files take no ", option, ". Leave it out."))
     return given

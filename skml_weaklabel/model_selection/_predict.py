@@ -16,6 +16,8 @@ from sklearn.utils.parallel import Parallel, delayed
 from .._core.arrays import Array, Matrix, MatrixLike, count_rows, take_rows
 from .._core.parameters import one_of
 from .._foreign.fit_arguments import arguments_of_rows
+from .._foreign.host import is_ours
+from .._foreign.nested import innermost
 from .._labels.names import split_names, tag_rows, with_unseen
 from .._labels.tags import tag_key
 from ._kfold import WeakLabelKFold
@@ -127,6 +129,8 @@ def _predict_fold(
 ) -> Matrix:
     train, test = fold
     labels = take_rows(y, train)
+    if is_ours(innermost(model)) and type(labels) is np.ndarray and labels.dtype == int:
+        labels = labels.astype(float)  # The same values, which fit then knows are not recoded.
     params = arguments_of_rows(params, train, count_rows(X))
     if tags is not None:
         column_of = {tag_key(tag): column for column, tag in enumerate(tags)}

@@ -76,8 +76,10 @@ class Model:
         # 4. Deciding, the step for new rows, waits until ``predictor`` is first asked for.
         return self.update(answers)
 
-    def update(self, answers: Answers) -> Self:
+    def update(self, answers: Answers | MatrixLike) -> Self:
         """Add answers, and redo only the last two steps. A later answer to a cell stands."""
+        known = self.posterior.recording.known
+        answers = parse_answers(answers, known.shape, known.space.names)
         if answers:
             self._warn_of_other_askers(answers.askers)
         merged = self.posterior.answers.followed_by(answers)
@@ -112,7 +114,7 @@ class Model:
         return self._predictor
 
     @property
-    def name(self) -> str:
+    def asker(self) -> str:
         """What its scores come from, and so what the questions that it chooses do."""
         if self.learner is None:
             return "your own probabilities"
@@ -120,9 +122,9 @@ class Model:
 
     def _warn_of_other_askers(self, askers: frozenset[str]) -> None:
         # With an embedding added, a model still knows all that its questions were chosen by.
-        if others := sorted(askers - {self.name, self.name.partition(" with embed=")[0]}):
+        if others := sorted(askers - {self.asker, self.asker.partition(" with embed=")[0]}):
             warn(
-                f"These questions were chosen by {others[0]}, but {self.name} learns from the "
+                f"These questions were chosen by {others[0]}, but {self.asker} learns from the "
                 "answers. If the first knew more, the missing rate and its interval come out too "
                 "high. Use the same model for both, or let this one ask its own questions."
             )

@@ -169,7 +169,7 @@ class Review:
         The matrix remembers which model asked, so that another one can warn of the difference.
         """
         answers = self._posterior.answers
-        askers = answers.askers | ({self._model.name} if self._has_asked else set())
+        askers = answers.askers | ({self._model.asker} if self._has_asked else set())
         return replace(answers, askers=askers).as_matrix()
 
     @property

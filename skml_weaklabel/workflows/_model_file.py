@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.arrays import Array
 from .._core.messages import with_options
 from .._core.notices import warn
+from .._io.state import LaterReleaseError
 from .._io.writing import atomic_file
 from .._version import __version__
 from ..adapt import PropensityClassifier
@@ -159,6 +160,8 @@ def _new_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
 def _reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
+    except LaterReleaseError:
+        raise
     except _SIGNS_OF_DAMAGE as error:
         raise ValueError(
             f"{path} is damaged, or is not a model file ({str(error)[:200]}). "

@@ -163,13 +163,13 @@ def _check_method(method: str, arguments: dict[str, Any]) -> None:
 
 
 def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWDRecoverer, Array]:
-    data, answers, encoding = session.data, session.answers, session.encoder_settings
+    data, answers, encoder = session.data, session.answers, session.encoder_settings
     settings, stated = session.settings, {} if k is None else {"k": k}
     recoverer = MCWDRecoverer(random_state=settings.seed, verbose=settings.verbose)
     recoverer.set_params(label_encoding=data.label_encoding, **stated)
-    X = TableEncoder(**encoding).fit_transform(data.X) if encoding else data.X
-    (X,) = scale_features(scaling or ("none" if encoding else "minmax"), X)
-    X = X if encoding else named_columns(X, data.feature_names)
+    X = TableEncoder(**encoder).fit_transform(data.X) if encoder else data.X
+    (X,) = scale_features(scaling or ("none" if encoder else "minmax"), X)
+    X = X if encoder else named_columns(X, data.feature_names)
     labels = recoverer.fit_recover(X, data.y.astype(float))
     # MCWD knows no hierarchy. Its labels must obey that, the known cells, and then the answers.
     known = session.labels

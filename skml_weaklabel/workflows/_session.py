@@ -10,9 +10,11 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from .._core.messages import with_options
+from .._core.parameters import SEED
 from .._estimators.propensity import PropensityMixin, estimator_of
 from .._io.writing import is_same_file
 from .._labels.answers import Answers
+from .._labels.hierarchy import parents_of
 from .._labels.known import Labels
 from .._labels.reading import read_labels
 from ..dataset import Dataset, check_output, companions_of, load
@@ -40,6 +42,7 @@ class Session:
         self.file = Path(file).expanduser()
         own = {each.name for each in fields(Settings)}
         self.settings = Settings(**{name: options[name] for name in own & options.keys()})
+        SEED.check("seed", self.settings.seed)
         self.reading = {name: value for name, value in options.items() if name not in own}
         self.reading.setdefault("sparse_labels", "auto")
         given = self.settings.answers
@@ -80,8 +83,13 @@ class Session:
         y = data.y.astype(float)
         return read_labels(y, data.label_encoding, hierarchy=data.hierarchy, names=data.label_names)
 
-    @cached_property
+    @property
     def answers(self) -> Answers:
+        """Those in the files, and any that the model or the review has been told since."""
+        return self.model.posterior.answers if "model" in vars(self) else self._answers_in_files
+
+    @cached_property
+    def _answers_in_files(self) -> Answers:
         return read_answers(self.answer_files, self.data)
 
     @property
@@ -110,10 +118,12 @@ class Session:
 
     def estimator(self, cls: type[_Face], **parameters: Any) -> _Face:
         """Return the model as a fitted classifier or recoverer."""
-        encoding, hierarchy = self.data.label_encoding, self.data.hierarchy or None
-        return estimator_of(
-            cls, self.model, label_encoding=encoding, hierarchy=hierarchy, **parameters
-        )
+        # By column number, so that it can be fitted again on data.y, which has no names.
+        column = {name: number for number, name in enumerate(self.data.label_names)}
+        links = parents_of(self.data.hierarchy).items()
+        hierarchy = {column[child]: [column[name] for name in parents] for child, parents in links}
+        parameters |= {"label_encoding": self.data.label_encoding, "hierarchy": hierarchy or None}
+        return estimator_of(cls, self.model, **parameters)
 
 
 def protect_inputs(

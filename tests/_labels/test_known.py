@@ -27,7 +27,7 @@ def assert_holds(known, signs):
 @given(SIGNS, st.booleans())
 def test_labels_and_their_parts_hold_what_the_masks_do(signs, is_complete):
     if is_complete:
-        known, signs = Labels.complete(signs == 1), np.where(signs == 1, 1, -1)
+        known, signs = Labels.from_complete(signs == 1), np.where(signs == 1, 1, -1)
     else:
         known = parse_labels(np.asfortranarray(signs), "signed")
     assert_holds(known, signs)

@@ -121,7 +121,7 @@ def test_a_files_hierarchy_reaches_the_estimators(weak):
     recover("in.arff", "out.arff", method="propensity", missing_rate=0.5)
     train("in.arff", "tagger.skml")
     model = load_model("tagger.skml")
-    assert model.hierarchy == {"y1": "y0", "y2": "y0"}
+    assert model.hierarchy == {1: [0], 2: [0]}
     for labels in (load("out.arff").y, to_dense(model.predict(X))):
         assert labels[:, 1:3].any() and (labels[:, 0] >= labels[:, 1:3].max(axis=1)).all()
 

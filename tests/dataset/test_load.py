@@ -21,6 +21,7 @@ from skml_weaklabel.dataset import (
     companions_written,
     load,
     load_arff,
+    save,
 )
 
 LABELS = "@attribute a {0,1}\n@attribute b {0,1}\n"
@@ -145,7 +146,7 @@ def test_only_arff_files_have_companions(tmp_path):
 
 def test_an_unknown_suffix_needs_the_format(tmp_path):
     path = written(tmp_path, "t.data", THREADS["t.arff"])
-    with pytest.raises(ValueError, match=r"does not tell its format.*file_format="):
+    with pytest.raises(FileError, match=r"does not tell the format.*file_format="):
         load(path)
     assert load(path, file_format="arff").label_names == load_arff(path).label_names == ["a", "b"]
     with pytest.raises(FileNotFoundError):
@@ -185,3 +186,18 @@ def test_describing_a_file_imports_only_what_it_uses(tmp_path):
     program = f"import skml_weaklabel.dataset as d; [d.describe(d.load(p)) for p in {paths}]"
     assert not {"sklearn", "pooch", "openpyxl"} & modules_after(program)
     assert "numpy" not in modules_after("import skml_weaklabel._io.limits")
+
+
+def test_a_folder_and_a_misspelt_argument_are_called_so(tmp_path):
+    with pytest.raises(OSError, match=r"Is a directory|Permission denied"):
+        load(tmp_path)
+    with pytest.raises(ValueError, match="no argument seperator= here"):
+        load(written(tmp_path, "t.csv", THREADS["t.csv"]), seperator=";")
+
+
+def test_saving_says_if_it_leaves_the_groups_out(tmp_path, recwarn):
+    path, copy = written(tmp_path, "t.csv", THREADS["t.csv"]), tmp_path / "copy.csv"
+    save(load(path, groups="Thread", id_columns=["Thread", "n"]), copy)
+    assert not recwarn and load(copy, groups="Thread").groups == ["007", "007", "x"]
+    with pytest.warns(UserWarning, match="will not hold the groups"):
+        save(load(path, groups="Thread"), copy)

@@ -132,6 +132,7 @@ def test_scikit_learns_recoding_is_named():
         warnings.filterwarnings("error", "y looks recoded")
         theirs(mcwd(), TAGGED)
         mcwd().fit(X, 1.0 - TAGGED)
+        cross_val_predict(mcwd(), X, 1 - TAGGED, cv=2)
         mcwd().fit(X, [["a", "b"]] * 50 + [["a"]] * 10)
 
 

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from skml_weaklabel import PropensityClassifier, Review
+from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
 from skml_weaklabel._estimators.propensity import estimator_of
 from skml_weaklabel._labels.answers import parse_answers
 from skml_weaklabel._labels.reading import read_labels
@@ -46,7 +48,7 @@ def fitted():
 @pytest.fixture
 def updated(fitted):
     fitted.predict(TABLE)
-    return copy(fitted).update(parse_answers(LATER, Y.shape))
+    return copy(fitted).update(LATER)
 
 
 def test_an_update_gives_what_a_fit_with_all_the_answers_does(fitted, updated):
@@ -112,3 +114,11 @@ def test_a_classifier_heeds_thresholds_that_are_set_after_the_fit(fitted):
     assert classifier.predict(TABLE).nnz
     classifier.thresholds_ = np.ones(4)
     assert not classifier.predict(TABLE).nnz
+
+
+def test_a_learner_that_cannot_be_pickled_is_fitted_without_the_cache():
+    learner = make_pipeline(FunctionTransformer(lambda X: X), Ridge())
+    recoverer, X = PropensityRecoverer(learner, random_state=0), TRUTH + TABLE[["depth"]].to_numpy()
+    alone = recoverer.fit(X, Y).scores_
+    assert_array_equal(recoverer.fit(X, Y, cache={}).scores_, alone)
+    assert_array_equal(WeakLabelClassifier(recoverer=recoverer).fit(X, Y).scores_, alone)

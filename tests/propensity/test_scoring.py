@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
 from skml_weaklabel._labels.parsing import parse_labels
@@ -17,7 +18,7 @@ from skml_weaklabel.preprocessing import Features
 from skml_weaklabel.propensity import f1_thresholds
 from skml_weaklabel.propensity._cells import Cells
 from skml_weaklabel.propensity._logistic import fit_logistic, sample_cells
-from skml_weaklabel.propensity._scoring import context
+from skml_weaklabel.propensity._scoring import context, learner
 from skml_weaklabel.propensity._scoring.scorers import (
     forest,
     kernel,
@@ -168,6 +169,22 @@ def test_folds_score_only_rows_they_have_not_learned(fit):
     ((model, scores),) = fit(task)
     assert np.mean(scores[0].argmax(axis=1) == classes) < 0.38
     assert np.mean(model.predict(task.views, task.cells)[0].argmax(axis=1) == classes) > 0.5
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix], ids=["dense", "sparse"])
+@pytest.mark.parametrize("branch", ["one label", "shortlist", "all cells"])
+def test_no_scorer_in_use_sees_a_rows_own_labels(form, branch):
+    """The labels are noise, so only a leak can rank them."""
+    rng = np.random.default_rng(0)
+    X = form((rng.random((300, 400)) < 0.05) * rng.random((300, 400)))
+    y = rng.random((300, 1 if branch == "one label" else 6)) < 0.3
+    cells = Cells(rng.random(y.shape).argsort(axis=1)[:, :4], 6) if branch == "shortlist" else None
+    task = task_for(X, y, np.ones(300), cells)
+    for fit in learner._own_scorers(task, is_grouped=False):
+        for scorer, scores in fit(task):
+            for kind in scores:
+                found = roc_auc_score(task.cells.take(y).ravel(), kind.ravel())
+                assert found < 0.62, type(scorer).__name__
 
 
 def test_linear_machines_equal_scikit_learns(weak, monkeypatch):

@@ -160,3 +160,14 @@ def test_labels_that_are_named_by_numbers_survive(weak, tmp_path):
     model = PropensityClassifier(random_state=0).fit(X, pd.DataFrame(y, columns=range(10, 16)))
     save_model(model, tmp_path / "codes.skml")
     assert load_model(tmp_path / "codes.skml").predict_tags(X) == model.predict_tags(X)
+
+
+def test_a_part_from_a_later_release_is_not_called_damage(trained, tmp_path):
+    with (
+        zipfile.ZipFile(trained[0] / "tagger.skml") as old,
+        zipfile.ZipFile(tmp_path / "m.skml", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"forest"', b'"centroids"'))
+    with pytest.raises(ValueError, match=r"^This model has a part, 'centroids', from a later"):
+        load_model(tmp_path / "m.skml")

@@ -7,6 +7,7 @@ import pytest
 from skml_weaklabel import PropensityClassifier
 from skml_weaklabel.dataset import Dataset, load, save_arff
 from skml_weaklabel.workflows import audit, example, recover, suggest, train
+from skml_weaklabel.workflows._session import Session
 
 from ..file_tagging import answer_truthfully
 
@@ -55,3 +56,16 @@ def test_an_arff_file_gets_the_questions_that_the_same_table_does(tickets):
     save_arff(load(tickets), tickets.with_suffix(".arff"))
     asked = suggest(tickets.with_suffix(".arff"), top=5).table
     assert list(asked) == list(suggest(tickets, top=5).table) and "floor" in asked
+
+
+def test_a_sessions_answers_and_estimators_follow_its_review(tickets):
+    session = Session(tickets, {})
+    session.review.tell(session.review.ask(20).assign(answer=True))
+    classifier = session.estimator(PropensityClassifier)
+    assert len(session.answers) == 20
+    assert classifier.missing_rate_interval_ == session.review.missing_rate_interval_ is not None
+
+
+def test_a_bad_seed_is_called_a_seed(tickets):
+    with pytest.raises(ValueError, match=r"^seed must be"):
+        audit(tickets, seed=-1)

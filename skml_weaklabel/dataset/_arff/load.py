@@ -198,7 +198,7 @@ def _set_aside(
 ) -> list[int]:
     attributes = table.header.attributes
     if both := [attributes[i].name for i in ignored if i in labels]:
-        raise FileError(f"{shown_list(both)} cannot be both a label and ignored")
+        raise FileError(f"{shown_list(both)} cannot be a label, and also ignored or the groups")
     if id_columns is None:
         identifiers = find_identifiers(
             table, sorted(set(range(len(attributes))) - {*labels, *ignored})

@@ -35,7 +35,8 @@ def _n_missing(settings: ModelSettings, known: Labels) -> float | None:
     n_rows, observed, unknown = known.shape[0], known.positives.nnz, known.n_unknown
     if rate is not None and cardinality is not None:
         raise _refusal(
-            "`missing_rate` and `cardinality` each say how much is missing. Give one, not both."
+            "`missing_rate` and `cardinality` each say how much is missing. Give one of them, "
+            "not both."
         )
     if rate is not None:
         most = unknown / (observed + unknown)

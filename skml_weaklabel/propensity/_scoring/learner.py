@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from pickle import PicklingError
+from typing import Any
 
 import joblib
 import numpy as np
@@ -116,10 +118,7 @@ def fit_learner(
     committee learns the labels from the other rows, and a second learns which rows have any.
     """
     CACHE.check("cache", cache)
-    if cache is not None:
-        known, rows = training.known, (training.weights, training.groups)
-        cells = (known.positives, known.negatives)
-        key = joblib.hash((training.features, cells, rows, settings.estimator, seed))
+    if cache is not None and (key := _fingerprint(training, settings.estimator, seed)):
         if cache.get("learner's inputs") != key:
             cache["learner"] = fit_learner(training, settings, seed, None)
             cache["learner's inputs"] = key
@@ -129,6 +128,16 @@ def fit_learner(
         return _fit_learner(training, settings, rng)
     learner, scores = _fit_learner(training.without_copies(), settings, rng)
     return learner, scores.of_rows(training.originals)
+
+
+def _fingerprint(training: Training, estimator: Any, seed: int) -> str | None:
+    """Return a hash of all that a learner depends on, or None if a user's model has none."""
+    cells = (training.known.positives, training.known.negatives)
+    rows = (training.features, training.weights, training.groups)
+    try:
+        return joblib.hash((estimator, seed, cells, rows))
+    except (PicklingError, TypeError):
+        return None
 
 
 def _fit_learner(
@@ -260,6 +269,7 @@ def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
     is_sparse = sparse.issparse(task.views.weighted)
     is_long = is_sparse and len(task.rows) > _MOST_ROWS_FOR_ALL_KERNELS
     cross_validated: list[FitScorers] = []
+    # These score each row as if only that one had been left out.
     by_rows: list[FitScorers] = [fit_forest]
     if task.n_labels == 1:
         if is_sparse:

@@ -62,7 +62,7 @@ def test_roles_can_be_stated(write):
     assert load(file, labels="newt").label_names == ["newt"]
     for options, cause in [
         ({"text": "depth"}, "cannot be text"),
-        ({"ignore": "frog"}, "both a label and ignored"),
+        ({"ignore": "frog"}, "cannot be a label, and also ignored"),
         ({"ignore": "toad"}, "no attribute is called so"),
     ]:
         with pytest.raises(FileError, match=cause):

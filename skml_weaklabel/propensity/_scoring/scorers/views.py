@@ -1,4 +1,7 @@
-"""Forms of the features that do not depend on their units."""
+"""Forms of the features that do not depend on their units.
+
+Stored models rely on the arithmetic of each kind of scales, so other arithmetic is a new kind.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
