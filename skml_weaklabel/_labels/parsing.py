@@ -134,14 +134,15 @@ def label_values(y: MatrixLike, name: str = "y") -> Array:
             f"The rows of {name} differ in length. Pass an indicator matrix with a column per "
             "label, or lists of tag names; MultiLabelBinarizer takes lists of label numbers."
         ) from error
+    if values.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported. Pass real numbers as {name}.")
     if values.dtype.kind not in "biuf":
         values = np.asarray(y, dtype=object)
     if values.ndim == 1:
         values = values[:, None]
     if values.ndim != 2 or 0 in values.shape:
-        raise ValueError(
-            f"{name} has shape {values.shape}. Pass a matrix with at least one row and one label."
-        )
+        found = "no rows" if values.shape[:1] == (0,) else f"shape {values.shape}"
+        raise ValueError(f"{name} has {found}. Pass a matrix with at least one row and one label.")
     return _objects_as_numbers(values, name) if values.dtype == object else values
 
 
