@@ -57,5 +57,10 @@ class FileLimits:
         """
         if size > getattr(self, name):
             cause = f"past the limit of {getattr(self, name):,} on {name.replace('_', ' ')}; "
-            option = Option("limits", f"FileLimits({name}=...)", shell=f"--limit {name}=N")
-            raise FileError(Message(cause, "if the file is sound, raise it with ", option), line)
+            advice = Message("if the file is sound, raise it with ", limit_option(name))
+            raise FileError(cause + advice, line)
+
+
+def limit_option(name: str) -> Option:
+    """Return the argument that changes a limit, for a message."""
+    return Option("limits", f"FileLimits({name}=...)", shell=f"--limit {name}=N")

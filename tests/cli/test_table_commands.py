@@ -209,3 +209,10 @@ def test_a_tagger_with_embeddings_knows_words_that_it_never_saw(capsys):
     assert "--embed" in capsys.readouterr().err
     run(f"predict embedded.skml unseen.csv --top-k 1 -o tagged.csv {embed}")
     assert read("tagged.csv")["top_1"].tolist() == ["plumbing", "heating"]
+
+
+def test_too_deep_a_class_names_the_flag(tmp_path, capsys):
+    path = tmp_path / "deep.arff"
+    path.write_text("@relation r\n@attribute x real\n@attribute c hierarchical a/b/c\n@data\n1,a\n")
+    assert main(["describe", str(path), "--limit", "xml_depth=2"]) == 1
+    assert capsys.readouterr().err.strip().endswith("allow them with --limit xml_depth=N")

@@ -10,7 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, Sparse
+from ..._core.messages import Message
 from ..._io.errors import FileError, shown, shown_list
+from ..._io.limits import limit_option
 from ..._labels.hierarchy import ancestors, raise_parents
 from .._options import FileOptions
 from .header import HIERARCHICAL, Attribute, Header
@@ -94,7 +96,7 @@ def _parents(attribute: Attribute, used: set[str], most_levels: int) -> dict[str
         if len(path) > most_levels:
             raise FileError(
                 f"a class has more than {most_levels} levels; "
-                "if the file is sound, allow them with limits=FileLimits(xml_depth=...)",
+                + Message("if the file is sound, allow them with ", limit_option("xml_depth")),
                 attribute.line,
             )
         for depth in range(len(path)):
