@@ -120,6 +120,12 @@ def parse_answers(answers: MatrixLike, shape: tuple[int, ...], names: Any = None
     return Answers(ones_at(cells == 1), ones_at(cells == -1), frozenset(askers))
 
 
+def matrix_of_cells(cells: dict[tuple[int, int], int], shape: tuple[int, int]) -> Sparse:
+    """Return a matrix with the value that each (row, label) has in ``cells``."""
+    where = np.array(list(cells), dtype=int).reshape(-1, 2).T
+    return sparse.csr_matrix((list(cells.values()), where), shape, dtype=np.int8)
+
+
 def asker_name(estimator: Any = None, embed: Any = None) -> str:
     """Say what a propensity model's scores come from, and so what its questions would."""
     name = "the default learner" if estimator is None else type(estimator).__name__

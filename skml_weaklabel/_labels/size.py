@@ -14,7 +14,7 @@ _BYTES_PER_CELL = 32
 
 def is_large(shape: tuple[int, ...]) -> bool:
     """Tell whether labels of this shape should stay sparse wherever that is possible."""
-    return int(shape[0]) * int(shape[1]) > _MOST_DENSE_CELLS
+    return _n_cells(shape) > _MOST_DENSE_CELLS
 
 
 def prefers_sparse(choice: SparseChoice, shape: tuple[int, ...]) -> bool:

@@ -11,7 +11,7 @@ from ._compiled import compilation_timer
 from ._deciding.predictor import Prediction, Predictor
 from ._deciding.thresholds import f1_thresholds
 from ._model import Model
-from ._settings import SETTING_RULES, ModelSettings
+from ._settings import ADDING_THRESHOLD, SETTING_RULES, ModelSettings
 from ._state import STATE
 from ._steps import estimate_missing_rate, relevance_probabilities
 

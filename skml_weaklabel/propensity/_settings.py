@@ -8,6 +8,8 @@ from typing import Any
 from .._core.arrays import Seed
 from .._core.parameters import NONE, POSITIVE, Rule, check_values, instance_with, integer, number
 
+#: By default, a missing label is added above this probability.
+ADDING_THRESHOLD = 1 / 3
 SETTING_RULES = {
     "estimator": NONE | instance_with("fit", "predict"),
     "missing_rate": NONE | Rule("a share in [0, 1), such as 0.3", number(0, 1, "[)").accepts),

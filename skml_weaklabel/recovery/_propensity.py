@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from .._core.arrays import MatrixLike, Seed
 from .._core.parameters import Cache, Rule, number, with_parameters
 from .._estimators.propensity import PropensityMixin
-from ..propensity import Model
+from ..propensity import ADDING_THRESHOLD, Model
 from ._base import BaseRecoverer
 
 
@@ -110,7 +110,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     missing_rate: float | None = None
     cardinality: float | None = None
     max_labels: int | None = None
-    threshold: float = 1 / 3
+    threshold: float = ADDING_THRESHOLD
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
     roles: Mapping[str, str] | None = None

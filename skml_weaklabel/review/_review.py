@@ -16,6 +16,7 @@ from .._labels.hierarchy import raise_parents
 from .._labels.names import keep_label_names
 from .._labels.reading import read_labels
 from ..propensity import (
+    ADDING_THRESHOLD,
     INTERVAL,
     Model,
     ModelSettings,
@@ -27,7 +28,6 @@ from ..propensity import (
 from ._reasons import Reasons
 from ._told import read_told
 
-_THRESHOLD = 1 / 3
 NO_ANSWERS_CAVEAT = (
     "Without answers this estimate is likely to be low: people record the obvious tags and skip "
     "the others, which the tags alone cannot show."
@@ -114,7 +114,7 @@ class Review:
     ) -> None:
         if X is None and probabilities is None:
             raise ValueError("X is None. Pass features, or your own model's probabilities.")
-        threshold = settings.pop("threshold", _THRESHOLD)
+        threshold = settings.pop("threshold", ADDING_THRESHOLD)
         number(0, 1).check("threshold", threshold)
         encoding, hierarchy = settings.pop("label_encoding", None), settings.pop("hierarchy", None)
         if unknown := sorted(settings.keys() - vars(ModelSettings()).keys()):
@@ -407,5 +407,5 @@ class Review:
 def review_of(model: Model, row_names: Sequence[Any] | None = None) -> Review:
     """Return a review of a fitted model. Answers told to either reach both."""
     review = object.__new__(Review)
-    review._start(model, row_names, _THRESHOLD)
+    review._start(model, row_names, ADDING_THRESHOLD)
     return review

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .._core.arrays import Sparse
-from .._labels.answers import WORDS, Answers, parse_answers
+from .._labels.answers import WORDS, Answers, matrix_of_cells, parse_answers
 
 
 def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Answers, Sparse]:
@@ -42,9 +40,4 @@ def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Answers, Sparse
         else:
             skipped[int(row), numbers[label]] = 1
     shape = (n_rows, len(names))
-    return parse_answers(_matrix(told, shape), shape), _matrix(skipped, shape)
-
-
-def _matrix(cells: dict[tuple[int, int], int], shape: tuple[int, int]) -> Sparse:
-    where = np.array(list(cells), dtype=int).reshape(-1, 2).T
-    return sparse.csr_matrix((list(cells.values()), where), shape, dtype=np.int8)
+    return parse_answers(matrix_of_cells(told, shape), shape), matrix_of_cells(skipped, shape)

@@ -10,18 +10,17 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from .._core.arrays import ones_at
 from .._core.notices import warn
-from .._labels.answers import WORDS, Answers, asker_name
+from .._io.writing import is_same_file
+from .._labels.answers import WORDS, Answers, asker_name, matrix_of_cells, parse_answers
 from .._labels.tags import tag_key
 from ..dataset import Dataset, read_strings
 from ._row_keys import (
@@ -49,9 +48,8 @@ def read_answers(paths: Sequence[Path], data: Dataset) -> Answers:
         table = read_strings(path, [LABEL, ANSWER])
         cells |= _answered_cells(table, path, data)
         askers |= _askers_in(table)
-    places = np.array(list(cells), dtype=int).reshape(-1, 2)
-    answers = sparse.csr_matrix((list(cells.values()), places.T), data.y.shape, dtype=np.int8)
-    return Answers(ones_at(answers == 1), ones_at(answers == -1), frozenset(askers))
+    answers = parse_answers(matrix_of_cells(cells, data.y.shape), data.y.shape)
+    return replace(answers, askers=frozenset(askers))
 
 
 def unused_name(folder: Path, earlier: list[Path]) -> str:
@@ -65,7 +63,7 @@ def protect_answers(output: Path, paths: Sequence[Path] = ()) -> None:
     """Refuse an output that is one of the answers files, or that holds answers of its own."""
     if not output.is_file():
         return
-    is_given = any(path.exists() and output.samefile(path) for path in paths)
+    is_given = any(is_same_file(output, path) for path in paths)
     if is_given or _holds_answers(output):
         raise FileExistsError(
             f"{output} is a file of answers, and those are never replaced, not even by force. "

@@ -17,7 +17,7 @@ class TextTable(TableFile):
     def __init__(self, path: Path, expected: Sequence[str], options: FileOptions) -> None:
         super().__init__(path, expected, options)
         require_regular_file(path)
-        # A table of any size can be tagged in so only all_rows enforces this limit.
+        # A table of any size can be tagged in chunks, so only all_rows enforces this limit.
         limits = replace(self.limits, decompressed_size=sys.maxsize)
         self._source = Source(path, limits, options.encoding)
         with self._source.blamed():
