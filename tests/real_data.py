@@ -13,6 +13,14 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from skml_weaklabel import load_arff
 
 NINE = ["flags", "emotions", "birds", "cal500", "scene", "yeast", "genbase", "medical", "enron"]
+SIX = [
+    "docred",
+    "brighter-deu",
+    "goemotions-rater",
+    "icon-names",
+    "swiss-birds",
+    "attack-techniques",
+]
 _FILES = {
     "birds": ["birds/birds-train", "birds/birds-test"],
     "scene": ["scene/scene-train", "scene/scene-test"],
@@ -51,6 +59,16 @@ def load_text(name, *columns):
     tags = [[cell.split("|") if cell else [] for cell in table[column]] for column in columns]
     binarizer = MultiLabelBinarizer(sparse_output=True).fit(row for rows in tags for row in rows)
     return table["text"].to_numpy(dtype=object), *map(binarizer.transform, tags)
+
+
+@cache
+def load_table(name, *columns):
+    """Return a set's features as a frame, and a 0/1 array for each column of tags."""
+    table = pd.read_csv(data_file(f"text/{name}", ".csv"), keep_default_na=False)
+    tags = [[cell.split("|") if cell else [] for cell in table[column]] for column in columns]
+    binarizer = MultiLabelBinarizer().fit(row for rows in tags for row in rows)
+    features = table.drop(columns=["id", "tags", "full_tags", "depends"], errors="ignore")
+    return features, *(binarizer.transform(rows).astype(np.int8) for rows in tags)
 
 
 def split_rows(n_rows, seed):

@@ -27,6 +27,9 @@ WRONG_SCHEMES = ("uniform", "related")
 #: The methods of the ``recover`` command.
 RECOVERERS = ("mcwd", "propensity")
 
+#: What a row without tags may mean.
+UNTAGGED = ("auto", "skipped", "empty")
+
 #: For each aim, the shares of questions that measure and that check a recorded tag. The rest go
 #: where a mistake is likeliest.
 AIMS = {"both": (0.5, 0.1), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}

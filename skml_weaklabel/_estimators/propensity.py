@@ -36,8 +36,12 @@ class PropensityMixin:
     def _take(self, model: Model) -> None:
         """Set the fitted attributes. A subclass adds its own."""
         posterior, self.encoder_ = model.posterior, model.encoder
-        self.missing_rate_, self.missing_rate_interval_ = posterior.missing_rate, posterior.interval
-        self.cardinality_, self.cap_ = posterior.cardinality, posterior.recording.cap
+        self.missing_rate_, self.missing_rate_interval_ = (
+            posterior.measure.rate,
+            posterior.measure.interval,
+        )
+        self.cardinality_, self.cap_ = posterior.cardinality, posterior.recording.story.cap
+        self.assumptions_ = list(map(str, model.assumptions))
         self.package_version_ = __version__
         keep_label_names(self, posterior.space)
         for name in ("n_features_in_", "feature_names_in_"):

@@ -1,151 +1,150 @@
-"""What a person has said about single cells, which travels beside ``y``."""
+"""What people have said about some cells and rows, which travels beside ``y``."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from .._core.arrays import Matrix, MatrixLike, Sparse, ones_at
-from .._core.notices import warn
-from .hierarchy import raise_parents, with_descendants
-from .names import in_order_of
-from .parsing import label_values
+from .._core.arrays import Array, Matrix, Sparse, ones_at
+from .verdicts import Verdicts
 
+YES, NO, BLANK = 1, -1, 0
 #: How a person may write an answer, in any letter case.
-WORDS = dict.fromkeys(["yes", "y", "1", "true"], 1) | dict.fromkeys(["no", "n", "0", "false"], -1)
+WORDS = dict.fromkeys(["yes", "y", "1", "true"], YES)
+WORDS |= dict.fromkeys(["no", "n", "0", "false"], NO)
+#: In place of a label. A no to the whole row holds for each tag that no later line says yes to.
+WHOLE_ROW = -1
+
+#: Drawn with a known chance.
+SAMPLED = "sampled"
+#: Whole rows that someone else drew. They are a sample unless they look selected.
+PRESUMED = "presumed"
+#: Chosen by a model as likely mistakes.
+ASKED = "asked"
+#: Chosen by whoever answered.
+VOLUNTEERED = "volunteered"
 
 
-class AnswerMatrix(sparse.csr_matrix):
-    """Answers as a sparse matrix of 1 for yes and -1 for no, which remembers who asked.
+class Line(NamedTuple):
+    """One thing that a person said, or was asked."""
 
-    ``Review.answers_`` is one. A copy, a slice or a pickle of it remembers too.
-
-    Parameters
-    ----------
-    *arguments
-        As for :class:`scipy.sparse.csr_matrix`.
-    askers : frozenset of str, optional
-        The models that chose the questions.
-    **options
-        As for :class:`scipy.sparse.csr_matrix`.
-
-    See Also
-    --------
-    skml_weaklabel.review.Review : Asks the questions.
-    """
-
-    # Users' pickles name this class, so they must name its public place.
-    __module__ = "skml_weaklabel.review"
-
-    def __init__(
-        self, *arguments: Any, askers: frozenset[str] = frozenset(), **options: Any
-    ) -> None:
-        super().__init__(*arguments, **options)
-        self.askers = askers
-
-    def __getitem__(self, index: Any) -> Any:
-        part = super().__getitem__(index)
-        return AnswerMatrix(part, askers=self.askers) if sparse.issparse(part) else part
-
-    def copy(self) -> "AnswerMatrix":
-        """Copy the answers.
-
-        Returns
-        -------
-        AnswerMatrix
-            The same answers, to the same models' questions.
-        """
-        return AnswerMatrix(super().copy(), askers=self.askers)
+    row: int
+    label: int
+    #: ``BLANK`` records a question that got no answer, which shows whether a sample has gaps.
+    verdict: int
+    chosen: str = VOLUNTEERED
+    #: Questions of one round were chosen together, from what the earlier rounds had left open.
+    round: int = 0
+    #: For a sampled cell: one over its chance in one draw, divided by the table's number of rows.
+    weight: float = 0.0
+    reviewer: str = ""
+    #: In ISO 8601, or empty if it is not known.
+    time: str = ""
 
 
-@dataclass(frozen=True)
+_TYPES = (np.int64, np.int64, np.int8, object, np.int64, float, object, object)
+
+
+@dataclass(frozen=True, eq=False)
 class Answers:
-    #: Matrices of float32 ones.
-    yes: Sparse
-    no: Sparse
-    #: The models that chose the questions, as far as that is known.
-    askers: frozenset[str] = frozenset()
+    """Lines in the order in which they came, as an array for each field. The later line stands."""
+
+    shape: tuple[int, int]
+    row: Array
+    label: Array
+    verdict: Array
+    chosen: Array
+    round: Array
+    weight: Array
+    reviewer: Array
+    time: Array
 
     @classmethod
-    def none(cls, shape: tuple[int, ...]) -> "Answers":
-        return cls(Sparse(shape, dtype=np.float32), Sparse(shape, dtype=np.float32))
+    def of_lines(cls, shape: tuple[int, int], lines: Iterable[Line] = ()) -> Self:
+        columns = list(zip(*lines, strict=True)) or [()] * len(_TYPES)
+        return cls(shape, *map(np.array, columns, _TYPES))
+
+    @classmethod
+    def of_cells(
+        cls, shape: tuple[int, int], row: Array, label: Any, verdict: Any, **more: Any
+    ) -> Self:
+        """Make a line for each row. The other fields are each an array, or one value for all."""
+        given = Line(row, label, verdict, **more)  # type: ignore[arg-type]
+        pairs = zip(given, _TYPES, strict=True)
+        return cls(shape, *(np.full(len(row), value, dtype) for value, dtype in pairs))
 
     def __len__(self) -> int:
+        """Return the number of cells that have an answer."""
         return self.yes.nnz + self.no.nnz
 
-    def as_matrix(self) -> AnswerMatrix:
-        return AnswerMatrix((self.yes - self.no).astype(np.int8), askers=self.askers)
+    @property
+    def last_round(self) -> int:
+        return int(self.round.max(initial=0))
 
-    def followed_by(self, later: "Answers") -> "Answers":
-        """Return both sets of answers. Where they differ, the later one stands."""
-        yes = ones_at(self.yes + later.yes > later.no * 2)
-        no = ones_at(self.no + later.no > later.yes * 2)
-        return Answers(yes, no, self.askers | later.askers)
+    @cached_property
+    def checked_rows(self) -> Array:
+        """The rows that someone has checked in full."""
+        return np.unique(self.row[(self.label == WHOLE_ROW) & (self.verdict != BLANK)])
+
+    @cached_property
+    def standing(self) -> tuple[Array, Array, Array]:
+        """Each answered cell's row and label, and the number of the line that stands for it."""
+        n_labels, lines = self.shape[1], np.flatnonzero(self.verdict != BLANK)
+        is_whole = self.label[lines] == WHOLE_ROW
+        sizes = np.where(is_whole, n_labels, 1)
+        lines = lines.repeat(sizes)
+        places = np.arange(len(lines)) - (sizes.cumsum() - sizes).repeat(sizes)
+        cells = self.row[lines] * n_labels + np.maximum(self.label[lines], 0) + places
+        cells, latest = np.unique(cells[::-1], return_index=True)
+        return *np.divmod(cells, n_labels), lines[::-1][latest]
+
+    @cached_property
+    def yes(self) -> Sparse:
+        return self._cells_with(YES)
+
+    @cached_property
+    def no(self) -> Sparse:
+        return self._cells_with(NO)
 
     def impose(self, values: Matrix, above: Sparse | None = None) -> Matrix:
-        """Return a copy of 0/1 labels or probabilities in which the answers stand.
+        return Verdicts(self.yes, self.no).impose(values, above)
 
-        In a hierarchy, a no also rules out the label's descendants, and every label that is
-        left lifts its ancestors. A yes to a child stands even under a no to its parent.
-        """
-        ruled_out = with_descendants(self.no, above)
-        lifted = raise_parents(_set(_set(values, ruled_out, 0), self.yes, 1), above)
-        return lifted if above is None else _set(lifted, self.no, 0)
+    def followed_by(self, later: "Answers") -> "Answers":
+        """Return both sets of lines. Later ones that have no round join the last round so far."""
+        rounds = np.where(later.round > 0, later.round, self.last_round)
+        pairs = zip(self._columns, replace(later, round=rounds)._columns, strict=True)
+        return Answers(self.shape, *map(np.concatenate, pairs))
 
+    def where(self, kept: Array) -> "Answers":
+        """Return some of the lines."""
+        return Answers(self.shape, *(column[kept] for column in self._columns))
 
-def parse_answers(answers: MatrixLike, shape: tuple[int, ...], names: Any = None) -> Answers:
-    """Read a matrix of 1 (yes), -1 (no) and 0 (not asked). A frame is matched to ``names``."""
-    if answers is None:
-        return Answers.none(shape)
-    if isinstance(answers, Answers):
-        return answers
-    askers = getattr(answers, "askers", ()) if sparse.issparse(answers) else ()
-    answers = in_order_of(names, _without_other_labels(answers, names), "answers")
-    if not sparse.issparse(answers):
-        answers = label_values(answers, "answers")
-    if answers.dtype == bool:
-        raise ValueError("answers is True and False, which cannot say no. Use 1, -1 and 0.")
-    if answers.shape != tuple(shape):
-        raise ValueError(f"answers has shape {answers.shape}, but y has {shape}. Give it the same.")
-    cells = sparse.csr_matrix(answers, dtype=float).tocoo()
-    is_bad = ~(np.isin(cells.data, (-1, 0, 1)) | pd.isna(cells.data))
-    if is_bad.any():
-        first = is_bad.argmax()
-        raise ValueError(
-            f"answers holds {cells.data[first]:g} at row {cells.row[first]}, column "
-            f"{cells.col[first]}. Use 1 for yes, -1 for no and 0 for a cell that was not asked."
+    def of_part(self, rows: Array, labels: Array) -> "Answers":
+        """Return the answers about some rows and labels, numbered in that order."""
+        lines = pd.DataFrame({"row": self.row, "label": self.label}).reset_index()
+        new_rows = pd.DataFrame({"row": rows, "new row": range(len(rows))})
+        new_labels = pd.DataFrame(
+            {"label": [WHOLE_ROW, *labels], "new label": [WHOLE_ROW, *range(len(labels))]}
         )
-    return Answers(ones_at(cells == 1), ones_at(cells == -1), frozenset(askers))
+        lines = lines.merge(new_rows).merge(new_labels).sort_values("index", kind="stable")
+        row, label = lines["new row"].to_numpy(), lines["new label"].to_numpy()
+        kept = self.where(lines["index"].to_numpy())
+        return replace(kept, shape=(len(rows), len(labels)), row=row, label=label)
+
+    @property
+    def _columns(self) -> list[Array]:
+        return [getattr(self, field.name) for field in fields(self)[1:]]
+
+    def _cells_with(self, verdict: int) -> Sparse:
+        rows, labels, lines = self.standing
+        is_kept = self.verdict[lines] == verdict
+        cells = (rows[is_kept], labels[is_kept])
+        return ones_at(Sparse((is_kept[is_kept], cells), self.shape))
 
 
-def matrix_of_cells(cells: dict[tuple[int, int], int], shape: tuple[int, int]) -> Sparse:
-    """Return a matrix with the value that each (row, label) has in ``cells``."""
-    where = np.array(list(cells), dtype=int).reshape(-1, 2).T
-    return sparse.csr_matrix((list(cells.values()), where), shape, dtype=np.int8)
-
-
-def asker_name(estimator: Any = None, embed: Any = None) -> str:
-    """Say what a propensity model's scores come from, and so what its questions would."""
-    name = "the default learner" if estimator is None else type(estimator).__name__
-    return name if embed is None else f"{name} with embed={str(embed)!r}"
-
-
-def _without_other_labels(answers: MatrixLike, names: Any) -> MatrixLike:
-    """Drop a frame's surplus columns: a fold of lists of tags may lack a rare tag."""
-    columns = set(getattr(answers, "columns", []))
-    if names is None or not columns > set(names):
-        return answers
-    if lost := [name for name in columns - set(names) if (answers[name] == 1).any()]:
-        shown = sorted(lost, key=str)[:5]
-        warn(f"answers says yes to {shown}, which y does not have, so those answers are left out.")
-    return answers[list(names)]
-
-
-def _set(values: Matrix, mask: Sparse, value: int) -> Matrix:
-    if not isinstance(values, np.ndarray):
-        return (values - values.multiply(mask) + value * mask).astype(values.dtype).tocsr()
-    changed = values.copy()
-    changed[mask.nonzero()] = value
-    return changed
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

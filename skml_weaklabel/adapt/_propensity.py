@@ -114,6 +114,7 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     missing_rate: float | None = None
     cardinality: float | None = None
     max_labels: int | None = None
+    untagged: str = "auto"
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
     roles: Mapping[str, str] | None = None

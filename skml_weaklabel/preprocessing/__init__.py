@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from .._core.lazy import lazy_exports
 from ._features import Block, Features
 from ._roles import FEATURE_ROLES, column_role
-from ._table import is_table
+from ._table import InputTable, is_table
 
 # These need scikit-learn, which the readers of files do without.
 if TYPE_CHECKING:

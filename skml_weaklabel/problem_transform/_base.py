@@ -26,11 +26,13 @@ from .._foreign.fit_arguments import (
     stated_requests,
 )
 from .._io.packing import packed, unpacked
-from .._labels.answers import Answers, parse_answers
+from .._labels.answer_matrix import as_matrix, parse_answers
+from .._labels.answers import Answers
 from .._labels.hierarchy import HIERARCHY, raise_parents, with_descendants
 from .._labels.known import Labels
 from .._labels.names import tag_rows
 from .._labels.parsing import parse_complete_labels
+from .._labels.verdicts import Verdicts
 from ..adapt import BRkNN, MLkNN
 from ..recovery import BaseRecoverer
 from ._replacements import with_replacements
@@ -209,16 +211,16 @@ def _answers_for(recoverer: Any, told: Answers) -> dict[str, Matrix]:
     declined = stated_requests(recoverer).get("answers") is False
     if not told or declined or not recoverer_takes(recoverer, "answers"):
         return {}
-    # A user's recoverer may know only arrays, but ours needs to hear who asked.
-    keeps_askers = told.askers and isinstance(recoverer, PropensityMixin)
-    return {"answers": told.as_matrix() if keeps_askers else told.as_matrix().toarray()}
+    # A user's recoverer may know only arrays, but ours needs to hear how the cells were chosen.
+    matrix = as_matrix(told)
+    return {"answers": matrix if isinstance(recoverer, PropensityMixin) else matrix.toarray()}
 
 
-def _with_known(told: Answers, known: Labels, above: Sparse) -> Answers:
+def _with_known(told: Answers, known: Labels, above: Sparse) -> Verdicts:
     """Add the known cells of y to the answers, except those that an answer contradicts."""
     relevant = known.positives > with_descendants(told.no, above)
     irrelevant = known.negatives > raise_parents(told.yes, above)
-    return Answers(told.yes.maximum(relevant), told.no.maximum(irrelevant))
+    return Verdicts(told.yes.maximum(relevant), told.no.maximum(irrelevant))
 
 
 def _checked_recovery(recovered: Any, shape: tuple[int, ...]) -> Array:

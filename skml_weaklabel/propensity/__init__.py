@@ -4,8 +4,8 @@ The public functions offer the steps after scoring to anyone who has out-of-samp
 of their own.
 """
 
-from ._answers.posterior import INTERVAL, Posterior
-from ._answers.questions import answers_needed, choose_questions
+from ._answers.posterior import Posterior
+from ._answers.questions import cells_needed, choose_cells, choose_rows, rows_needed
 from ._cells import best_cells
 from ._compiled import compilation_timer
 from ._deciding.predictor import Prediction, Predictor

@@ -13,7 +13,7 @@ from .._labels.names import in_order_of
 from .._labels.parsing import label_values
 from .._labels.tags import repeats_tags
 from ..preprocessing import Features, TableEncoder, fit_features, is_table
-from ._recording.untagged_rows import warn_of_untagged_blocks
+from ._recording.markers import Markers
 from ._settings import ModelSettings
 
 _MOST_ROWS_CHECKED = 2000
@@ -32,9 +32,21 @@ def read_features(
     check_same_rows(features.blocks[0].values, labels.positives)
     if labels.space.names is not None and hasattr(X, "columns"):
         _warn_of_leaks(X, encoder, list(map(str, labels.space.names)))
-    if labels.positives_only:
-        warn_of_untagged_blocks(features, labels.counts > 0)
     return encoder, features
+
+
+def without_markers(
+    X: MatrixLike, encoder: TableEncoder | None, features: Features, markers: Markers
+) -> tuple[TableEncoder | None, Features]:
+    """Return the features without the marker columns, which a table's new rows then need not have."""
+    if encoder is None:
+        is_kept = ~np.isin(np.arange(features.width), markers.columns)
+        values = features.matrix()
+        blanked = values * is_kept if isinstance(values, np.ndarray) else values.multiply(is_kept)
+        return None, Features.of_numbers(check_features(blanked))
+    roles = encoder.roles_ | dict.fromkeys(map(str, markers.columns), "ignored")
+    narrower = TableEncoder(embed=encoder.embed if "text" in roles.values() else None, roles=roles)
+    return narrower, fit_features(narrower, X)
 
 
 def _warn_of_leaks(X: MatrixLike, encoder: TableEncoder, label_names: list[str]) -> None:

@@ -1,27 +1,39 @@
 """The model that the classifier, the recoverer and ``Review`` are faces of."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from .._core.arrays import MatrixLike
+from .._core.messages import Message
 from .._core.notices import warn
 from .._core.parallel import one_blas_thread
 from .._core.parameters import Cache
 from .._core.validation import check_features
-from .._labels.answers import Answers, asker_name, parse_answers
+from .._labels.answer_matrix import parse_answers
+from .._labels.answers import VOLUNTEERED, Answers
 from .._labels.known import Labels
 from ..preprocessing import Features, TableEncoder
 from ._answers.posterior import Posterior
 from ._deciding.predictor import Prediction, Predictor, fit_predictor
-from ._inputs import check_probabilities, read_features
+from ._inputs import check_probabilities, read_features, without_markers
+from ._recording.account import MANY_UNTAGGED, assumptions
 from ._recording.fit import fit_recording
+from ._recording.markers import Markers, find_markers
+from ._recording.recording import Recording
 from ._recording.stated import check_stated
 from ._scoring.learner import Learner, calibrate, fit_learner
 from ._settings import ModelSettings
 from ._state import STATE
 from ._training import Training
+
+_PICKED = (
+    "Some answers look picked, not sampled: each of them mends something, or their rows are unlike "
+    "the others. They stand, but do not measure what is missing. To measure it, answer every line "
+    "of a random sample, also where nothing is wrong."
+)
 
 
 class Model:
@@ -60,30 +72,50 @@ class Model:
         training = Training.of(features, labels, sample_weight, groups)
         stated = check_stated(self.settings, training.sampled)
         seed = check_random_state(self.settings.random_state).randint(2**31)
+        given = None if probabilities is None else check_probabilities(probabilities, labels)
+        corrections = answers.where(answers.chosen == VOLUNTEERED)
+
+        def attempt(
+            training: Training, markers: Markers | None
+        ) -> tuple[Learner | None, Recording]:
+            # 1. Score: how likely is each cell to be recorded, judged without its own label?
+            if given is None:
+                learner, scores = fit_learner(
+                    training.corrected(answers), self.settings, seed, cache
+                )
+            else:
+                learner, scores = None, calibrate(training, given, np.random.default_rng(seed))
+            # 2. Recording: how did labels go missing, and how many? Answers to our own questions
+            # stay out, since they fill just the likeliest cells, by which this is judged.
+            return learner, fit_recording(
+                training.corrected(corrections), scores, stated, markers, seed
+            )
 
         with one_blas_thread():
-            # 1. Score: how likely is each cell to be recorded, judged without its own label?
-            if probabilities is None:
-                learner, scores = fit_learner(training, self.settings, seed, cache)
-            else:
-                given = check_probabilities(probabilities, labels)
-                learner, scores = None, calibrate(training, given, np.random.default_rng(seed))
-            # 2. Recording: how did labels go missing, and how many?
-            recording = fit_recording(training, scores, stated, seed)
+            training, fitted = training.with_copies_found(), None
+            # A user's model may pick a matrix's columns by position, so it gets them all.
+            may_narrow = given is None and (encoder or self.settings.estimator is None)
+            if features and may_narrow and (markers := find_markers(training)):
+                narrower, content = without_markers(X, encoder, features, markers)
+                fitted = attempt(replace(training, features=content).with_copies_found(), markers)
+                if fitted[1].has_gaps:
+                    encoder = narrower
+                else:
+                    fitted = None
+            self.learner, recording = fitted or attempt(training, None)
         # 3. Answers: what does a person say of a few cells?
-        self.encoder, self.learner = encoder, learner
-        self.posterior = Posterior(recording, Answers.none(labels.shape))
+        self.encoder, self.posterior = encoder, Posterior(recording, Answers.of_lines(labels.shape))
         # 4. Deciding, the step for new rows, waits until ``predictor`` is first asked for.
         return self.update(answers)
 
     def update(self, answers: Answers | MatrixLike) -> Self:
         """Add answers, and redo only the last two steps. A later answer to a cell stands."""
-        known = self.posterior.recording.known
-        answers = parse_answers(answers, known.shape, known.space.names)
-        if answers:
-            self._warn_of_other_askers(answers.askers)
-        merged = self.posterior.answers.followed_by(answers)
-        self.posterior, self._predictor = Posterior(self.posterior.recording, merged), None
+        before, known = self.posterior, self.posterior.recording.labels
+        merged = before.answers.followed_by(parse_answers(answers, known.shape, known.space.names))
+        after = Posterior(before.recording, merged)
+        if after.measure.is_picked and not before.measure.is_picked:
+            warn(_PICKED)
+        self.posterior, self._predictor = after, None
         return self
 
     def predict(self, X: MatrixLike) -> Prediction:
@@ -114,20 +146,16 @@ class Model:
         return self._predictor
 
     @property
-    def asker(self) -> str:
-        """What its scores come from, and so what the questions that it chooses do."""
-        if self.learner is None:
-            return "your own probabilities"
-        return asker_name(self.settings.estimator, self.settings.embed)
+    def assumptions(self) -> list[Message]:
+        """What was found or taken for granted, in words."""
+        return assumptions(self.posterior.recording, self.posterior.measure.interval is not None)
 
-    def _warn_of_other_askers(self, askers: frozenset[str]) -> None:
-        # With an embedding added, a model still knows all that its questions were chosen by.
-        if others := sorted(askers - {self.asker, self.asker.partition(" with embed=")[0]}):
-            warn(
-                f"These questions were chosen by {others[0]}, but {self.asker} learns from the "
-                "answers. If the first knew more, the missing rate and its interval come out too "
-                "high. Use the same model for both, or let this one ask its own questions."
-            )
+    @property
+    def is_unsure_of_untagged_rows(self) -> bool:
+        """Whether many rows have no tag, and nothing tells whether they were skipped."""
+        recording, stated = self.posterior.recording, self.posterior.recording.stated
+        is_told = stated.untagged or stated.n_missing is not None or self.posterior.measure.interval
+        return not is_told and recording.unexplained_share > MANY_UNTAGGED
 
     def __getstate__(self) -> dict[str, Any]:
         return STATE.write({name: value for name, value in vars(self).items() if name[0] != "_"})

@@ -14,7 +14,7 @@ _SHIFTS = (-12.0, 40.0)
 _MOST_EXACT_CELLS = 2**18
 
 
-def if_unknown(probability: Array, shift: float, positives_only: bool) -> Array:
+def if_unknown(probability: Array, shift: Array | float, positives_only: bool) -> Array:
     """Return the probability that a cell is relevant, given that it is unknown.
 
     If positives are recorded at a rate c, Bayes' rule gives the odds of being recorded times
@@ -31,19 +31,20 @@ def if_unseen(probability: Array, shift: float, positives_only: bool) -> Array:
 
 
 def solve_shift(
-    correct: Callable[[Array, float, bool], Array], cells: Array, total: float, positives_only: bool
+    correct: Callable[[Array, float, bool], Array],
+    cells: Array,
+    total: float,
+    positives_only: bool,
+    weights: Array | None = None,
 ) -> float:
     """Return the shift at which the corrected probabilities of ``cells`` add up to ``total``."""
     sample = cells.ravel()
-    counts: Array = np.ones(cells.size)
+    counts = np.ones(cells.size) if weights is None else weights
     if len(sample) > _MOST_EXACT_CELLS:
         # Cells with nearly the same odds are corrected as one.
         bins = (1000 * (safe_logit(sample) + 30)).astype(np.int32)
-        counts = np.bincount(bins)
-        sample, counts = (
-            np.bincount(bins, sample)[counts > 0] / counts[counts > 0],
-            counts[counts > 0],
-        )
+        sums, counts = np.bincount(bins, counts * sample), np.bincount(bins, counts)
+        sample, counts = sums[counts > 0] / counts[counts > 0], counts[counts > 0]
 
     def excess(shift: float) -> float:
         return float(correct(sample, shift, positives_only) @ counts - total)

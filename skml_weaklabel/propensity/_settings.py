@@ -6,7 +6,17 @@ from os import PathLike
 from typing import Any
 
 from .._core.arrays import Seed
-from .._core.parameters import NONE, POSITIVE, Rule, check_values, instance_with, integer, number
+from .._core.choices import UNTAGGED
+from .._core.parameters import (
+    NONE,
+    POSITIVE,
+    Rule,
+    check_values,
+    instance_with,
+    integer,
+    number,
+    one_of,
+)
 
 #: By default, a missing label is added above this probability.
 ADDING_THRESHOLD = 1 / 3
@@ -15,6 +25,7 @@ SETTING_RULES = {
     "missing_rate": NONE | Rule("a share in [0, 1), such as 0.3", number(0, 1, "[)").accepts),
     "cardinality": NONE | POSITIVE,
     "max_labels": NONE | integer(1),
+    "untagged": one_of(*UNTAGGED),
 }
 
 
@@ -26,6 +37,7 @@ class ModelSettings:
     missing_rate: float | None = None
     cardinality: float | None = None
     max_labels: int | None = None
+    untagged: str = "auto"
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
     roles: Mapping[str, str] | None = None

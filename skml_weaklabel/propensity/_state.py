@@ -16,6 +16,8 @@ from ._answers.posterior import Posterior
 from ._cells import Cells
 from ._deciding.new_rows import NewRows
 from ._recording.recording import Recording
+from ._recording.stated import Stated
+from ._recording.story import Story
 from ._scoring.blend import Blend
 from ._scoring.learner import Committee, Learner, Scores
 from ._scoring.scorers.forest import Forest
@@ -66,18 +68,20 @@ STATE = StateFormat(
         # What further answers need.
         "settings": (
             ModelSettings,
-            "estimator missing_rate cardinality max_labels text embed roles n_jobs random_state "
-            "verbose",
+            "estimator missing_rate cardinality max_labels untagged text embed roles n_jobs "
+            "random_state verbose",
         ),
         "posterior": (Posterior, "recording answers"),
-        "answers": (Answers, "yes no askers"),
+        "answers": (Answers, "shape row label verdict chosen round weight reviewer time"),
         "recording": (
             Recording,
-            "training scores by_context cap missing_per_recorded seed tagged_share",
+            "training scores by_context story stated markers seed shifts skipped",
         ),
+        "story": (Story, "kept tagged cap belief has_skill"),
+        "stated": (Stated, "n_missing cap untagged"),
         "scores": (Scores, "cells if_labelled by_row"),
         "cells": (Cells, "labels n_labels"),
-        "training": (Training, "features labels known weights groups"),
+        "training": (Training, "features labels known weights groups originals"),
         "features": (Features, "blocks"),
         "block": (Block, "kind column values terms"),
         "labels": (Labels, "positives negatives space is_complete"),

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from .._core.arrays import Array, MatrixLike, Sparse
+from .._core.arrays import Array, MatrixLike, Sparse, ones_at
 from .._core.messages import with_options
 from .._core.notices import warn
 from .._core.validation import check_sample_weight, group_numbers
+from .._labels.answers import Answers
 from .._labels.known import Labels
 from .._labels.parsing import require_a_positive
 from ..preprocessing import Features
@@ -25,12 +26,14 @@ class Training:
     features: Features | None
     #: The labels as they were given.
     labels: Labels
-    #: The same, with the negatives that are fit to learn from.
+    #: The same, as they are learned from: with corrections, and the negatives that are fit for it.
     known: Labels
     #: How much each row counts, with a mean of 1 over those that count at all.
     weights: Array
     #: Each row's group as a number from 0, if rows are related.
     groups: Array | None
+    #: A number for each row that its copies share, unless groups say which rows are related.
+    originals: Array | None = None
 
     @classmethod
     def of(
@@ -52,21 +55,50 @@ class Training:
         known = _with_both_classes(_without_scarce_negatives(labels))
         return cls(features, labels, known, weights, _related_rows(groups, n_rows))
 
-    @cached_property
-    def originals(self) -> Array | None:
-        """A number for each row that its copies share, unless groups say which rows are related."""
+    def with_copies_found(self) -> Self:
         if self.features is None or self.groups is not None:
-            return None
-        return find_originals(self.features.matrix(), self.known)
+            return self
+        return replace(self, originals=find_originals(self.features, self.known, self.weights > 0))
+
+    def corrected(self, answers: Answers) -> Self:
+        """Return the same rows, with the answers written into the labels to learn from."""
+        known, yes, no = self.known, answers.yes, answers.no
+        if self.originals is not None:
+            # Only the first of some copies is learned from, so an answer holds for them all.
+            members = ones_at(Sparse((self.weights + 1, (range(yes.shape[0]), self.originals))))
+            yes, no = (ones_at(members @ (members.T @ said) > 0) for said in (yes, no))
+        positives = ones_at(known.positives + 2 * yes > no)
+        if not answers or not (positives.T @ self.weights).any():
+            return self
+        if not known.positives_only:
+            known = replace(known, negatives=ones_at(known.negatives + no > 2 * positives))
+        return replace(self, known=replace(known, positives=positives))
 
     def without_copies(self) -> Self:
         """Return the rows in the order of their numbers in ``originals``, each only once."""
         assert self.features is not None and self.originals is not None
-        first = np.unique(self.originals, return_index=True)[1]
+        first = self._first_copies
         weights = np.bincount(self.originals, self.weights) / np.bincount(self.originals)
         weights /= weights[weights > 0].mean()
         labels, known = self.labels[first], self.known[first]
         return type(self)(self.features[first], labels, known, weights, None)
+
+    @cached_property
+    def distinct(self) -> Array:
+        """The rows of ``sample``, with each one's copies left out."""
+        if self.originals is None:
+            return np.arange(len(self.weights))[self.sample]
+        return self._first_copies[self.without_copies().sample]
+
+    @property
+    def related(self) -> Array | None:
+        """A number for each row that related rows share, if any are."""
+        return self.groups if self.originals is None else self.originals
+
+    @property
+    def _first_copies(self) -> Array:
+        assert self.originals is not None
+        return np.unique(self.originals, return_index=True)[1]
 
     @cached_property
     def is_seen(self) -> Array:

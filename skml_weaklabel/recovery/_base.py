@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows
 from .._core.parameters import Cache, Rule
 from .._core.validation import start_fit
-from .._labels.answers import parse_answers
+from .._labels.answer_matrix import parse_answers
 from .._labels.known import Labels
 from .._labels.names import keep_label_names
 from .._labels.reading import read_labels

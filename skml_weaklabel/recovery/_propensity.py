@@ -110,6 +110,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     missing_rate: float | None = None
     cardinality: float | None = None
     max_labels: int | None = None
+    untagged: str = "auto"
     threshold: float = ADDING_THRESHOLD
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None

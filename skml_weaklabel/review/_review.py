@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,27 +10,33 @@ import pandas as pd
 from .._core.arrays import Array, Matrix, MatrixLike
 from .._core.choices import AIMS
 from .._core.parameters import NONE, Cache, integer, number, one_of
-from .._labels.answers import AnswerMatrix
+from .._labels.answer_matrix import AnswerMatrix, as_matrix
+from .._labels.answers import ASKED, BLANK, WHOLE_ROW, YES, Answers
 from .._labels.hierarchy import raise_parents
 from .._labels.names import keep_label_names
 from .._labels.reading import read_labels
+from .._labels.tags import tag_lists
+from ..preprocessing import InputTable
 from ..propensity import (
     ADDING_THRESHOLD,
-    INTERVAL,
+    STATE,
     Model,
     ModelSettings,
     Posterior,
-    answers_needed,
     best_cells,
-    choose_questions,
+    cells_needed,
+    choose_cells,
+    choose_rows,
+    rows_needed,
 )
+from ._findings import findings, rate_in_words, rates_by_label
+from ._issued import Issued
 from ._reasons import Reasons
-from ._told import read_told
+from ._told import read_cells, read_rows
 
-NO_ANSWERS_CAVEAT = (
-    "Without answers this estimate is likely to be low: people record the obvious tags and skip "
-    "the others, which the tags alone cannot show."
-)
+_ROW_COLUMNS = ("row", "recorded", "suggested", "chosen", "tags", "reviewer", "time")
+# A less likely tag only distracts.
+_LEAST_SUGGESTED = 0.01
 
 
 class Review:
@@ -124,33 +129,40 @@ class Review:
         if row_names is not None and len(row_names) != labels.shape[0]:
             raise ValueError(f"row_names has {len(row_names)} names. Pass one for each row of y.")
         rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
-        self._start(
-            model.fit(X, labels, answers=answers, cache=cache, **rows), row_names, threshold
-        )
+        model.fit(X, labels, answers=answers, cache=cache, **rows)
+        self._start(model, row_names, threshold, _texts_of(X, model))
 
-    def _start(self, model: Model, row_names: Sequence[Any] | None, threshold: float) -> None:
+    def _start(
+        self,
+        model: Model,
+        row_names: Sequence[Any] | None,
+        threshold: float,
+        texts: dict[str, list[Any]],
+    ) -> None:
         recording, space = model.posterior.recording, model.posterior.space
-        self._model, self._threshold, self._seed = model, threshold, recording.seed
-        self.encoder_, self.cap_ = model.encoder, recording.cap
+        self._model, self._threshold, self._texts = model, threshold, texts
+        self.encoder_, self.cap_ = model.encoder, recording.story.cap
         keep_label_names(self, space)
         self._names = pd.Index(space.names_or_numbers)
         self._reasons = Reasons(
-            model.features, recording.known, None if row_names is None else list(row_names)
+            model.features, recording.labels, None if row_names is None else list(row_names)
         )
-        self._has_asked = False
-        # Nobody need be asked about the parent of a recorded label.
-        implied = raise_parents(recording.known.positives, space.ancestors)
-        self._is_skipped = (recording.cells.take(implied) > 0) & ~recording.positive
+        self._issued, self._skipped = Issued(), Answers.of_lines(recording.labels.shape)
 
     @property
     def missing_rate_(self) -> float:
-        """Missing positives over missing plus recorded ones. Likely to be low without answers."""
-        return self._posterior.missing_rate
+        """Missing positives over missing plus recorded ones. Without a sample, only a guess."""
+        return self._posterior.measure.rate
 
     @property
     def missing_rate_interval_(self) -> tuple[float, float] | None:
-        """The 95% interval of ``missing_rate_``, or None until an unrecorded cell has an answer."""
-        return self._posterior.interval
+        """The 95% interval of ``missing_rate_``, or None until a sample has been answered."""
+        return self._posterior.measure.interval
+
+    @property
+    def assumptions_(self) -> list[str]:
+        """What the model found or took for granted about the missing tags, as sentences."""
+        return list(map(str, self._model.assumptions))
 
     @property
     def scores_(self) -> Matrix:
@@ -166,16 +178,74 @@ class Review:
     def answers_(self) -> AnswerMatrix:
         """The answers so far, as a sparse matrix of 1 for yes and -1 for no.
 
-        The matrix remembers which model asked, so that another one can warn of the difference.
+        The matrix knows who gave each answer, when, and how its cell was chosen.
         """
-        answers = self._posterior.answers
-        askers = answers.askers | ({self._model.asker} if self._has_asked else set())
-        return replace(answers, askers=askers).as_matrix()
+        return as_matrix(self._posterior.answers)
 
     @property
     def n_answers_(self) -> int:
         """The number of cells that have an answer."""
         return len(self._posterior.answers)
+
+    @property
+    def n_checked_rows_(self) -> int:
+        """The number of rows that have been checked in full."""
+        return len(self._posterior.answers.checked_rows)
+
+    def ask_rows(self, n: int = 100, aim: str = "measure", *, suggestions: int = 5) -> pd.DataFrame:
+        """Choose rows for a person to check in full. None is checked, or was skipped before.
+
+        Parameters
+        ----------
+        n : int, default=100
+            How many to choose, if so many are left.
+        aim : {"measure", "fix"}, default="measure"
+            ``"measure"`` draws a random sample, which tells how much is missing. ``"fix"`` takes
+            the rows in which most mistakes are expected.
+        suggestions : int, default=5
+            The most tags to suggest for a row. The person must be able to add any other.
+
+        Returns
+        -------
+        DataFrame
+            ``row`` (a position, from 0), its ``recorded`` tags, the ``suggested`` ones with the
+            likeliest first, the columns of text in ``X``, and how the row was ``chosen``.
+        """
+        integer(1).check("n", n)
+        one_of("measure", "fix").check("aim", aim)
+        integer(0).check("suggestions", suggestions)
+        skipped = self._skipped.row[self._skipped.label == WHOLE_ROW]
+        asked = choose_rows(self._posterior, n, aim, skipped)
+        self._issued = self._issued.with_list(asked)
+        columns = {
+            "row": asked.row,
+            "recorded": tag_lists(
+                self._posterior.recording.labels.positives[asked.row], self._names
+            ),
+            "suggested": [self._suggested(row, suggestions) for row in asked.row],
+            **{name: [cells[row] for row in asked.row] for name, cells in self._texts.items()},
+        }
+        return pd.DataFrame({**columns, "chosen": asked.chosen})
+
+    def tell_rows(self, rows: pd.DataFrame) -> Self:
+        """Add rows that a person has checked. Each tag that a row's list lacks gets a no.
+
+        Rows that ``ask_rows`` drew at random measure what is missing, as long as the person also
+        reports those that were right. Rows of the person's own choice speak for no other.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            With the columns ``row`` and ``tags``: the whole list of right tags, as names or else
+            column numbers, or None for a row that was skipped. It may say who the ``reviewer`` was
+            and at what ``time``. For a random sample of your own, set ``chosen`` to ``"sampled"``.
+
+        Returns
+        -------
+        self
+            The review, corrected. If any line is refused, nothing has changed.
+        """
+        return self._take(read_rows(rows, self._posterior.recording.labels))
 
     def ask(self, n: int = 100, aim: str = "both") -> pd.DataFrame:
         """Choose cells to put to a person. None has an answer, or was skipped in ``tell``.
@@ -195,8 +265,10 @@ class Review:
         """
         integer(1).check("n", n)
         one_of(*AIMS).check("aim", aim)
-        rows, places = choose_questions(self._posterior, n, aim, self._is_skipped, self._rng())
-        return self._table(rows, places)
+        progress = [self.n_answers_, len(self._skipped.row)]
+        # The same questions come up until something is told.
+        rng = np.random.default_rng([self._posterior.recording.seed, 5, *progress])
+        return self._table(choose_cells(self._posterior, n, aim, self._is_passed(), rng))
 
     def tell(self, answers: pd.DataFrame) -> Self:
         """Add answers. A later answer to a cell replaces an earlier one.
@@ -212,11 +284,7 @@ class Review:
         self
             The review, corrected. If any line is refused, nothing has changed.
         """
-        recording = self._posterior.recording
-        told, skipped = read_told(answers, self._names, recording.known.shape[0])
-        self._model.update(told)
-        self._is_skipped = self._is_skipped | (recording.cells.take(skipped) > 0)
-        return self
+        return self._take(read_cells(answers, self._posterior.recording.labels))
 
     def missing(
         self, top: int | None = 100, *, min_probability: float = 0.0, reasons: bool = True
@@ -276,26 +344,7 @@ class Review:
             ``answers``. Without answers there is no interval, and the rates are likely to be low.
             Each row counts once here, whatever its ``sample_weight``.
         """
-        posterior, recording = self._posterior, self._posterior.recording
-        recorded = recording.known.positives.getnnz(axis=0)
-        missing = np.ravel(
-            recording.cells.spread(posterior.relevance * recording.unknown).sum(axis=0)
-        )
-        low = high = np.full(len(recorded), np.nan)
-        if posterior.is_informed:
-            low, high = np.quantile(posterior.missing_by_label, INTERVAL, axis=1)
-            missing *= np.median(posterior.missing_by_label.sum(axis=0)) / max(missing.sum(), 1e-9)
-            # With very many labels, some are on no row's shortlist, and nothing is known of them.
-            is_scored = np.isin(np.arange(len(recorded)), recording.cells.labels)
-            low, high = (np.where(is_scored, end, np.nan) for end in (low, high))
-        counts = {
-            "missing_rate": missing,
-            "low": np.minimum(low, missing),
-            "high": np.maximum(high, missing),
-        }
-        rates = {name: count / np.maximum(count + recorded, 1e-9) for name, count in counts.items()}
-        columns = {"label": self._names, "recorded": recorded, "missing": missing, **rates}
-        return pd.DataFrame({**columns, "answers": self.answers_.getnnz(axis=0)})
+        return rates_by_label(self._posterior)
 
     def calibration(self) -> pd.DataFrame:
         """Set each answer beside the probability that its cell gets from the other answers.
@@ -307,7 +356,8 @@ class Review:
         """
         rows, places, chances = self._posterior.held_out()
         is_yes = self._posterior.said[rows, places] > 0
-        return self._cells(rows, places).assign(probability=chances, answer=is_yes)
+        labels = self._posterior.recording.cells.labels_at(rows, places)
+        return self._cells(rows, labels).assign(probability=chances, answer=is_yes)
 
     def answers_needed(self, width: float) -> int | None:
         """Estimate how many more answers with ``aim="measure"`` would narrow the interval.
@@ -320,48 +370,59 @@ class Review:
         Returns
         -------
         int or None
-            A rough number, from playing such answers out. ``None`` while there is no interval.
+            A rough number. ``None`` while there is no interval.
         """
         number(0, 1, "(]").check("width", width)
-        return (
-            answers_needed(self._posterior, width, self._rng())
-            if self._posterior.is_informed
-            else None
-        )
+        return cells_needed(self._posterior, width) if self.missing_rate_interval_ else None
+
+    def rows_needed(self, width: float) -> int | None:
+        """Estimate how many more rows from ``ask_rows`` would narrow the interval.
+
+        Parameters
+        ----------
+        width : float
+            The width that is wanted, such as 0.1 for five points either way.
+
+        Returns
+        -------
+        int or None
+            A rough number. ``None`` while there is no interval.
+        """
+        number(0, 1, "(]").check("width", width)
+        return rows_needed(self._posterior, width) if self.missing_rate_interval_ else None
 
     def summary(self) -> str:
-        """Say in words how much is missing, and how sure that is.
+        """Say in words how much is missing, or that it is not measured, and what was assumed.
 
         Returns
         -------
         str
-            One or two sentences.
+            A few sentences.
         """
-        estimate = f"About {self.missing_rate_:.0%} of the true tags are missing"
-        if self.missing_rate_interval_ is None:
-            return f"{estimate}. {NO_ANSWERS_CAVEAT}"
-        low, high = self.missing_rate_interval_
-        return (
-            f"{estimate} (95% interval: {low:.0%} to {high:.0%}, from {self.n_answers_} answers)."
-        )
+        return findings(self._model)
 
     def __repr__(self) -> str:
-        return f"<Review: {self.summary()}>"
+        return f"<Review: {rate_in_words(self._posterior)}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            "model": self._model.__getstate__(),
+        own = {
             "row_names": self._reasons.row_names,
             "threshold": self._threshold,
-            "has_asked": self._has_asked,
-            "is_skipped": self._is_skipped,
+            "texts": self._texts,
         }
+        asked = {
+            "lists": list(self._issued.lists),
+            "begun": list(self._issued.begun),
+            "skipped": self._skipped,
+        }
+        return {"model": self._model.__getstate__(), "asked": STATE.write(asked), **own}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        model = object.__new__(Model)
+        model, asked = object.__new__(Model), STATE.read(state["asked"])
         model.__setstate__(state["model"])
-        self._start(model, state["row_names"], state["threshold"])
-        self._has_asked, self._is_skipped = state["has_asked"], state["is_skipped"]
+        self._start(model, state["row_names"], state["threshold"], state["texts"])
+        self._issued = Issued(tuple(asked["lists"]), tuple(asked["begun"]))
+        self._skipped = asked["skipped"]
 
     def __copy__(self) -> Self:
         """Return a review that shares the fit, and takes answers of its own."""
@@ -373,10 +434,28 @@ class Review:
     def _posterior(self) -> Posterior:
         return self._model.posterior
 
-    def _rng(self) -> np.random.Generator:
-        """The same questions come up until something is told."""
-        progress = [self.n_answers_, int(self._is_skipped.sum())]
-        return np.random.default_rng([self._seed, 5, *progress])
+    def _take(self, told: Answers) -> Self:
+        issued, lines = self._issued.match(told)
+        self._model.update(lines)
+        self._issued = issued
+        self._skipped = self._skipped.followed_by(told.where(told.verdict == BLANK))
+        return self
+
+    def _is_passed(self) -> Array:
+        """Mask the skipped cells, and the parents of recorded labels, which need no question."""
+        recording = self._posterior.recording
+        skipped = self._skipped.where(self._skipped.label != WHOLE_ROW)
+        cells = Answers.of_cells(skipped.shape, skipped.row, skipped.label, YES).yes
+        implied = raise_parents(recording.labels.positives, recording.labels.space.ancestors)
+        return recording.cells.take(cells + (implied > recording.labels.positives)) > 0
+
+    def _suggested(self, row: int, count: int) -> list[Any]:
+        recording = self._posterior.recording
+        chances = self._posterior.for_asking[[row]]
+        rows, places = best_cells(
+            chances, recording.unknown[[row]] & (chances >= _LEAST_SUGGESTED), count
+        )
+        return self._names[recording.cells.labels_at(row + rows, places)].tolist()
 
     def _relevance(self) -> Array:
         if self._posterior.space.ancestors is None:
@@ -388,24 +467,52 @@ class Review:
     ) -> pd.DataFrame:
         (NONE | integer(1)).check("top", top)
         rows, places = best_cells(priority, among & (self._posterior.said == 0), top)
-        return self._table(rows, places, reasons)
-
-    def _cells(self, rows: Array, places: Array) -> pd.DataFrame:
-        recording = self._posterior.recording
-        labels = self._names[recording.cells.labels_at(rows, places)]
-        return pd.DataFrame(
-            {"row": rows, "label": labels, "recorded": recording.positive[rows, places]}
+        answers, labels = (
+            self._posterior.answers,
+            self._posterior.recording.cells.labels_at(rows, places),
         )
+        listed = Answers.of_cells(
+            answers.shape, rows, labels, BLANK, chosen=ASKED, round=answers.last_round + 1
+        )
+        return self._table(listed, reasons)
 
-    def _table(self, rows: Array, places: Array, reasons: bool = True) -> pd.DataFrame:
-        self._has_asked = True
-        table = self._cells(rows, places).assign(probability=self._relevance()[rows, places])
-        labels = self._posterior.recording.cells.labels_at(rows, places)
-        return table.assign(reason=self._reasons.explain(rows, labels)) if reasons else table
+    def _cells(self, rows: Array, labels: Array) -> pd.DataFrame:
+        is_recorded = _values_at(self._posterior.recording.labels.positives, rows, labels) > 0
+        return pd.DataFrame({"row": rows, "label": self._names[labels], "recorded": is_recorded})
+
+    def _table(self, asked: Answers, reasons: bool = True) -> pd.DataFrame:
+        self._issued = self._issued.with_list(asked)
+        chances = self._posterior.recording.cells.spread(self._relevance())
+        table = self._cells(asked.row, asked.label)
+        table["probability"] = _values_at(chances, asked.row, asked.label)
+        return (
+            table.assign(reason=self._reasons.explain(asked.row, asked.label)) if reasons else table
+        )
 
 
 def review_of(model: Model, row_names: Sequence[Any] | None = None) -> Review:
     """Return a review of a fitted model. Answers told to either reach both."""
     review = object.__new__(Review)
-    review._start(model, row_names, ADDING_THRESHOLD)
+    review._start(model, row_names, ADDING_THRESHOLD, {})
     return review
+
+
+def last_questions(review: Review) -> Answers:
+    """Return the list that a review gave last, as blank lines that say how each was chosen."""
+    return review._issued.lists[-1]
+
+
+def _texts_of(X: MatrixLike, model: Model) -> dict[str, list[Any]]:
+    """Return the columns of text, under names that the table of ``ask_rows`` has free."""
+    if model.encoder is None:
+        return {}
+    table, roles = InputTable(X), model.encoder.roles_
+    return {
+        f"{name} (text)" if name in _ROW_COLUMNS else name: table.values(name)
+        for name in table.names
+        if roles[name] == "text"
+    }
+
+
+def _values_at(matrix: Matrix, rows: Array, labels: Array) -> Array:
+    return np.ravel(matrix[rows, labels]) if len(rows) else np.zeros(0)

@@ -1,31 +1,38 @@
-"""Reading the frame of answers that ``Review.tell`` is given."""
+"""Reading the frames that ``Review.tell`` and ``Review.tell_rows`` are given."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from .._core.arrays import Sparse
-from .._labels.answers import WORDS, Answers, matrix_of_cells, parse_answers
+from .._core.messages import first_few
+from .._core.notices import warn
+from .._labels.answers import (
+    ASKED,
+    BLANK,
+    PRESUMED,
+    SAMPLED,
+    VOLUNTEERED,
+    WHOLE_ROW,
+    WORDS,
+    Answers,
+    Line,
+    now,
+)
+from .._labels.checked_rows import lines_of_row
+from .._labels.known import Labels
+from .._labels.tags import tag_key
+
+# A review trusts the samples that it drew itself. Any other is checked for signs of picking.
+_CHOSEN = {SAMPLED: PRESUMED, ASKED: ASKED, VOLUNTEERED: VOLUNTEERED, "": VOLUNTEERED}
 
 
-def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Answers, Sparse]:
-    """Return the answers, and a matrix of the skipped cells."""
-    columns = list(getattr(frame, "columns", []))
-    if absent := [name for name in ("row", "label", "answer") if name not in columns]:
-        raise ValueError(
-            f"tell needs a DataFrame with the columns row, label and answer, and {absent} is not "
-            "there. Pass asked.assign(answer=...)."
-        )
-    numbers = {name: number for number, name in enumerate(names)}
-    told, skipped = {}, {}
-    for line, (row, label, answer) in enumerate(
-        zip(frame["row"], frame["label"], frame["answer"], strict=True)
-    ):
-        where = f"Line {line} of the answers, counted from 0,"
-        if isinstance(row, bool | str) or pd.isna(row) or row != int(row) or not 0 <= row < n_rows:
-            raise ValueError(
-                f"{where} has the row {row!r}. Give a position from 0 to {n_rows - 1}."
-            )
+def read_cells(frame: Any, known: Labels) -> Answers:
+    numbers = {name: number for number, name in enumerate(known.space.names_or_numbers)}
+    lines = []
+    for where, line, record in _records(frame, ["row", "label", "answer"], known.shape[0]):
+        label, answer = record["label"], record["answer"]
         if label not in numbers:
             raise ValueError(
                 f"{where} has the label {label!r}, which y lacks. Use the labels that ask gave."
@@ -35,9 +42,86 @@ def read_told(frame: Any, names: pd.Index, n_rows: int) -> tuple[Answers, Sparse
             raise ValueError(
                 f"{where} has the answer {answer!r}. Use True, False, or None to skip."
             )
-        if word:
-            told[int(row), numbers[label]] = WORDS[word]
-        else:
-            skipped[int(row), numbers[label]] = 1
-    shape = (n_rows, len(names))
-    return parse_answers(matrix_of_cells(told, shape), shape), matrix_of_cells(skipped, shape)
+        lines.append(line._replace(label=numbers[label], verdict=WORDS.get(word, BLANK)))
+    return Answers.of_lines(known.shape, lines)
+
+
+def read_rows(frame: Any, known: Labels) -> Answers:
+    names = known.space.names_or_numbers.tolist()
+    numbers = {_key(name): number for number, name in enumerate(names)}
+    numbers |= {name: number for number, name in enumerate(names)}
+    lines, unknown = [], []
+    for where, line, record in _records(frame, ["row", "tags"], known.shape[0]):
+        chosen, tags = _text(record.get("chosen")), _tags(record["tags"], where)
+        if chosen not in _CHOSEN:
+            raise ValueError(
+                f"{where} was chosen as {chosen!r}. Use sampled, asked or volunteered."
+            )
+        line = line._replace(chosen=_CHOSEN[chosen])
+        if tags is None:
+            lines.append(line)
+            continue
+        found = {tag: numbers.get(tag, numbers.get(_key(tag))) for tag in tags}
+        others = [tag for tag, number in found.items() if number is None]
+        if others and not (isinstance(names[0], str) and all(isinstance(t, str) for t in others)):
+            raise ValueError(
+                f"{where} has the tag {others[0]!r}, which y lacks. Use its labels, such as {names[0]!r}."
+            )
+        lines += lines_of_row(line, [n for n in found.values() if n is not None], others, known)
+        unknown += others
+    if unknown:
+        warn(
+            f"y has no column for {first_few(sorted(set(map(repr, unknown))), 5)}, so those tags "
+            "are left out. Correct the spelling and tell the rows again, or add the columns to y."
+        )
+    return Answers.of_lines(known.shape, lines)
+
+
+def _records(
+    frame: Any, needed: list[str], n_rows: int
+) -> Iterator[tuple[str, Line, dict[str, Any]]]:
+    """Yield how to name each line, what it says of its row and its source, and all its cells."""
+    columns = list(getattr(frame, "columns", []))
+    if absent := [name for name in needed if name not in columns]:
+        raise ValueError(
+            f"The answers need a DataFrame with the columns {', '.join(needed)}, and {absent} is "
+            f"not there. Pass asked.assign({needed[-1]}=...)."
+        )
+    used, time = [*needed, *{"chosen", "reviewer", "time"}.intersection(columns)], now()
+    for number, cells in enumerate(zip(*(frame[name].to_list() for name in used), strict=True)):
+        record = dict(zip(used, cells, strict=True))
+        where, row = f"Line {number} of the answers, counted from 0,", record["row"]
+        if isinstance(row, bool | str) or pd.isna(row) or row != int(row) or not 0 <= row < n_rows:
+            raise ValueError(
+                f"{where} has the row {row!r}. Give a position from 0 to {n_rows - 1}."
+            )
+        source = {
+            "reviewer": _text(record.get("reviewer")),
+            "time": _text(record.get("time")) or time,
+        }
+        yield where, Line(int(row), WHOLE_ROW, BLANK)._replace(**source), record
+
+
+def _tags(cell: Any, where: str) -> list[Any] | None:
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return None
+    is_list = isinstance(cell, list | tuple | set | frozenset | np.ndarray | pd.Index | pd.Series)
+    tags = list(cell) if is_list else []
+    is_number = [isinstance(tag, int | np.integer) for tag in tags]
+    is_mask = any(isinstance(tag, bool | np.bool_) for tag in tags) or (
+        all(is_number) and len(set(tags)) < len(tags)
+    )
+    if not is_list or is_mask or not all(map(pd.api.types.is_scalar, tags)):
+        raise ValueError(
+            f"{where} has the tags {cell!r}. Give a list of names or column numbers, an empty list "
+            "for a row that has no tag, or None to skip it."
+        )
+    return tags
+
+
+def _key(name: Any) -> Any:
+    return tag_key(name) if isinstance(name, str) else name
+
+
+def _text(cell: Any) -> str:
+    return "" if pd.isna(cell) else str(cell)

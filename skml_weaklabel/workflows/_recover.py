@@ -15,7 +15,7 @@ from .._core.messages import Message, Option, with_options
 from .._core.notices import warn
 from .._core.parameters import NONE, number, one_of
 from .._io.writing import require_folder_of
-from .._labels.answers import Answers
+from .._labels.verdicts import Verdicts
 from .._neighbors.dominance import named_columns
 from ..dataset import Dataset, companions_written, format_of, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
@@ -175,7 +175,7 @@ def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWD
     known = session.labels
     above = known.space.ancestors
     if above is not None:
-        labels = Answers(known.positives, known.negatives).impose(labels, above)
+        labels = Verdicts(known.positives, known.negatives).impose(labels, above)
     return recoverer, answers.impose(labels, above) if answers else labels
 
 
@@ -188,7 +188,7 @@ def _with_recorded(data: Dataset, labels: Matrix) -> Matrix:
             "the recorded tags as they are. To remove them, leave out `added_column`."
         )
         warn(with_options(notice))
-    return Answers(recorded, sparse.csr_matrix(labels.shape)).impose(labels)
+    return Verdicts(recorded, sparse.csr_matrix(labels.shape)).impose(labels)
 
 
 def _counts(data: Dataset, labels: Matrix) -> pd.DataFrame:

@@ -26,6 +26,7 @@ SPREADS = {
     "how common the label is": 0.25,
     "how many tags the row has": 0.5,
     "the row has no tag": 0.7,
+    "what it would gain if the row was skipped": 0.7,
     "the row looks tagged": 0.2,
     "the row is not at the cap": 1.0,
 }
@@ -38,7 +39,7 @@ _TRUST, _TRUST_SLOPE = 2.2, 0.7
 
 @dataclass(frozen=True)
 class Prior:
-    """Describes either the recorded cells or the unknown ones."""
+    """Describes either the recorded cells or the unknown ones, in the order of their mask."""
 
     recording: Recording
     of_recorded: bool
@@ -48,33 +49,41 @@ class Prior:
         """A mask of those cells."""
         return self.recording.positive if self.of_recorded else self.recording.unknown
 
-    def describe(self, rows: Array, places: Array) -> tuple[Array, Array, Array]:
-        """Return all that a correction needs of these cells: clues, labels and offsets."""
-        labels = self.recording.cells.labels_at(rows, places)
-        return self._clues(rows, places, labels), labels, self.offset(rows, places)
-
-    def offset(self, rows: Array, places: Array) -> Array:
-        """Return the log odds that these cells are relevant, before any answer."""
-        recording = self.recording
+    @cached_property
+    def offsets(self) -> Array:
+        """The log odds that each is relevant, before any answer."""
+        recording, (rows, places) = self.recording, self._where
         chance = recording.by_context[rows, places]
         if self.of_recorded:
             return _TRUST + _TRUST_SLOPE * (safe_logit(chance) - self._landmarks[2])
-        positives_only, shift = recording.known.positives_only, max(recording.shift, _LOWEST_SHIFT)
-        relevant = recording.in_skipped_rows(
-            if_unknown(chance, shift, positives_only), rows, places
+        lost = if_unknown(
+            chance, np.maximum(recording.shifts[rows], _LOWEST_SHIFT), recording.positives_only
         )
-        # Past even odds the estimate is trusted little: an obvious tag may be absent for a reason.
-        odds = safe_logit(relevant).clip(max=8)
-        return np.minimum(odds, odds / 4) + _UNDER_THE_CAP * ~recording.open_rows[rows]
+        lost *= np.exp(_UNDER_THE_CAP * ~recording.open_rows[rows])
+        return _tempered(np.maximum(lost, recording.chances[rows, places]))
 
-    def _clues(self, rows: Array, places: Array, labels: Array) -> Array:
+    def describe(self, chosen: Array | slice) -> tuple[Array, Array, Array]:
+        """Return all that a correction needs of some of the cells: clues, labels and offsets."""
+        rows, places = (own[chosen] for own in self._where)
+        labels, offsets = self.recording.cells.labels_at(rows, places), self.offsets[chosen]
+        return self._clues(rows, places, labels, offsets), labels, offsets
+
+    @cached_property
+    def _where(self) -> tuple[Array, ...]:
+        return np.nonzero(self.cells)
+
+    def _clues(self, rows: Array, places: Array, labels: Array, offsets: Array) -> Array:
         """Return a column for each of ``SPREADS``, near 0 for a typical cell."""
         recording, marks = self.recording, self._landmarks
-        obvious = safe_logit(recording.by_context[rows, places]).clip(marks[0] - 3, marks[-1] + 1)
-        by_features = safe_logit(recording.scores.recorded[rows, places]).clip(
-            marks[0] - 3, marks[-1] + 1
+        obvious, by_features = (
+            safe_logit(chances[rows, places]).clip(marks[0] - 3, marks[-1] + 1)
+            for chances in (recording.by_context, recording.scores.recorded)
         )
-        counts, by_row = recording.known.counts, safe_logit(recording.scores.by_row).clip(-4, 4)
+        counts, by_row = recording.labels.counts, safe_logit(recording.scores.by_row).clip(-4, 4)
+        is_untagged, if_skipped = counts[rows] == 0, np.zeros(len(rows))
+        if recording.positives_only:
+            skipped = recording.if_skipped(rows[is_untagged], places[is_untagged])
+            if_skipped[is_untagged] = safe_logit(skipped).clip(max=4) - offsets[is_untagged]
         columns = [
             np.ones(len(rows)),
             (obvious - marks[2]) / 2,
@@ -82,7 +91,8 @@ class Prior:
             (obvious - by_features).clip(-3, 3),
             self._commonness[labels],
             np.log1p(counts[rows]) - np.log1p(counts.mean()),
-            counts[rows] == 0,
+            is_untagged,
+            if_skipped,
             by_row[rows] - by_row.mean(),
             ~recording.open_rows[rows],
         ]
@@ -90,7 +100,7 @@ class Prior:
 
     @cached_property
     def _commonness(self) -> Array:
-        counts = self.recording.known.positives.getnnz(axis=0)
+        counts = self.recording.labels.positives.getnnz(axis=0)
         return np.log1p(counts) - np.average(np.log1p(counts), weights=counts)
 
     @cached_property
@@ -103,3 +113,9 @@ class Prior:
         # Unknown cells count as far as they are likely to hold a tag at all.
         mass = np.cumsum(np.ones(len(chances)) if self.of_recorded else chances)
         return safe_logit(chances[np.searchsorted(mass, mass[-1] * _LEVELS)])
+
+
+def _tempered(chances: Array) -> Array:
+    """Return log odds that trust little past even: an obvious tag may be absent for a reason."""
+    odds = safe_logit(chances).clip(max=8)
+    return np.minimum(odds, odds / 4)

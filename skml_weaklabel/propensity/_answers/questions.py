@@ -1,78 +1,132 @@
-"""Choosing the cells to put to a person."""
+"""Choosing the cells and rows to put to a person."""
 
 import numpy as np
-from scipy import sparse
 
 from ..._core.arrays import Array
 from ..._core.choices import AIMS
-from ..._labels.answers import Answers
+from ..._labels.answers import ASKED, BLANK, SAMPLED, WHOLE_ROW, Answers
 from .._cells import best_cells
 from .posterior import Posterior
 
+# This share of a sample's chances is spread evenly, so that it also finds what the model cannot.
+_EVEN_SHARE = 0.15
+# Before any row is checked, the variance of a row's missing tags is taken as this times their mean.
+_CLUMPING = 2
 
-def choose_questions(
+
+def choose_cells(
     posterior: Posterior, n: int, aim: str, is_passed: Array, rng: np.random.Generator
-) -> tuple[Array, ...]:
-    """Return the rows and places of at most ``n`` cells with no answer, and not ``is_passed``."""
-    recording, relevance = posterior.recording, posterior.for_asking
+) -> Answers:
+    """Return at most ``n`` cells that have no answer and are not ``is_passed``, as blank lines."""
+    recording = posterior.recording
     is_free = (posterior.said == 0) & ~is_passed & (recording.unknown | recording.positive)
-    mistake = np.where(recording.positive, 1 - relevance, relevance)
+    mistake, weights = _mistakes(posterior), np.zeros(is_free.shape)
     n_measuring, n_checking = (round(share * n) for share in AIMS[aim])
-    chosen = []
 
-    def take(priority: Array, among: Array, count: int) -> None:
-        chosen.append(best_cells(priority, is_free & among, count))
+    # The sample comes first, since it must be able to fall on every open cell.
+    pool = np.flatnonzero(is_free & recording.unknown)
+    drawn, chances = _draw(_sampling_shares(posterior.for_asking.flat[pool]), n_measuring, rng)
+    # Missing labels are taken to escape a shortlist as often as recorded ones do.
+    escaping = recording.labels.positives.nnz / max(recording.positive.sum(), 1)
+    weights.flat[pool[drawn]] = escaping * len(drawn) / chances / len(is_free)
+    chosen = [np.nonzero(weights)]
+    for among, count in ((recording.positive, n_checking), (is_free, n)):
         is_free[chosen[-1]] = False
-
-    take(mistake, recording.positive, n_checking)
-    take(mistake, is_free, n - n_measuring - len(chosen[0][0]))
-    take(_sampling_keys(posterior, rng), recording.unknown, n_measuring)
-    take(mistake, is_free, n - sum(len(rows) for rows, _ in chosen))
+        left = n - sum(len(rows) for rows, _ in chosen)
+        chosen.append(best_cells(mistake, is_free & among, min(count, left)))
     rows, places = map(np.concatenate, zip(*chosen, strict=True))
     # Mixed, so that a person who stops early has served every aim, and meets no run of noes.
-    order = (
-        np.argsort(-mistake[rows, places], kind="stable")
-        if aim == "fix"
-        else rng.permutation(len(rows))
-    )
-    return rows[order], places[order]
-
-
-def _sampling_keys(posterior: Posterior, rng: np.random.Generator) -> Array:
-    """Return keys whose highest ones are a sample, weighted by what each answer would tell."""
-    chances = posterior.for_asking
-    return np.sqrt(chances * (1 - chances) + 1e-12) / rng.exponential(size=chances.shape)
-
-
-def answers_needed(posterior: Posterior, width: float, rng: np.random.Generator) -> int:
-    """Play out more and more measuring answers, until the interval is as narrow as ``width``."""
-    recording, relevance = posterior.recording, posterior.relevance
-    rows, places = best_cells(_sampling_keys(posterior, rng), posterior.is_open, 20_000)
-    labels, is_yes = (
+    order = np.arange(len(rows)) if aim == "fix" else rng.permutation(len(rows))
+    rows, places = rows[order], places[order]
+    return Answers.of_cells(
+        posterior.answers.shape,
+        rows,
         recording.cells.labels_at(rows, places),
-        rng.random(len(rows)) < relevance[rows, places],
+        BLANK,
+        chosen=np.where(weights[rows, places] > 0, SAMPLED, ASKED),
+        round=posterior.answers.last_round + 1,
+        weight=weights[rows, places],
     )
 
-    def reached(count: int) -> float:
-        def cells(kept: Array) -> sparse.csr_matrix:
-            where = rows[:count][kept], labels[:count][kept]
-            return sparse.csr_matrix(
-                (np.ones(kept.sum(), np.float32), where), recording.known.shape
-            )
 
-        given = posterior.answers
-        more = Answers(given.yes + cells(is_yes[:count]), given.no + cells(~is_yes[:count]))
-        low, high = Posterior(recording, more).interval or (0, 1)
-        return high - low
+def choose_rows(posterior: Posterior, n: int, aim: str, passed: Array) -> Answers:
+    """Return at most ``n`` rows that are neither checked nor among ``passed``, as blank lines."""
+    answers = posterior.answers
+    if aim == "fix":
+        expected = (_mistakes(posterior) * (posterior.said == 0)).sum(axis=1)
+        order = np.argsort(-expected, kind="stable")
+    else:
+        order = np.random.default_rng([posterior.recording.seed, 6]).permutation(answers.shape[0])
+    rows = order[~np.isin(order, np.append(answers.checked_rows, passed))][:n]
+    chosen = ASKED if aim == "fix" else SAMPLED
+    return Answers.of_cells(
+        answers.shape, rows, WHOLE_ROW, BLANK, chosen=chosen, round=answers.last_round + 1
+    )
 
-    count, current = 0, reached(0)
-    while current > width and count < len(rows):
-        fewer, wider = count, current
-        count = min(max(50, 2 * count), len(rows))
-        current = reached(count)
-        if current <= width:
-            # The precision of an estimate grows about in step with the answers.
-            share = (width**-2 - wider**-2) / (max(current, 1e-9) ** -2 - wider**-2)
-            return int(np.ceil(fewer + share * (count - fewer)))
-    n_open = int(posterior.is_open.sum())
-    return min(int(np.ceil(count * (current / width) ** 2)), n_open)
+
+def cells_needed(posterior: Posterior, width: float) -> int:
+    """Return about how many more sampled cells would narrow the interval to ``width``."""
+    chances = posterior.relevance[posterior.is_open]
+    if not len(chances):
+        return 0
+    shares = _sampling_shares(posterior.for_asking[posterior.is_open])
+    variance = (chances / shares).sum() - chances.sum() ** 2
+    estimate = posterior.measure.sample.estimate
+    assert estimate is not None
+    # Where nothing has been found, only the size of a single find keeps the interval wide.
+    by_steps = estimate.n_draws * (_narrowing(posterior, width) - 1)
+    by_variance = variance * (_narrowing(posterior, width) ** 2 - 1) / (estimate.doubt + 1e-12)
+    return int(np.clip(np.ceil(max(by_variance, by_steps)), 0, len(chances)))
+
+
+def rows_needed(posterior: Posterior, width: float) -> int:
+    """Return about how many more sampled rows would narrow the interval to ``width``."""
+    measure = posterior.measure
+    estimate, by_rows, n_drawn = (
+        measure.sample.estimate,
+        measure.sample.by_rows,
+        len(measure.sample.rows),
+    )
+    assert estimate is not None
+    n_left = posterior.answers.shape[0] - len(posterior.answers.checked_rows)
+    if not n_left:
+        return 0
+    # A sample of n among N rows has the variance of one draw times (N - n) / (N n).
+    n_rows, precision = n_left + n_drawn, 1 / by_rows.doubt if by_rows else 0
+    of_one = (
+        n_drawn * n_rows / n_left / precision
+        if by_rows
+        else _CLUMPING * n_rows * (measure.n_missing + 1)
+    )
+    wanted = of_one * (precision + (_narrowing(posterior, width) ** 2 - 1) / estimate.doubt)
+    return int(np.clip(np.ceil(wanted / (1 + wanted / n_rows) - n_drawn - 1e-9), 0, n_left))
+
+
+def _narrowing(posterior: Posterior, width: float) -> float:
+    low, high = posterior.measure.interval or (0, 1)
+    return max((high - low) / width, 1)
+
+
+def _mistakes(posterior: Posterior) -> Array:
+    """Return each cell's probability of not being as it was recorded."""
+    return np.where(posterior.recording.positive, 1 - posterior.for_asking, posterior.for_asking)
+
+
+def _sampling_shares(chances: Array) -> Array:
+    """Share one draw out among some cells, by what an answer to each would tell."""
+    roots = np.sqrt(chances + 1e-12)
+    return (1 - _EVEN_SHARE) * roots / max(roots.sum(), 1e-12) + _EVEN_SHARE / max(len(roots), 1)
+
+
+def _draw(shares: Array, n: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Return ``n`` different positions, and the exact chance that each had (Madow, 1949)."""
+    if n >= len(shares):
+        return np.arange(len(shares)), np.ones(len(shares))
+    chances = n * shares
+    while chances.max() > 1:
+        is_sure = chances >= 1
+        chances = np.where(is_sure, 1, shares * (n - is_sure.sum()) / shares[~is_sure].sum())
+    order = rng.permutation(len(shares))
+    hit = np.searchsorted(chances[order].cumsum(), rng.random() + np.arange(n), "right")
+    drawn = np.unique(order[hit.clip(max=len(order) - 1)])
+    return drawn, chances[drawn]

@@ -3,15 +3,18 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import expit
 
 from ..._core.arrays import Array
 from .._answers.posterior import Posterior
 from .._logistic import fit_logistic, safe_logit, sample_cells
 from .._odds import if_unseen, solve_shift
+from .._recording.recording import Recording
 from .._scoring.learner import Scores
 
 _LABEL_PENALTY = 5.0
+_LEAST_SHARE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -39,21 +42,18 @@ class NewRows:
 def fit_new_rows(posterior: Posterior) -> NewRows:
     """Make the training rows' out-of-sample probabilities agree with their posterior."""
     recording = posterior.recording
-    scores, sample, positives_only = (
-        recording.scores,
-        recording.training.sample,
-        recording.known.positives_only,
-    )
-    plain = NewRows(0.0, positives_only, recording.tagged_share)
-    n_relevant = (1 + posterior.missing_per_recorded) * recording.positive[sample].sum()
-    shift = solve_shift(if_unseen, plain._if_tagged(scores)[sample], n_relevant, positives_only)
+    scores, sample = recording.scores, recording.training.sample
+    # Unchecked tags are doubted only once a sample has checked some.
+    is_trusted = recording.positive & (posterior.said == 0) & (not posterior.checks_recorded)
+    target = np.where(is_trusted, 1, posterior.relevance)
+    plain = NewRows(0.0, recording.positives_only, _tagged_share(recording, target))
+    if_tagged = plain._if_tagged(scores)[sample]
+    shift = solve_shift(if_unseen, if_tagged, target[sample].sum(), recording.positives_only)
     plain = replace(plain, shift=shift)
     if not posterior.said.any():
         return plain
 
-    # Unchecked tags are doubted only once a person has checked some.
-    is_trusted = recording.positive & (not posterior.said[recording.positive].any())
-    found, target = plain.relevance(scores), np.where(is_trusted, 1, posterior.relevance)
+    found = plain.relevance(scores)
     rng, counts = np.random.default_rng(recording.seed), recording.training.weights[:, None]
     rows, places, weights = sample_cells(target > 0.2, counts, found, rng)
     margins, outcome = _margins(found[rows, places]), target[rows, places]
@@ -67,6 +67,22 @@ def fit_new_rows(posterior: Posterior) -> NewRows:
         curvature = np.bincount(labels, weights * fitted * (1 - fitted), len(shifts))
         shifts += ((gradient - _LABEL_PENALTY * shifts) / (curvature + _LABEL_PENALTY)).clip(-1, 1)
     return replace(plain, curve=curve, label_shifts=shifts)
+
+
+def _tagged_share(recording: Recording, relevance: Array) -> float:
+    """Return the share under which as many rows have tags as the posterior says."""
+    scores, sample = recording.scores, recording.training.sample
+    if recording.stated.untagged == "skipped":
+        return _LEAST_SHARE
+    filled = np.minimum(relevance.sum(axis=1) / np.maximum(scores.if_labelled.sum(axis=1), 1e-9), 1)
+    n_with_tags = np.where(recording.labels.counts > 0, 1, filled)[sample].sum()
+
+    def excess(share: float) -> float:
+        return float(np.minimum(scores.by_row[sample] / share, 1).sum() - n_with_tags)
+
+    if not recording.positives_only or excess(1) >= 0:
+        return 1.0
+    return _LEAST_SHARE if excess(_LEAST_SHARE) <= 0 else brentq(excess, _LEAST_SHARE, 1)
 
 
 def _margins(probabilities: Array) -> Array:

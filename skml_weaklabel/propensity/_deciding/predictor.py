@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._core.arrays import Array, Matrix, Sparse
-from ..._core.notices import warn
 from ..._core.parallel import one_blas_thread
 from ..._labels.hierarchy import raise_parents
 from ..._labels.space import LabelSpace
@@ -64,16 +63,9 @@ class Predictor:
 
 def fit_predictor(learner: Learner, posterior: Posterior) -> Predictor:
     recording, space = posterior.recording, posterior.space
-    training = recording.training
-    is_only_answered = (posterior.answers.yes.getnnz(axis=0) > 0) & ~training.is_seen
-    if names := space.names_or_numbers[is_only_answered].tolist():
-        warn(
-            f"Only answers give the label {names[0]!r}, so it is never predicted: the classifier "
-            "learns what a label looks like from y. Record it there for those rows."
-        )
     new_rows = fit_new_rows(posterior)
     held_out = recording.cells.spread(new_rows.relevance(recording.scores))
-    thresholds = f1_thresholds(held_out[training.sample], training.is_seen)
+    thresholds = f1_thresholds(held_out[recording.training.sample], posterior.is_seen)
     # No parent is less likely than its child, so it is now predicted whenever that is.
     thresholds = -raise_parents(-thresholds[None], space.ancestors)[0]
     return Predictor(learner, new_rows, thresholds, space)

@@ -8,12 +8,14 @@ import numpy as np
 from ..._core.arrays import Array
 from ..._labels.known import Labels
 from .._cells import Cells
-from .._odds import if_unknown, solve_shift
+from .._odds import if_unknown, if_unseen
 from .._scoring.learner import Scores
 from .._training import Training
+from .stated import Stated
+from .story import Story
 
-# Rows under a cap are complete; this trace of a score keeps their cells in order.
-_UNDER_THE_CAP = 1e-3
+# Rows that are taken as complete keep this trace of a score, so that their cells stay in order.
+_TRACE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -23,18 +25,26 @@ class Recording:
     training: Training
     #: Out-of-sample probabilities of a recorded positive, from the features alone.
     scores: Scores
-    #: The same, given the row's other cells too.
+    #: The same, given the row's other cells and its marker columns too.
     by_context: Array
-    cap: int | None
-    #: The expected number of missing positives for each recorded one.
-    missing_per_recorded: float
+    story: Story
+    stated: Stated
+    #: The columns that explain how much of each row was recorded.
+    markers: list[str | int]
     seed: int
-    #: Below 1 if whole rows were skipped: the share of those with labels that got any.
-    tagged_share: float = 1.0
+    #: For each row, what turns the log odds of being recorded into those of being missing.
+    shifts: Array
+    #: Each row's probability of having true tags, though nobody tagged it.
+    skipped: Array
 
     @property
-    def known(self) -> Labels:
-        return self.training.known
+    def labels(self) -> Labels:
+        """The labels as they were given."""
+        return self.training.labels
+
+    @property
+    def positives_only(self) -> bool:
+        return self.training.known.positives_only
 
     @property
     def cells(self) -> Cells:
@@ -42,55 +52,56 @@ class Recording:
 
     @cached_property
     def positive(self) -> Array:
-        return self.cells.take(self.known.positives) > 0
+        return self.cells.take(self.labels.positives) > 0
 
     @cached_property
     def unknown(self) -> Array:
-        is_known = self.cells.take(self.known.positives + self.training.labels.negatives) > 0
-        return ~(is_known | self.known.is_complete)
+        is_known = self.cells.take(self.labels.positives + self.labels.negatives) > 0
+        return ~(is_known | self.labels.is_complete)
 
     @cached_property
     def open_rows(self) -> Array:
-        """A mask of the rows that may lack labels: under a cap, only those that reach it."""
-        if self.cap is None:
-            return np.ones(len(self.by_context), dtype=bool)
-        return self.known.counts == self.cap
+        """A mask of the rows that may have lost tags: under a cap, only those that reach it."""
+        counts = self.training.known.counts
+        if self.story.cap is not None:
+            return counts == self.story.cap
+        return (counts > 0) | (self.stated.untagged is None)
 
     @cached_property
-    def skipped(self) -> Array:
-        """Each row's probability of having labels though none was recorded."""
-        by_row, share = self.scores.by_row, self.tagged_share
-        odds = by_row / np.maximum(1 - by_row, 1e-9)
-        return (self.known.counts == 0) * np.minimum(odds * (1 - share) / share, 1)
+    def chances(self) -> Array:
+        """Each cell's probability of being relevant if it is unknown, given no sample."""
+        lost = if_unknown(self.by_context, self.shifts[:, None], self.positives_only)
+        lost *= np.maximum(self.story.belief * self.open_rows, _TRACE)[:, None]
+        rows = np.flatnonzero(self.skipped)
+        lost[rows] += self.skipped[rows, None] * (self.if_skipped(rows, slice(None)) - lost[rows])
+        return lost
+
+    def if_skipped(self, rows: Array, places: Array | slice) -> Array:
+        """Return the probability that some cells are relevant, if their rows have true tags."""
+        chances, kept = self.scores.if_labelled[rows, places], self.story.kept
+        lost = self.story.belief * (1 - kept) / kept
+        return if_unseen(chances, np.log(max(lost, 1e-6)), positives_only=True)
 
     @cached_property
-    def shift(self) -> float:
-        """What the log odds of the open cells need, for their sum to be the number missing."""
-        sample, is_open = self.training.sample, self.unknown & self.open_rows[:, None]
-        n_missing = self.missing_per_recorded * self.positive[sample].sum()
-        if self.tagged_share < 1:
-            is_open &= (self.known.counts > 0)[:, None]
-            n_missing -= self.n_in_skipped_rows
-        cells = self.by_context[sample][is_open[sample]]
-        return solve_shift(if_unknown, cells, n_missing, self.known.positives_only)
+    def missing_per_recorded(self) -> float:
+        """The expected number of missing positives for each recorded one."""
+        training, sample = self.training, self.training.sample
+        n_recorded = self.labels.counts[sample].sum()
+        if self.stated.n_missing is not None:
+            return float(self.stated.n_missing / n_recorded)
+        is_reported = self.cells.take(training.known.positives) > 0
+        missing = np.where(is_reported, 1, self.chances) * self.unknown
+        return float(missing[sample].sum() / max(self.positive[sample].sum(), 1))
 
     @property
-    def n_in_skipped_rows(self) -> float:
-        return float(
-            (self.skipped * self.scores.if_labelled.sum(axis=1))[self.training.sample].sum()
-        )
+    def has_gaps(self) -> bool:
+        """Whether tags are more likely missing than not."""
+        return self.story.belief > 0.5 or self.stated.untagged == "skipped"
 
-    def in_skipped_rows(self, relevance: Array, rows: Array, places: Array) -> Array:
-        """Replace the probabilities of those cells that lie in rows which may have been skipped."""
-        if self.tagged_share == 1:
-            return relevance
-        own = self.skipped[rows] * self.scores.if_labelled[rows, places]
-        return np.where(self.known.counts[rows] == 0, own, relevance)
-
-    def relevance(self) -> Array:
-        """Return each training cell's probability of being relevant, given ``y`` alone."""
-        found = if_unknown(self.by_context, self.shift, self.known.positives_only)
-        found[~self.open_rows] *= _UNDER_THE_CAP
-        rows, places = np.arange(len(found))[:, None], np.arange(self.cells.width)
-        found = self.in_skipped_rows(found, rows, places)
-        return np.where(self.unknown, found, self.positive)
+    @property
+    def unexplained_share(self) -> float:
+        """The share of the rows that have no tag, and are not expected to lack one either."""
+        if not self.positives_only or self.labels.is_complete:
+            return 0.0
+        has_none = np.maximum(1 - self.chances.sum(axis=1), 0) * (self.training.known.counts == 0)
+        return float(has_none[self.training.sample].mean())

@@ -1,18 +1,19 @@
 """What the user stated about the missing labels, checked against the recorded ones."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..._core.messages import with_options
 from ..._labels.known import Labels
 from .._settings import ModelSettings
-from .missing import n_open_cells
 
 
-class Stated(NamedTuple):
+@dataclass(frozen=True)
+class Stated:
     """Each is None if it is left to be estimated."""
 
     n_missing: float | None
     cap: int | None
+    untagged: str | None
 
 
 def check_stated(settings: ModelSettings, known: Labels) -> Stated:
@@ -27,7 +28,18 @@ def check_stated(settings: ModelSettings, known: Labels) -> Stated:
                 f"`max_labels={cap}` is impossible: the rows that show that many labels have no "
                 "room for the missing ones. Give the number that most rows stop at, or none."
             )
-    return Stated(n_missing, cap)
+    untagged = None if settings.untagged == "auto" else settings.untagged
+    if untagged and not known.positives_only:
+        raise _refusal(
+            "`untagged` is for labels with no known negatives. These say themselves which rows "
+            "are unknown, so leave it out."
+        )
+    return Stated(n_missing, cap, untagged)
+
+
+def n_open_cells(known: Labels, cap: int) -> int:
+    """Return how many cells might hold a label that a cap cut off."""
+    return int((known.counts == cap).sum()) * (known.shape[1] - cap)
 
 
 def _n_missing(settings: ModelSettings, known: Labels) -> float | None:

@@ -1,0 +1,155 @@
+"""Answers as the matrix of 1, -1 and 0 that users pass and receive."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Array, MatrixLike, Sparse
+from .._core.notices import warn
+from .answers import NO, PRESUMED, VOLUNTEERED, WHOLE_ROW, YES, Answers
+from .names import in_order_of
+from .parsing import label_values
+
+
+class AnswerMatrix(sparse.csr_matrix):
+    """Answers as a sparse matrix of 1 for yes and -1 for no, which knows where each came from.
+
+    ``Review.answers_`` is one. It keeps who gave each answer, when, and how its cell was chosen.
+    So does a copy, a pickle, and a selection of its rows or columns, as in cross-validation.
+    Arithmetic and ``toarray`` give the plain values.
+
+    Parameters
+    ----------
+    *arguments, **options
+        As for :class:`scipy.sparse.csr_matrix`.
+
+    See Also
+    --------
+    skml_weaklabel.review.Review : Asks the questions.
+    """
+
+    # Users' pickles name this class, so they must name its public place.
+    __module__ = "skml_weaklabel.review"
+    # The fields of ``Answers``, which is private, and so stays out of pickles.
+    _lines: dict[str, Any] | None = None
+
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        if not sparse.issparse(part) or self._lines is None:
+            return part
+        chosen = _rows_and_columns(index, self.shape)
+        return (
+            part if chosen is None else as_matrix(parse_answers(self, self.shape).of_part(*chosen))
+        )
+
+    def copy(self) -> "AnswerMatrix":
+        """Copy the answers.
+
+        Returns
+        -------
+        AnswerMatrix
+            The same answers, from the same sources.
+        """
+        twin = super().copy()
+        twin._lines = self._lines
+        return twin
+
+    def to_frame(self) -> pd.DataFrame:
+        """List the answers with their sources.
+
+        Returns
+        -------
+        DataFrame
+            A line for each answered cell: its ``row`` and ``label`` as positions, the ``answer``,
+            how it was ``chosen``, the ``reviewer`` and the ``time``.
+        """
+        answers = parse_answers(self, self.shape)
+        rows, labels, lines = answers.standing
+        sources = {name: getattr(answers, name)[lines] for name in ("chosen", "reviewer", "time")}
+        is_yes = answers.verdict[lines] == YES
+        return pd.DataFrame({"row": rows, "label": labels, "answer": is_yes, **sources})
+
+
+def as_matrix(answers: Answers) -> AnswerMatrix:
+    matrix = AnswerMatrix((answers.yes - answers.no).astype(np.int8))
+    matrix._lines = {field.name: getattr(answers, field.name) for field in fields(answers)}
+    return matrix
+
+
+def parse_answers(answers: MatrixLike, shape: tuple[int, int], names: Any = None) -> Answers:
+    """Read a matrix of 1 (yes), -1 (no) and 0 (not asked). A frame is matched to ``names``."""
+    if answers is None:
+        return Answers.of_lines(shape)
+    if isinstance(answers, Answers):
+        return answers
+    values = _checked_values(answers, shape, names)
+    if not isinstance(answers, AnswerMatrix) or answers._lines is None:
+        return _of_plain_matrix(values)
+    return _with_edits(Answers(**answers._lines), values)
+
+
+def _checked_values(answers: MatrixLike, shape: tuple[int, int], names: Any) -> Sparse:
+    answers = in_order_of(names, _without_other_labels(answers, names), "answers")
+    if not sparse.issparse(answers):
+        answers = label_values(answers, "answers")
+    if answers.dtype == bool:
+        raise ValueError("answers is True and False, which cannot say no. Use 1, -1 and 0.")
+    if answers.shape != tuple(shape):
+        raise ValueError(f"answers has shape {answers.shape}, but y has {shape}. Give it the same.")
+    cells = sparse.csr_matrix(answers, dtype=float).tocoo()
+    is_bad = ~(np.isin(cells.data, (-1, 0, 1)) | pd.isna(cells.data))
+    if is_bad.any():
+        first = is_bad.argmax()
+        raise ValueError(
+            f"answers holds {cells.data[first]:g} at row {cells.row[first]}, column "
+            f"{cells.col[first]}. Use 1 for yes, -1 for no and 0 for a cell that was not asked."
+        )
+    return Sparse(cells == YES, dtype=np.int8) - Sparse(cells == NO, dtype=np.int8)
+
+
+def _of_plain_matrix(values: Sparse) -> Answers:
+    """Take the rows that are filled in full as a sample, and all other cells as volunteered."""
+    is_whole, cells = values.getnnz(axis=1) == values.shape[1], values.tocoo()
+    rows = Answers.of_cells(values.shape, np.flatnonzero(is_whole), WHOLE_ROW, NO, chosen=PRESUMED)
+    chosen = np.where(is_whole[cells.row], PRESUMED, VOLUNTEERED)
+    single = Answers.of_cells(values.shape, cells.row, cells.col, cells.data, chosen=chosen)
+    return rows.followed_by(single.where(~is_whole[cells.row] | (cells.data == YES)))
+
+
+def _with_edits(answers: Answers, values: Sparse) -> Answers:
+    """Add what was written into a matrix since it was made, as volunteered."""
+    if answers.shape != values.shape:
+        return _of_plain_matrix(values)
+    is_answered = abs(values) > 0
+    erased = (answers.yes + answers.no > is_answered).tocoo()
+    if erased.nnz:
+        # A row with a gap is no longer checked in full, so all of its lines go.
+        answers = answers.where(~np.isin(answers.row, erased.row))
+    edits = Sparse(values.multiply(values != answers.yes - answers.no))
+    edits.eliminate_zeros()
+    return answers.followed_by(_of_plain_matrix(edits))
+
+
+def _rows_and_columns(index: Any, shape: tuple[int, int]) -> tuple[Array, Array] | None:
+    """Return the rows and columns that an index selects, or None if it picks single cells."""
+    if sparse.issparse(index) or (not isinstance(index, tuple | slice) and np.ndim(index) > 1):
+        return None
+    given = index if isinstance(index, tuple) else (index,)
+    rows, columns = (*(slice(None) if part is ... else part for part in given), slice(None))[:2]
+    if not (isinstance(rows, slice) or isinstance(columns, slice) or np.ndim(rows) == 2):
+        return None
+    return np.ravel(np.arange(shape[0])[rows]), np.ravel(np.arange(shape[1])[columns])
+
+
+def _without_other_labels(answers: MatrixLike, names: Any) -> MatrixLike:
+    """Drop a frame's surplus columns: a fold of lists of tags may lack a rare tag."""
+    columns = set(getattr(answers, "columns", []))
+    if names is None or not columns > set(names):
+        return answers
+    if lost := [name for name in columns - set(names) if (answers[name] == 1).any()]:
+        shown = sorted(lost, key=str)[:5]
+        warn(f"answers says yes to {shown}, which y does not have, so those answers are left out.")
+    return answers[list(names)]

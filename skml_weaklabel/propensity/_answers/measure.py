@@ -1,0 +1,99 @@
+"""How much is missing: the model's guess, until a sample knows better."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..._core.arrays import Array, Sparse
+from ..._labels.answers import Answers
+from .._recording.recording import Recording
+from .sample import Sample
+from .selection import without_picked
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Its numbers of tags count each row by its weight."""
+
+    recording: Recording
+    #: As they were given.
+    told: Answers
+
+    @cached_property
+    def answers(self) -> Answers:
+        """The answers, in which a sample that someone picked from counts as volunteered."""
+        return without_picked(self.told, self.recording.labels.positives, self._controls)
+
+    @property
+    def is_picked(self) -> bool:
+        return bool((self.answers.chosen != self.told.chosen).any())
+
+    @cached_property
+    def sample(self) -> Sample:
+        weights = self.recording.training.weights
+        return Sample(self.answers, self._missing_tags(weights), self._controls * weights[:, None])
+
+    @cached_property
+    def n_recorded(self) -> float:
+        return float(self.recording.labels.counts @ self.recording.training.weights)
+
+    @cached_property
+    def n_found(self) -> float:
+        """The missing tags that answers have shown."""
+        return float(self.sample.found.sum())
+
+    @cached_property
+    def n_missing(self) -> float:
+        """The sample's estimate, drawn towards the guess as far as chance explains their gap."""
+        guess = max(self.recording.missing_per_recorded * self.n_recorded, self.n_found)
+        if (estimate := self.sample.estimate) is None:
+            return guess
+        gap = estimate.total[-1] - guess
+        moved = guess + gap * max(1 - estimate.doubt / (gap**2 + 1e-12), 0)
+        return float(np.clip(moved, *self._bounds))
+
+    @property
+    def rate(self) -> float:
+        return self._rate(self.n_missing)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The missing rate's 95% interval, or None without a sample."""
+        if self.sample.estimate is None:
+            return None
+        low, high = self._bounds
+        return self._rate(low), self._rate(high)
+
+    def bounds_by_label(self) -> tuple[Array, Array] | None:
+        """Return the 95% interval of each label's number of missing tags, with no row weighted."""
+        found = self._missing_tags(np.ones(self.told.shape[0]))
+        if (estimate := Sample(self.answers, found, self._controls).estimate) is None:
+            return None
+        n_found, labels = np.ravel(found.sum(axis=0)), self.recording.labels
+        low, high = estimate.interval(np.append(n_found, n_found.sum()))
+        settled = (labels.positives + self.told.yes + self.told.no).getnnz(axis=0)
+        most = n_found + labels.shape[0] - settled
+        return np.minimum(low[:-1], most), np.minimum(high[:-1], most)
+
+    def _rate(self, n_missing: float) -> float:
+        return n_missing / (n_missing + self.n_recorded)
+
+    @cached_property
+    def _bounds(self) -> tuple[float, float]:
+        assert self.sample.estimate is not None
+        found = np.ravel(self.sample.found.sum(axis=0))
+        low, high = self.sample.estimate.interval(np.append(found, found.sum()))
+        return float(low[-1]), float(high[-1])
+
+    def _missing_tags(self, weights: Array) -> Sparse:
+        return Sparse((self.told.yes > self.recording.labels.positives).multiply(weights[:, None]))
+
+    @cached_property
+    def _controls(self) -> Array:
+        recording = self.recording
+        counts, likely = (
+            recording.labels.counts,
+            (recording.by_context * recording.unknown).sum(axis=1),
+        )
+        return np.column_stack([likely, counts, counts == 0])

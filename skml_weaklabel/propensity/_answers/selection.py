@@ -1,0 +1,76 @@
+"""Telling a sample from answers that a person picked.
+
+A sample that we drew is fair once all of it is answered. One with gaps, or one that someone else
+drew, is checked: people fill in the lines that need mending, or sort by probability and stop.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.stats import mannwhitneyu
+
+from ..._core.arrays import Array, Sparse
+from ..._labels.answers import BLANK, PRESUMED, SAMPLED, VOLUNTEERED, WHOLE_ROW, Answers
+
+# A fair sample lies so many standard errors from all rows about once in 15,000 times.
+_MOST_STANDARD_ERRORS = 4
+_LEAST_P_VALUE = 1e-3
+
+
+def without_picked(answers: Answers, recorded: Sparse, controls: Array) -> Answers:
+    """Return the answers, with each sample that looks picked marked as volunteered."""
+    if len(answers.checked_rows) == answers.shape[0]:
+        return answers
+    chosen = answers.chosen.copy()
+    is_drawn, is_cell = np.isin(chosen, [SAMPLED, PRESUMED]), answers.weight > 0
+    mistakes = (answers.yes > recorded) + (answers.no.multiply(recorded) > 0)
+    for number in np.unique(answers.round[is_drawn]):
+        of_round = is_drawn & (answers.round == number)
+        cells, rows = of_round & is_cell, of_round & ~is_cell
+        if cells.any() and _are_cells_picked(answers.where(cells), mistakes):
+            chosen[cells] = VOLUNTEERED
+        is_earlier = (answers.round < number) & (answers.label == WHOLE_ROW)
+        pool = np.delete(controls, answers.where(is_earlier).checked_rows, axis=0)
+        whole = answers.where(rows & (answers.label == WHOLE_ROW))
+        if _are_rows_picked(whole, mistakes, controls, pool):
+            chosen[rows] = VOLUNTEERED
+    return replace(answers, chosen=chosen)
+
+
+def _are_cells_picked(sample: Answers, mistakes: Sparse) -> bool:
+    lines, is_answered = _draws(sample)
+    if is_answered.all() or not is_answered.any():
+        return False
+    answered, blank = lines[is_answered], lines[~is_answered]
+    if _has_gaps(is_answered) and mistakes[sample.row[answered], sample.label[answered]].all():
+        return True
+    return bool(mannwhitneyu(sample.weight[answered], sample.weight[blank]).pvalue < _LEAST_P_VALUE)
+
+
+def _are_rows_picked(sample: Answers, mistakes: Sparse, controls: Array, pool: Array) -> bool:
+    lines, is_answered = _draws(sample)
+    is_presumed = (sample.chosen == PRESUMED).any()
+    if not is_answered.any() or not len(pool) or (is_answered.all() and not is_presumed):
+        return False
+    rows = sample.row[lines[is_answered]]
+    n_mistakes = mistakes[rows].getnnz(axis=1)
+    # If mistakes fell on rows by chance, so many of these rows would have none.
+    n_clean = len(rows) * np.exp(-n_mistakes.mean())
+    if (is_presumed or _has_gaps(is_answered)) and n_mistakes.all() and n_clean > 1 / 3:
+        return True
+    errors = pool.std(axis=0) / np.sqrt(len(rows))
+    # A single odd row can move the mean by the second term, and is no sign of picking.
+    bounds = _MOST_STANDARD_ERRORS * errors + np.ptp(pool, axis=0) / len(rows)
+    return bool((np.abs(controls[rows].mean(axis=0) - pool.mean(axis=0)) > bounds + 1e-9).any())
+
+
+def _draws(sample: Answers) -> tuple[Array, Array]:
+    """Return the first line of each draw, in order, and whether any line answers that draw."""
+    units = sample.row * (sample.shape[1] + 1) + sample.label
+    lines = np.sort(np.unique(units, return_index=True)[1])
+    return lines, np.isin(units[lines], units[sample.verdict != BLANK])
+
+
+def _has_gaps(is_answered: Array) -> bool:
+    """Tell whether a draw was passed over. Stopping early leaves a smaller sample, but a fair one."""
+    return not is_answered[: is_answered.sum()].all()

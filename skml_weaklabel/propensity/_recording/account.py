@@ -1,0 +1,67 @@
+"""Saying in words what the model of recording took for granted."""
+
+from ..._core.messages import Message, with_options
+from .recording import Recording
+
+#: Where this share of the rows has no tag and no explanation, it matters what such a row means.
+MANY_UNTAGGED = 1 / 3
+_ACTED_ON = 1 / 3
+_WORTH_SAYING = 0.05
+
+
+def assumptions(recording: Recording, is_measured: bool) -> list[Message]:
+    """Return a sentence or two for each thing that was found or assumed."""
+    said = []
+    if (originals := recording.training.originals) is not None:
+        n_copies = len(originals) - originals.max() - 1
+        said.append(Message(f"Copies or near copies of other rows, which count once: {n_copies}."))
+    for column in recording.markers:
+        said.append(
+            Message(
+                f"The column {column!r} tells how much of a row was tagged, but not which tags it "
+                "has. So it explains the gaps, and is no feature."
+            )
+        )
+    if (cap := recording.story.cap) is not None and recording.stated.cap is None:
+        said.append(
+            Message(
+                f"The rows seem limited to {cap} tag(s), so those that show {cap} may lack more."
+            )
+        )
+    if is_measured or recording.labels.is_complete or recording.stated.n_missing is not None:
+        return said
+    return [*said, _of_missing_tags(recording), *_of_untagged_rows(recording)]
+
+
+def _of_missing_tags(recording: Recording) -> Message:
+    story = recording.story
+    if not recording.positives_only:
+        return Message("The unknown cells are taken to be like the known ones.")
+    if story.belief >= _ACTED_ON:
+        return Message(
+            "Even the likeliest tags are often absent, so the others are taken to be left out as often."
+        )
+    if not story.has_skill:
+        return Message(
+            "The rows are too few, or their features say too little, to show that any tag is "
+            "missing. So none is guessed."
+        )
+    return Message(
+        "The tags look complete, so next to none is guessed. They look so too where people record "
+        "the obvious tags and skip the others."
+    )
+
+
+def _of_untagged_rows(recording: Recording) -> list[Message]:
+    if recording.stated.untagged is not None:
+        return []
+    if recording.skipped.mean() > _WORTH_SAYING:
+        return [Message(f"About {recording.skipped.mean():.0%} of the rows are taken as skipped.")]
+    if recording.unexplained_share > _WORTH_SAYING:
+        return [
+            with_options(
+                "Most rows without tags are taken to need none. If they were only skipped, pass "
+                "`untagged='skipped'`."
+            )
+        ]
+    return []
