@@ -36,13 +36,15 @@ class Markers:
     #: The values that each row has in them, as 0/1 features.
     values: Sparse
 
-    def efforts(self, shown: Array, expected: Array) -> Array:
+    def efforts(self, shown: Array, expected: Array, weights: Array) -> Array:
         """Return how many of the expected tags the rows with such values show, with a mean of 1."""
-        ratios = shown / np.maximum(expected, 1e-9)
-        folds, weights = KFold(5, shuffle=True, random_state=0), {"sample_weight": expected + 1e-12}
-        found = cross_val_predict(Ridge(_PENALTY), self.values, ratios, cv=folds, params=weights)
+        ratios, weights = shown / np.maximum(expected, 1e-9), weights * expected + 1e-12
+        folds = KFold(5, shuffle=True, random_state=0)
+        found = cross_val_predict(
+            Ridge(_PENALTY), self.values, ratios, cv=folds, params={"sample_weight": weights}
+        )
         found = np.maximum(found, _LEAST_EFFORT)
-        return found / np.average(found, weights=weights["sample_weight"])
+        return found / np.average(found, weights=weights)
 
 
 def find_markers(training: Training) -> Markers | None:

@@ -69,7 +69,7 @@ class Ranked:
             np.bincount(bins, own) / sizes for own in (self.standing, self.efforts)
         )
         clues = [np.ones(len(sizes)), standing - self.standing.mean(), np.log(efforts)]
-        heights = np.array([shared_out(height, efforts, sizes) for height in HEIGHTS])
+        heights = shared_out(HEIGHTS, efforts, sizes)
         fits, rates = _fit_curves(np.column_stack(clues), heights, hits, sizes)
         # Cells of one row vouch for each other, so they count for less than separate ones.
         residuals = self.is_recorded - rates[fits.argmax(), bins]
@@ -105,11 +105,13 @@ def at_products(values: Array) -> Array:
     return np.append(values, np.full(len(steps), IMPOSSIBLE))[steps[:, None] + steps]
 
 
-def shared_out(mean: float, efforts: Array, sizes: Array | None = None) -> Array:
-    """Return shares of at most 1 that are in proportion to ``efforts``, and have this mean."""
-    factors = np.geomspace(mean / efforts.max(), 1 / efforts.min(), 50)
-    means = [np.average(np.minimum(factor * efforts, 1), weights=sizes) for factor in factors]
-    return np.minimum(np.interp(mean, means, factors) * efforts, 1)
+def shared_out(means: Array | float, efforts: Array, sizes: Array | None = None) -> Array:
+    """Return shares of at most 1 in proportion to ``efforts``: a row of them for each mean."""
+    if np.ptp(efforts) == 0:
+        return np.multiply.outer(means, np.ones(len(efforts)))
+    factors = np.geomspace(np.min(means) / efforts.max(), 1 / efforts.min(), 200)
+    reached = [np.average(np.minimum(factor * efforts, 1), weights=sizes) for factor in factors]
+    return np.minimum(np.multiply.outer(np.interp(means, reached, factors), efforts), 1)
 
 
 def _levels(values: Array, count: int) -> Array:

@@ -103,5 +103,6 @@ class Recording:
         """The share of the rows that have no tag, and are not expected to lack one either."""
         if not self.positives_only or self.labels.is_complete:
             return 0.0
-        has_none = np.maximum(1 - self.chances.sum(axis=1), 0) * (self.training.known.counts == 0)
+        expected = self.chances.sum(axis=1)
+        has_none = (1 - np.minimum(expected, self.story.belief)) * (self.training.known.counts == 0)
         return float(has_none[self.training.sample].mean())

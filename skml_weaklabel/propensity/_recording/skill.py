@@ -18,8 +18,7 @@ class Skill:
 
     @classmethod
     def of(cls, scores: Array, is_recorded: Array, labels: Array) -> "Skill":
-        """``labels`` gives the label of each cell, or of each column."""
-        labels = np.broadcast_to(labels, scores.shape)
+        """Measure it on cells of shape (rows, width). ``labels`` gives the label of each."""
         sizes = np.maximum(np.bincount(labels.ravel()), 1)
 
         def centred(values: Array) -> Array:

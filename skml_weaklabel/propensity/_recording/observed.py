@@ -1,0 +1,89 @@
+"""The rows that count as evidence of how tags were recorded."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..._core.arrays import Array
+from .._scoring.learner import Scores
+from .._training import Training
+from .plateau import HEIGHTS, Ranked, allowing_for_errors
+from .skill import Skill
+
+# Evidence counts in part from the first z of the features' skill, and in full from the second.
+SOME_SKILL, _FULL_SKILL = 2, 3.5
+# Without any, a strong plateau among the tags themselves still counts this much.
+_WITHOUT_SKILL = 0.1
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Copies count once here. The arrays of cells have the shape (rows, width)."""
+
+    #: Their places among the training rows.
+    rows: Array
+    is_recorded: Array
+    #: Each cell's label.
+    labels: Array
+    #: Each row's number of tags.
+    counts: Array
+    #: The chance that a cell is recorded if its row has any tag, and that a row has any.
+    if_tagged: Array
+    by_row: Array
+    #: A number that related rows share.
+    units: Array
+    #: How many tags the marker columns expect each row to show, relative to other rows.
+    efforts: Array
+
+    @classmethod
+    def of(cls, training: Training, scores: Scores, efforts: Array) -> Self:
+        rows = training.distinct
+        known, own = training.known[rows], scores.of_rows(rows)
+        return cls(
+            rows=rows,
+            is_recorded=own.cells.take(known.positives) > 0,
+            labels=np.broadcast_to(own.cells.labels, own.if_labelled.shape),
+            counts=known.counts,
+            if_tagged=own.if_labelled,
+            by_row=own.by_row,
+            units=rows if training.groups is None else training.groups[rows],
+            efforts=efforts[rows],
+        )
+
+    def of_labels(self, is_kept: Array) -> Self:
+        """Return the evidence in which only these labels are ever recorded or expected."""
+        mask = is_kept[self.labels]
+        return replace(self, is_recorded=self.is_recorded & mask, if_tagged=self.if_tagged * mask)
+
+    @cached_property
+    def by_features(self) -> Array:
+        return self.if_tagged * self.by_row[:, None]
+
+    @cached_property
+    def skill(self) -> Skill:
+        return Skill.of(self.by_features, self.is_recorded, self.labels)
+
+    @property
+    def weight(self) -> float:
+        """How much the evidence counts."""
+        shown = np.clip((self.skill.z - SOME_SKILL) / (_FULL_SKILL - SOME_SKILL), 0, 1)
+        return float(_WITHOUT_SKILL + (1 - _WITHOUT_SKILL) * shown**2)
+
+    def ranked(
+        self, scores: Array, among: Array | bool = True, efforts: Array | None = None
+    ) -> Ranked:
+        efforts = np.ones(len(self.rows)) if efforts is None else efforts
+        return Ranked.of(scores, self.is_recorded, np.asarray(among), self.units, efforts)
+
+    def likelihood(self, cells: Ranked, skill: Skill) -> Array:
+        """Return the log likelihood of each share of the relevant ``cells`` being recorded."""
+        plateau = cells.plateau()
+        explained = skill.share_explained(HEIGHTS[plateau.argmax()])
+        return allowing_for_errors(self.weight * plateau, explained)
+
+    @cached_property
+    def of_all_cells(self) -> Array:
+        """The likelihood of each share being recorded in all, by the features alone."""
+        return self.likelihood(self.ranked(self.by_features, efforts=self.efforts), self.skill)
