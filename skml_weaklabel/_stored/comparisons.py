@@ -11,7 +11,10 @@ _ADDED: dict[str, Any] = {
     "fixed_splits": False,
 }
 _ADDED_TO_SETS = {"is_table": False, "truth": None, "splits": None}
-_PARAMETERS_ADDED_LATER = ("text", "embed", "roles", "hierarchy")
+# The parameters that our estimators have gained since 0.1.0, with their defaults.
+_PARAMETERS_ADDED_LATER = dict.fromkeys(["text", "embed", "roles", "hierarchy"]) | {
+    "untagged": "auto"
+}
 
 
 def folder_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -23,8 +26,9 @@ def folder_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def is_unset_newcomer(parameter: str, value: Any) -> bool:
-    """Tell a parameter that our estimators lacked in 0.1.0, whose fingerprints must still match."""
-    return parameter in _PARAMETERS_ADDED_LATER and value is None
+    """Tell a parameter that an earlier release lacked, whose fingerprints must still match."""
+    is_plain = value is None or isinstance(value, str)
+    return is_plain and (parameter, value) in _PARAMETERS_ADDED_LATER.items()
 
 
 def comparison_state(state: dict[str, Any]) -> dict[str, Any]:

@@ -59,10 +59,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--truth", metavar="COLUMN", help="score against these fuller tags, with no cap or hiding")
     add(
+        "--rows-budget",
+        type=int,
+        metavar="N",
+        help="also run the methods that can use answers with N random rows, checked by the truth",
+    )
+    add(
         "--answers-budget",
         type=int,
         metavar="N",
-        help="also run the methods that can use answers with N of them, given by the truth",
+        help="also run them with N answers about single cells, after any checked rows",
     )
     add("--repeats", type=int, default=10, metavar="N", help="random splits (default: %(default)s)")
     add(

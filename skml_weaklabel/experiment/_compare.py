@@ -18,6 +18,7 @@ from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parameters import N_JOBS, NONE, integer
 from ._answers import shares_the_learner, takes_answers
+from ._budget import Budget, without_budget
 from ._choices import METHODS, PAPER_MEASURES, TEST_SHARE
 from ._cluster import apart_from_dask, on_cluster
 from ._comparison import Comparison
@@ -50,6 +51,7 @@ def compare(
     wrong_rate: float = 0.0,
     wrong_scheme: str = "uniform",
     truth: Any = None,
+    rows_budget: int | None = None,
     answers_budget: int | None = None,
     splits: Any = None,
     repeats: int = 10,
@@ -74,7 +76,7 @@ def compare(
         ``oracle_threshold``, ``mcwd``, ``chung``, ``well``, ``mlml``, ``smile``, ``fasttag``,
         ``propensity``, ``propensity_classifier``, ``tuned_threshold`` and ``propensity_on_base``.
         The default is all of them, or those of them that ``out`` already holds, with their
-        budget of answers. An object with ``fit_recover`` is crossed with the classifiers. Any other
+        budgets. An object with ``fit_recover`` is crossed with the classifiers. Any other
         stands alone, and sees unknown cells as irrelevant unless it has a ``label_encoding``
         parameter.
     classifiers : list or dict, default="mlknn"
@@ -97,9 +99,14 @@ def compare(
         data set. The labels of a Dataset, a DataFrame or lists of tags are matched by name, and
         those of an array by position. Rows are always paired by position. A label that only the
         truth has counts as missed.
+    rows_budget : int, optional
+        Each method whose ``fit`` or ``fit_recover`` takes ``answers`` also runs with this many
+        checked rows: random training rows whose true labels it is told in full, as by
+        :meth:`~skml_weaklabel.Review.tell_rows`. All methods get the same rows.
     answers_budget : int, optional
-        Each method whose ``fit`` or ``fit_recover`` takes ``answers`` also runs with this many. The
-        true labels of the training rows answer three rounds of :meth:`~skml_weaklabel.Review.ask`.
+        Each such method also runs with this many answers about single cells. The true labels of the
+        training rows answer three rounds of :meth:`~skml_weaklabel.Review.ask`. With both budgets
+        there is one further run, which gets the rows and then the answers.
     splits : list, splitter or dict, optional
         Pairs ``(train_rows, test_rows)``, a scikit-learn splitter, or a dict of either by data
         set. They take the place of ``repeats`` and ``test_share``. For a splitter that needs
@@ -148,10 +155,12 @@ def compare(
     {'ignore + mlknn': 0, 'mcwd + mlknn': 1}
     """
     N_JOBS.check("n_jobs", n_jobs)
+    (NONE | integer(0)).check("rows_budget", rows_budget)
     (NONE | integer(0)).check("answers_budget", answers_budget)
     if truth is not None and (scheme not in ("cap", "none") or rates is not None or max_labels):
         raise ValueError("With a truth, nothing is hidden. Leave out the scheme, rates and cap.")
-    if answers_budget and truth is None and scheme == "none":
+    budget = Budget(int(rows_budget or 0), int(answers_budget or 0))
+    if budget and truth is None and scheme == "none":
         raise ValueError("Answers need someone who knows more. Give a truth, or hide labels.")
     hiding = scheme if truth is None else "none"
     options = checked_options(hiding, rates, max_labels, repeats, test_share, scaling, random_state)
@@ -165,11 +174,9 @@ def compare(
     records = {name: record(name, source, options, max_labels) for name, source in sources.items()}
     if any(np.isnan(s.data.y if s.truth is None else s.truth).any() for s in sources.values()):
         chosen = _without_oracles(chosen, were_asked_for=methods is not None)
-    budget = _held_budget(held) if answers_budget is None else answers_budget
-    answered = _with_answers(chosen, budget)
-    if answers_budget is None:
-        answered = {name: method for name, method in answered.items() if name in held}
-    chosen |= answered
+    is_stated = rows_budget is not None or answers_budget is not None
+    budgets = _entries_with(budget, chosen) if is_stated else _held_entries(held, chosen)
+    chosen |= {name: chosen[without_budget(name)] for name in budgets}
     check_entry_names(chosen, bases)
     if splits is not None:
         options["repeats"] = _count_splits(sources)
@@ -190,7 +197,7 @@ def compare(
         "datasets": records,
         "methods": {
             name: {"estimator": fingerprint(method), "needs_base": needs_base(method)}
-            | ({"answers": int(budget)} if name in answered else {})
+            | budgets.get(name, Budget()).stored()
             for name, method in chosen.items()
         },
         "classifiers": {name: fingerprint(base) for name, base in bases.items()},
@@ -235,14 +242,10 @@ def _default_methods(held: dict[str, Any]) -> list[str]:
     return built_in or list(METHODS)
 
 
-def _held_budget(held: dict[str, Any]) -> int:
-    """Return the latest budget of answers that a built-in method in the folder has."""
-    budgets = [
-        method["answers"]
-        for name, method in held.items()
-        if "answers" in method and name.rpartition(" with ")[0] in METHODS
-    ]
-    return budgets[-1] if budgets else 0
+def _held_entries(held: dict[str, Any], methods: dict[str, Any]) -> dict[str, Budget]:
+    """Return the name and budget of each further entry that a folder has for these methods."""
+    budgets = {name: Budget.of(stored) for name, stored in held.items()}
+    return {name: b for name, b in budgets.items() if b and without_budget(name) in methods}
 
 
 def _warn_of_gaps(out: Any, settings: dict[str, Any], finished: list[dict[str, Any]]) -> None:
@@ -253,6 +256,8 @@ def _warn_of_gaps(out: Any, settings: dict[str, Any], finished: list[dict[str, A
                 f"{out} lacks {len(absent)} run(s), such as {', '.join(gaps[:3])}. A method that "
                 "lacks any is left out of the means, ranks and tests. To fill the gaps, name those "
                 "methods and data sets, and any ",
+                Option("rows_budget"),
+                " or ",
                 Option("answers_budget"),
                 " that they had.",
             )
@@ -268,11 +273,11 @@ def _warn_of(problems: pd.DataFrame, what: str) -> None:
         )
 
 
-def _with_answers(methods: dict[str, Any], budget: int | None) -> dict[str, Any]:
-    """Return a second entry for each method that can use answers."""
+def _entries_with(budget: Budget, methods: dict[str, Any]) -> dict[str, Budget]:
+    """Return the name and budget of a second entry for each method that can use answers."""
     if not budget:
         return {}
-    found = {f"{name} with {budget} answers": m for name, m in methods.items() if takes_answers(m)}
+    found = {budget.name_for(name): budget for name, m in methods.items() if takes_answers(m)}
     if not found:
         raise ValueError("None of these methods takes answers. Add one, such as 'propensity'.")
     if taken := found.keys() & methods.keys():
@@ -297,18 +302,14 @@ def _without_oracles(methods: dict[str, Any], were_asked_for: bool) -> dict[str,
 
 
 def _batches(runs: list[Run]) -> list[list[Run]]:
-    """Put together the runs of a split that share its answers or their learner."""
-    has_answers = any(run.budget for run in runs)
+    """Put together the runs of a split that share its questions or a learner."""
+    has_budget = any(run.budget for run in runs)
     batches: dict[tuple[Any, ...], list[Run]] = {}
     for run in runs:
-        shares = has_answers and (run.budget or shares_the_learner(run.method))
+        shares = has_budget and (run.budget.answers or shares_the_learner(run.method))
         key = run.key | {"method": None} if shares else run.key
         batches.setdefault(tuple(key.values()), []).append(run)
-    # Only the latest learner is kept, so those that share it go first.
-    return [
-        sorted(batch, key=lambda run: not shares_the_learner(run.method))
-        for batch in batches.values()
-    ]
+    return list(batches.values())
 
 
 def _performed(

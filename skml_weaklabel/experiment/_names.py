@@ -1,7 +1,6 @@
 """Readable names for methods, bases and measures. A name that is not known stays as given."""
 
-import re
-
+from ._budget import without_budget
 from ._choices import CLASSIFIERS, METHODS
 
 _AVERAGES = {"micro": "Micro-", "macro": "Macro-", "weighted": "Weighted ", "samples": "Per-row "}
@@ -45,8 +44,8 @@ MEANINGS = {
 
 
 def method_name(method: str) -> str:
-    stem, answers = re.split(r"( with \d+ answers|)\Z", method, maxsplit=1)[:2]
-    return (METHODS[stem].title if stem in METHODS else stem) + answers
+    stem = without_budget(method)
+    return (METHODS[stem].title if stem in METHODS else stem) + method.removeprefix(stem)
 
 
 def base_name(base: str) -> str:

@@ -20,14 +20,17 @@ from .._core.parameters import Cache
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import threshold_for_count
 from .._foreign.adapter import Adapter, fit_adapter, label_scores, seeded_clone
+from .._foreign.fit_arguments import Arguments, fit_with
 from .._foreign.host import seeded_globals
 from .._foreign.nested import innermost
+from .._labels.answer_matrix import AnswerMatrix
 from .._labels.names import with_unseen
 from .._labels.parsing import parse_complete_labels
 from ..dataset import Dataset
 from ..metrics import MEASURES, SET_MEASURES, Evaluation, evaluate_recovery
 from ..propensity import compilation_timer
-from ._answers import Person, answers_from_truth, shares_the_learner, start_review
+from ._answers import answers_from_truth, shares_the_learner, start_review
+from ._budget import Budget
 from ._methods import NO_BASE, ORACLES, WRAPPERS, is_built_in, needs_base
 from ._protocol import Split, make_split, scaled
 
@@ -51,9 +54,12 @@ class Run:
     rows: tuple[Array, Array] | None
 
     @property
-    def budget(self) -> int:
-        """How many questions the truth answers for this method."""
-        return self.settings["methods"][self.key["method"]].get("answers", 0)
+    def bases(self) -> dict[str, Any]:
+        return self.classifiers if needs_base(self.method) else {NO_BASE: None}
+
+    @property
+    def budget(self) -> Budget:
+        return Budget.of(self.settings["methods"][self.key["method"]])
 
 
 class Recovery(NamedTuple):
@@ -67,17 +73,41 @@ def perform(
     """Do some runs of one split; return each one's key, recovery measures and outcomes."""
     with _ONE_AT_A_TIME, one_blas_thread(), parallel_config(backend="sequential"):
         split = _split_of(runs[0], X, y, truth)
-        answers, budget = None, max(run.budget for run in runs)
-        cache: Cache | None = {} if budget else None
-        with _attempt() as asking, seeded_globals(split.seed):
-            if budget:
-                with _timed(asking):
-                    review = start_review(split, cache)
-                answers = answers_from_truth(review, split, budget)
-        return [
-            _performed(run, split, Person(split, run.budget, answers, cache), asking)
-            for run in runs
-        ]
+        # The learner that has seen no answers also chooses the questions.
+        first_cache: Cache = {}
+        is_asked = any(run.budget.answers and not run.budget.checked_rows for run in runs)
+        done = []
+        for budget in sorted({run.budget for run in runs}):
+            with _attempt() as asking, seeded_globals(split.seed):
+                answers = answers_from_truth(split, budget, dict(first_cache))
+            alike = [run for run in runs if run.budget == budget]
+            if asking["error"]:
+                done += [_failed(run, asking) for run in alike]
+                continue
+            cache: Cache = {} if budget else first_cache
+            n_users = sum(shares_the_learner(run.method) for run in alike)
+            n_users += is_asked and not budget
+            learning = _learn_ahead(split, answers, cache, asking) if n_users > 1 else None
+            for run in alike:
+                # Each gets a copy, which keeps the answers' sources and is still SciPy's matrix.
+                arguments: Arguments = {} if answers is None else {"answers": answers.copy()}
+                if learning and shares_the_learner(run.method):
+                    done.append(_performed(run, split, arguments | {"cache": cache}, learning))
+                else:
+                    done.append(_performed(run, split, arguments, asking))
+        return done
+
+
+def _learn_ahead(
+    split: Split, answers: AnswerMatrix | None, cache: Cache, before: dict[str, Any]
+) -> dict[str, Any] | None:
+    """Leave the learner in ``cache``, and return its time and warnings, which count for each user.
+
+    If it fails, each method is left to fail or succeed by itself.
+    """
+    with _attempt(before) as outcome, seeded_globals(split.seed), _timed(outcome):
+        start_review(split, answers, cache)
+    return None if outcome["error"] else outcome
 
 
 def _split_of(run: Run, X: Matrix, y: Array, truth: Array | None) -> Split:
@@ -97,26 +127,21 @@ def _split_of(run: Run, X: Matrix, y: Array, truth: Array | None) -> Split:
     return scaled(split, settings["scaling"])
 
 
-def _performed(run: Run, split: Split, person: Person, asking: dict[str, Any]) -> dict[str, Any]:
+def _performed(
+    run: Run, split: Split, arguments: Arguments, before: dict[str, Any]
+) -> dict[str, Any]:
     """Recover the labels once, if the method does that, then fit and measure with each base."""
     method, recovery = run.method, None
-    bases = run.classifiers if needs_base(method) else {NO_BASE: None}
     with seeded_globals(split.seed):
-        if run.budget and asking["error"]:
-            shared = asking
-        else:
-            with _attempt() as shared, _timed(shared):
-                recovery = _recovered(method, split, person)
-            if shares_the_learner(method):
-                # The method finds its learner ready, and would otherwise seem to cost nothing.
-                shared["fit_seconds"] += asking["fit_seconds"]
+        with _attempt(before) as shared, _timed(shared):
+            recovery = _recovered(method, split, arguments)
         if shared["error"]:
-            return {"key": run.key, "recovery": {}, "outcomes": dict.fromkeys(bases, shared)}
+            return _failed(run, shared)
         outcomes = {}
-        for name, base in bases.items():
+        for name, base in run.bases.items():
             with _attempt(shared) as outcomes[name]:
                 with _timed(outcomes[name]):
-                    model = _fitted(method, base, recovery, split, person)
+                    model = _fitted(method, base, recovery, split, arguments)
                 if base is None:
                     recovery = _recovery_of(innermost(model), split)
                 outcomes[name]["measures"] = _measured(*_output(model, run, split), split, run)
@@ -126,7 +151,11 @@ def _performed(run: Run, split: Split, person: Person, asking: dict[str, Any]) -
     return {"key": run.key, "recovery": measures, "outcomes": outcomes}
 
 
-def _recovered(method: Any, split: Split, person: Person) -> Recovery | None:
+def _failed(run: Run, outcome: dict[str, Any]) -> dict[str, Any]:
+    return {"key": run.key, "recovery": {}, "outcomes": dict.fromkeys(run.bases, outcome)}
+
+
+def _recovered(method: Any, split: Split, arguments: Arguments) -> Recovery | None:
     """Return the complete labels that a method hands to the base classifiers, if it does."""
     if not needs_base(method) or (isinstance(method, str) and method in WRAPPERS):
         return None
@@ -134,25 +163,27 @@ def _recovered(method: Any, split: Split, person: Person) -> Recovery | None:
         return Recovery(split.y_train if method == "complete" else split.observed)
     recoverer = _prepared(method, split)
     X, y = _features(recoverer, split)[0], _labels_for(recoverer, split.y_weak)
-    recovered = recoverer.fit_recover(X, y, **person.arguments_for(recoverer))
+    recovered = recoverer.fit_recover(X, y, **arguments)
     labels = parse_complete_labels(recovered, None, "The recoverer must fill every cell.")
     if labels.shape != split.y_weak.shape:
         raise ValueError(f"fit_recover returned shape {labels.shape}, not {split.y_weak.shape}.")
     return Recovery(labels.astype(np.int64), getattr(recoverer, "scores_", None))
 
 
-def _fitted(method: Any, base: Any, recovery: Recovery | None, split: Split, person: Person) -> Any:
+def _fitted(
+    method: Any, base: Any, recovery: Recovery | None, split: Split, arguments: Arguments
+) -> Any:
     """Return an ordinary classifier in its adapter, and any other as it is."""
     if recovery is not None:
         return fit_adapter(base, split.X_train, recovery.labels, None, None, split.seed)
     if base is not None:
         method = WRAPPERS[method](base)
-    if not (person.budget or _understands_unknown(method)):
+    if not ("answers" in arguments or _understands_unknown(method)):
         return fit_adapter(method, split.X_train, split.observed, None, None, split.seed)
     model = _prepared(method, split)
     # A method of the user's own may take answers, yet know nothing of unknown cells.
     y = _labels_for(model, split.y_weak if _understands_unknown(model) else split.observed)
-    model.fit(_features(model, split)[0], y, **person.arguments_for(model))
+    fit_with(model, _features(model, split)[0], y, arguments)
     return model
 
 

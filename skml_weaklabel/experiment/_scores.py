@@ -61,6 +61,9 @@ class MeanScores:
 
         self.title = measure_name(measure) if readable else measure
         self.protocol = protocol_line(settings) + ("" if rate is None else f"; rate {rate}")
+        if comparison._mixed_versions:
+            # A table may be copied without the summary that says so.
+            self.protocol += "; runs of several versions"
         if classifier and classifier != NO_BASE and measure not in RECOVERY_MEASURES:
             self.title += f" with {base_name(classifier) if readable else classifier}"
             if alone := [n for n, (_, base) in zip(names, pairs, strict=True) if base == NO_BASE]:

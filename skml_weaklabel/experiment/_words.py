@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _significance as significance
 from . import _statistics as statistics
+from ._budget import Budget
 from ._methods import NO_BASE, ORACLES
 from ._names import method_name
 from ._scores import MeanScores
@@ -82,7 +83,12 @@ def _what_was_done(settings: dict[str, Any], n_failures: int, n_warnings: int) -
         )
     if settings.get("wrong"):
         sentences.append("Wrong tags were added to the training rows.")
-    if any(method.get("answers") for method in settings["methods"].values()):
+    budgets = [Budget.of(method) for method in settings["methods"].values()]
+    if any(budget.checked_rows for budget in budgets):
+        sentences.append(
+            "A method with checked rows was told the true labels of that many random training rows."
+        )
+    if any(budget.answers for budget in budgets):
         sentences.append(
             "A method with answers was told some true labels that the others were not."
         )

@@ -24,6 +24,7 @@ from skml_weaklabel.dataset import Dataset, hide_labels, make_digit_mosaics, sav
 from skml_weaklabel.experiment import Comparison, _compare, compare, make_split
 from skml_weaklabel.metrics import f1_score
 from skml_weaklabel.model_selection import TunedThresholds
+from skml_weaklabel.recovery import PropensityRecoverer
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -175,6 +176,33 @@ def test_one_mean_never_mixes_versions(data, tmp_path, monkeypatch):
         assert len(compare(data, **usual).times) == 4
     earlier.pop().unlink()
     with pytest.raises(ValueError, match="ignore on toy was begun with"):
+        compare(data, **usual)
+
+
+@pytest.mark.slow
+def test_the_propensity_runs_of_release_0_2_0_are_never_mixed_in_silently(
+    data, tmp_path, monkeypatch
+):
+    usual, present = {"repeats": 2, "out": tmp_path}, _compare.versions()
+    monkeypatch.setattr(_compare, "versions", lambda: present | {"skml-weaklabel": "0.2.0"})
+    old = compare(data, "propensity", **usual)
+    earlier = set(tmp_path.glob("runs/*"))
+    # As that release wrote it, without the parameters that came later.
+    assert old.settings["methods"]["propensity"]["estimator"] == (
+        "PropensityRecoverer(cardinality=None, estimator=None, label_encoding=None, "
+        "max_labels=None, missing_rate=None, random_state=None, threshold=0.3333333333333333)"
+    )
+    monkeypatch.setattr(_compare, "versions", lambda: present | {"skml-weaklabel": "0.3.0"})
+    assert "several versions" not in compare(data, **usual).table()
+    with pytest.raises(ValueError, match=r"differ: methods \(propensity\)"):
+        compare(data, {"propensity": PropensityRecoverer(untagged="empty")}, **usual)
+
+    with pytest.warns(UserWarning, match="holds runs of skml-weaklabel 0.2.0"):
+        grown = compare(data, rows_budget=10, **usual)
+    assert "mix 2 runs of skml-weaklabel 0.2.0" in grown.in_words()
+    assert "runs of several versions" in grown.table(format="latex")
+    earlier.pop().unlink()
+    with pytest.raises(ValueError, match=r"propensity on toy was begun with skml-weaklabel 0\.2"):
         compare(data, **usual)
 
 

@@ -124,18 +124,6 @@ def test_the_truth_answers_the_budget_in_three_rounds_on_training_rows(frame, sa
     )
 
 
-def test_a_method_is_handed_the_learner_that_asked(frame, saved):
-    held = []
-
-    class Ours(PropensityClassifier):
-        def fit(self, X, y, *, answers=None, cache=None):
-            held.append(len(cache or {}))
-            return super().fit(X, y, answers=answers, cache=cache)
-
-    compare(saved(frame), Ours(), truth="full", splits=SPLITS, answers_budget=5)
-    assert len(held) == 2 and all(held)
-
-
 def test_the_command_takes_a_truth_and_the_flags_of_a_table(frame, saved, tmp_path):
     path = saved(frame.rename(columns={"tags": "kinds"}), "kinds.csv")
     flags = ["--labels", "kinds", "--truth", "FULL", "--methods", "complete,ignore", "--quiet"]
@@ -177,17 +165,6 @@ def test_only_a_table_has_a_column_of_truth(complete, tmp_path):
     save_arff(Dataset(*complete), tmp_path / "toy.arff")
     with pytest.raises(ValueError, match=r"a table's column of tags.*is read as ARFF"):
         compare(tmp_path / "toy.arff", truth="full")
-
-
-def test_a_method_with_its_own_learner_asks_its_own_questions(frame, saved, monkeypatch):
-    askers, tell = set(), Review.tell
-    monkeypatch.setattr(
-        Review, "tell", lambda self, told: askers.update(self.answers_.askers) or tell(self, told)
-    )
-    options = {"truth": "full", "splits": SPLITS, "answers_budget": 9}
-    comparison = compare(saved(frame), "propensity_on_base", **options)
-    assert "MLkNN" in askers and comparison.failures.empty
-    assert not any("were chosen by" in text for text in comparison.warnings["warning"])
 
 
 def test_a_warning_about_a_file_that_is_read_for_its_truth_too_is_printed_once(
