@@ -5,7 +5,7 @@ import sys
 
 from .. import workflows
 from . import _flags as flags
-from ._printing import print_reading, review_summary
+from ._printing import print_findings, print_reading
 
 SUMMARY = "Write a report on how many tags a file lacks, and which are missing or wrong."
 
@@ -25,6 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: flags.Options) -> None:
     result = workflows.audit(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
-    print(review_summary(result.review, options))
+    print_findings(result.review.summary(), options)
     if "output" in options:
         print(f"Wrote {options['output']}")

@@ -2,14 +2,12 @@
 
 from typing import TYPE_CHECKING, TextIO
 
-from .._core.messages import first_few, printable
+from .._core.messages import first_few, for_shell, printable
 from ._flags import Options
 
 if TYPE_CHECKING:
-    from ..adapt import PropensityClassifier
     from ..dataset import Dataset
-    from ..recovery import PropensityRecoverer
-    from ..review import Review
+    from ..workflows import RecoverResult, TrainResult
 
 _MEANINGS = {
     "positive_only": "a label that is not marked relevant counts as unknown",
@@ -40,31 +38,14 @@ def print_reading(
     print(f"Label encoding: {encoding} ({_MEANINGS[encoding]})", file=file, flush=True)
 
 
-def print_answers(count: int) -> None:
-    if count:
-        print(f"Answers used: {count}")
+def print_learned(result: "RecoverResult | TrainResult", options: Options) -> None:
+    """Show which answers were used, and what is known of the missing tags."""
+    counts = {"checked row(s)": result.n_checked_rows, "single answer(s)": result.n_single_answers}
+    if used := " and ".join(f"{count} {unit}" for unit, count in counts.items() if count):
+        print(f"Answers used: {used}")
+    if result.findings:
+        print_findings(result.findings, options)
 
 
-def print_missing(estimator: "PropensityClassifier | PropensityRecoverer") -> None:
-    from ..review import NO_ANSWERS_CAVEAT
-
-    interval = estimator.missing_rate_interval_
-    is_given = estimator.missing_rate is not None or estimator.cardinality is not None
-    is_stated = is_given and interval is None  # Answers may overrule what was stated.
-    line = (
-        f"Missing, as {'stated' if is_stated else 'estimated'}: {estimator.missing_rate_:.0%} of "
-        f"the positives, so a row has {estimator.cardinality_:.2f} labels on average"
-    )
-    if is_stated:
-        print(line)
-    elif interval is None:
-        print(f"{line}.\n{NO_ANSWERS_CAVEAT}")
-    else:
-        print(f"{line}. The share's 95% interval is {interval[0]:.0%} to {interval[1]:.0%}.")
-
-
-def review_summary(review: "Review", options: Options) -> str:
-    is_given = "missing_rate" in options or "cardinality" in options
-    if is_given and review.missing_rate_interval_ is None:
-        return f"Missing, as stated: {review.missing_rate_:.0%} of the true tags"
-    return review.summary()
+def print_findings(findings: str, options: Options, file: TextIO | None = None) -> None:
+    print(for_shell(findings, options), file=file)

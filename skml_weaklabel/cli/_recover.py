@@ -7,15 +7,11 @@ from .. import workflows
 from .._core.choices import RECOVERERS
 from .._core.messages import printable
 from . import _flags as flags
-from ._printing import print_answers, print_missing, print_reading
+from ._printing import print_learned, print_reading
 
 SUMMARY = "Write a copy of a data file with its missing labels filled in."
 
 _MOST_LABELS_LISTED = 1000
-_ADVICE_AGAINST_MCWD = (
-    "Used MCWD, the default for ARFF files. We recommend --method propensity: where people left "
-    "tags out, MCWD made the labels worse than they were."
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--method",
         choices=RECOVERERS,
-        help="propensity adds far fewer false labels; mcwd is faster "
-        "(default: mcwd for ARFF, otherwise propensity)",
+        help="propensity adds far fewer false labels; mcwd is the paper's, and faster "
+        "(default: propensity, or mcwd with -k or --scaling)",
     )
     add(
         "--threshold",
@@ -44,11 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: flags.Options) -> None:
     result = workflows.recover(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
-    print_answers(result.n_answers)
-    if hasattr(result.recoverer, "missing_rate_"):
-        print_missing(result.recoverer)
-    elif "method" not in options:
-        print(_ADVICE_AGAINST_MCWD)
+    print_learned(result, options)
     counts = result.counts
     if len(counts) > _MOST_LABELS_LISTED:
         print(f"The {_MOST_LABELS_LISTED} of {len(counts)} labels that were added most often:")

@@ -9,25 +9,29 @@ from .. import workflows
 from .._core.choices import AIMS
 from .._core.messages import printable
 from . import _flags as flags
-from ._printing import print_reading, review_summary
+from ._printing import print_findings, print_reading
 
 SUMMARY = "List the tags that a file most likely lacks, or questions for a person to answer."
 
-_HOW_TO_MEASURE = (
-    "Answers to these mend tags, but say little about how much is missing. For questions that "
-    "measure it, pass --aim both or --aim measure."
-)
+_HOW_TO_GO_ON = "Then pass the saved file as --answers to suggest, audit, recover or train."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--top", type=int, default=100, metavar="N", help="most suggestions (default: %(default)s)")
+    add(
+        "--top",
+        type=int,
+        default=100,
+        metavar="N",
+        help="most suggestions or rows (default: %(default)s)",
+    )
     add("--min-probability", type=float, default=0, metavar="P", help="leave out less likely ones")
     add(
         "--aim",
-        choices=list(AIMS),
-        help="ask where a mistake is likeliest, draw a sample that measures what is missing, or "
-        "both (default: both for .html and .xlsx, otherwise a ranked list of missing tags)",
+        choices=[*workflows.ROW_AIMS, *AIMS],
+        help="rows: a random sample of rows to check in full, which measures what is missing; "
+        "fix-rows: the rows with the most likely mistakes; fix, measure or both: the same for "
+        "single tags (default: both for .html and .xlsx, otherwise a ranked list of missing tags)",
     )
     flags.add_output_flags(
         parser,
@@ -44,19 +48,15 @@ def run(options: flags.Options) -> None:
     on_load = partial(print_reading, file=sys.stderr)
     result = workflows.suggest(**options, verbose=sys.stderr.isatty(), on_load=on_load)
     table = result.table
-    print(review_summary(result.review, options), file=sys.stderr)
-    if result.aim in (None, "fix"):
-        print(_HOW_TO_MEASURE, file=sys.stderr)
+    print_findings(result.review.summary(), options, sys.stderr)
+    is_about_rows = result.aim in workflows.ROW_AIMS
+    if is_about_rows or "output" in options:
+        print(result.instructions, _HOW_TO_GO_ON, file=sys.stderr)
     if "output" in options:
-        kind = "suggestions" if result.aim is None else "questions"
+        kind = "rows" if is_about_rows else "questions" if result.aim else "suggestions"
         print(f"Wrote {len(table)} {kind} to {options['output']}")
-        print(
-            "For each, answer yes if the tag belongs on the row and no if not. Then pass the "
-            "saved file as --answers to suggest, audit, recover or train.",
-            file=sys.stderr,
-        )
     elif sys.stdout.isatty():
-        table = table.drop(columns=["answer", "row_key"])
+        table = table.drop(columns=["answer", "tags", *workflows.BOOKKEEPING], errors="ignore")
         safe = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
         print(safe.to_string(index=False))
     else:

@@ -5,7 +5,7 @@ import sys
 
 from .. import workflows
 from . import _flags as flags
-from ._printing import print_answers, print_missing, print_reading
+from ._printing import print_learned, print_reading
 
 SUMMARY = "Learn a tagger from a file whose tags are incomplete, and write it to a model file."
 
@@ -19,6 +19,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: flags.Options) -> None:
     result = workflows.train(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
     rows, labels = result.data.y.shape
-    print_answers(result.n_answers)
-    print_missing(result.model)
+    print_learned(result, options)
     print(f"Learned {labels} labels from {rows} rows, and wrote {options['output']}")

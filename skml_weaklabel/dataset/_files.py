@@ -247,8 +247,14 @@ def prepare_copy(
     return form.copy(data, file, output, FileOptions(overwrite=overwrite, limits=limits, **given))
 
 
-def layout_of(data: Dataset) -> Layout:
-    """Return, as plain JSON, what ``tag_file`` needs to read new rows as ``data`` was read."""
+def layout_of(data: Dataset, unused: Collection[str] = ()) -> Layout:
+    """Return, as plain JSON, what ``tag_file`` needs to read new rows as ``data`` was read.
+
+    New rows need not have the ``unused`` columns of a table.
+    """
+    if unused:
+        used = [name for name in data.feature_names if name not in unused]
+        data = replace(data, X=data.X[used], feature_names=used)
     names: Layout = {
         "feature_names": list(data.feature_names),
         "label_names": list(data.label_names),

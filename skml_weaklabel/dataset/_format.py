@@ -61,5 +61,3 @@ class Format:
     companions_written: Callable[[Path, Path, Arguments], list[Path]] = lambda *_: []
     #: Whether ``copy`` may replace the file that it reads.
     copies_in_place: bool = False
-    #: The method of ``recover`` if the user names none.
-    default_recoverer: str = "propensity"

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from .._core.lazy import lazy_exports
-from ._settings import Settings
+from ._settings import ROW_AIMS, Settings
 
 if TYPE_CHECKING:
+    from ._answers.columns import BOOKKEEPING
     from ._audit import AuditResult, audit
     from ._demo import DemoResult, demo
     from ._describe import DescribeResult, describe
@@ -19,6 +20,7 @@ else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
         {
+            "._answers.columns": ["BOOKKEEPING"],
             "._audit": ["AuditResult", "audit"],
             "._demo": ["DemoResult", "demo"],
             "._describe": ["DescribeResult", "describe"],

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,20 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
+from .._core.arrays import Array
+from .._core.messages import for_shell
 from .._core.parameters import integer
 from .._io.rendering import render_template
 from .._io.writing import write_text
 from ..dataset import Dataset
-from ..review import NO_ANSWERS_CAVEAT, Review
-from ._answer_files import unused_name
+from ..review import Review, last_questions
+from ._answers.files import count_answers, unused_name
 from ._questions import question_table, shown_cells
 from ._session import Session
 
 _WIDTHS = (0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
 _MOST_LABELS = 500
-_MOST_GROUPS = 6
+_BAND_EDGES = (0.02, 0.1, 0.25, 0.5, 0.75, 0.9)
 _ANSWERS_PER_GROUP = 15
 
 
@@ -37,14 +39,17 @@ class AuditResult:
     review : Review
         The fitted review. Its ``summary()`` says how much is missing.
     by_label : DataFrame
-        How much each label lacks, the label that lacks most first.
+        How much each label lacks, the label that lacks most first. Without a sample these are
+        the model's guesses, which the report does not show.
     missing : DataFrame
         The likeliest missing tags, with their rows' text and the reasons.
     suspect : DataFrame
         The recorded tags that are likeliest to be wrong, in the same form.
     answers_needed : dict
-        For a few narrower widths of the interval, about how many more answers each needs.
-        It is empty before any answer.
+        For a few narrower widths of the interval, about how many more single answers each needs.
+        It is empty without a sample.
+    rows_needed : dict
+        The same in checked rows.
 
     See Also
     --------
@@ -57,6 +62,7 @@ class AuditResult:
     missing: pd.DataFrame
     suspect: pd.DataFrame
     answers_needed: dict[float, int]
+    rows_needed: dict[float, int] = field(default_factory=dict)
 
 
 def audit(
@@ -70,7 +76,8 @@ def audit(
 ) -> AuditResult:
     """Report how many of a data file's tags are missing, and which are likeliest to be wrong.
 
-    Without answers the estimate is likely to be low, and has no interval.
+    Only an answered sample measures how many are missing. Without one, the report says what was
+    assumed, and how to measure.
 
     Parameters
     ----------
@@ -95,7 +102,7 @@ def audit(
 
     See Also
     --------
-    suggest : Write the questions whose answers give the estimate an interval.
+    suggest : Write a sample of rows to check.
     skml_weaklabel.review.Review : The same figures for arrays.
     """
     integer(1).check("top", top)
@@ -110,9 +117,10 @@ def audit(
         data,
         review,
         review.by_label().sort_values("missing", ascending=False, kind="stable", ignore_index=True),
-        question_table(data, review.missing(top=top)),
-        question_table(data, review.suspect(top=top)),
-        _answers_needed(review),
+        question_table(data, review.missing(top=top), last_questions(review)),
+        question_table(data, review.suspect(top=top), last_questions(review)),
+        _needed(review, review.answers_needed),
+        _needed(review, review.rows_needed),
     )
     if target is not None:
         write_text(target, report(session, result))
@@ -125,6 +133,12 @@ def report(session: Session, result: AuditResult) -> str:
     def listed(cells: pd.DataFrame) -> list[tuple[dict[str, Any], float]]:
         return list(zip(shown_cells(data, cells), cells["probability"], strict=True))
 
+    is_stated = settings.missing_rate is not None or settings.cardinality is not None
+    has_rate = is_stated or review.missing_rate_interval_ is not None
+    labels = result.by_label
+    if not has_rate:
+        labels = labels.sort_values(["recorded", "label"], ascending=[False, True])
+    n_checked_rows, n_single_answers = count_answers(session.answers)
     # Names without folders, since the report may be passed on.
     names = [path.name for path in (session.file, *session.answer_files)]
     return render_template(
@@ -132,34 +146,35 @@ def report(session: Session, result: AuditResult) -> str:
         "audit.html",
         name=session.file.name,
         inputs=" --answers ".join(map(shlex.quote, names)),
-        next_answers=unused_name(session.file.parent, session.answer_files),
+        next_answers=unused_name(session.file.parent, session.answer_files, "rows"),
         has_identifiers=data.row_ids is not None,
         n_rows=data.y.shape[0],
         n_labels=len(result.by_label),
         n_missing=result.by_label["missing"].sum(),
         n_recorded=int((data.y == 1).sum()),
-        n_answers=review.n_answers_,
+        n_checked_rows=n_checked_rows,
+        n_single_answers=n_single_answers,
         rate=review.missing_rate_,
         interval=review.missing_rate_interval_,
-        is_stated=settings.missing_rate is not None or settings.cardinality is not None,
-        caveat=NO_ANSWERS_CAVEAT,
-        answers_needed=result.answers_needed,
+        has_rate=has_rate,
+        assumptions=[for_shell(each, vars(settings)) for each in session.model.assumptions],
+        rows_needed=result.rows_needed,
         missing=listed(result.missing),
         suspect=listed(result.suspect),
-        labels=result.by_label.head(_MOST_LABELS).to_dict("records"),
+        labels=labels.head(_MOST_LABELS).to_dict("records"),
         groups=calibration_groups(review.calibration()) if review.n_answers_ else [],
         percent=percent,
         is_known=pd.notna,
     )
 
 
-def _answers_needed(review: Review) -> dict[float, int]:
+def _needed(review: Review, estimate: Callable[[float], int | None]) -> dict[float, int]:
     if review.missing_rate_interval_ is None:
         return {}
     low, high = review.missing_rate_interval_
     # A width that is all but reached would tell the reader nothing.
     narrower = [width for width in _WIDTHS if width < 0.9 * (high - low)][:3]
-    needed = {width: review.answers_needed(width) for width in narrower}
+    needed = {width: estimate(width) for width in narrower}
     # The counts are rough, so only two digits are kept.
     return {width: int(float(f"{count:.2g}")) for width, count in needed.items() if count}
 
@@ -173,10 +188,7 @@ def calibration_groups(answered: pd.DataFrame) -> list[dict[str, Any]]:
     for is_recorded, cells in answered.groupby(answered["recorded"].astype(bool)):
         stated = cells["probability"].to_numpy(dtype=float)
         is_yes = (cells["answer"] == 1).to_numpy()
-        n_groups = min(max(len(cells) // _ANSWERS_PER_GROUP, 1), _MOST_GROUPS)
-        # Cut at values, not positions, so that equal probabilities stay together.
-        edges = np.quantile(stated, np.arange(1, n_groups) / n_groups)
-        places = np.searchsorted(edges, stated)
+        places = _merged(np.searchsorted(_BAND_EDGES, stated))
         for place in np.unique(places):
             members = places == place
             count, n_yes = int(members.sum()), int(is_yes[members].sum())
@@ -192,6 +204,18 @@ def calibration_groups(answered: pd.DataFrame) -> list[dict[str, Any]]:
                 }
             )
     return groups
+
+
+def _merged(bands: Array) -> Array:
+    """Join each small band to the next lower one, but not to the lowest.
+
+    Checked rows bring thousands of cells near zero, which would drown any that joined them.
+    """
+    merged = bands.copy()
+    for band in range(len(_BAND_EDGES), 1, -1):
+        if (merged == band).sum() < _ANSWERS_PER_GROUP:
+            merged[merged == band] = band - 1
+    return merged
 
 
 def percent(share: float) -> str:

@@ -1,4 +1,4 @@
-"""The cells that a ``Review`` lists, as a table or a page that a person can answer."""
+"""The cells or rows that a ``Review`` lists, as a table or a page that a person can answer."""
 
 import hashlib
 import json
@@ -9,33 +9,57 @@ import pandas as pd
 from .._core.arrays import to_dense
 from .._io.rendering import render_template
 from .._io.writing import csv_text
+from .._labels.answers import Answers
 from ..dataset import Dataset
-from ._answer_files import ANSWER, ASKED_WITH, CHECK, KEY, LABEL, ROW
-from ._row_keys import lasting_ids, row_checks, row_keys
+from ._answers.choosing import choosing_columns
+from ._answers.columns import (
+    ANSWER,
+    BOOKKEEPING,
+    CHECK,
+    KEY,
+    LABEL,
+    OF_THE_DATA,
+    OURS,
+    PROBABILITY,
+    REASON,
+    RECORDED,
+    ROW,
+    SUGGESTED,
+    TAGS,
+    column,
+)
+from ._answers.row_keys import lasting_ids, row_checks, row_keys
+from ._answers.written_tags import joined
 
 _MOST_DETAILS = 20
-_FIRST = (ROW, LABEL, "probability")
-_LAST = ("recorded", "reason", ANSWER, KEY, CHECK, ASKED_WITH)
 
 
-def question_table(data: Dataset, cells: pd.DataFrame) -> pd.DataFrame:
+def question_table(data: Dataset, cells: pd.DataFrame, asked: Answers) -> pd.DataFrame:
     """Return the cells that a ``Review`` lists, with what a person needs to judge each.
 
-    The columns are ``row``, ``label`` and ``probability``, then those of ``_row_columns``, then
-    ``recorded`` (0 or 1), ``reason``, an empty ``answer``, ``row_key``, and ``row_check`` if the
-    key is an identifier.
+    ``asked`` holds the same cells, and says how each was chosen.
     """
-    table = cells[list(_FIRST)].round({"probability": 6}).reset_index(drop=True)
-    for name, values in _row_columns(data).items():
-        table[name] = [values[row] for row in table["row"]]
-    keys = row_keys(data)
-    table["recorded"] = cells["recorded"].to_numpy(dtype=int)
-    table["reason"] = cells["reason"].to_numpy()
-    table[ANSWER] = ""
-    table[KEY] = [keys[row] for row in table["row"]]
+    before = {LABEL: cells["label"].tolist(), PROBABILITY: cells["probability"].to_numpy().round(6)}
+    after = {RECORDED: cells["recorded"].to_numpy(dtype=int), REASON: cells["reason"].tolist()}
+    return _table(data, asked, before, after | {ANSWER: ""})
+
+
+def row_table(data: Dataset, rows: pd.DataFrame, asked: Answers) -> pd.DataFrame:
+    """Return the rows that a ``Review`` lists, with an empty column for each one's right tags."""
+    shown = {name: list(map(joined, rows[name])) for name in (RECORDED, SUGGESTED)}
+    return _table(data, asked, {}, shown | {TAGS: ""})
+
+
+def _table(
+    data: Dataset, asked: Answers, before: dict[str, Any], after: dict[str, Any]
+) -> pd.DataFrame:
+    """Put the data's own columns between ours, and last what ties an answer to its question."""
+    rows, keys = asked.row, row_keys(data)
+    own = {name: [values[row] for row in rows] for name, values in _row_columns(data).items()}
+    ties = {KEY: [keys[row] for row in rows]}
     if lasting_ids(data):
-        table[CHECK] = row_checks(data, table["row"])
-    return table
+        ties[CHECK] = row_checks(data, rows)
+    return pd.DataFrame({ROW: rows, **before, **own, **after, **ties, **choosing_columns(asked)})
 
 
 def question_page(data: Dataset, table: pd.DataFrame, title: str, saved_as: str) -> str:
@@ -43,7 +67,7 @@ def question_page(data: Dataset, table: pd.DataFrame, title: str, saved_as: str)
 
     It needs no server and no network, and saves its answers under the name ``saved_as``.
     """
-    saved = table.filter([ROW, KEY, LABEL, CHECK, ASKED_WITH]).assign(**{ANSWER: ""})
+    saved = table.filter([ROW, LABEL, *BOOKKEEPING]).assign(**{ANSWER: ""})
     # The page only adds yes or no to each line, so quoting and formulas are dealt with here.
     header = csv_text(saved.iloc[:0])
     lines = (csv_text(saved.iloc[[row]]).removeprefix(header) for row in range(len(saved)))
@@ -69,11 +93,14 @@ def _row_columns(data: Dataset) -> dict[str, list[Any]]:
     if isinstance(data.X, pd.DataFrame):
         names += [name for name in data.X.columns if name not in names][:_MOST_DETAILS]
     features = {name: data.X[name].tolist() for name in names}
-    columns = {}
-    for name, values in (data.identifiers | features).items():
-        is_taken = name in _FIRST or name.lower() in _LAST
-        columns[f"id:{name}" if is_taken else name] = values
-    return columns
+    columns = data.identifiers | features
+    renamed = {}
+    for name, values in columns.items():
+        free = name
+        while column(OURS, free) or (free != name and free in columns):
+            free = OF_THE_DATA + free
+        renamed[free] = values
+    return renamed
 
 
 def shown_cells(data: Dataset, cells: pd.DataFrame) -> list[dict[str, Any]]:

@@ -17,14 +17,15 @@ from .._core.parameters import NONE, number, one_of
 from .._io.writing import require_folder_of
 from .._labels.verdicts import Verdicts
 from .._neighbors.dominance import named_columns
-from ..dataset import Dataset, companions_written, format_of, prepare_copy
+from ..dataset import Dataset, companions_written, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
 from ..recovery import MCWDRecoverer, PropensityRecoverer
-from ._answer_files import protect_answers
+from ..review import findings
+from ._answers.protecting import protect_answers
 from ._session import Session
 
 _NOT_TAKEN = {
-    "mcwd": ("missing_rate", "cardinality", "max_labels", "threshold", "groups"),
+    "mcwd": ("missing_rate", "cardinality", "max_labels", "untagged", "threshold", "groups"),
     "propensity": ("k", "scaling"),
 }
 
@@ -45,7 +46,13 @@ class RecoverResult:
     recoverer : MCWDRecoverer or PropensityRecoverer
         The fitted method.
     n_answers : int, default=0
-        How many cells a person answered.
+        How many cells a person answered. A checked row has one for each label.
+    n_checked_rows : int, default=0
+        How many rows a person checked in full.
+    n_single_answers : int, default=0
+        How many cells a person answered in the other rows.
+    findings : str, default=""
+        How much is missing, or that this is not measured, and what was assumed. Empty for MCWD.
 
     See Also
     --------
@@ -57,6 +64,9 @@ class RecoverResult:
     counts: pd.DataFrame
     recoverer: MCWDRecoverer | PropensityRecoverer
     n_answers: int = 0
+    n_checked_rows: int = 0
+    n_single_answers: int = 0
+    findings: str = ""
 
 
 def recover(
@@ -76,6 +86,7 @@ def recover(
 
     Only label values change. In a hierarchy a recovered label brings its parents, and is dropped
     if one of them is a known negative. A recorded tag is removed only by a no in ``answers``.
+    If many rows have no tag and nothing tells why, it stops and asks for ``untagged``.
 
     Parameters
     ----------
@@ -88,9 +99,9 @@ def recover(
     added_column : str, optional
         A new column of a table for the recovered tags, which keeps them apart from recorded ones.
     method : {"propensity", "mcwd"}, optional
-        The propensity method adds far fewer false labels, and is the default except for ARFF
-        files. MCWD is faster, and takes no ``threshold``, ``groups``, ``missing_rate``,
-        ``cardinality`` or ``max_labels``.
+        The propensity method adds far fewer false labels, and is the default unless ``k`` or
+        ``scaling`` is given. MCWD is faster, and takes no ``threshold``, ``groups``, ``untagged``,
+        ``missing_rate``, ``cardinality`` or ``max_labels``.
     k : int, optional
         MCWD's neighbours in the first round, 10 by default.
     scaling : {"minmax", "standard", "none"}, optional
@@ -120,7 +131,7 @@ def recover(
     for companion in companions_written(output, file, reading):
         protect_answers(companion, session.answer_files)
     if method is None:
-        method = format_of(file, reading).default_recoverer
+        method = "propensity" if k is None and scaling is None else "mcwd"
     _check_method(
         method, vars(session.settings) | {"k": k, "scaling": scaling, "threshold": threshold}
     )
@@ -149,7 +160,8 @@ def recover(
     counts = _counts(data, labels)
     if not session.answers:
         counts = counts.drop(columns="removed")
-    return RecoverResult(data, labels, counts, recoverer, len(session.answers))
+    found = "" if method == "mcwd" else findings(session.model)
+    return RecoverResult(data, labels, counts, recoverer, **session.answer_counts, findings=found)
 
 
 def _check_method(method: str, arguments: dict[str, Any]) -> None:
@@ -157,7 +169,7 @@ def _check_method(method: str, arguments: dict[str, Any]) -> None:
     (NONE | one_of(*SCALINGS)).check("scaling", arguments["scaling"])
     (NONE | number(0, 1)).check("threshold", arguments["threshold"])
     for name in _NOT_TAKEN[method]:
-        if arguments[name] is not None:
+        if arguments[name] not in (None, "auto"):
             chosen = Option("method", repr(method), shell=f"--method {method}")
             raise ValueError(Message(chosen, with_options(f" takes no `{name}=`. Change either.")))
 

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from .._core.messages import with_options
-from .._core.parameters import SEED
+from .._core.choices import UNTAGGED
+from .._core.messages import Message, Option, with_options
+from .._core.parameters import SEED, one_of
 from .._estimators.propensity import PropensityMixin, estimator_of
 from .._io.writing import is_same_file
 from .._labels.answers import Answers
@@ -20,7 +21,8 @@ from .._labels.reading import read_labels
 from ..dataset import Dataset, check_output, companions_of, load
 from ..propensity import Model, ModelSettings
 from ..review import Review, review_of
-from ._answer_files import protect_answers, read_answers
+from ._answers.files import count_answers, read_answers
+from ._answers.protecting import protect_answers
 from ._settings import Settings
 
 _Face = TypeVar("_Face", bound=PropensityMixin)
@@ -43,6 +45,7 @@ class Session:
         own = {each.name for each in fields(Settings)}
         self.settings = Settings(**{name: options[name] for name in own & options.keys()})
         SEED.check("seed", self.settings.seed)
+        one_of(*UNTAGGED).check("untagged", self.settings.untagged)
         self.reading = {name: value for name, value in options.items() if name not in own}
         self.reading.setdefault("sparse_labels", "auto")
         given = self.settings.answers
@@ -50,6 +53,11 @@ class Session:
             given = [given]
         self.answer_files = [] if given is None else [Path(path).expanduser() for path in given]
         self._on_load = on_load
+        if any(is_same_file(path, self.file) for path in self.answer_files):
+            advice = with_options(
+                "Give `answers=` the questions of suggest, once they are answered."
+            )
+            raise ValueError(f"{self.file} is the data, and no file of answers. " + advice)
 
     def protect_inputs(self, output: Path) -> None:
         """Refuse an output that would replace anything that is read besides the data file."""
@@ -90,7 +98,17 @@ class Session:
 
     @cached_property
     def _answers_in_files(self) -> Answers:
-        return read_answers(self.answer_files, self.data)
+        return read_answers(self.answer_files, self.data, self.labels)
+
+    @property
+    def answer_counts(self) -> dict[str, int]:
+        """The fields in which a command's result counts the answers."""
+        n_rows, n_single = count_answers(self.answers)
+        return {
+            "n_answers": len(self.answers),
+            "n_checked_rows": n_rows,
+            "n_single_answers": n_single,
+        }
 
     @property
     def encoder_settings(self) -> dict[str, Any]:
@@ -117,13 +135,31 @@ class Session:
         return review_of(self.model, self.data.row_ids)
 
     def estimator(self, cls: type[_Face], **parameters: Any) -> _Face:
-        """Return the model as a fitted classifier or recoverer."""
+        """Return the model as a fitted classifier or recoverer, unless it would only guess."""
+        if self.model.is_unsure_of_untagged_rows:
+            raise ValueError(self._question_about_untagged_rows())
         # By column number, so that it can be fitted again on data.y, which has no names.
         column = {name: number for number, name in enumerate(self.data.label_names)}
         links = parents_of(self.data.hierarchy).items()
         hierarchy = {column[child]: [column[name] for name in parents] for child, parents in links}
         parameters |= {"label_encoding": self.data.label_encoding, "hierarchy": hierarchy or None}
         return estimator_of(cls, self.model, **parameters)
+
+    def _question_about_untagged_rows(self) -> Message:
+        skipped, empty = (
+            Option("untagged", repr(meaning), shell=f"--untagged {meaning}")
+            for meaning in ("skipped", "empty")
+        )
+        return Message(
+            f"{(self.labels.counts == 0).mean():.0%} of the rows have no tag, and the data cannot "
+            "tell why. If nobody has tagged them yet, pass ",
+            skipped,
+            ". If they need no tag, pass ",
+            empty,
+            ". Or check about 30 rows from ",
+            Option("suggest(aim='rows', top=30)", shell="suggest --aim rows --top 30"),
+            with_options(", and pass them as `answers=`."),
+        )
 
 
 def protect_inputs(

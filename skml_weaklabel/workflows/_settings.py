@@ -6,10 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .._core.choices import UNTAGGED
+
 AnswerPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
+#: The aims of ``suggest`` that ask about whole rows, with those of ``Review.ask_rows``.
+ROW_AIMS = {"rows": "measure", "fix-rows": "fix"}
 
 
-def _flag(help: str, metavar: str, type: type = str, default: Any = None, **more: str) -> Any:
+def _flag(
+    help: str, metavar: str | None, type: type = str, default: Any = None, **more: Any
+) -> Any:
     """Declare a setting that is also a flag. Its metadata are the arguments of ``add_argument``."""
     return field(default=default, metadata={"help": help, "metavar": metavar, "type": type, **more})
 
@@ -23,7 +29,8 @@ class Settings:
     Parameters
     ----------
     answers : path or list of paths, optional
-        Files of a person's answers to :func:`suggest`. They add up, and the later answer stands.
+        Files of rows that a person checked, or of single answers, as :func:`suggest` asks for
+        them. They add up, and the later answer stands.
     embed : str, optional
         The name or folder of a sentence-transformers model, to add its view of the text.
     groups : str, optional
@@ -35,6 +42,9 @@ class Settings:
         The true mean number of labels per row, to state instead of ``missing_rate``.
     max_labels : int, optional
         A limit on the labels recorded per row. By default it is detected.
+    untagged : {"auto", "skipped", "empty"}, default="auto"
+        Whether the rows without tags were skipped, or need none. With ``"auto"``, :func:`recover`
+        and :func:`train` stop if there are many and neither the data nor the answers can tell.
     seed : int, default=0
         The random seed.
     verbose : bool, default=False
@@ -47,7 +57,7 @@ class Settings:
 
     # A field that ModelSettings has too reaches the model by its name.
     answers: AnswerPaths = _flag(
-        "a person's answers to suggest; repeat it for more files, of which the later wins",
+        "checked rows or other answers; repeat it for more files, of which the later wins",
         "FILE",
         Path,
         action="append",
@@ -66,6 +76,12 @@ class Settings:
     )
     max_labels: int | None = _flag(
         "a limit on the labels recorded per row (default: detected)", "N", int
+    )
+    untagged: str = _flag(
+        "whether the rows without tags were skipped, or need none (default: %(default)s)",
+        None,
+        default="auto",
+        choices=UNTAGGED,
     )
     seed: int = _flag("random seed (default: %(default)s)", "SEED", int, default=0)
     verbose: bool = False

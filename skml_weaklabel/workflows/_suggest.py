@@ -9,14 +9,19 @@ from typing import Any
 import pandas as pd
 
 from .._core.choices import AIMS
-from .._core.messages import with_options
+from .._core.messages import Message, Option, with_options
 from .._core.parameters import NONE, integer, number, one_of
 from .._io.writing import write_text
+from .._labels.answers import BLANK, WHOLE_ROW
+from .._labels.tags import tag_key
 from ..dataset import Dataset, write_frame
-from ..review import Review
-from ._answer_files import ASKED_WITH, protect_answers, unused_name
-from ._questions import question_page, question_table
+from ..review import Review, last_questions
+from ._answers.files import unused_name
+from ._answers.protecting import protect_answers
+from ._answers.written_tags import AS_RECORDED, NO_TAG
+from ._questions import question_page, question_table, row_table
 from ._session import Session
+from ._settings import ROW_AIMS
 
 _PAGE_SUFFIXES = (".html", ".htm")
 
@@ -31,13 +36,16 @@ class SuggestResult:
         The file as it was read.
     table : DataFrame
         ``row``, ``label`` and ``probability``, then the file's identifiers, its columns of text
-        and up to 20 other columns of a table. Last come ``recorded``, ``reason``, an empty
-        ``answer``, and the ``row_key`` that ties an answer to its row. Rows with an identifier also
-        get a checksum, ``row_check``. With ``embed``, the column ``asked_with`` names that model.
+        and up to 20 other columns of a table, then ``recorded``, ``reason`` and an empty
+        ``answer``. Whole rows have ``row`` and the file's columns, then ``recorded``,
+        ``suggested`` and an empty ``tags``. The last columns, from ``row_key`` on, tie each answer
+        to its row and say how the question was chosen.
     review : Review
         The fitted review, which also tells how much is missing.
     aim : str or None
         How the questions were chosen, or ``None`` for the ranked list of missing labels.
+    instructions : str, default=""
+        How to answer, for the person who does.
 
     See Also
     --------
@@ -48,6 +56,7 @@ class SuggestResult:
     table: pd.DataFrame
     review: Review
     aim: str | None
+    instructions: str = ""
 
 
 def suggest(
@@ -63,7 +72,7 @@ def suggest(
 ) -> SuggestResult:
     """List the labels that a data file most likely lacks, or questions for a person to answer.
 
-    No cell that has an answer is listed again.
+    No cell that has an answer is listed again, nor any row of an earlier sample in ``answers``.
 
     Parameters
     ----------
@@ -71,18 +80,20 @@ def suggest(
         A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     output : path, optional
         The table to write, as CSV unless its suffix names another format. With ``.html`` it is a
-        page on which to answer. By default nothing is written.
+        page on which to answer single questions. By default nothing is written.
     overwrite : bool, default=False
         Whether ``output`` may replace an existing file. It never replaces ``file``, nor a file
         that holds answers.
     top : int, default=100
-        The most suggestions to make.
+        The most suggestions to make, or rows to list.
     min_probability : float, default=0
         Less likely suggestions are left out of the ranked list.
-    aim : {"both", "fix", "measure"}, optional
-        Ask where a mistake is likeliest (``"fix"``), draw a sample that tells how much is missing
-        (``"measure"``), or do both. Without it, the result is the ranked list of missing labels,
-        except that a page or an xlsx file gets ``"both"`` unless ``min_probability`` is given.
+    aim : {"rows", "fix-rows", "both", "fix", "measure"}, optional
+        ``"rows"`` draws a random sample of rows to check in full, which tells how much is missing.
+        ``"fix-rows"`` takes the rows with the most likely mistakes. The others ask about single
+        tags: where a mistake is likeliest (``"fix"``), a sample (``"measure"``), or both. Without
+        it, the result is the ranked list of missing labels, except that a page or an xlsx file
+        gets ``"both"`` unless ``min_probability`` is given.
     on_load : callable, optional
         Called with the ``Dataset`` before the slow part starts, to show how the file was read.
     **options
@@ -108,13 +119,14 @@ def suggest(
     if target is not None:
         session.check_output(target, overwrite)
     data, review = session.data, session.review
-    if aim is None:
-        cells = review.missing(top, min_probability=min_probability)
+    if aim in ROW_AIMS:
+        rows = _ask_rows(session, top, ROW_AIMS[aim])
+        table = row_table(data, rows, last_questions(review))
     else:
-        cells = review.ask(top, aim=aim)
-    table = question_table(data, cells)
-    if (embed := session.settings.embed) is not None:
-        table[ASKED_WITH] = str(embed)
+        cells = (
+            review.ask(top, aim) if aim else review.missing(top, min_probability=min_probability)
+        )
+        table = question_table(data, cells, last_questions(review))
     if target is not None:
         # Someone may have saved answers there during the fit.
         protect_answers(target)
@@ -123,11 +135,40 @@ def suggest(
             write_text(target, question_page(data, table, session.file.name, saved_as))
         else:
             write_frame(table, target)
-    return SuggestResult(data, table, review, aim)
+    return SuggestResult(data, table, review, aim, _instructions(aim, data))
+
+
+def _ask_rows(session: Session, n: int, aim: str) -> pd.DataFrame:
+    # Rows left blank may be just those that were right, so they would bias the next sample.
+    answers = session.answers
+    drawn = answers.where((answers.label == WHOLE_ROW) & (answers.verdict == BLANK))
+    if blank := sorted(set(drawn.row) - set(answers.checked_rows)):
+        session.review.tell_rows(pd.DataFrame({"row": blank, "tags": None}))
+    return session.review.ask_rows(n, aim)
+
+
+def _instructions(aim: str | None, data: Dataset) -> str:
+    if aim not in ROW_AIMS:
+        return "For each, answer yes if the tag belongs on the row and no if not."
+    taken = set(map(tag_key, data.label_names))
+    right, empty = (
+        next((word for word in words if word not in taken), fallback)
+        for words, fallback in ((AS_RECORDED, "them again"), (NO_TAG, "[]"))
+    )
+    return (
+        f"In the column tags, write all of each row's right tags, joined by |. Write {right} if "
+        f"the recorded tags are right, and {empty} if the row needs no tag. Rows that are right "
+        "need an answer too, since a blank means not checked. Work from the top, and stop "
+        "when you like."
+    )
 
 
 def _chosen_aim(aim: str | None, suffix: str, min_probability: float) -> str | None:
-    (NONE | one_of(*AIMS)).check("aim", aim)
+    (NONE | one_of(*ROW_AIMS, *AIMS)).check("aim", aim)
+    if aim in ROW_AIMS and suffix in _PAGE_SUFFIXES:
+        chosen = Option("aim", repr(aim), shell=f"--aim {aim}")
+        advice = " to a .csv or .xlsx file, and check the rows in a spreadsheet."
+        raise ValueError(Message("A page asks only about single tags. Write ", chosen, advice))
     if aim is not None and min_probability:
         clash = "`min_probability` cuts the ranked list, but `aim=` chooses its own questions."
         raise ValueError(with_options(f"{clash} Leave one out."))

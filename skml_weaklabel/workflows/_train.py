@@ -8,6 +8,7 @@ from typing import Any
 
 from ..adapt import PropensityClassifier
 from ..dataset import Dataset, layout_of
+from ..review import findings
 from ._model_file import write_model
 from ._session import Session
 
@@ -23,7 +24,13 @@ class TrainResult:
     model : PropensityClassifier
         The fitted classifier.
     n_answers : int, default=0
-        How many cells a person answered.
+        How many cells a person answered. A checked row has one for each label.
+    n_checked_rows : int, default=0
+        How many rows a person checked in full.
+    n_single_answers : int, default=0
+        How many cells a person answered in the other rows.
+    findings : str, default=""
+        How much is missing, or that this is not measured, and what was assumed.
 
     See Also
     --------
@@ -33,6 +40,9 @@ class TrainResult:
     data: Dataset
     model: PropensityClassifier
     n_answers: int = 0
+    n_checked_rows: int = 0
+    n_single_answers: int = 0
+    findings: str = ""
 
 
 def train(
@@ -46,7 +56,8 @@ def train(
     """Learn a tagger from a file whose tags are incomplete, and write it to a model file.
 
     Give it the tags as they were recorded, not those that :func:`recover` completed: it allows
-    for the missing ones itself.
+    for the missing ones itself. If many rows have no tag and nothing tells why, it stops and asks
+    for ``untagged``.
 
     Parameters
     ----------
@@ -75,5 +86,10 @@ def train(
     session, output = Session(file, options, on_load), Path(output).expanduser()
     session.check_output(output, overwrite)
     model = session.estimator(PropensityClassifier, verbose=False)
-    write_model(model, layout_of(session.data), output)
-    return TrainResult(session.data, model, len(session.answers))
+    # The model sets aside a column that only tells who tagged a row.
+    roles = session.model.encoder.roles_ if session.model.encoder else {}
+    unused = [name for name, role in roles.items() if role == "ignored"]
+    write_model(model, layout_of(session.data, unused), output)
+    return TrainResult(
+        session.data, model, **session.answer_counts, findings=findings(session.model)
+    )

@@ -38,7 +38,8 @@ def test_a_bad_file_is_one_line(capsys):
 
 @pytest.mark.parametrize("path", GOOD, ids=lambda path: path.parent.name)
 def test_recover_only_completes_labels(path, tmp_path, capsys):
-    assert recover(path, tmp_path / "out.arff") == 0
+    flags = ["--untagged", "skipped"] if "empty-rows" in path.parent.name else []
+    assert recover(path, tmp_path / "out.arff", *flags) == 0
     before, after = load_arff(path), load_arff(tmp_path / "out.arff")
     assert after._origin.header == before._origin.header
     assert (after._origin.dialect, after.hierarchy) == (before._origin.dialect, before.hierarchy)
@@ -55,7 +56,7 @@ def test_recover_keeps_every_other_byte(tmp_path):
         "@attribute b {NO,YES}\r\n@data\r\n1.50, YES, NO % kept\r\n\r\n1.6e0, {0}, NO,{{2}}\r\n"
     ).replace("{NO,YES}", "{{NO,YES}}") + "{{0 1.7{1}}}\r\n1.8,YES,NO"
     (tmp_path / "in.arff").write_bytes(text.format("?", ",1 ?").encode("latin-1"))
-    assert recover(tmp_path / "in.arff", tmp_path / "out.arff") == 0
+    assert recover(tmp_path / "in.arff", tmp_path / "out.arff", "--method", "mcwd") == 0
     assert (tmp_path / "out.arff").read_bytes() == text.format("YES", ",1 YES").encode("latin-1")
 
 
@@ -74,7 +75,7 @@ def test_a_recovered_child_brings_its_parents(weak, tmp_path):
     y[:, 1] |= y[:, 2]
     y[:, 0] |= y[:, 1]
     save_arff(Dataset(X, y, hierarchy={"y2": "y1", "y1": "y0"}), tmp_path / "in.arff")
-    assert recover(tmp_path / "in.arff", tmp_path / "out.arff") == 0
+    assert recover(tmp_path / "in.arff", tmp_path / "out.arff", "--method", "mcwd") == 0
     after = load_arff(tmp_path / "out.arff").y
     assert after[:, 2].sum() > y[:, 2].sum() and (np.diff(after[:, :3], axis=1) <= 0).all()
 
@@ -83,7 +84,7 @@ def test_a_known_negative_ancestor_vetoes_a_recovered_child(tmp_path):
     X, y = np.repeat([[0.0], [9.0]], 20, axis=0), np.repeat([[1.0] * 3, [0.0] * 3], 20, axis=0)
     y[18:20] = [[0, np.nan, np.nan], [np.nan] * 3]
     save_arff(Dataset(X, y, hierarchy={"y2": "y1", "y1": "y0"}), tmp_path / "in.arff")
-    assert recover(tmp_path / "in.arff", tmp_path / "out.arff") == 0
+    assert recover(tmp_path / "in.arff", tmp_path / "out.arff", "--method", "mcwd") == 0
     assert load_arff(tmp_path / "out.arff").y[18:20].tolist() == [[0, 0, 0], [1, 1, 1]]
 
 

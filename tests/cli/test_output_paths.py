@@ -56,7 +56,7 @@ def test_recover_keeps_the_label_file_and_still_works_in_place(folder, flags):
     before = contents(folder)
     assert main(["recover", "q.arff", *flags.split(), "--force"]) == 1
     assert contents(folder) == before
-    assert main(["recover", "q.arff", "-o", "q.arff", "--force"]) == 0
+    assert main(["recover", "q.arff", "-o", "q.arff", "--force", "--method", "mcwd"]) == 0
     changed = [path.name for path, now in contents(folder).items() if now != before[path]]
     assert changed == ["q.arff"]
 

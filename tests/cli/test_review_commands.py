@@ -9,7 +9,6 @@ import pytest
 from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, load, read_strings, save_arff, write_frame
-from skml_weaklabel.review import NO_ANSWERS_CAVEAT
 from skml_weaklabel.workflows import example, load_model, recover, suggest, train
 
 from ..file_tagging import answer_truthfully
@@ -34,12 +33,12 @@ def cells(table):
 def test_a_csv_file_is_the_ranked_list_with_the_released_columns_first(capsys):
     run("suggest tickets.csv --top 30 --min-probability 0.2 -o review.csv")
     table, notes = pd.read_csv("review.csv"), capsys.readouterr().err
-    assert (
-        " ".join(table) == "row label probability id text recorded reason answer row_key row_check"
+    assert " ".join(table) == (
+        "row label probability id text recorded reason answer row_key row_check chosen round"
     )
     assert table["probability"].is_monotonic_decreasing and table["probability"].min() >= 0.2
     assert not table["recorded"].any() and table["answer"].isna().all()
-    assert NO_ANSWERS_CAVEAT in notes and "--aim measure" in notes
+    assert "not measured" in notes and "suggest --aim rows" in notes
 
 
 def test_a_second_round_asks_new_questions_and_gives_an_interval(capsys):
@@ -53,8 +52,8 @@ def test_a_second_round_asks_new_questions_and_gives_an_interval(capsys):
     capsys.readouterr()
     run("train tickets.csv --answers round1.xlsx --answers round2.csv -o tagger.skml")
     printed = capsys.readouterr().out
-    assert "Answers used: 80" in printed and "95% interval" in printed
-    assert NO_ANSWERS_CAVEAT not in printed
+    assert "Answers used: 80 single answer(s)" in printed and "95% interval" in printed
+    assert "not measured" not in printed
     low, high = load_model("tagger.skml").missing_rate_interval_
     assert 0 < low < high < 1
 
@@ -66,9 +65,11 @@ def test_a_page_holds_the_questions():
 
 
 @pytest.mark.parametrize("command", ["recover", "train", "audit"])
-def test_without_answers_the_estimate_carries_its_caveat(command, capsys):
+def test_without_a_sample_no_rate_is_stated(command, capsys):
     run(f"{command} tickets.csv -o out.html")
-    assert NO_ANSWERS_CAVEAT in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "not measured" in printed and "suggest --aim rows" in printed
+    assert "of the true tags" not in printed and "Review" not in printed
 
 
 @pytest.mark.parametrize("method", ["propensity", "mcwd"])
@@ -133,7 +134,7 @@ def test_a_later_round_is_saved_under_a_name_of_its_own():
     run("audit tickets.csv --answers answers.csv -o audit.html")
     assert "Save answers.csv" in Path("round1.html").read_text("utf-8")
     assert "Save answers-2.csv" in Path("round2.html").read_text("utf-8")
-    command = "audit tickets.csv --answers answers.csv --answers answers-2.csv"
+    command = "audit tickets.csv --answers answers.csv --answers rows.csv"
     assert command in Path("audit.html").read_text("utf-8")
 
 

@@ -1,7 +1,5 @@
 import csv
 import io
-import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,9 +12,6 @@ from skml_weaklabel._io.writing import csv_text, unmark_formula
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, save_arff
 from skml_weaklabel.recovery import PropensityRecoverer
-from skml_weaklabel.workflows import audit, recover, suggest
-
-from ..file_tagging import answer_truthfully
 
 NAMES = ["=1+1", "a,b", 'say "x"', "d", "e", "f"]
 
@@ -48,12 +43,14 @@ def test_no_file_is_overwritten_unasked(path, tmp_path, capsys):
     assert len(pd.read_csv(output)) == 7
 
 
-def test_recover_offers_the_method(path, weak, tmp_path, capsys):
+def test_recover_uses_the_propensity_method_on_arff_too(path, weak, tmp_path, capsys):
     command = ["recover", path, "-o", str(tmp_path / "out.arff"), "--cardinality", "3"]
-    assert main(command) == 1
+    assert main([*command, "--method", "mcwd"]) == 1
     assert "--method mcwd takes no --cardinality" in capsys.readouterr().err
-    assert main([*command, "--method", "propensity"]) == 0
-    assert "a row has 3.00 labels" in capsys.readouterr().out
+    assert main([*command, "--method", "propensity", "-k", "3"]) == 1
+    assert "--method propensity takes no -k" in capsys.readouterr().err
+    assert main(command) == 0
+    assert "As stated, " in capsys.readouterr().out
     expected = PropensityRecoverer(cardinality=3, random_state=0).fit_recover(*weak)
     np.testing.assert_array_equal(load_arff(tmp_path / "out.arff").y, expected)
 
@@ -64,23 +61,6 @@ def test_any_text_comes_back_and_is_no_formula(text):
     _, (cell, value) = csv.reader(io.StringIO(written, newline=""))
     assert unmark_formula(cell) == text and value == "-1.5"
     assert not cell.lstrip().startswith(tuple("=+-@"))
-
-
-@pytest.mark.filterwarnings("error:These questions were chosen")
-def test_answers_remember_the_embedding_that_asked(tmp_path, monkeypatch):
-    def lengths(texts, **settings):
-        return np.array([[len(text) / 100] for text in texts], dtype=np.float32)
-
-    library = SimpleNamespace(SentenceTransformer=lambda *_, **__: SimpleNamespace(encode=lengths))
-    monkeypatch.setitem(sys.modules, "sentence_transformers", library)
-    monkeypatch.chdir(tmp_path)
-    main(["example"])
-    asked = suggest("tickets.csv", "review.html", top=10, embed="lengths").table
-    assert "row,row_key,label,row_check,asked_with,answer" in (tmp_path / "review.html").read_text()
-    answer_truthfully(asked).to_csv("answers.csv", index=False)
-    assert audit("tickets.csv", answers="answers.csv", embed="lengths").review.n_answers_ == 10
-    with pytest.warns(UserWarning, match="chosen by the default learner with embed='lengths'"):
-        recover("tickets.csv", "completed.csv", answers="answers.csv")
 
 
 def test_a_no_that_an_added_column_cannot_apply_is_not_counted(tmp_path, monkeypatch, capsys):

@@ -35,7 +35,7 @@ def run(command):
 
 def test_the_example_gets_its_tags_back(capsys):
     run("recover tickets.csv --labels tags -o completed.csv")
-    assert "Missing, as estimated" in capsys.readouterr().out
+    assert "not measured" in capsys.readouterr().out
     before, after = read("tickets.csv"), read("completed.csv")
     truth = complete_tickets()["tags"][: len(before)]
     assert micro_f1(truth, after["tags"]) > micro_f1(truth, before["tags"]) + 0.05

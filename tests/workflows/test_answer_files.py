@@ -1,7 +1,6 @@
 """Answers files as people and spreadsheets save them."""
 
 from contextlib import nullcontext
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,56 +9,37 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from skml_weaklabel._labels.answers import ASKED, BLANK, Answers
 from skml_weaklabel.dataset import Dataset, load, write_frame
 from skml_weaklabel.workflows import example, suggest
-from skml_weaklabel.workflows._answer_files import read_answers
+from skml_weaklabel.workflows._answers.row_keys import row_keys
 from skml_weaklabel.workflows._questions import question_table
-from skml_weaklabel.workflows._row_keys import row_keys
 
-STORED = Path(__file__).parents[1] / "stored" / "answers-1.csv"
-LABELS = ["heating", "=doors", "007"]
-TEXTS = ["cold radiator", "door sticks", "no light"]
-Y = [[0, 0, 1], [0, 1, 0], [1, 0, 0]]
+from .answering import STORED, TEXTS, answers_in, matrix, saved, tickets
+
 EXPECTED = [[1, 0, 0], [0, -1, 0], [0, 0, 0]]
-
-
-def tickets(ids=("007", "1e5", "T3"), texts=TEXTS, y=Y, labels=LABELS):
-    return Dataset(
-        pd.DataFrame({"text": texts}),
-        y,
-        label_names=labels,
-        identifiers={"id": list(ids)} if ids else {},
-        roles={"text": "text"},
-    )
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(*texts, data=None):
-        paths = [tmp_path / f"{number}.csv" for number in range(len(texts))]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text, "utf-8")
-        return read_answers(paths, data or tickets()).as_matrix().toarray().tolist()
-
-    return read
+    return lambda *texts, data=None: matrix(answers_in(saved(tmp_path, *texts), data))
 
 
 def lines(keys, label="heating"):
     return "row_key,label,answer\n" + "".join(f"{key},{label},yes\n" for key in keys)
 
 
-def test_the_stored_checksums_and_asker_still_read():
-    path = STORED.with_name("answers-1-checked.csv")
-    found = read_answers([path], tickets())
-    assert found.as_matrix().toarray().tolist() == [[1, 0, 0], [0, -1, 0], [0, 0, 1]]
-    assert found.askers == {"the default learner with embed='a-model'"}
+def test_the_stored_checksums_still_read():
+    path = STORED / "answers-1-checked.csv"
+    assert matrix(answers_in([path])) == [[1, 0, 0], [0, -1, 0], [0, 0, 1]]
     with pytest.raises(ValueError, match="2 of the 3 answered rows"):
-        read_answers([path], tickets(texts=TEXTS[::-1]))
+        answers_in([path], tickets(texts=TEXTS[::-1]))
 
 
-def test_the_stored_file_of_format_1_still_reads():
-    found = read_answers([STORED], tickets()).as_matrix().toarray().tolist()
-    assert found == [[1, 0, 0], [0, -1, 0], [0, 1, 0]]
+def test_the_stored_file_of_format_1_is_used_whole():
+    found = answers_in([STORED / "answers-1.csv"])
+    assert matrix(found) == [[1, 0, 0], [0, -1, 0], [0, 1, 0]]
+    assert set(found.chosen) == {ASKED}
 
 
 @pytest.mark.parametrize(
@@ -92,14 +72,14 @@ def test_a_spreadsheet_changes_nothing(read, text):
 def test_a_workbook_with_typed_cells(tmp_path):
     frame = pd.DataFrame({"id": [7, 100000], "label": [7, "=doors"], "answer": [True, False]})
     write_frame(frame, tmp_path / "a.xlsx")
-    found = read_answers([tmp_path / "a.xlsx"], tickets()).as_matrix().toarray().tolist()
+    found = matrix(answers_in([tmp_path / "a.xlsx"]))
     assert found == [[0, 0, 1], [0, -1, 0], [0, 0, 0]]
 
 
 def test_names_that_a_spreadsheet_confuses_are_never_guessed_in_silence(read):
     data = tickets(ids=["007", "07", "7"], labels=["1.1", "1.10", "x"])
     assert read(lines(["id:7"], "x"), data=data)[2] == [0, 0, 1]
-    with pytest.warns(UserWarning, match=r"line 2: the label '1\.1' is read as written"):
+    with pytest.warns(UserWarning, match=r"line 2: the tag '1\.1' is read as written"):
         assert read(lines(["id:07"], "1.1"), data=data)[1] == [1, 0, 0]
     with pytest.raises(ValueError, match=r"line 2: the row '7\.0' could be '007' or '07' or '7'"):
         read("id,label,answer\n7.0,x,yes\n", data=data)
@@ -115,17 +95,43 @@ def test_files_add_up_and_the_later_answer_stands(read):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("id:T9,heating,yes", "no row 'T9'"),
-        ("id:7,heating,yes", "no row '7'"),
-        (",heating,yes", "not a row's key"),
-        ("content:00-00-1,heating,yes", "no row of the data has this row's content"),
-        ("id:T3,plumbing,yes", "no label 'plumbing'"),
+        (",heating,yes", "does not say which row"),
+        ("T3,heating,yes", "not a row's key"),
+        ("id:T3,,yes", "does not say which tag"),
         ("id:T3,heating,maybe", "'maybe' is not an answer"),
     ],
 )
 def test_a_fault_names_its_line(read, line, message):
-    with pytest.raises(ValueError, match=f"0.csv, line 4: .*{message}"):
+    with pytest.raises(ValueError, match=f"0.csv, line 4.*{message}"):
         read(f"{lines(['id:007'])}\n{line}\n")
+
+
+def test_answers_whose_row_or_tag_is_gone_get_one_notice(read):
+    gone = "id:7,heating,y\ncontent:00-00-1,heating,y\nid:T3,lift,y\nid:T9,heating,\n"
+    with pytest.warns(UserWarning) as notices:
+        assert read(f"{lines(['id:007'])}id:1e5,=doors,no\n{gone}") == EXPECTED
+    (notice,) = (str(each.message) for each in notices)
+    assert "of 5 answer(s), 2 name(s) a row" in notice and "'id:7'" in notice
+    assert "1 name(s) a tag" in notice and "line 6" in notice and "2 answer(s) are used" in notice
+
+
+@pytest.mark.parametrize("text", [lines(["id:gone"]), lines(["id:007", "id:1e5", "id:T3"], "gone")])
+def test_a_file_about_one_row_or_tag_that_is_gone_stops_nothing(read, text):
+    with pytest.warns(UserWarning, match=r"0 answer\(s\) are used"):
+        assert not np.any(read(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (lines(["id:007", *(f"id:{row}" for row in range(9))]), "9 of its 10 rows"),
+        ("id,label,answer\nT3,a,y\nT3,b,y\nT3,c,n\n", "3 of its 3 tags"),
+        ("id,tags\nT3,a|b\n007,c\n", "3 of its 3 tags"),
+    ],
+)
+def test_a_file_that_hardly_fits_is_refused(read, text, message):
+    with pytest.raises(ValueError, match=f"hardly fits the data, which lacks {message}"):
+        read(text)
 
 
 def test_positions_serve_only_where_nothing_better_exists(read):
@@ -156,8 +162,8 @@ def test_copies_of_a_row_are_told_apart_by_their_tags_then_their_place(read):
     assert np.argwhere(read(lines([key]), data=data.take([1, 2, 0]))).tolist() == [[2, 0]]
     completed = tickets(None, ["same"] * 3, np.ones((3, 3)))
     assert read(f"row,row_key,label,answer\n0,{key},heating,y\n", data=completed)[0] == [1, 0, 0]
-    with pytest.raises(ValueError, match="line 2: 3 rows of the data"):
-        read(lines([key]), data=completed)
+    with pytest.warns(UserWarning, match="a row that the data lacks"):
+        assert not np.any(read(lines([key]), data=completed))
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=8))
@@ -177,6 +183,12 @@ def test_keys_differ_and_are_the_same_for_sparse_features(rows):
         ("row_key,label,answer\nid:1,a,\n", False),
         ("question,label,answer\nWhy?,a,Because\n", False),
         ("", False),
+        ("text,recorded,tags,row_key\nCold,a,ok,id:1\n", True),
+        ("id,text,Tags,chosen\n1,Cold,a,Sampled\n", True),
+        ("id,tags\n1,a\n", True),
+        ("text,recorded,tags,row_key,chosen\nCold,a,,id:1,sampled\n", False),
+        ("row,id,text,tags,chosen\n0,1,Cold,a|b,yes\n", False),
+        ("text,tags\nCold,a\n", False),
     ],
 )
 def test_only_files_with_answers_are_protected(tmp_path, text, is_kept):
@@ -214,7 +226,8 @@ def test_answers_follow_their_rows_when_pandas_numbers_them_anew(read, tmp_path,
 def test_answers_about_rows_that_have_changed(read, before, after, outcome):
     old, new = (tickets("123456", list(texts), np.eye(6, 3)) for texts in (before, after))
     cells = pd.DataFrame({"row": range(6), "label": "heating", "probability": 0.5})
-    answered = question_table(old, cells.assign(recorded=False, reason="")).assign(answer="yes")
+    asked = Answers.of_cells((6, 3), np.arange(6), 0, BLANK, chosen=ASKED, round=1)
+    answered = question_table(old, cells.assign(recorded=0, reason=""), asked).assign(answer="y")
     with outcome:
         assert read(answered.to_csv(), data=new) == [[1, 0, 0]] * 6
     assert read(answered.drop(columns="row_check").to_csv(), data=new) == [[1, 0, 0]] * 6

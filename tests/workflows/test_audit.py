@@ -9,13 +9,12 @@ import pytest
 from markupsafe import Markup
 
 from skml_weaklabel.dataset import load
-from skml_weaklabel.review import NO_ANSWERS_CAVEAT
-from skml_weaklabel.workflows import audit, example
+from skml_weaklabel.workflows import audit, example, suggest
 from skml_weaklabel.workflows._audit import calibration_groups, percent, report
-from skml_weaklabel.workflows._example import complete_tickets
 from skml_weaklabel.workflows._session import Session
 
 from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit
+from .answering import check_truthfully
 
 
 @pytest.fixture(scope="module")
@@ -30,12 +29,9 @@ def unanswered(tickets):
 
 
 @pytest.fixture(scope="module")
-def answered(tickets, unanswered):
-    asked = unanswered[0].review.ask(80)
-    truth = complete_tickets().iloc[asked["row"]]
-    is_true = [a in b.split("|") for a, b in zip(asked["label"], truth["tags"], strict=True)]
-    answers, path = tickets.with_name("answers.csv"), tickets.with_name("after.html")
-    asked[["label"]].assign(id=truth["id"].to_numpy(), answer=is_true).to_csv(answers, index=False)
+def answered(tickets):
+    answers, path = tickets.with_name("rows.csv"), tickets.with_name("after.html")
+    check_truthfully(suggest(tickets, aim="rows", top=40).table).to_csv(answers, index=False)
     return audit(tickets, path, answers=answers), path
 
 
@@ -44,29 +40,41 @@ def section(path, name):
     return Markup(re.search(f'<section id="{name}".*?</section>', html, re.DOTALL)[0]).striptags()
 
 
-def test_without_answers_there_is_a_caveat_and_no_interval(unanswered):
+def test_without_a_sample_no_rate_is_stated(unanswered):
     result, path = unanswered
-    assert NO_ANSWERS_CAVEAT in section(path, "rate")
-    assert f"{result.review.missing_rate_:.0%} of the true tags" in section(path, "rate")
-    assert "interval" not in section(path, "rate") + section(path, "labels")
-    assert "suggest tickets.csv --aim measure" in section(path, "next")
+    assert "not measured" in section(path, "rate")
+    assert not re.search(r"\d missing|% of the true|interval", section(path, "rate"))
+    assert result.review.assumptions_[0] in section(path, "rate")
+    assert re.findall(r"[\d%]+", section(path, "labels")) == ["23", "21", "20", "18", "17", "15"]
+    assert "suggest tickets.csv --aim rows --top 100 -o rows" in section(path, "next")
     assert "takes answers" in section(path, "calibration")
-    assert result.answers_needed == {}
+    assert result.answers_needed == result.rows_needed == {}
 
 
-def test_with_answers_the_report_states_the_reviews_figures(answered):
+def test_corrections_measure_nothing_and_a_stated_rate_is_called_so(tickets, tmp_path):
+    (answers := tmp_path / "a.csv").write_text("id,label,answer\nT010,heating,yes\n")
+    audit(tickets, path := tmp_path / "a.html", answers=answers)
+    assert "not measured" in section(path, "rate") and "answers stand" in section(path, "rate")
+    assert "114 recorded tags, 1 single answer<" in path.read_text("utf-8")
+    audit(tickets, path := tmp_path / "b.html", missing_rate=0.25)
+    assert "As stated, 25% of the true tags" in section(path, "rate")
+    assert "Share missing" in section(path, "labels") and "interval" not in section(path, "labels")
+
+
+def test_with_a_sample_the_report_states_the_reviews_figures(answered):
     result, path = answered
     low, high = result.review.missing_rate_interval_
-    assert result.review.n_answers_ == 80
+    assert "114 recorded tags, 40 checked rows<" in path.read_text("utf-8")
     assert f"between {low:.0%} and {high:.0%}" in section(path, "rate")
-    assert NO_ANSWERS_CAVEAT not in section(path, "rate")
     assert result.by_label["missing"].is_monotonic_decreasing
     for label in result.review.by_label().itertuples():
-        figures = f"{label.recorded} {label.missing:.0f}{percent(label.missing_rate)}"
-        assert label.label + figures in section(path, "labels")
-    widths, counts = zip(*result.answers_needed.items(), strict=True)
-    assert max(widths) < high - low and list(counts) == sorted(counts)
+        figures = f"{label.missing:.0f}{percent(label.missing_rate)}"
+        interval = f"{percent(label.low)}\N{EN DASH}{percent(label.high)}"
+        assert f"{label.label}{label.recorded} {figures} {interval}" in section(path, "labels")
+    widths, counts = zip(*result.rows_needed.items(), strict=True)
+    assert max(widths) < high - low and list(counts) == sorted(counts) and result.answers_needed
     assert f"about {counts[0]:,}" in section(path, "next")
+    assert f"rows.csv --aim rows --top {counts[0]} -o rows-2.csv" in section(path, "next")
 
 
 @pytest.mark.parametrize(("name", "recorded"), [("missing", 0), ("suspect", 1)])
@@ -92,6 +100,13 @@ def test_calibration_groups_worked_by_hand():
     figures = [[g["recorded"], g["answers"], g["stated"], g["observed"]] for g in groups]
     assert np.allclose(figures, [[0, 20, 0.2, 0.25], [0, 20, 0.8, 0.5], [1, 50, 0.9, 1]])
     assert (groups[1]["low"], groups[1]["high"]) == pytest.approx((0.299, 0.701), abs=1e-3)
+
+
+def test_cells_near_zero_drown_no_others():
+    stated, answers = [0.001] * 9000 + [0.4] * 4 + [0.6] * 6, [False] * 9005 + [True] * 5
+    cells = pd.DataFrame({"recorded": False, "probability": stated, "answer": answers})
+    figures = [[g["answers"], g["stated"], g["observed"]] for g in calibration_groups(cells)]
+    assert np.allclose(figures, [[9000, 0.001, 0], [10, 0.52, 0.5]])
 
 
 def test_rounding_claims_no_certainty():
@@ -124,7 +139,9 @@ def test_on_a_phone_text_stays_text_and_the_plot_is_drawn_to_scale(phone, ticket
         by_label=result.by_label.assign(label="<b>" + "x" * 200),
     )
     path = tickets.with_name("awkward.html")
-    path.write_text(report(Session("<script>.csv", {}), awkward), encoding="utf-8")
+    session = Session("<script>.csv", {})
+    session.data = data
+    path.write_text(report(session, awkward), encoding="utf-8")
     page = visit(phone, path)
     assert page.title() == "Audit of <script>.csv"
     assert page.locator("#missing .text").all_text_contents() == AWKWARD_TEXTS

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from skml_weaklabel._labels.answers import BLANK, SAMPLED, Answers
 from skml_weaklabel.dataset import Dataset
 from skml_weaklabel.workflows import audit, example, suggest
-from skml_weaklabel.workflows._answer_files import read_answers
 from skml_weaklabel.workflows._questions import question_page, question_table, shown_cells
 
 from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit, watched_profile
+from .answering import answers_in, matrix
 
 LABELS = ["=1+1", 'a "b", c', "דחוף", "<b>bold</b>", "007" + "x" * 200]
 IDS = ["-1", "a,b", 'say "c"', "é", "005"]
@@ -36,7 +37,11 @@ def page_text(data, rows=range(5), probability=0.5):
     """Ask each of the rows about the label at the same position."""
     cells = pd.DataFrame({"row": list(rows), "label": [LABELS[row] for row in rows]})
     cells = cells.assign(recorded=False, probability=probability, reason="<i>Like</i> row 3")
-    return question_page(data, question_table(data, cells), "</title> & tickets", "answers.csv")
+    rows = np.array(rows, dtype=int)
+    asked = Answers.of_cells((5, 5), rows, rows, BLANK, chosen=SAMPLED, round=2, weight=1.5)
+    return question_page(
+        data, question_table(data, cells, asked), "</title> & tickets", "answers.csv"
+    )
 
 
 @pytest.fixture
@@ -60,7 +65,7 @@ def saved(page, folder, button="#save"):
 
 
 def saved_answers(page, folder, button="#save"):
-    return read_answers([saved(page, folder, button)], dataset()).as_matrix().diagonal().tolist()
+    return np.diag(matrix(answers_in([saved(page, folder, button)], dataset()))).tolist()
 
 
 def test_the_probability_cannot_sway_the_answer():
@@ -92,12 +97,15 @@ def test_the_saved_file_is_read_back_and_holds_no_formula(laptop, path, has_ids)
     page = visit(laptop, path)
     press(page, "ynYsN")
     file = saved(page, path.parent, "#save-all")
-    assert np.array_equal(
-        read_answers([file], data).as_matrix().toarray(), np.diag([1, -1, 1, 0, -1])
-    )
+    answers = answers_in([file], data)
+    assert np.array_equal(matrix(answers), np.diag([1, -1, 1, 0, -1]))
+    assert set(zip(answers.chosen, answers.round, answers.weight, strict=True)) == {
+        (SAMPLED, 2, 1.5)
+    }
+    assert answers.row[answers.verdict == BLANK].tolist() == [0, 1, 2, 3, 4]
     with file.open(encoding="utf-8-sig", newline="") as lines:
         records = list(csv.DictReader(lines))
-    assert [record["label"] for record in records] == ["'=1+1", *LABELS[1:3], LABELS[4]]
+    assert [record["label"] for record in records] == ["'=1+1", *LABELS[1:]]
 
 
 @in_browser

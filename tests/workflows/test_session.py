@@ -30,8 +30,10 @@ def test_answers_told_later_give_what_a_file_of_them_does(tickets):
     told.tell(answers)
 
     assert told.n_answers_ == anew.n_answers_ == 30
-    assert told.missing_rate_interval_ == anew.missing_rate_interval_
-    pd.testing.assert_frame_equal(told.missing(20), anew.missing(20))
+    sources = (each.answers_.to_frame().drop(columns="time") for each in (told, anew))
+    pd.testing.assert_frame_equal(*sources)
+    # Answers from a file also train the learner.
+    assert told.missing_rate_interval_ == pytest.approx(anew.missing_rate_interval_, abs=0.03)
 
 
 def test_answer_files_may_come_from_a_generator(tickets):
@@ -64,6 +66,11 @@ def test_a_sessions_answers_and_estimators_follow_its_review(tickets):
     classifier = session.estimator(PropensityClassifier)
     assert len(session.answers) == 20
     assert classifier.missing_rate_interval_ == session.review.missing_rate_interval_ is not None
+
+
+def test_the_data_is_not_taken_for_answers(tickets):
+    with pytest.raises(ValueError, match="is the data, and no file of answers"):
+        audit(tickets, answers=tickets, on_load=pytest.fail)
 
 
 def test_a_bad_seed_is_called_a_seed(tickets):

@@ -38,7 +38,6 @@ FORMAT = Format(
     companions=label_files_read,
     companions_written=label_files_written,
     copies_in_place=True,
-    default_recoverer="mcwd",
 )
 
 __all__ = ["FORMAT", "load_arff", "load_from_arff", "save_arff"]

@@ -15,6 +15,7 @@ from .kinds import KINDS
 from .load import load_table, table_layout
 from .rewrite import TableCopy, tag_table
 from .save import read_strings, save_table, write_frame
+from .tag_cells import TagStyle
 
 TABLE_FORMATS = [
     Format(
@@ -33,4 +34,4 @@ TABLE_FORMATS = [
     for name, (kind, suffixes) in KINDS.items()
 ]
 
-__all__ = ["TABLE_FORMATS", "read_strings", "write_frame"]
+__all__ = ["TABLE_FORMATS", "TagStyle", "read_strings", "write_frame"]

@@ -16,7 +16,7 @@ from .._names import name_key
 from .._options import FileOptions
 from .kinds import kind_of
 from .load import origin_of
-from .table import cell_text, plain_value
+from .table import cell_text, listed, plain_value
 from .tag_cells import TagStyle, style_for
 
 
@@ -44,13 +44,22 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
     kind.create(path, list(map(str, frame.columns)), rows)
 
 
-def read_strings(path: Path, expected: Sequence[str] = ()) -> pd.DataFrame:
+def read_strings(
+    path: Path, expected: Sequence[str] = (), otherwise: Sequence[str] = ()
+) -> pd.DataFrame:
     """Return a table's cells as text, indexed by the line, or the sheet's row, that each is in.
 
-    The ``expected`` columns must exist in some letter case, and get the spelling given here.
+    The ``expected`` columns must exist in some letter case, or else those of ``otherwise``. They
+    get the spelling given here.
     """
-    table = kind_of(path)(path, expected, FileOptions())
-    spelling = {table.require(name, "which this file needs"): name for name in expected}
+    table, purpose = (
+        kind_of(path)(path, [*expected, *otherwise], FileOptions()),
+        "which this file needs",
+    )
+    if otherwise and not all(map(table.find, expected)):
+        purpose += f" unless it has {listed(otherwise)}"
+        expected = otherwise if all(map(table.find, otherwise)) else expected
+    spelling = {table.require(name, purpose): name for name in expected}
     rows = table.all_rows()
     return pd.DataFrame(
         [list(map(cell_text, row.cells)) for row in rows],

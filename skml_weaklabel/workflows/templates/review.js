@@ -8,7 +8,7 @@ const KEYS = { y: "yes", n: "no", s: "skip", u: "undo" };
 // What the person did, in order: "yes", "no", "skip", or "again" to return to the skipped ones.
 let steps = [];
 let isStored = true;
-let savedText = header;
+let savedText = answersText();
 
 function replay() {
   const answers = questions.map(() => null);
@@ -53,9 +53,10 @@ function act(step) {
   show();
 }
 
+// Questions without an answer are saved too, since they show whether a sample has gaps.
 function answersText() {
   const lines = replay().answers.map((answer, index) =>
-    answer === "yes" || answer === "no" ? questions[index].line + answer + "\r\n" : "");
+    questions[index].line + (answer === "yes" || answer === "no" ? answer : "") + "\r\n");
   return header + lines.join("");
 }
 

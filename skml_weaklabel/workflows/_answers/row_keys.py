@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Matrix, take_rows
-from .._labels.tags import tag_key, tag_lists
-from ..dataset import Dataset, joined_ids
+from ..._core.arrays import Matrix, take_rows
+from ..._labels.tags import tag_key, tag_lists
+from ...dataset import Dataset, joined_ids
 
 # With these in front, no spreadsheet takes a key for a number, a date or a formula.
 BY_IDENTIFIER, BY_CONTENT = "id:", "content:"

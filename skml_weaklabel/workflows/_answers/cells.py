@@ -1,0 +1,48 @@
+"""Reading a yes or a no to single cells."""
+
+from ..._core.notices import warn
+from ..._labels.answers import BLANK, NO, SAMPLED, WORDS, YES
+from ..._labels.known import Labels
+from ..._labels.tags import tag_key
+from .columns import ANSWER, LABEL
+from .sheet import Entry, Sheet
+
+# A column of numbers with blanks is often saved with decimals.
+_VERDICTS = WORDS | {"1.0": YES, "1,0": YES, "0.0": NO, "0,0": NO, "": BLANK}
+
+
+def read_cells(sheet: Sheet, known: Labels) -> list[Entry]:
+    entries = [e for e in sheet.entries() if e.is_answered or e.question.chosen == SAMPLED]
+    verdicts: dict[tuple[int, int], int] = {}
+    for entry in entries:
+        answer, name = entry.cells[ANSWER], entry.cells[LABEL]
+        if (verdict := verdict_of(answer)) is None:
+            raise ValueError(
+                f"{entry.place}: {answer!r} is not an answer. Write yes or no (or y, n, 1, 0, "
+                "true, false), or leave the cell blank."
+            )
+        if not name:
+            raise ValueError(f"{entry.place} does not say which tag it is about. Fill that in.")
+        if (label := sheet.tags.find(name, entry.place)) is None:
+            entry.has_label, entry.unknown = False, [name]
+            continue
+        entry.question = entry.question._replace(label=label)
+        if not (verdict and entry.has_row):
+            continue
+        cell = entry.question.row, label
+        if verdicts.get(cell, verdict) != verdict:
+            warn(f"{entry.place} contradicts an answer above it. This later one stands.")
+        verdicts[cell] = verdict
+        entry.lines = [entry.question._replace(verdict=verdict)]
+        # A sample holds only cells that were not recorded.
+        if verdict == YES and entry.question.chosen == SAMPLED:
+            entry.finds = {label: bool(known.positives[cell])}
+    if not any(entry.is_answered for entry in entries):
+        warn(
+            f"{sheet.path} holds no answers. Write yes or no in its column {ANSWER!r}, and save it."
+        )
+    return entries
+
+
+def verdict_of(text: str) -> int | None:
+    return _VERDICTS.get(tag_key(text.removeprefix("'")))

@@ -1,0 +1,152 @@
+"""Finding the rows and tags that a file of answers names, in data that may have changed since."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+
+from ..._core.notices import warn
+from ..._labels.tags import tag_key
+from ...dataset import Dataset
+from .columns import ANSWER, CHECK, KEY, LABEL, OF_THE_DATA, ROW, TAGS, column
+from .row_keys import (
+    BY_CONTENT,
+    BY_IDENTIFIER,
+    RowsByContent,
+    lasting_columns,
+    lasting_ids,
+    row_checks,
+)
+
+_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,4})?")
+
+
+class Names:
+    """Finds a name in a list, also as a spreadsheet respells it: 007 as 7, or true as TRUE."""
+
+    def __init__(self, names: Sequence[str], kind: str) -> None:
+        self._names, self._kind = names, kind
+        self._exact = {name.strip(): position for position, name in enumerate(names)}
+        self._alike = defaultdict(list)
+        for position, name in enumerate(names):
+            self._alike[self._essence(name)].append(position)
+
+    def __contains__(self, text: str) -> bool:
+        return self._essence(self._bare(text)) in self._alike
+
+    def find(self, text: str, place: str, *, is_verbatim: bool = False) -> int | None:
+        """Return the name's position, or None if the list lacks it."""
+        bare = self._bare(text)
+        alike = self._alike.get(self._essence(bare), [])
+        candidates = " or ".join(repr(self._names[position]) for position in alike[:5])
+        if bare in self._exact:
+            is_bare_number = bare == text and isinstance(self._essence(bare), Decimal)
+            if len(alike) > 1 and is_bare_number and not is_verbatim:
+                warn(
+                    f"{place}: the {self._kind} {text!r} is read as written, but a spreadsheet "
+                    f"writes {candidates} alike in CSV. If you used one, answer in xlsx instead."
+                )
+            return self._exact[bare]
+        if is_verbatim or not alike:
+            return None
+        if len(alike) > 1:
+            raise ValueError(
+                f"{place}: the {self._kind} {text!r} could be {candidates}. Say which."
+            )
+        return alike[0]
+
+    def _bare(self, text: str) -> str:
+        return text if text in self._exact else text.removeprefix("'")
+
+    @staticmethod
+    def _essence(name: str) -> str | Decimal:
+        key = tag_key(name)
+        return Decimal(key.replace(",", ".")) if _NUMBER.fullmatch(key) else key
+
+
+class Rows:
+    """Finds the row of the data that a line of an answers file is about."""
+
+    def __init__(self, data: Dataset, columns: Sequence[str], path: Path) -> None:
+        ids = lasting_ids(data)
+        self._data, self._identifiers = data, Names(ids, "row")
+        self._key, self._position = column(columns, KEY), column(columns, ROW)
+        names = lasting_columns(data) if ids else []
+        answering = (LABEL, ANSWER) if {LABEL, ANSWER} <= set(columns) else (TAGS,)
+        others = [name for name in columns if name not in answering]
+        found = [column(others, OF_THE_DATA + name, name) for name in names]
+        self._id_columns = list(filter(None, found)) if all(found) else []
+        if not self._key and not self._id_columns:
+            if names or not self._position:
+                wanted = " and ".join(map(repr, names)) or repr(ROW)
+                raise ValueError(
+                    f"{path} does not say which rows it is about. Keep the column {KEY!r} that "
+                    f"suggest writes, or add {wanted}."
+                )
+            warn(
+                f"{path} has no column {KEY!r}, so its rows are taken as positions, from 0. That "
+                "is wrong if the data's rows have moved since."
+            )
+
+    def name(self, record: dict[str, str]) -> str:
+        """Return what a line calls its row."""
+        key = record.get(self._key or "", "")
+        if not key and self._id_columns:
+            return "|".join(record[name] for name in self._id_columns)
+        return (key if self._key else record[self._position or ""]).removeprefix("'")
+
+    def find(self, record: dict[str, str], place: str) -> int | None:
+        """Return the row's position, or None if the data no longer has it."""
+        name = self.name(record)
+        if not name.strip("|"):
+            raise ValueError(f"{place} does not say which row it is about. Fill that in.")
+        if record.get(self._key or ""):
+            return self._at_key(name, record.get(self._position or "", ""), place)
+        if self._id_columns:
+            return self._identifiers.find(name, place)
+        return self._at_position(name, place)
+
+    @cached_property
+    def _by_content(self) -> RowsByContent:
+        return RowsByContent(self._data)
+
+    def _at_key(self, key: str, position: str, place: str) -> int | None:
+        if key.lower().startswith(BY_IDENTIFIER):
+            return self._identifiers.find(key[len(BY_IDENTIFIER) :], place, is_verbatim=True)
+        if not key.lower().startswith(BY_CONTENT):
+            raise ValueError(f"{place}: {key!r} is not a row's key. Copy it from the questions.")
+        rows = self._by_content.find(key)
+        if len(rows) == 1:
+            return rows[0]
+        return int(position) if position in map(str, rows) else None
+
+    def _at_position(self, text: str, place: str) -> int:
+        n_rows = self._data.y.shape[0]
+        if not text.isdecimal() or int(text) >= n_rows:
+            raise ValueError(f"{place}: the data has no row {text!r}. Use 0 to {n_rows - 1}.")
+        return int(text)
+
+
+def check_rows(as_asked: dict[int, str], data: Dataset, path: Path) -> None:
+    """Refuse answers whose identifiers now name other rows, and point out rows that were edited."""
+    present = zip(as_asked, row_checks(data, as_asked), strict=True)
+    changed = [row for row, check in present if check != as_asked[row]]
+    if not changed:
+        return
+    counts = Counter(row_checks(data, range(data.y.shape[0])))
+    # Where several rows have the old content, they are look-alikes, not the row that has moved.
+    n_moved = sum(counts[as_asked[row]] == 1 for row in changed)
+    ids = lasting_ids(data)
+    found = (
+        f"{path}: {len(changed)} of the {len(as_asked)} answered rows have changed since they were "
+        f"asked about, such as {[ids[row] for row in changed[:5]]}."
+    )
+    if n_moved > max(len(changed) / 2, 1) or len(changed) > max(len(as_asked) / 2, 2):
+        raise ValueError(
+            f"{found} If the identifiers were renumbered or belong to another table, use the data "
+            "file that the questions came from. If the rows are the same, and were only edited or "
+            f"read with other columns, delete the column {CHECK!r}."
+        )
+    warn(f"{found} Their answers stand. If those identifiers now name other rows, remove them.")

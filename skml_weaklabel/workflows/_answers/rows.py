@@ -1,0 +1,162 @@
+"""Reading rows that a person has checked in full."""
+
+from dataclasses import dataclass
+
+from ..._core.notices import warn
+from ..._labels.checked_rows import lines_of_row
+from ..._labels.known import Labels
+from ..._labels.tags import tag_key
+from .columns import ANSWER, CHOSEN, KEY, LABEL, RECORDED, SUGGESTED, TAGS, column
+from .sheet import Entry, Sheet
+from .written_tags import AS_RECORDED, NO_TAG, parted, typed_names
+
+_NEARLY_ALL = 0.9
+# It takes so many lines to show a person's habit.
+_FEWEST_FILLED, _FEWEST_REPLACED = 2, 5
+
+
+@dataclass
+class _Check:
+    """What a line showed to the person, and what they wrote."""
+
+    entry: Entry
+    #: The row's tags in the data.
+    now: set[int]
+    #: Those that it had when it was checked, and the names of any that are gone from the data.
+    then: set[int]
+    gone: list[str]
+    #: The names that the line showed, as keys.
+    shown: set[str]
+    #: What was written: tags, other names, and whether the recorded tags are right.
+    tags: set[int]
+    unknown: list[str]
+    keeps_recorded: bool = False
+
+    @property
+    def had_tags(self) -> bool:
+        return bool(self.then or self.gone)
+
+    @property
+    def says_no_tag(self) -> bool:
+        return self.entry.is_answered and not (self.tags or self.unknown or self.keeps_recorded)
+
+
+def read_rows(sheet: Sheet, known: Labels) -> list[Entry]:
+    if sheet.has(LABEL) or sheet.has(ANSWER):
+        raise ValueError(
+            f"{sheet.path} has the column {TAGS!r}, and only one of {LABEL!r} and {ANSWER!r}. For "
+            "single answers give it both, and for whole rows neither."
+        )
+    entries = sheet.entries()
+    checks = [_read(entry, sheet, known) for entry in entries if entry.has_row]
+    _refuse_a_copy_of_the_data(checks, sheet, known)
+    _take_blanks_for_no_tag(checks, sheet)
+    _warn_of_additions(checks, sheet)
+    earlier: dict[int, set[int]] = {}
+    for check in checks:
+        entry = check.entry
+        if entry.is_answered:
+            _settle(check, known)
+        if entry.lines:
+            labels = {line.label for line in entry.lines}
+            if earlier.get(entry.question.row, labels) != labels:
+                warn(
+                    f"{entry.place} contradicts a line above it. This later one stands, so give "
+                    "all of a row's tags in one line."
+                )
+            earlier[entry.question.row] = labels
+    if not any(entry.is_answered for entry in entries):
+        warn(
+            f"{sheet.path} holds no answers. Write each row's right tags in its column {TAGS!r}, "
+            "and save it."
+        )
+    return entries
+
+
+def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
+    def found(names: list[str]) -> tuple[set[int], list[str]]:
+        labels = {name: sheet.tags.find(name, entry.place) for name in names}
+        lacking = [name for name, label in labels.items() if label is None]
+        return {label for label in labels.values() if label is not None}, lacking
+
+    now = set(known.positives[entry.question.row].indices.tolist())
+    recorded, suggested = (parted(entry.cells.get(name, "")) for name in (RECORDED, SUGGESTED))
+    then, gone = found(recorded) if sheet.has(RECORDED) else (now, [])
+    shown = set(map(tag_key, recorded + suggested))
+
+    def word(name: str) -> str:
+        is_tag = name in sheet.tags or tag_key(name) in shown
+        return "" if is_tag else tag_key(name.removeprefix("'"))
+
+    text, words = entry.cells[TAGS], ("", *AS_RECORDED, *NO_TAG)
+    names = typed_names(text, lambda name: word(name) in words, entry.place)
+    said = set(map(word, names))
+    if said.intersection(NO_TAG) and said.difference(NO_TAG):
+        raise ValueError(f"{entry.place}: {text!r} says that there is no tag, and more. Keep one.")
+    tags, unknown = found([name for name in names if word(name) not in words[1:]])
+    if entry.is_answered and not names and text.replace(" ", "") != "[]":
+        unknown = [text]
+    return _Check(entry, now, then, gone, shown, tags, unknown, not said.isdisjoint(AS_RECORDED))
+
+
+def _settle(check: _Check, known: Labels) -> None:
+    entry = check.entry
+    right = check.tags | check.then if check.keeps_recorded else check.tags
+    entry.unknown = check.unknown + (check.gone if check.keeps_recorded else [])
+    # A remark such as "not sure" must not take the row's tags away.
+    is_remark = not (right or check.keeps_recorded) and any(
+        tag_key(name) not in check.shown for name in check.unknown
+    )
+    if is_remark and not lines_of_row(entry.question, [], check.unknown, known)[1:]:
+        return
+    # The person never saw the tags that the row has gained since.
+    gained = check.now - check.then
+    entry.lines = lines_of_row(entry.question, right | gained, check.unknown, known)
+    entry.finds = {label: label in check.now for label in right - check.then}
+
+
+def _take_blanks_for_no_tag(checks: list[_Check], sheet: Sheet) -> None:
+    """Someone who writes out every row's tags writes nothing for a row that has none."""
+    last = max((at for at, check in enumerate(checks) if check.entry.is_answered), default=0)
+    done = checks[: last + 1]
+    filled = [check.entry.is_answered for check in done if check.had_tags]
+    blanks = [check.entry for check in done if not (check.had_tags or check.entry.is_answered)]
+    is_thorough = sum(filled) >= max(_NEARLY_ALL * len(filled), _FEWEST_FILLED)
+    if not blanks or not is_thorough or any(check.says_no_tag for check in checks):
+        return
+    for entry in blanks:
+        entry.is_answered = True
+    warn(
+        f"{sheet.path}: {len(blanks)} row(s) that had no tag were left blank among the checked "
+        f"ones, so they are taken to need none. If they were not checked, write {NO_TAG[0]} for a "
+        "row that needs none; a blank then means not checked."
+    )
+
+
+def _warn_of_additions(checks: list[_Check], sheet: Sheet) -> None:
+    rewritten = [check for check in checks if check.then and check.tags]
+    replaced = [c for c in rewritten if not c.keeps_recorded and c.tags.isdisjoint(c.then)]
+    if len(replaced) >= max(_NEARLY_ALL * len(rewritten), _FEWEST_REPLACED):
+        warn(
+            f"{sheet.path}: {len(replaced)} lines repeat none of their row's recorded tags, which "
+            "are so taken as wrong. If the lines hold only the tags to add, begin each with "
+            f"{AS_RECORDED[0]}|."
+        )
+
+
+def _refuse_a_copy_of_the_data(checks: list[_Check], sheet: Sheet, known: Labels) -> None:
+    """An export of the data has identifiers and tags too, but would deny every missing tag."""
+    filled = [check for check in checks if check.entry.is_answered]
+    if sheet.has(KEY) or sheet.has(CHOSEN) or not filled:
+        return
+    signs = [
+        sum(bool(check.now) for check in filled) > (known.counts > 0).sum() / 2,
+        all(column(sheet.columns, str(name)) for name in sheet.data.feature_names),
+        all(check.tags == check.now and not check.keeps_recorded for check in filled),
+    ]
+    if sum(signs) > 1:
+        raise ValueError(
+            f"{sheet.path} looks like a copy of the data, and as answers it would say that its "
+            f"rows lack no tag. If a person did check each of them, add a column {CHOSEN!r} that "
+            "says volunteered. Otherwise keep only the identifier and tags of the checked rows."
+        )

@@ -1,0 +1,96 @@
+"""Whether the samples in some files still measure the data, and in which order answers came."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..._core.notices import warn
+from ..._labels.answers import PRESUMED, SAMPLED, VOLUNTEERED, Line
+from .sheet import Entry
+
+# So much of a sample may be deleted, and so much may a table grow, before it matters.
+_SLACK = 0.1
+
+
+def lines_of_files(files: Sequence[tuple[Path, list[Entry]]], n_rows: int) -> list[Line]:
+    """Return each sample as blank lines in the order of its draws, and then all the answers."""
+    # A sample may have been shared out among several people's files.
+    samples: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
+    paths: dict[tuple[object, ...], dict[str, None]] = defaultdict(dict)
+    for path, entries in files:
+        for entry in entries:
+            if (question := entry.question).chosen in (SAMPLED, PRESUMED):
+                key: tuple[object, ...] = (
+                    question.round,
+                    question.weight > 0,
+                    entry.draw and entry.draw[1:],
+                )
+                samples[key].append(entry)
+                paths[key][str(path)] = None
+    drawn = []
+    for key, sample in samples.items():
+        _judge(sample, " and ".join(paths[key]), n_rows)
+        sample.sort(key=lambda entry: entry.draw or ())
+        drawn += [entry.question for entry in sample if entry.has_row and entry.has_label]
+    drawn = [line for line in drawn if line.chosen != VOLUNTEERED]
+    rounds = {line[:2]: line.round for line in sorted(drawn, key=lambda line: line.round)}
+    answers = [_dated([line for e in entries for line in e.lines], rounds) for _, entries in files]
+    return drawn + [line for lines in answers for line in lines]
+
+
+def _judge(sample: list[Entry], name: str, n_rows: int) -> None:
+    """Change how a sample's lines were chosen, as far as edits to it or to the data require."""
+    answered = [entry for entry in sample if entry.is_answered and entry.has_row]
+    if not answered:
+        return
+    if fault := _fault(sample):
+        warn(f"{name}: {fault} The answers stand, but do not measure what is missing.")
+        _change(sample, chosen=VOLUNTEERED, weight=0.0)
+        return
+    if (draw := sample[0].draw) and n_rows > (1 + _SLACK) * draw.n_rows:
+        warn(
+            f"{name}: the sample was drawn from {draw.n_rows} rows, and the data now has {n_rows}. "
+            "The estimate holds only if the new rows were tagged like the old. To be sure, check "
+            "a new sample without this one."
+        )
+        if not sample[0].question.weight:
+            _change(sample, chosen=PRESUMED)
+    # A draw of a tag that is gone found nothing. Left out, it would make the others count more.
+    if (kept := sum(entry.has_label for entry in answered) / len(answered)) and kept < 1:
+        for entry in sample:
+            _change([entry], weight=entry.question.weight * kept)
+
+
+def _fault(sample: list[Entry]) -> str | None:
+    if places := {entry.draw.place for entry in sample if entry.draw}:
+        span = max(places) - min(places) + 1
+        if span - len(places) > max(_SLACK * span, 1):
+            return (
+                f"{span - len(places)} lines of the sample were deleted, so the rest may be unlike "
+                "the other rows. To measure, give all its lines, also those left blank."
+            )
+    finds = {(e.question.row, label): now for e in sample for label, now in e.finds.items()}
+    if sum(finds.values()) > max(len(finds) / 2, 1):
+        return (
+            "most of the missing tags that the sample found are now in the data, so its rows are "
+            "unlike the others. To measure, use the data as it was, or check a new sample."
+        )
+    return None
+
+
+def _change(entries: list[Entry], **fields: object) -> None:
+    for entry in entries:
+        entry.question = entry.question._replace(**fields)  # type: ignore[arg-type]
+        entry.lines = [line._replace(**fields) for line in entry.lines]  # type: ignore[arg-type]
+
+
+def _dated(lines: list[Line], rounds: dict[tuple[int, int], int]) -> list[Line]:
+    """Give a round to a file's lines that have none, whatever the order of the files.
+
+    No sample draws what has an answer. So a file that answers a draw came after it, and must not
+    take it out of its sample. Any other file can count as known from the start.
+    """
+    undated = [not line.round and line.chosen != PRESUMED for line in lines]
+    pairs = list(zip(lines, undated, strict=True))
+    after = max((rounds.get(line[:2], -1) for line, is_undated in pairs if is_undated), default=-1)
+    return [line._replace(round=after + 1) if is_undated else line for line, is_undated in pairs]
