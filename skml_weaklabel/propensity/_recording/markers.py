@@ -24,7 +24,7 @@ _LEAST_EFFORT = 0.01
 # A column must explain this share of the variance in the rows' counts, and by so many errors.
 _LEAST_SHARE, _LEAST_Z = 0.03, 3
 # What it may tell of which tags, relative to how many: alone, and beyond the other columns.
-_WHICH_ALONE, _WHICH_BEYOND = 2, 0.5
+_WHICH_ALONE, _WHICH_BEYOND = 2, 0.3
 # With fewer labels in effective use, "how many" cannot be told from "which".
 _FEWEST_LABELS = 2.5
 
@@ -61,7 +61,8 @@ def find_markers(training: Training) -> Markers | None:
         (name for name in ratios if ratios[name] < _WHICH_ALONE), key=ratios.__getitem__
     )
     n_columns = len({block.column for block in some.blocks}) if _is_table(some) else some.width
-    suspects = suspects[: min(_MOST_SUSPECTS, n_columns - 1)]
+    # Enough other columns must be left to show what the suspects tell beyond them.
+    suspects = suspects[: max(min(_MOST_SUSPECTS, n_columns - 1), n_columns // 3)]
     if not suspects:
         return None
     expected = _left_out(_content(some, suspects), y).clip(0, 1)
@@ -141,7 +142,9 @@ def _which_per_how_many(values: Sparse, y: Array, expected: Array) -> float:
         return np.inf
     residuals = y - expected * efforts[:, None]
     how_many = np.square(y - expected).sum() - np.square(residuals).sum()
-    which = np.square(residuals).sum() - np.square(residuals - _left_out(values, residuals)).sum()
+    told = _left_out(values, residuals) - residuals.mean(axis=0)
+    # The gain at the best scale, since the noise in so many estimates would hide a modest one.
+    which = max(np.vdot(told, residuals), 0) ** 2 / (np.vdot(told, told) + 1e-12)
     return float(which / how_many) if how_many > 0 else np.inf
 
 

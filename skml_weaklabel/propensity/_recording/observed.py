@@ -9,7 +9,7 @@ import numpy as np
 from ..._core.arrays import Array
 from .._scoring.learner import Scores
 from .._training import Training
-from .plateau import HEIGHTS, Ranked, allowing_for_errors
+from .plateau import HEIGHTS, Ranked, against_complete
 from .skill import Skill
 
 # Evidence counts in part from the first z of the features' skill, and in full from the second.
@@ -81,7 +81,7 @@ class Observed:
         """Return the log likelihood of each share of the relevant ``cells`` being recorded."""
         plateau = cells.plateau()
         explained = skill.share_explained(HEIGHTS[plateau.argmax()])
-        return allowing_for_errors(self.weight * plateau, explained)
+        return against_complete(self.weight * plateau, explained)
 
     @cached_property
     def of_all_cells(self) -> Array:

@@ -8,7 +8,7 @@ scores say little, every height fits alike, and so nothing is concluded.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logsumexp, ndtri, xlogy
+from scipy.special import expit, log_softmax, logsumexp, ndtri, xlogy
 
 from ..._core.arrays import Array
 
@@ -88,15 +88,15 @@ class Ranked:
         return np.minimum(_FORGIVEN - np.where(heights < rates, surprise, 0).max(axis=1), 0)
 
 
-def allowing_for_errors(plateau: Array, explained: float) -> Array:
-    """Turn the likelihood of heights into that of recorded shares, which lie somewhat higher.
+def against_complete(plateau: Array, explained: float) -> Array:
+    """Return the log likelihood of each recorded share, relative to that of complete tags.
 
-    ``explained`` is the share of the true labels' variance that the scores seem to explain.
+    Even complete tags may level off a little below 1, and the more so the less the scores know.
+    ``explained`` is the share of the true labels' variance that they seem to explain.
     """
-    steps = np.arange(len(HEIGHTS))
-    weights = -_STEP * steps / (_LEAST_SHORTFALL + _BLIND_SHORTFALL * (1 - explained) ** 2)
-    mixed = logsumexp(at_products(plateau) + weights, axis=1)
-    return mixed - mixed[0]
+    shortfall, depths = _BLIND_SHORTFALL * (1 - explained) ** 2, -np.log(HEIGHTS)
+    complete = logsumexp(plateau + log_softmax(-depths / (_LEAST_SHORTFALL + shortfall)))
+    return np.append(0, np.interp(depths[1:] + shortfall / 2, depths, plateau) - complete)
 
 
 def at_products(values: Array) -> Array:

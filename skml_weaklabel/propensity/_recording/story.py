@@ -8,7 +8,7 @@ log likelihood for every pair of them, and the parts are added up.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import expit, logsumexp, softmax
 
 from ..._core.arrays import Array
 from .counts import Pile, emptied_shares, spread_of_counts
@@ -18,10 +18,10 @@ from .skill import Skill
 
 # Log prior odds against complete tags, for which losing single tags has 0. One tag a row is often
 # so by nature, but a pile of rows at two or more seldom is.
-_CAPPED_AT_ONE, _CAPPED_HIGHER, _SKIPPED, _SKIPPED_AND_LOST = 0, 4, -1, -2
-# The log odds fall by the first over the number of rows, whose scores are noisier than their
-# likelihood shows, and by the second if the features show no skill.
-_FEW_ROWS, _NO_SKILL = 100, 2
+_CAPPED_AT_ONE, _CAPPED_HIGHER, _SKIPPED, _SKIPPED_AND_LOST = 0.3, 4, -1, -2
+# Scores from few rows are noisier than their likelihood shows: at this many, the log odds fall by
+# 1, and at half as many by 4. They fall by the second number if the features show no skill.
+_FEW_ROWS, _NO_SKILL = 70, 2
 # The two plateaus share many cells, so each counts for less than one.
 _SHARED = 0.7
 # Rows that truly have no tag stand out as well as any one label's rows do, give or take this share.
@@ -57,18 +57,17 @@ class Given:
 def capped_story(seen: Observed, pile: Pile, given: Given) -> Story:
     """Weigh the story in which only the rows of a pile were cut, and others may be skipped."""
     at_cap = seen.ranked(seen.if_tagged, (seen.counts == pile.count)[:, None])
-    parts = seen.likelihood(at_cap, seen.skill)[:, None] + np.zeros(_KEPT.shape)
+    log_odds = _prior(_CAPPED_AT_ONE if pile.count == 1 else _CAPPED_HIGHER, may_skip=False)
+    log_odds += seen.likelihood(at_cap, seen.skill)[:, None]
+    story = replace(_summed_up(seen, log_odds, None), cap=pile.count)
     if given.may_skip:
-        # The cap's share of this plateau is counted above, so only skipping is weighed here.
-        parts += at_products(seen.of_all_cells) - seen.of_all_cells[:, None]
-        parts += _empty_rows(seen, _TAGGED)
-    log_odds = parts + _prior(_CAPPED_AT_ONE if pile.count == 1 else _CAPPED_HIGHER, given)
-    # Skipped rows alone are no evidence of a cap, so they are set against it, with complete tags.
-    log_odds -= logsumexp(np.append(log_odds[0], 0))
-    log_odds[0] = IMPOSSIBLE
-    story = replace(_summed_up(seen, log_odds, given), cap=pile.count)
+        # Skipping must explain how much lower the plateau lies over all rows than over these.
+        step = np.abs(HEIGHTS - story.kept).argmin()
+        lower = at_products(seen.of_all_cells)[step] - seen.of_all_cells[step]
+        log_odds = _prior(0, may_skip=True)[0] + lower + _empty_rows(seen, _TAGGED)[0]
+        story = replace(story, tagged=float(softmax(np.append(0, log_odds[1:])) @ HEIGHTS))
     if given.share is not None:
-        return story
+        return replace(story, kept=min(given.share / story.tagged, 1), belief=1.0)
     # The plateau shows that tags were cut, but its cells lie mostly in rows that lost few.
     least = pile.shown if pile.count > 1 else 1 / seen.is_recorded.shape[1]
     return replace(story, kept=max(_top_label_precision(seen, pile.count), least))
@@ -90,16 +89,16 @@ def free_story(
         parts += _empty_rows(seen, _TAGGED * (1 - emptied_shares(seen.counts))[:, None])
     else:
         parts = parts + plateau[:, None]
-    return _summed_up(seen, parts + _prior(0, given), given)
+    return _summed_up(seen, parts + _prior(0, given.may_skip), given.share)
 
 
-def _prior(of_losing: float, given: Given) -> Array:
+def _prior(of_losing: float, may_skip: bool) -> Array:
     """Return the log prior odds of each pair of chances. Below 1, each is uniform."""
     uniform = np.log(-np.gradient(HEIGHTS))
     prior = _SKIPPED_AND_LOST + of_losing + uniform[:, None] + uniform
     prior[0], prior[:, 0] = _SKIPPED + uniform, of_losing + uniform
     prior[0, 0] = IMPOSSIBLE
-    if not given.may_skip:
+    if not may_skip:
         prior[:, 1:] = IMPOSSIBLE
     return prior
 
@@ -129,16 +128,16 @@ def _empty_rows(seen: Observed, showing: Array) -> Array:
     return parts + seen.weight * (shortfall[0, 0] - shortfall)
 
 
-def _summed_up(seen: Observed, log_odds: Array, given: Given) -> Story:
+def _summed_up(seen: Observed, log_odds: Array, stated_share: float | None) -> Story:
     """Return the mean of both chances, from each pair's log odds against complete tags."""
-    if given.share is not None:
-        log_odds = log_odds - 1e4 * np.log(_KEPT * _TAGGED / max(given.share, HEIGHTS[-1])) ** 2
+    if stated_share is not None:
+        log_odds = log_odds - 1e4 * np.log(_KEPT * _TAGGED / max(stated_share, HEIGHTS[-1])) ** 2
     total = logsumexp(log_odds)
     weights = np.exp(log_odds - total)
     kept, tagged = (float(np.exp((weights * np.log(own)).sum())) for own in (_KEPT, _TAGGED))
-    doubt = _FEW_ROWS / len(seen.counts) + _NO_SKILL * (1 - seen.weight)
+    doubt = (_FEW_ROWS / len(seen.counts)) ** 2 + _NO_SKILL * (1 - seen.weight)
     # Squared odds, so that a doubtful story is hardly acted on.
-    belief = float(expit(2 * (total - doubt))) if given.share is None else 1.0
+    belief = float(expit(2 * (total - doubt))) if stated_share is None else 1.0
     return Story(kept, tagged, None, belief, seen.skill.z > SOME_SKILL and doubt < _NO_SKILL)
 
 
