@@ -57,12 +57,13 @@ def test_added_tags_can_be_kept_apart():
         assert not set(tags_in(recorded)) & set(tags_in(guessed))
 
 
-def test_only_the_default_on_arff_gets_advice(weak, capsys):
+def test_mcwd_is_chosen_by_its_name_or_its_flags(weak):
     save_arff(Dataset(*weak), "weak.arff")
-    run("recover weak.arff -o a.arff")
-    assert capsys.readouterr().out.count("We recommend --method propensity") == 1
-    run("recover weak.arff -o b.arff --method mcwd")
-    assert "recommend" not in capsys.readouterr().out
+    results = []
+    for flags in ("--method mcwd", "-k 10", "--scaling minmax", ""):
+        run(f"recover weak.arff -o out.arff --force {flags}")
+        results.append(Path("out.arff").read_bytes())
+    assert results[0] == results[1] == results[2] != results[3]
 
 
 def test_describe_gives_roles_and_the_untagged_share(capsys):
@@ -190,7 +191,10 @@ def test_each_argument_of_load_is_a_flag():
     [
         ("describe tickets.csv --limit line_length=9", "raise it with --limit line_length=N"),
         ("recover tickets.csv -o new.csv", "Choose another name, or pass --force."),
-        ("recover tickets.csv -o out.csv -k 3", "--method propensity takes no -k. Change either."),
+        (
+            "recover tickets.csv -o out.csv --method propensity -k 3",
+            "--method propensity takes no -k. Change either.",
+        ),
         ("train tickets.csv -o out.skml --ignore text", "or name one in --text."),
     ],
 )
