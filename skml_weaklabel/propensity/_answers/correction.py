@@ -5,6 +5,7 @@ prior, so few answers move it little.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy import linalg, sparse
@@ -14,7 +15,8 @@ from ..._core.arrays import Array
 
 # The shares of answers that may be wrong, and how plausible each is beforehand.
 _SLIP_RATES = {0.0: 0.98, 0.1: 0.02}
-_LABEL_SPREAD = 1.0
+# How much labels may differ from each other, in log odds. The answers weigh these too.
+_LABEL_SPREADS = (0.2, 0.5, 1.0, 1.5)
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,20 @@ def fit_correction(
 
     ``spreads`` are the prior standard deviations of the clues' coefficients.
     """
-    fits = [_fit(evidence, spreads, n_labels, slip) for slip in _SLIP_RATES]
-    modes, support = map(np.array, zip(*fits, strict=True))
-    shares = softmax(support + np.log(list(_SLIP_RATES.values())))
-    likeliest, literal = (np.split(mode, [len(spreads)]) for mode in (shares @ modes, modes[0]))
-    return Correction(*likeliest), Correction(*literal)
+    modes, support = np.empty((2, len(_LABEL_SPREADS), len(spreads) + n_labels)), np.empty((2, len(_LABEL_SPREADS)))
+    for (row, slip), (column, spread) in product(enumerate(_SLIP_RATES), enumerate(_LABEL_SPREADS)):
+        every = np.append(spreads, np.full(n_labels, spread))
+        modes[row, column], support[row, column] = _fit(evidence, every**-2, slip)
+    support += np.log(list(_SLIP_RATES.values()))[:, None]
+    likeliest, literal = np.tensordot(softmax(support), modes), softmax(support[0]) @ modes[0]
+    return Correction(*np.split(likeliest, [len(spreads)])), Correction(*np.split(literal, [len(spreads)]))
 
 
-def _fit(evidence: Evidence, spreads: Array, n_labels: int, slip: float) -> tuple[Array, float]:
+def _fit(evidence: Evidence, precisions: Array, slip: float) -> tuple[Array, float]:
     """Return the posterior's mode by Fisher scoring, and Laplace's log evidence."""
     clues, labels, weights = evidence.clues, evidence.labels, evidence.weights
-    n_clues, signs = len(spreads), np.where(evidence.is_yes, 1, -1)
-    precisions = np.concatenate([spreads, np.full(n_labels, _LABEL_SPREAD)]) ** -2
+    n_clues, signs = clues.shape[1], np.where(evidence.is_yes, 1, -1)
+    n_labels = len(precisions) - n_clues
     by_label = sparse.csr_matrix(
         (np.ones(len(labels)), (labels, np.arange(len(labels)))), (n_labels, len(labels))
     )
@@ -88,4 +92,5 @@ def _fit(evidence: Evidence, spreads: Array, n_labels: int, slip: float) -> tupl
         while (trial := log_density(mode + step)) < current:
             step /= 2
         mode, current = mode + step, trial
-    return mode, current - (np.linalg.slogdet(rest)[1] + np.log(diagonal).sum()) / 2
+    sharpening = np.linalg.slogdet(rest)[1] + np.log(diagonal).sum() - np.log(precisions).sum()
+    return mode, current - sharpening / 2

@@ -56,7 +56,9 @@ def choose_rows(posterior: Posterior, n: int, aim: str, passed: Array) -> Answer
         expected = (_mistakes(posterior) * (posterior.said == 0)).sum(axis=1)
         order = np.argsort(-expected, kind="stable")
     else:
-        order = np.random.default_rng([posterior.recording.seed, 6]).permutation(answers.shape[0])
+        # Rows of an earlier sample may have been mended since, so each sample has its own order.
+        progress = [posterior.recording.labels.positives.nnz, len(answers.row)]
+        order = np.random.default_rng([posterior.recording.seed, 6, *progress]).permutation(answers.shape[0])
     rows = order[~np.isin(order, np.append(answers.checked_rows, passed))][:n]
     chosen = ASKED if aim == "fix" else SAMPLED
     return Answers.of_cells(
