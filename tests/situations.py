@@ -10,10 +10,11 @@ import pandas as pd
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from skml_weaklabel import PropensityClassifier, Review, TableEncoder
+from skml_weaklabel import PropensityClassifier, Review
 from skml_weaklabel._core.arrays import take_rows, to_dense
 from skml_weaklabel.dataset import hide_labels
 from skml_weaklabel.metrics import f1_score
+from skml_weaklabel.preprocessing import TableEncoder
 from skml_weaklabel.recovery import PropensityRecoverer
 
 
@@ -125,7 +126,9 @@ def careless_tagger(case):
 def backlog(case):
     """Return the situation in which half of the rows await tagging, and a note on the others."""
     is_done = case.rng.random(len(case.y)) < 0.5
-    notes = np.where(is_done, [f"seen in week {row % 50} by the desk" for row in range(len(case.y))], "")
+    notes = np.where(
+        is_done, [f"seen in week {row % 50} by the desk" for row in range(len(case.y))], ""
+    )
     return replace(case, y=case.y * is_done[:, None]), notes
 
 

@@ -37,8 +37,8 @@ class PropensityMixin:
         """Set the fitted attributes. A subclass adds its own."""
         posterior, self.encoder_ = model.posterior, model.encoder
         self.missing_rate_, self.missing_rate_interval_ = (
-            posterior.measure.rate,
-            posterior.measure.interval,
+            posterior.missing_rate,
+            posterior.interval,
         )
         self.cardinality_, self.cap_ = posterior.cardinality, posterior.recording.story.cap
         self.assumptions_ = list(map(str, model.assumptions))

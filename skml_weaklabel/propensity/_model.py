@@ -23,7 +23,7 @@ from ._recording.account import MANY_UNTAGGED, assumptions
 from ._recording.fit import fit_recording
 from ._recording.markers import Markers, find_markers
 from ._recording.recording import Recording
-from ._recording.stated import check_stated
+from ._recording.stated import Stated, check_stated
 from ._scoring.learner import Learner, calibrate, fit_learner
 from ._settings import ModelSettings
 from ._state import STATE
@@ -72,41 +72,57 @@ class Model:
         training = Training.of(features, labels, sample_weight, groups)
         stated = check_stated(self.settings, training.sampled)
         seed = check_random_state(self.settings.random_state).randint(2**31)
-        given = None if probabilities is None else check_probabilities(probabilities, labels)
-        corrections = answers.where(answers.chosen == VOLUNTEERED)
-
-        def attempt(
-            training: Training, markers: Markers | None
-        ) -> tuple[Learner | None, Recording]:
-            # 1. Score: how likely is each cell to be recorded, judged without its own label?
-            if given is None:
-                learner, scores = fit_learner(
-                    training.corrected(answers), self.settings, seed, cache
-                )
-            else:
-                learner, scores = None, calibrate(training, given, np.random.default_rng(seed))
-            # 2. Recording: how did labels go missing, and how many? Answers to our own questions
-            # stay out, since they fill just the likeliest cells, by which this is judged.
-            return learner, fit_recording(
-                training.corrected(corrections), scores, stated, markers, seed
-            )
 
         with one_blas_thread():
-            training, fitted = training.with_copies_found(), None
-            # A user's model may pick a matrix's columns by position, so it gets them all.
-            may_narrow = given is None and (encoder or self.settings.estimator is None)
-            if features and may_narrow and (markers := find_markers(training)):
-                narrower, content = without_markers(X, encoder, features, markers)
-                fitted = attempt(replace(training, features=content).with_copies_found(), markers)
-                if fitted[1].has_gaps:
-                    encoder = narrower
-                else:
-                    fitted = None
-            self.learner, recording = fitted or attempt(training, None)
+            if probabilities is None:
+                self.encoder, self.learner, recording = self._learn(
+                    X, encoder, training, answers, stated, seed, cache
+                )
+            else:
+                given = check_probabilities(probabilities, labels)
+                scores = calibrate(training, given, np.random.default_rng(seed))
+                self.encoder, self.learner = encoder, None
+                recording = fit_recording(
+                    _as_reported(training, answers), scores, stated, None, seed
+                )
         # 3. Answers: what does a person say of a few cells?
-        self.encoder, self.posterior = encoder, Posterior(recording, Answers.of_lines(labels.shape))
+        self.posterior = Posterior(recording, Answers.of_lines(labels.shape))
         # 4. Deciding, the step for new rows, waits until ``predictor`` is first asked for.
         return self.update(answers)
+
+    def _learn(
+        self,
+        X: MatrixLike,
+        encoder: TableEncoder | None,
+        training: Training,
+        answers: Answers,
+        stated: Stated,
+        seed: int,
+        cache: Cache | None,
+    ) -> tuple[TableEncoder | None, Learner, Recording]:
+        """Run the first two steps, without the columns that only tell who tagged a row."""
+
+        def run(training: Training, markers: Markers | None) -> tuple[Learner, Recording]:
+            # 1. Score: how likely is each cell to be recorded, judged without its own label?
+            learner, scores = fit_learner(training.corrected(answers), self.settings, seed, cache)
+            # 2. Recording: how did labels go missing, and how many?
+            return learner, fit_recording(
+                _as_reported(training, answers), scores, stated, markers, seed
+            )
+
+        training = training.with_copies_found()
+        # A user's model may pick a matrix's columns by position, so it gets them all.
+        is_positional = encoder is None and self.settings.estimator is not None
+        markers = None if is_positional or stated.n_missing == 0 else find_markers(training)
+        if markers and training.features:
+            narrower, content = without_markers(X, encoder, training.features, markers)
+            learner, recording = run(
+                replace(training, features=content).with_copies_found(), markers
+            )
+            needs_proof = markers.has_measure or stated.untagged == "empty"
+            if recording.markers and (recording.has_gaps or not needs_proof):
+                return narrower, learner, recording
+        return encoder, *run(training, None)
 
     def update(self, answers: Answers | MatrixLike) -> Self:
         """Add answers, and redo only the last two steps. A later answer to a cell stands."""
@@ -148,13 +164,13 @@ class Model:
     @property
     def assumptions(self) -> list[Message]:
         """What was found or taken for granted, in words."""
-        return assumptions(self.posterior.recording, self.posterior.measure.interval is not None)
+        return assumptions(self.posterior.recording, self.posterior.interval is not None)
 
     @property
     def is_unsure_of_untagged_rows(self) -> bool:
         """Whether many rows have no tag, and nothing tells whether they were skipped."""
         recording, stated = self.posterior.recording, self.posterior.recording.stated
-        is_told = stated.untagged or stated.n_missing is not None or self.posterior.measure.interval
+        is_told = stated.untagged or stated.n_missing is not None or self.posterior.interval
         return not is_told and recording.unexplained_share > MANY_UNTAGGED
 
     def __getstate__(self) -> dict[str, Any]:
@@ -162,3 +178,11 @@ class Model:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(STATE.read(state), _predictor=None)
+
+
+def _as_reported(training: Training, answers: Answers) -> Training:
+    """Take volunteered answers as recorded tags.
+
+    Answers to questions stay out: they fill the likeliest cells, by which the recording is judged.
+    """
+    return training.corrected(answers.where(answers.chosen == VOLUNTEERED))

@@ -44,7 +44,7 @@ def estimate_missing_rate(
     skml_weaklabel.review.Review : Also chooses the questions.
     """
     posterior = _fitted(y, probabilities, answers, label_encoding, random_state)
-    return posterior.measure.rate, posterior.measure.interval
+    return posterior.missing_rate, posterior.interval
 
 
 def relevance_probabilities(

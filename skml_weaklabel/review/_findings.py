@@ -19,23 +19,23 @@ def findings(model: Model) -> Message:
     said = Message(rate_in_words(posterior))
     for sentence in model.assumptions:
         said += " " + sentence
-    return said if posterior.measure.interval else said + _HOW_TO_MEASURE
+    return said if posterior.interval else said + _HOW_TO_MEASURE
 
 
 def rate_in_words(posterior: Posterior) -> str:
     measure = posterior.measure
-    if measure.interval is None:
+    if posterior.interval is None:
         if posterior.recording.stated.n_missing is None:
             return "The share of missing tags is not measured."
-        return f"As stated, {measure.rate:.0%} of the true tags are missing."
+        return f"As stated, {posterior.missing_rate:.0%} of the true tags are missing."
     sizes = {
         "checked row(s)": len(measure.sample.rows),
         "answer(s)": len(measure.sample.cell_lines),
     }
     sample = " and ".join(f"{size} {unit}" for unit, size in sizes.items() if size)
-    low, high = measure.interval
+    low, high = posterior.interval
     return (
-        f"About {measure.rate:.0%} of the true tags are missing (95% interval: {low:.0%} to "
+        f"About {posterior.missing_rate:.0%} of the true tags are missing (95% interval: {low:.0%} to "
         f"{high:.0%}, from a sample of {sample})."
     )
 

@@ -152,12 +152,12 @@ class Review:
     @property
     def missing_rate_(self) -> float:
         """Missing positives over missing plus recorded ones. Without a sample, only a guess."""
-        return self._posterior.measure.rate
+        return self._posterior.missing_rate
 
     @property
     def missing_rate_interval_(self) -> tuple[float, float] | None:
         """The 95% interval of ``missing_rate_``, or None until a sample has been answered."""
-        return self._posterior.measure.interval
+        return self._posterior.interval
 
     @property
     def assumptions_(self) -> list[str]:

@@ -85,7 +85,9 @@ def draw(seed):
 
 def play(drawn):
     warnings.simplefilter("ignore")
-    case = ways.Situation.of(*complete_table(drawn["set"]), drawn["rows"], drawn["seed"], drawn["labels"])
+    case = ways.Situation.of(
+        *complete_table(drawn["set"]), drawn["rows"], drawn["seed"], drawn["labels"]
+    )
     plain = case = GAPS[drawn["gaps"]](replace(case, slips=drawn["slips"]))
     if len(case.y) < 20 or len(case.y_test) < 20:
         return None

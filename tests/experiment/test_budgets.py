@@ -64,7 +64,7 @@ def fits(monkeypatch):
 
     def recorded(self, *arguments, **options):
         fit(self, *arguments, **options)
-        found.append((set(self.posterior.answers.chosen), self.posterior.measure.interval))
+        found.append((set(self.posterior.answers.chosen), self.posterior.interval))
         return self
 
     monkeypatch.setattr(Model, "fit", recorded)

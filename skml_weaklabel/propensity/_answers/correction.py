@@ -14,7 +14,7 @@ from scipy.special import expit, softmax
 from ..._core.arrays import Array
 
 # The shares of answers that may be wrong, and how plausible each is beforehand.
-_SLIP_RATES = {0.0: 0.98, 0.1: 0.02}
+_SLIP_RATES = {0.0: 0.9, 0.1: 0.1}
 # How much labels may differ from each other, in log odds. The answers weigh these too.
 _LABEL_SPREADS = (0.2, 0.5, 1.0, 1.5)
 
@@ -47,13 +47,18 @@ def fit_correction(
 
     ``spreads`` are the prior standard deviations of the clues' coefficients.
     """
-    modes, support = np.empty((2, len(_LABEL_SPREADS), len(spreads) + n_labels)), np.empty((2, len(_LABEL_SPREADS)))
+    modes, support = (
+        np.empty((2, len(_LABEL_SPREADS), len(spreads) + n_labels)),
+        np.empty((2, len(_LABEL_SPREADS))),
+    )
     for (row, slip), (column, spread) in product(enumerate(_SLIP_RATES), enumerate(_LABEL_SPREADS)):
         every = np.append(spreads, np.full(n_labels, spread))
         modes[row, column], support[row, column] = _fit(evidence, every**-2, slip)
     support += np.log(list(_SLIP_RATES.values()))[:, None]
     likeliest, literal = np.tensordot(softmax(support), modes), softmax(support[0]) @ modes[0]
-    return Correction(*np.split(likeliest, [len(spreads)])), Correction(*np.split(literal, [len(spreads)]))
+    return Correction(*np.split(likeliest, [len(spreads)])), Correction(
+        *np.split(literal, [len(spreads)])
+    )
 
 
 def _fit(evidence: Evidence, precisions: Array, slip: float) -> tuple[Array, float]:

@@ -47,23 +47,20 @@ class Measure:
     def n_missing(self) -> float:
         """The sample's estimate, drawn towards the guess as far as chance explains their gap."""
         guess = max(self.recording.missing_per_recorded * self.n_recorded, self.n_found)
-        if (estimate := self.sample.estimate) is None:
+        if (estimate := self.sample.estimate) is None or self.bounds is None:
             return guess
         gap = estimate.total[-1] - guess
         moved = guess + gap * max(1 - estimate.doubt / (gap**2 + 1e-12), 0)
-        return float(np.clip(moved, *self._bounds))
+        return float(np.clip(moved, *self.bounds))
 
-    @property
-    def rate(self) -> float:
-        return self._rate(self.n_missing)
-
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        """The missing rate's 95% interval, or None without a sample."""
-        if self.sample.estimate is None:
+    @cached_property
+    def bounds(self) -> tuple[float, float] | None:
+        """The 95% interval of the number of missing tags, or None without a sample."""
+        if (estimate := self.sample.estimate) is None:
             return None
-        low, high = self._bounds
-        return self._rate(low), self._rate(high)
+        found = np.ravel(self.sample.found.sum(axis=0))
+        low, high = estimate.interval(np.append(found, found.sum()))
+        return float(low[-1]), float(high[-1])
 
     def bounds_by_label(self) -> tuple[Array, Array] | None:
         """Return the 95% interval of each label's number of missing tags, with no row weighted."""
@@ -76,15 +73,8 @@ class Measure:
         most = n_found + labels.shape[0] - settled
         return np.minimum(low[:-1], most), np.minimum(high[:-1], most)
 
-    def _rate(self, n_missing: float) -> float:
+    def as_rate(self, n_missing: float) -> float:
         return n_missing / (n_missing + self.n_recorded)
-
-    @cached_property
-    def _bounds(self) -> tuple[float, float]:
-        assert self.sample.estimate is not None
-        found = np.ravel(self.sample.found.sum(axis=0))
-        low, high = self.sample.estimate.interval(np.append(found, found.sum()))
-        return float(low[-1]), float(high[-1])
 
     def _missing_tags(self, weights: Array) -> Sparse:
         return Sparse((self.told.yes > self.recording.labels.positives).multiply(weights[:, None]))

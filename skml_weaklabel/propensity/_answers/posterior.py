@@ -52,7 +52,7 @@ class Posterior:
 
     @cached_property
     def for_asking(self) -> Array:
-        """``relevance``, but not so low that nothing is worth asking where the tags look complete."""
+        """``relevance``, but not so low where the tags look complete that nothing is asked."""
         lessons, found = self._omission, self.relevance.copy()
         chances = lessons.by_sample if lessons.is_sampled.any() else expit(lessons.prior.offsets)
         found[self.recording.unknown] = lessons.with_asked(chances)
@@ -63,6 +63,28 @@ class Posterior:
         """Whether a sample has shown how many of the recorded tags are wrong."""
         return bool(self._trust.is_sampled.any())
 
+    @cached_property
+    def n_missing(self) -> float:
+        """The number of missing tags, without what a person's slips seem to have added."""
+        measure = self.measure
+        return measure.n_found + (measure.n_missing - measure.n_found) * self._share_without_slips
+
+    @property
+    def missing_rate(self) -> float:
+        return self.measure.as_rate(self.n_missing)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The missing rate's 95% interval, or None without a sample. Slips only widen it."""
+        if (bounds := self.measure.bounds) is None:
+            return None
+        low, high = bounds[0] * self._share_without_slips, bounds[1]
+        return self.measure.as_rate(low), self.measure.as_rate(high)
+
+    @property
+    def _share_without_slips(self) -> float:
+        return self._omission.share_without_slips if self.measure.bounds else 1.0
+
     @property
     def cardinality(self) -> float:
         """The true mean number of labels per row that the missing rate implies."""
@@ -70,7 +92,7 @@ class Posterior:
         n_refuted = (
             self.recording.labels.positives.multiply(self.answers.no).getnnz(axis=1) @ weights
         )
-        return (measure.n_recorded + measure.n_missing - n_refuted) / weights.sum()
+        return (measure.n_recorded + self.n_missing - n_refuted) / weights.sum()
 
     def scores(self, doubts_recorded: bool) -> Matrix:
         """Return the (rows, labels) probabilities; a recorded tag has 1 unless it is doubted."""
@@ -88,7 +110,7 @@ class Posterior:
         """Return the completed 0/1 labels. Only a no drops a recorded tag."""
         recording, cells = self.recording, self.recording.cells
         is_added = (
-            (self.relevance > threshold) & self.is_seen[cells.labels] & (self.measure.rate > 0)
+            (self.relevance > threshold) & self.is_seen[cells.labels] & (self.missing_rate > 0)
         )
         standing, above = self._standing, self.space.ancestors
         completed = Verdicts(recording.labels.positives, standing.no).impose(
@@ -122,7 +144,7 @@ class Posterior:
             return lessons.with_asked(recording.chances[recording.unknown])
         # Missing labels are taken to escape a shortlist as often as recorded ones do.
         on_list = recording.positive.sum() / recording.labels.positives.nnz
-        total = (measure.n_missing - measure.n_found) * on_list * lessons.share_without_slips
+        total = (self.n_missing - measure.n_found) * on_list
         weights = (self.is_open * recording.training.weights[:, None])[recording.unknown]
         return lessons.with_asked(with_total(lessons.by_sample, weights, total))
 

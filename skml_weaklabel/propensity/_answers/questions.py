@@ -58,7 +58,9 @@ def choose_rows(posterior: Posterior, n: int, aim: str, passed: Array) -> Answer
     else:
         # Rows of an earlier sample may have been mended since, so each sample has its own order.
         progress = [posterior.recording.labels.positives.nnz, len(answers.row)]
-        order = np.random.default_rng([posterior.recording.seed, 6, *progress]).permutation(answers.shape[0])
+        order = np.random.default_rng([posterior.recording.seed, 6, *progress]).permutation(
+            answers.shape[0]
+        )
     rows = order[~np.isin(order, np.append(answers.checked_rows, passed))][:n]
     chosen = ASKED if aim == "fix" else SAMPLED
     return Answers.of_cells(
@@ -105,7 +107,7 @@ def rows_needed(posterior: Posterior, width: float) -> int:
 
 
 def _narrowing(posterior: Posterior, width: float) -> float:
-    low, high = posterior.measure.interval or (0, 1)
+    low, high = posterior.interval or (0, 1)
     return max((high - low) / width, 1)
 
 

@@ -26,14 +26,16 @@ _LEAST_BELIEF_IN_A_CAP = 0.25
 def fit_recording(
     training: Training, scores: Scores, stated: Stated, markers: Markers | None, seed: int
 ) -> Recording:
+    """The result names the markers only if they can explain gaps, and are no content after all."""
     known, ones = training.known, np.ones(len(training.weights))
 
     def in_context(is_capped: bool) -> Array:
         rows = (training.weights, training.related, np.random.default_rng(seed + 1))
         return with_context(scores.recorded, scores.cells, known, is_capped, *rows)
 
+    columns = markers.columns if markers else []
+
     def told(story: Story, by_context: Array) -> Recording:
-        columns = markers.columns if markers else []
         return Recording(
             training, scores, by_context, story, stated, columns, seed, 0 * ones, 0 * ones
         )
@@ -54,6 +56,8 @@ def fit_recording(
 
     efforts, n_recorded = efforts_by(scores.recorded, True), training.sampled.positives.nnz
     seen = Observed.of(training, scores, efforts)
+    if markers and seen.rules_out_markers:
+        return replace(told(Story(), scores.recorded), markers=[])
     share = None if stated.n_missing is None else n_recorded / (n_recorded + stated.n_missing)
     given = Given(stated.untagged is None, share)
     if story := _story_of_a_cap(seen, training, stated, given):

@@ -4,11 +4,12 @@ Such a column says how many tags a row shows, but not which. As a feature it wou
 rows need fewer. So it is kept from the learner, and explains how much of each row was recorded.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.special import ndtri
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 
@@ -21,20 +22,27 @@ _MOST_ROWS, _MOST_LABELS, _MOST_SUSPECTS = 1200, 40, 3
 _MOST_CODES, _BINS = 40, 20
 _PENALTY = 3.0
 _LEAST_EFFORT = 0.01
-# A column must explain this share of the variance in the rows' counts, and by so many errors.
-_LEAST_SHARE, _LEAST_Z = 0.03, 3
+# A column must explain this share of the variance in the rows' counts. Luck alone makes one of the
+# columns do so about this often.
+_LEAST_SHARE, _FALSE_ALARMS = 0.03, 0.01
 # What it may tell of which tags, relative to how many: alone, and beyond the other columns.
 _WHICH_ALONE, _WHICH_BEYOND = 2, 0.3
+# Who tagged a row has little to do with its content, so the others leave this share of its effect.
+_HOW_MANY_BEYOND = 0.5
 # With fewer labels in effective use, "how many" cannot be told from "which".
-_FEWEST_LABELS = 2.5
+_FEWEST_LABELS = 1.8
+
+#: A name in a table, or a position in a matrix.
+Column: TypeAlias = str | int
 
 
 @dataclass(frozen=True)
 class Markers:
-    #: Names in a table, or positions in a matrix.
-    columns: list[str | int]
+    columns: list[Column]
     #: The values that each row has in them, as 0/1 features.
     values: Sparse
+    #: Whether one is a measurement. Those seldom say who tagged a row, so they need more proof.
+    has_measure: bool
 
     def efforts(self, shown: Array, expected: Array, weights: Array) -> Array:
         """Return how many of the expected tags the rows with such values show, with a mean of 1."""
@@ -56,45 +64,47 @@ def find_markers(training: Training) -> Markers | None:
     y = known.positives[rows][:, np.argsort(-shares, kind="stable")[:_MOST_LABELS]].toarray()
     some, usual = features[rows], np.broadcast_to(y.mean(axis=0), y.shape)
     values = {name: _indicators(blocks) for name, blocks in _columns(some)}
-    ratios = {name: _which_per_how_many(own, y, usual) for name, own in values.items()}
-    suspects = sorted(
-        (name for name in ratios if ratios[name] < _WHICH_ALONE), key=ratios.__getitem__
-    )
-    n_columns = len({block.column for block in some.blocks}) if _is_table(some) else some.width
+    alone = {name: _what_it_tells(own, y, usual, len(values)) for name, own in values.items()}
+    suspects = [name for name in alone if alone[name].which < _WHICH_ALONE]
+    suspects.sort(key=lambda name: alone[name].which)
     # Enough other columns must be left to show what the suspects tell beyond them.
-    suspects = suspects[: max(min(_MOST_SUSPECTS, n_columns - 1), n_columns // 3)]
+    suspects = suspects[: max(min(_MOST_SUSPECTS, len(values) - 1), len(values) // 3)]
     if not suspects:
         return None
-    expected = _left_out(_content(some, suspects), y).clip(0, 1)
-    found = [
-        name for name in suspects if _which_per_how_many(values[name], y, expected) < _WHICH_BEYOND
-    ]
-    if not found or np.square(y - expected).sum() >= np.square(y - usual).sum():
+    expected, found = _left_out(_content(some, suspects), y).clip(0, 1), []
+    for name in suspects:
+        beyond = _what_it_tells(values[name], y, expected, len(suspects))
+        if (
+            beyond.which < _WHICH_BEYOND
+            and beyond.how_many > _HOW_MANY_BEYOND * alone[name].how_many
+        ):
+            found.append(name)
+    if not found:
         return None
-    parts = [_indicators(_blocks_of(features, name)) for name in found]
-    return Markers(found, sparse.hstack(parts, "csr"))
+    blocks = [block for name in found for block in _blocks_of(features, name)]
+    numbers = (to_dense(block.values) for block in blocks if block.kind == "numbers")
+    has_measure = any(len(np.unique(own)) > _MOST_CODES for own in numbers)
+    return Markers(found, _indicators(blocks), has_measure)
 
 
 def _is_table(features: Features) -> bool:
     return features.blocks[0].column is not None
 
 
-def _columns(features: Features) -> Iterator[tuple[str | int, list[Block]]]:
-    """Yield each column that may be a marker, with its blocks."""
-    names: list[str | int]
+def _columns(features: Features) -> list[tuple[Column, list[Block]]]:
+    """Return each column that may be a marker, with its blocks."""
+    names: list[Column]
     if _is_table(features):
         names = list(dict.fromkeys(str(block.column) for block in features.blocks))
     else:
         values = features.blocks[0].values
-        is_used = np.ravel((values != 0).mean(axis=0)) >= _LEAST_SHARE
-        names = np.flatnonzero(is_used).tolist()
+        names = np.flatnonzero(np.ravel((values != 0).mean(axis=0)) >= _LEAST_SHARE).tolist()
         features = Features.of_numbers(values.tocsc()) if sparse.issparse(values) else features
-    if len(names) > 1 or not _is_table(features):
-        yield from ((name, _blocks_of(features, name)) for name in names)
+    return [(name, _blocks_of(features, name)) for name in names] if len(names) > 1 else []
 
 
-def _blocks_of(features: Features, name: str | int) -> list[Block]:
-    if _is_table(features):
+def _blocks_of(features: Features, name: Column) -> list[Block]:
+    if isinstance(name, str):
         return [block for block in features.blocks if block.column == name]
     return [Block("numbers", None, features.blocks[0].values[:, [name]])]
 
@@ -118,7 +128,7 @@ def _one_hot(numbers: Array) -> Sparse:
     return Sparse((np.ones(len(levels)), levels, np.arange(len(levels) + 1)))
 
 
-def _content(features: Features, without: list[str | int]) -> Matrix:
+def _content(features: Features, without: list[Column]) -> Matrix:
     """Return the other columns, scaled so that a ridge regression suits them."""
     if _is_table(features):
         features = Features([block for block in features.blocks if block.column not in without])
@@ -130,22 +140,33 @@ def _content(features: Features, without: list[str | int]) -> Matrix:
     return X * np.sqrt(_PENALTY / (1 if sparse.issparse(X) else X.shape[1]))
 
 
-def _which_per_how_many(values: Sparse, y: Array, expected: Array) -> float:
-    """Return what a column tells of which tags a row shows, relative to how many."""
+class _Told(NamedTuple):
+    #: The squared error that a column takes off the rows' numbers of tags.
+    how_many: float
+    #: What it tells of which tags they are, relative to that. Infinite if it tells neither.
+    which: float
+
+
+def _what_it_tells(values: Sparse, y: Array, expected: Array, n_tried: int) -> _Told:
     counts, due = y.sum(axis=1), expected.sum(axis=1)
-    due = due + 0.1 * due.mean()
-    scaled = due * counts.sum() / max(due.sum(), 1e-9)
-    efforts = np.maximum(1 + _left_out(values, (counts - scaled)[:, None])[:, 0] / scaled.mean(), 0)
-    gains = np.square(counts - scaled) - np.square(counts - scaled * efforts)
-    least = max(_LEAST_SHARE * np.square(counts - scaled).sum(), _LEAST_Z * np.linalg.norm(gains))
-    if not gains.sum() > least:
-        return np.inf
+    if not counts.any():
+        return _Told(0, np.inf)
+    # The other columns' guess of the count is noisy, so it counts only as far as it fits.
+    centred = due - due.mean()
+    due = counts.mean() + centred * np.clip(centred @ counts / (centred @ centred + 1e-9), 0, 1)
+    efforts = np.maximum(1 + _left_out(values, (counts - due)[:, None])[:, 0] / counts.mean(), 0)
+    gains = np.square(counts - due) - np.square(counts - due * efforts)
+    # A gain in squared error lies half as many standard errors from 0 as the effect behind it.
+    by_luck = -ndtri(_FALSE_ALARMS / 2 / n_tried) / 2 * np.linalg.norm(gains - gains.mean())
+    least = max(_LEAST_SHARE * np.square(counts - due).sum(), by_luck)
     residuals = y - expected * efforts[:, None]
     how_many = np.square(y - expected).sum() - np.square(residuals).sum()
+    if gains.sum() <= least or how_many <= 0:
+        return _Told(0, np.inf)
     told = _left_out(values, residuals) - residuals.mean(axis=0)
     # The gain at the best scale, since the noise in so many estimates would hide a modest one.
     which = max(np.vdot(told, residuals), 0) ** 2 / (np.vdot(told, told) + 1e-12)
-    return float(which / how_many) if how_many > 0 else np.inf
+    return _Told(float(gains.sum()), float(which / how_many))
 
 
 def _left_out(X: Matrix, targets: Array) -> Array:

@@ -16,6 +16,7 @@ from .skill import Skill
 SOME_SKILL, _FULL_SKILL = 2, 3.5
 # Without any, a strong plateau among the tags themselves still counts this much.
 _WITHOUT_SKILL = 0.1
+_RULED_OUT = -4
 
 
 @dataclass(frozen=True)
@@ -87,3 +88,12 @@ class Observed:
     def of_all_cells(self) -> Array:
         """The likelihood of each share being recorded in all, by the features alone."""
         return self.likelihood(self.ranked(self.by_features, efforts=self.efforts), self.skill)
+
+    @property
+    def rules_out_markers(self) -> bool:
+        """Whether the surest cells are recorded too often, in rows of low effort too.
+
+        The columns then make tags less likely to be true, and not less likely to be recorded.
+        """
+        most = np.quantile(self.efforts, 0.9)
+        return bool(self.of_all_cells[np.abs(HEIGHTS * most - 1).argmin()] < _RULED_OUT)
