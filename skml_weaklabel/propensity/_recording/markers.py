@@ -21,7 +21,8 @@ from .._training import Training
 _MOST_ROWS, _MOST_LABELS, _MOST_SUSPECTS = 1200, 40, 3
 _MOST_CODES, _BINS = 40, 20
 _PENALTY = 3.0
-_LEAST_EFFORT = 0.01
+# Rows within this share of the most careful tenth count as careful too.
+_AS_GOOD, _LEAST_EFFORT = 0.9, 0.01
 # A column must explain this share of the variance in the rows' counts. Luck alone makes one of the
 # columns do so about this often.
 _LEAST_SHARE, _FALSE_ALARMS = 0.03, 0.01
@@ -45,14 +46,13 @@ class Markers:
     has_measure: bool
 
     def efforts(self, shown: Array, expected: Array, weights: Array) -> Array:
-        """Return how many of the expected tags the rows with such values show, with a mean of 1."""
+        """Return how much of what is expected the rows with such values show, relative to the best."""
         ratios, weights = shown / np.maximum(expected, 1e-9), weights * expected + 1e-12
         folds = KFold(5, shuffle=True, random_state=0)
         found = cross_val_predict(
             Ridge(_PENALTY), self.values, ratios, cv=folds, params={"sample_weight": weights}
         )
-        found = np.maximum(found, _LEAST_EFFORT)
-        return found / np.average(found, weights=weights)
+        return np.clip(found / (_AS_GOOD * np.quantile(found, 0.9)), _LEAST_EFFORT, 1)
 
 
 def find_markers(training: Training) -> Markers | None:

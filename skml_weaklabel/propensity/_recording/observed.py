@@ -16,7 +16,6 @@ from .skill import Skill
 SOME_SKILL, _FULL_SKILL = 2, 3.5
 # Without any, a strong plateau among the tags themselves still counts this much.
 _WITHOUT_SKILL = 0.1
-_RULED_OUT = -4
 
 
 @dataclass(frozen=True)
@@ -35,11 +34,9 @@ class Observed:
     by_row: Array
     #: A number that related rows share.
     units: Array
-    #: How many tags the marker columns expect each row to show, relative to other rows.
-    efforts: Array
 
     @classmethod
-    def of(cls, training: Training, scores: Scores, efforts: Array) -> Self:
+    def of(cls, training: Training, scores: Scores) -> Self:
         rows = training.distinct
         known, own = training.known[rows], scores.of_rows(rows)
         return cls(
@@ -50,7 +47,6 @@ class Observed:
             if_tagged=own.if_labelled,
             by_row=own.by_row,
             units=rows if training.groups is None else training.groups[rows],
-            efforts=efforts[rows],
         )
 
     def of_labels(self, is_kept: Array) -> Self:
@@ -72,11 +68,8 @@ class Observed:
         shown = np.clip((self.skill.z - SOME_SKILL) / (_FULL_SKILL - SOME_SKILL), 0, 1)
         return float(_WITHOUT_SKILL + (1 - _WITHOUT_SKILL) * shown**2)
 
-    def ranked(
-        self, scores: Array, among: Array | bool = True, efforts: Array | None = None
-    ) -> Ranked:
-        efforts = np.ones(len(self.rows)) if efforts is None else efforts
-        return Ranked.of(scores, self.is_recorded, np.asarray(among), self.units, efforts)
+    def ranked(self, scores: Array, among: Array | bool = True) -> Ranked:
+        return Ranked.of(scores, self.is_recorded, np.asarray(among), self.units)
 
     def likelihood(self, cells: Ranked, skill: Skill) -> Array:
         """Return the log likelihood of each share of the relevant ``cells`` being recorded."""
@@ -85,15 +78,10 @@ class Observed:
         return against_complete(self.weight * plateau, explained)
 
     @cached_property
+    def all_cells(self) -> Ranked:
+        return self.ranked(self.by_features)
+
+    @cached_property
     def of_all_cells(self) -> Array:
         """The likelihood of each share being recorded in all, by the features alone."""
-        return self.likelihood(self.ranked(self.by_features, efforts=self.efforts), self.skill)
-
-    @property
-    def rules_out_markers(self) -> bool:
-        """Whether the surest cells are recorded too often, in rows of low effort too.
-
-        The columns then make tags less likely to be true, and not less likely to be recorded.
-        """
-        most = np.quantile(self.efforts, 0.9)
-        return bool(self.of_all_cells[np.abs(HEIGHTS * most - 1).argmin()] < _RULED_OUT)
+        return self.likelihood(self.all_cells, self.skill)

@@ -36,45 +36,50 @@ class Ranked:
     is_recorded: Array
     #: Each cell's rank among all of them, as a standard normal score.
     standing: Array
-    #: The row, or the group of related rows, that each lies in.
+    rows: Array
+    #: A number for each row that related rows share.
     units: Array
-    #: How much of its row was recorded, relative to other rows.
-    efforts: Array
 
     @classmethod
-    def of(
-        cls, scores: Array, is_recorded: Array, among: Array, units: Array, efforts: Array
-    ) -> "Ranked":
-        """Rank the cells of a mask. ``units`` and ``efforts`` have an entry for each row."""
+    def of(cls, scores: Array, is_recorded: Array, among: Array, units: Array) -> "Ranked":
+        """Rank the cells of a mask."""
         cells = np.flatnonzero(np.broadcast_to(among, scores.shape))
         cells = cells[np.argsort(-scores.ravel()[cells], kind="stable")]
         outcomes = is_recorded.ravel()[cells]
         n_recorded = int(outcomes.sum())
         top_rate = outcomes[: n_recorded // 2].mean() if n_recorded > 1 else 1
         depth = min(int(_DEPTH * n_recorded / max(top_rate, HEIGHTS[-1])), len(cells))
-        rows = cells[:depth] // scores.shape[1]
         standing = -ndtri((np.arange(depth) + 0.5) / max(len(cells), 1))
-        return cls(outcomes[:depth], standing, units[rows], efforts[rows])
+        return cls(outcomes[:depth], standing, cells[:depth] // scores.shape[1], units)
 
     def plateau(self) -> Array:
         """Return the log likelihood of each of ``HEIGHTS``, relative to that of 1."""
+        (fits,) = self._fits(np.ones(len(self.units)), [False])
+        return fits - fits[0]
+
+    def support_for(self, efforts: Array) -> float:
+        """Return the log odds that low efforts lower the plateau, and do not only shift the curve."""
+        shifted, lowered = self._fits(efforts, [False, True])
+        return float(lowered.max() - shifted.max())
+
+    def _fits(self, efforts: Array, are_lowered: list[bool]) -> Array:
+        """Return the log likelihood of each height, with or without the rows' efforts on it."""
         if self.is_recorded.sum() < 2:
-            return np.zeros(len(HEIGHTS))
-        levels = _levels(self.efforts, _EFFORT_LEVELS)
-        bins = np.unique(
-            _levels(self.standing, _BINS) * _EFFORT_LEVELS + levels, return_inverse=True
-        )[1]
+            return np.zeros((len(are_lowered), len(HEIGHTS)))
+        efforts = efforts[self.rows]
+        levels = _levels(self.standing, _BINS) * _EFFORT_LEVELS + _levels(efforts, _EFFORT_LEVELS)
+        bins = np.unique(levels, return_inverse=True)[1]
         sizes, hits = np.bincount(bins), np.bincount(bins, self.is_recorded)
-        standing, efforts = (
-            np.bincount(bins, own) / sizes for own in (self.standing, self.efforts)
-        )
+        standing, efforts = (np.bincount(bins, own) / sizes for own in (self.standing, efforts))
         clues = [np.ones(len(sizes)), standing - self.standing.mean(), np.log(efforts)]
-        heights = shared_out(HEIGHTS, efforts, sizes)
+        heights = np.vstack([np.outer(HEIGHTS, efforts**is_lowered) for is_lowered in are_lowered])
         fits, rates = _fit_curves(np.column_stack(clues), heights, hits, sizes)
         # Cells of one row vouch for each other, so they count for less than separate ones.
         residuals = self.is_recorded - rates[fits.argmax(), bins]
-        together = np.square(np.bincount(self.units, residuals)).sum()
-        return (fits - fits[0]) / max(together / (residuals @ residuals + 1e-9), 1)
+        together = np.square(np.bincount(self.units[self.rows], residuals)).sum()
+        return fits.reshape(len(are_lowered), -1) / max(
+            together / (residuals @ residuals + 1e-9), 1
+        )
 
     def floor(self) -> Array:
         """Return the log likelihood of each height, given that no run of top cells can pass it."""
@@ -103,15 +108,6 @@ def at_products(values: Array) -> Array:
     """Return, for each pair of heights, the value that belongs to their product."""
     steps = np.arange(len(HEIGHTS))
     return np.append(values, np.full(len(steps), IMPOSSIBLE))[steps[:, None] + steps]
-
-
-def shared_out(means: Array | float, efforts: Array, sizes: Array | None = None) -> Array:
-    """Return shares of at most 1 in proportion to ``efforts``: a row of them for each mean."""
-    if np.ptp(efforts) == 0:
-        return np.multiply.outer(means, np.ones(len(efforts)))
-    factors = np.geomspace(np.min(means) / efforts.max(), 1 / efforts.min(), 200)
-    reached = [np.average(np.minimum(factor * efforts, 1), weights=sizes) for factor in factors]
-    return np.minimum(np.multiply.outer(np.interp(means, reached, factors), efforts), 1)
 
 
 def _levels(values: Array, count: int) -> Array:

@@ -9,7 +9,6 @@ from scipy.special import expit
 from ..._core.arrays import Array
 from .._logistic import safe_logit
 from .._odds import if_unknown, solve_shift
-from .plateau import shared_out
 from .recording import Recording
 
 _MOST_KEPT, _LEAST_TAGGED = 0.99, 1e-3
@@ -47,7 +46,7 @@ def with_lost_tags(recording: Recording, n_lost: float, efforts: Array) -> Recor
     """Shift the log odds of the open cells, until they add up to the number that were lost."""
     training, by_context, shifts = recording.training, recording.by_context, np.zeros(len(efforts))
     if np.ptp(efforts):
-        shifts = -safe_logit(shared_out(recording.story.kept, efforts).clip(max=_MOST_KEPT))
+        shifts = -safe_logit(_in_proportion(recording.story.kept, efforts).clip(max=_MOST_KEPT))
         by_context = expit(safe_logit(by_context) + shifts[:, None])
     is_open = recording.unknown & (recording.cells.take(training.known.positives) == 0)
     weights = (is_open * (recording.open_rows * (1 - recording.skipped))[:, None])[training.sample]
@@ -58,7 +57,10 @@ def with_lost_tags(recording: Recording, n_lost: float, efforts: Array) -> Recor
 
 def _skipped_rows(recording: Recording, share: float, efforts: Array) -> Array:
     """Return each row's probability of having been skipped, if this share of rows was tagged."""
-    has_tags, tagged = np.minimum(recording.scores.by_row / share, 1), shared_out(share, efforts)
+    has_tags, tagged = (
+        np.minimum(recording.scores.by_row / share, 1),
+        _in_proportion(share, efforts),
+    )
     is_untagged = recording.training.known.counts == 0
     return is_untagged * has_tags * (1 - tagged) / np.maximum(1 - has_tags * tagged, 1e-9)
 
@@ -82,3 +84,10 @@ def _due_to_untagged_rows(recording: Recording) -> Array:
     due = np.zeros(len(is_untagged))
     due[is_untagged] = recording.if_skipped(np.flatnonzero(is_untagged), slice(None)).sum(axis=1)
     return due
+
+
+def _in_proportion(mean: float, efforts: Array) -> Array:
+    """Return shares of at most 1 that are in proportion to ``efforts``, and have this mean."""
+    factors = np.geomspace(mean / efforts.max(), 1 / efforts.min(), 50 if np.ptp(efforts) else 2)
+    reached = [np.minimum(factor * efforts, 1).mean() for factor in factors]
+    return np.minimum(np.interp(mean, reached, factors) * efforts, 1)

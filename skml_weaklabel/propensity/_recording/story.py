@@ -73,15 +73,13 @@ def capped_story(seen: Observed, pile: Pile, given: Given) -> Story:
     return replace(story, kept=max(_top_label_precision(seen, pile.count), least))
 
 
-def free_story(
-    seen: Observed, by_context: Array, efforts: Array, counts: Array, given: Given
-) -> Story:
+def free_story(seen: Observed, by_context: Array, counts: Array, given: Given) -> Story:
     """Weigh the story in which any row may have lost single tags, or have been skipped.
 
-    ``efforts`` are those of tagged rows, and ``counts`` leave out required labels.
+    ``counts`` leave out the required labels.
     """
     # A cell whose row has another tag cannot owe its absence to the row having been skipped.
-    beside_others = seen.ranked(by_context, seen.counts[:, None] > seen.is_recorded, efforts)
+    beside_others = seen.ranked(by_context, seen.counts[:, None] > seen.is_recorded)
     plateau = seen.likelihood(beside_others, Skill.of(by_context, seen.is_recorded, seen.labels))
     parts = (seen.ranked(by_context).floor() + spread_of_counts(counts))[:, None]
     if given.may_skip:
@@ -90,6 +88,23 @@ def free_story(
     else:
         parts = parts + plateau[:, None]
     return _summed_up(seen, parts + _prior(0, given.may_skip), given.share)
+
+
+def with_markers(
+    story: Story, seen: Observed, support: float, efforts: Array, if_tagged: Array
+) -> Story:
+    """Add what the marker columns show: other rows lack at least what the most careful ones have.
+
+    ``support`` is their log odds. The efforts are those of all rows, and of the tagged ones.
+    """
+    belief = max(story.belief, _belief(support, seen))
+    # The story without them counts as far as it is believed.
+    kept, tagged = (own ** (story.belief / max(belief, 1e-9)) for own in (story.kept, story.tagged))
+    share = min(kept * tagged, float(efforts.mean()))
+    if story.cap is None:
+        # Careful rows at 1 show how much is lost singly. The rest of the gap lies in skipped rows.
+        kept = max(min(kept if share < efforts.mean() else 1, float(if_tagged.mean())), share)
+    return replace(story, kept=kept, tagged=min(share / kept, 1), belief=belief)
 
 
 def _prior(of_losing: float, may_skip: bool) -> Array:
@@ -135,10 +150,17 @@ def _summed_up(seen: Observed, log_odds: Array, stated_share: float | None) -> S
     total = logsumexp(log_odds)
     weights = np.exp(log_odds - total)
     kept, tagged = (float(np.exp((weights * np.log(own)).sum())) for own in (_KEPT, _TAGGED))
-    doubt = (_FEW_ROWS / len(seen.counts)) ** 2 + _NO_SKILL * (1 - seen.weight)
-    # Squared odds, so that a doubtful story is hardly acted on.
-    belief = float(expit(2 * (total - doubt))) if stated_share is None else 1.0
-    return Story(kept, tagged, None, belief, seen.skill.z > SOME_SKILL and doubt < _NO_SKILL)
+    belief = _belief(float(total), seen) if stated_share is None else 1.0
+    return Story(kept, tagged, None, belief, seen.skill.z > SOME_SKILL and _doubt(seen) < _NO_SKILL)
+
+
+def _belief(log_odds: float, seen: Observed) -> float:
+    """Square the odds, so that a doubtful story is hardly acted on."""
+    return float(expit(2 * (log_odds - _doubt(seen))))
+
+
+def _doubt(seen: Observed) -> float:
+    return (_FEW_ROWS / len(seen.counts)) ** 2 + _NO_SKILL * (1 - seen.weight)
 
 
 def _top_label_precision(seen: Observed, cap: int) -> float:
