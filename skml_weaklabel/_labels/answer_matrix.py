@@ -19,12 +19,18 @@ class AnswerMatrix(sparse.csr_matrix):
 
     ``Review.answers_`` is one. It keeps who gave each answer, when, and how its cell was chosen.
     So does a copy, a pickle, and a selection of its rows or columns, as in cross-validation.
-    Arithmetic and ``toarray`` give the plain values.
+    Arithmetic, ``toarray`` and other sparse formats give the plain values.
 
     Parameters
     ----------
-    *arguments, **options
-        As for :class:`scipy.sparse.csr_matrix`.
+    arg1 : array-like, sparse matrix or tuple
+        The values, as for :class:`scipy.sparse.csr_matrix`.
+    shape : tuple of int, optional
+        The numbers of rows and labels.
+    dtype : dtype, optional
+        The type of the values.
+    copy : bool, default=False
+        Whether to copy them.
 
     See Also
     --------
@@ -36,14 +42,16 @@ class AnswerMatrix(sparse.csr_matrix):
     # The fields of ``Answers``, which is private, and so stays out of pickles.
     _lines: dict[str, Any] | None = None
 
+    def __init__(self, arg1: Any, shape: Any = None, dtype: Any = None, copy: bool = False) -> None:
+        super().__init__(arg1, shape, dtype, copy)
+
     def __getitem__(self, index: Any) -> Any:
         part = super().__getitem__(index)
         if not sparse.issparse(part) or self._lines is None:
             return part
-        chosen = _rows_and_columns(index, self.shape)
-        return (
-            part if chosen is None else as_matrix(parse_answers(self, self.shape).of_part(*chosen))
-        )
+        if chosen := _rows_and_columns(index, self.shape):
+            part._lines = _fields_of(Answers(**self._lines).of_part(*chosen))
+        return part
 
     def copy(self) -> "AnswerMatrix":
         """Copy the answers.
@@ -53,9 +61,26 @@ class AnswerMatrix(sparse.csr_matrix):
         AnswerMatrix
             The same answers, from the same sources.
         """
-        twin = super().copy()
-        twin._lines = self._lines
-        return twin
+        return self._with_own_lines(super().copy())
+
+    def astype(self, dtype: Any, casting: str = "unsafe", copy: bool = True) -> "AnswerMatrix":
+        """Give the answers another type of number.
+
+        Parameters
+        ----------
+        dtype : dtype
+            The new type.
+        casting : str, default="unsafe"
+            As for NumPy's arrays.
+        copy : bool, default=True
+            Whether to copy even if the type is the same.
+
+        Returns
+        -------
+        AnswerMatrix
+            The same answers, from the same sources.
+        """
+        return self._with_own_lines(super().astype(dtype, casting, copy))
 
     def to_frame(self) -> pd.DataFrame:
         """List the answers with their sources.
@@ -72,11 +97,19 @@ class AnswerMatrix(sparse.csr_matrix):
         is_yes = answers.verdict[lines] == YES
         return pd.DataFrame({"row": rows, "label": labels, "answer": is_yes, **sources})
 
+    def _with_own_lines(self, twin: "AnswerMatrix") -> "AnswerMatrix":
+        twin._lines = self._lines
+        return twin
+
 
 def as_matrix(answers: Answers) -> AnswerMatrix:
     matrix = AnswerMatrix((answers.yes - answers.no).astype(np.int8))
-    matrix._lines = {field.name: getattr(answers, field.name) for field in fields(answers)}
+    matrix._lines = _fields_of(answers)
     return matrix
+
+
+def _fields_of(answers: Answers) -> dict[str, Any]:
+    return {field.name: getattr(answers, field.name) for field in fields(answers)}
 
 
 def parse_answers(answers: MatrixLike, shape: tuple[int, int], names: Any = None) -> Answers:

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 
 from skml_weaklabel import MCWD, WeakLabelClassifier, WeakLabelWarning
 from skml_weaklabel._core.arrays import to_dense
-from skml_weaklabel._labels.answers import parse_answers
+from skml_weaklabel._labels.answer_matrix import parse_answers
 from skml_weaklabel._labels.hierarchy import ancestors, raise_parents, with_descendants
 from skml_weaklabel.dataset import Dataset, load_arff, save_arff
 

@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
 from skml_weaklabel._estimators.propensity import estimator_of
-from skml_weaklabel._labels.answers import parse_answers
+from skml_weaklabel._labels.answer_matrix import as_matrix, parse_answers
 from skml_weaklabel._labels.reading import read_labels
 from skml_weaklabel.propensity import Model, ModelSettings
 from skml_weaklabel.recovery import PropensityRecoverer
@@ -35,9 +35,9 @@ LATER[:10] = -FIRST[:10]
 BOTH = np.where(LATER, LATER, FIRST)
 
 
-def fit(X=TABLE, **settings):
+def fit(X=TABLE, answers=FIRST, **settings):
     labels = read_labels(Y, None, hierarchy=HIERARCHY)
-    return Model(ModelSettings(random_state=0, **settings)).fit(X, labels, answers=FIRST)
+    return Model(ModelSettings(random_state=0, **settings)).fit(X, labels, answers=answers)
 
 
 @pytest.fixture(scope="module")
@@ -51,24 +51,28 @@ def updated(fitted):
     return copy(fitted).update(LATER)
 
 
-def test_an_update_gives_what_a_fit_with_all_the_answers_does(fitted, updated):
-    settings = {"hierarchy": HIERARCHY, "random_state": 0}
+def test_a_fit_gives_what_its_faces_give():
+    settings, model = {"hierarchy": HIERARCHY, "random_state": 0}, fit(answers=BOTH)
     classifier = PropensityClassifier(sparse_output=False, **settings).fit(TABLE, Y, answers=BOTH)
     recoverer = PropensityRecoverer(**settings).fit(TABLE, Y, answers=BOTH)
-    prediction = updated.predict(TABLE)
+    prediction = model.predict(TABLE)
     assert_array_equal(prediction.probabilities, classifier.predict_proba(TABLE))
     assert_array_equal(prediction.labels, classifier.predict(TABLE))
     assert_array_equal(prediction.top(2)[0], classifier.predict_top_k(TABLE, 2)[0])
-    assert_array_equal(estimator_of(PropensityRecoverer, updated).scores_, recoverer.scores_)
-    assert_array_equal(fitted.posterior.answers.as_matrix().toarray(), FIRST)
-    assert (fitted.predict(TABLE).probabilities != prediction.probabilities).any()
+    assert_array_equal(estimator_of(PropensityRecoverer, model).scores_, recoverer.scores_)
+
+
+def test_an_update_of_a_copy_leaves_the_original(fitted, updated):
+    assert_array_equal(as_matrix(fitted.posterior.answers).toarray(), FIRST)
+    assert_array_equal(as_matrix(updated.posterior.answers).toarray(), BOTH)
+    assert (fitted.predict(TABLE).probabilities != updated.predict(TABLE).probabilities).any()
 
 
 def test_an_update_trains_no_learner(monkeypatch):
     model = fit(estimator=Ridge())
     rate = model.posterior.missing_rate
     monkeypatch.setattr(Ridge, "fit", None)
-    model.update(parse_answers(LATER, Y.shape)).predict(TABLE)
+    model.update(np.where(TRUTH, 1, -1) * (np.arange(120) < 60)[:, None]).predict(TABLE)
     assert model.posterior.missing_rate != rate
 
 
@@ -91,7 +95,7 @@ def test_a_stored_review_goes_on_where_it_stopped():
     pd.testing.assert_frame_equal(loaded.ask(30), review.ask(30))
     assert_array_equal(loaded.labels_, review.labels_)
     assert loaded.summary() == review.summary()
-    assert loaded.answers_.askers == {"the default learner"}
+    assert set(loaded.answers_.to_frame()["chosen"]) == {"sampled", "asked"}
     assert b"skml_weaklabel.propensity" not in stored and b"skml_weaklabel._" not in stored
 
 

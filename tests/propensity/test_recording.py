@@ -36,27 +36,6 @@ def test_a_required_field_does_not_make_the_other_labels_look_complete(field):
     np.testing.assert_array_equal(beside[:, 4:], field)
 
 
-def test_copied_rows_do_not_vouch_for_each_other():
-    def rate(rows):
-        memoriser = KNeighborsRegressor(10, weights="distance")
-        return PropensityRecoverer(memoriser, random_state=0).fit(X[rows], Y[rows]).missing_rate_
-
-    assert rate(np.r_[:400, :200]) == pytest.approx(rate(np.r_[:400]), abs=0.1)
-
-
-@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
-def test_only_rows_that_were_copied_with_their_labels_are_copies(container):
-    def originals(rows, y):
-        return find_originals(container(X[rows]), parse_labels(y, None))
-
-    rows = np.r_[:400, :100]
-    np.testing.assert_array_equal(originals(rows, Y[rows]), rows)
-    tagged_anew = TRUTH[:100] * (np.random.default_rng(1).random((100, 4)) >= 0.4)
-    assert originals(rows, np.vstack([Y, tagged_anew])) is None
-    few_kinds = np.arange(400) % 20
-    assert originals(few_kinds, Y[few_kinds]) is None
-
-
 def test_a_label_without_known_negatives_does_not_land_on_every_row():
     y = TRUTH.astype(float)
     y[Y[:, 3] == 0, 3] = np.nan
@@ -86,9 +65,10 @@ def test_refuted_tags_leave_the_cardinality():
     assert recovered(y, answers=2 * TRUTH - 1).cardinality_ == pytest.approx(TRUTH.sum() / 400)
 
 
-def test_a_label_that_only_answers_give_gets_a_warning():
-    with pytest.warns(UserWarning, match="Only answers give the label 3"):
-        PropensityClassifier(LogisticRegression()).fit(X, Y * [1, 1, 1, 0], answers=2 * TRUTH - 1)
+def test_a_label_that_only_answers_give_is_learned():
+    answers = TRUTH * [0, 0, 0, 1]
+    model = PropensityClassifier(LogisticRegression()).fit(X, Y * [1, 1, 1, 0], answers=answers)
+    assert f1_score(TRUTH[:, 3:], model.predict(X)[:, 3:]) > 0.85
 
 
 def test_nobody_is_asked_about_the_parent_of_a_recorded_label():
@@ -126,21 +106,67 @@ def test_a_backlog_does_not_teach_that_later_rows_have_no_tags(has_text):
     assert f1_score(truth, pickle.loads(pickle.dumps(model)).predict(later)) > 0.9
 
 
-@pytest.mark.filterwarnings("error:The rows with certain values")
 @pytest.mark.parametrize(
     "values",
     [
         np.repeat(["ann", "bo", "cy"], 80),
         np.repeat(list("abcdefghijklmnopqrstuvwx"), 10),
-        np.arange(240) * 3,
+        np.arange(240) * 3.5,
         np.repeat([1, 3, 2], 80),
         np.repeat(np.arange(24) * 7 % 24, 10),
+        np.array([f"read on day {row} of the year" if row < 160 else "" for row in range(240)]),
     ],
-    ids=["few names", "many names", "rising number", "few codes", "many codes"],
+    ids=["few names", "many names", "rising number", "few codes", "many codes", "notes"],
 )
-def test_a_column_that_marks_the_untagged_rows_gets_a_warning(values):
+def test_a_column_that_marks_the_untagged_rows_explains_them(values):
     table, truth = notes()
-    weak, model = truth * (np.arange(240) < 160)[:, None], PropensityRecoverer(Ridge())
-    with pytest.warns(UserWarning, match="column 'mark' have hardly any tags"):
-        model.fit(table.assign(mark=values), weak)
+    table, weak = table[["text"]], truth * (np.arange(240) < 160)[:, None]
+    model = PropensityRecoverer(Ridge(), random_state=0).fit(table.assign(mark=values), weak)
+    assert f1_score(truth, model.labels_) > 0.95 and "'mark' tells" in "".join(model.assumptions_)
+    # New rows need not have it.
+    assert model.encoder_.transform(table).shape[0] == 240
     model.fit(table.assign(mark=np.random.default_rng(0).permutation(values)), weak)
+    assert "'mark'" not in "".join(model.assumptions_)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
+def test_a_careless_taggers_number_in_a_matrix_says_whose_rows_lack_tags(container):
+    is_careless = np.arange(400) % 3 == 0
+    weak = TRUTH * ~(is_careless[:, None] & (np.random.default_rng(1).random(X.shape) < 0.7))
+    model = PropensityRecoverer(random_state=0).fit(container(np.c_[X, is_careless]), weak)
+    assert f1_score(TRUTH[is_careless], model.labels_[is_careless]) > 0.85
+    assert f1_score(TRUTH[~is_careless], model.labels_[~is_careless]) > 0.99
+
+
+@pytest.mark.parametrize("cause", [X[:, 0], np.sign(X[:, 0])], ids=["measure", "flag"])
+def test_a_column_that_makes_every_tag_likelier_stays_a_feature(cause):
+    others = np.random.default_rng(1).normal(size=(400, 4))
+    complete = (others + cause[:, None] > 0.5).astype(float)
+    model = PropensityRecoverer(random_state=0).fit(np.c_[others, cause], complete)
+    assert "column" not in "".join(model.assumptions_)
+    assert model.labels_.sum() < 1.02 * complete.sum()
+
+
+def test_untagged_rows_mean_what_the_user_says():
+    # Which rows were skipped follows from the features, so the tags cannot tell.
+    truth = np.eye(4, dtype=int)[X[:, :2].argmax(axis=1) + 2 * (X[:, 2] > 0)]
+    is_skipped = X[:, 3] + X[:, 2] > 0
+    scores = truth * expit(-9 * (X[:, 3] + X[:, 2]))[:, None] * 0.9 + truth * 0.05
+    found = {
+        meaning: Review(None, truth * ~is_skipped[:, None], probabilities=scores, untagged=meaning)
+        for meaning in ("auto", "empty", "skipped")
+    }
+    np.testing.assert_array_equal(found["skipped"].labels_, truth)
+    for meaning in ("auto", "empty"):
+        assert not found[meaning].labels_[is_skipped].any()
+    assert "untagged='skipped'" in found["auto"].summary()
+    rows = found["auto"].ask_rows(30)
+    found["auto"].tell_rows(rows.assign(tags=[[truth[row].argmax()] for row in rows["row"]]))
+    assert f1_score(truth[is_skipped], found["auto"].labels_[is_skipped]) > 0.95
+
+
+def test_untagged_is_refused_beside_known_negatives():
+    with pytest.raises(ValueError, match="untagged is for labels with no known negatives"):
+        PropensityRecoverer(untagged="skipped", label_encoding="signed").fit(X, Y + TRUTH - 1)
+    with pytest.raises(ValueError, match="untagged must be"):
+        PropensityRecoverer(untagged="none").fit(X, Y)

@@ -15,7 +15,6 @@ from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
 from skml_weaklabel.dataset import make_digit_mosaics
 from skml_weaklabel.metrics import f1_score, roc_auc_score
 from skml_weaklabel.propensity import estimate_missing_rate, relevance_probabilities
-from skml_weaklabel.propensity._answers import bayes as _bayes
 from skml_weaklabel.recovery import PropensityRecoverer, suggest_labels
 
 NAMES = list("abcdef")
@@ -56,7 +55,7 @@ def true_rate(y, truth):
 def test_answers_reveal_what_positives_cannot(habits, review):
     _, y, truth, _ = habits
     assert review.missing_rate_ < true_rate(y, truth) - 0.3
-    assert review.missing_rate_interval_ is None and "likely to be low" in review.summary()
+    assert review.missing_rate_interval_ is None and "not measured" in review.summary()
     assert review.by_label()["low"].isna().all() and review.answers_needed(0.1) is None
     before = f1_score(truth, review.labels_)
     asked = pd.concat([answer(review, truth, 100) for _ in range(3)])
@@ -76,11 +75,17 @@ def test_answers_reveal_what_positives_cannot(habits, review):
     assert len(checked) == 300 and roc_auc_score(checked["answer"], checked["probability"]) > 0.7
 
 
-def test_the_interval_is_wider_after_fixing_alone(habits, review):
-    measuring = copy(review)
-    answer(review, habits[2], 150, "fix")
-    answer(measuring, habits[2], 150, "measure")
-    assert np.ptp(review.missing_rate_interval_) > 1.5 * np.ptp(measuring.missing_rate_interval_)
+def test_fixing_mends_the_likeliest_cells_and_measures_nothing(habits, review):
+    _, y, truth, _ = habits
+    before = review.missing(100)["probability"].mean()
+    asked = answer(review, truth, 150, "fix")
+    n_found = truth[asked["row"], asked["label"].map(NAMES.index)][~asked["recorded"]].sum()
+    assert review.missing_rate_interval_ is None
+    assert review.missing_rate_ == pytest.approx(n_found / (n_found + y.sum()), abs=0.05)
+    top = review.missing(100)
+    is_right = truth[top["row"], top["label"].map(NAMES.index)]
+    assert top["probability"].mean() == pytest.approx(is_right.mean(), abs=0.2)
+    assert before < is_right.mean() - 0.4
 
 
 def test_wrong_tags_are_suspected_but_dropped_only_on_a_no(habits, review):
@@ -146,19 +151,6 @@ def test_bad_probabilities_are_refused(probabilities, message):
         Review(None, np.eye(3), probabilities=probabilities)
 
 
-def test_draws_equal_the_posterior_by_integration(monkeypatch):
-    for name, value in {"_SLIP_RATES": {0.0: 1}, "_LABEL_SPREAD": 0, "_DRAWS": 6000}.items():
-        monkeypatch.setattr(_bayes, name, value)
-    is_yes, offset = np.arange(40) < 1, np.full(40, -2.0)
-    evidence = _bayes.Evidence(np.ones((40, 1)), np.zeros(40, dtype=int), offset, is_yes)
-    draws, _ = _bayes.draw_corrections(evidence, np.array([3.0]), 1, np.random.default_rng(0))
-    grid = np.linspace(-12, 6, 2000)
-    density = norm.pdf(grid, scale=3) * expit(grid - 2) * expit(2 - grid) ** 39
-    mean = trapezoid(grid * density, grid) / trapezoid(density, grid)
-    # The Gaussian approximation alone is off by 0.3 here.
-    assert draws.coefficients.mean() == pytest.approx(mean, abs=0.1)
-
-
 @pytest.fixture(scope="module")
 def mosaics():
     return make_digit_mosaics(400, random_state=0)
@@ -194,20 +186,6 @@ def test_no_child_comes_without_its_parents(habits):
         assert values[:, 0].any()
         assert (values[:, [0, 0, 1]] <= values[:, [1, 2, 3]]).all()
     assert not recovered.labels_[refused, 0].any()
-
-
-@pytest.mark.filterwarnings("error:These questions were chosen")
-def test_answers_to_another_models_questions_get_a_warning(habits, review):
-    X, y, truth, chance = habits
-    asked = review.ask(30)
-    answers = review.tell(
-        asked.assign(answer=truth[asked["row"], asked["label"].map(NAMES.index)] == 1)
-    ).answers_
-    again = Review(None, y, probabilities=chance, answers=answers)
-    recoverer = PropensityRecoverer(Ridge())
-    for model in (recoverer, WeakLabelClassifier(recoverer=recoverer)):
-        with pytest.warns(UserWarning, match="by your own probabilities, but Ridge learns"):
-            model.fit(X, y, answers=again.answers_)
 
 
 def test_an_unknown_setting_is_named(habits):

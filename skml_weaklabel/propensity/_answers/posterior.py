@@ -14,9 +14,10 @@ from ..._labels.verdicts import Verdicts
 from .._recording.recording import Recording
 from .evidence import Lessons, with_total
 from .measure import Measure
-from .prior import Prior
+from .prior import Prior, skipped_by_sample
 
 _FOLDS = 5
+_SURELY = 0.8
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,12 @@ class Posterior:
     def labels(self, threshold: float) -> Matrix:
         """Return the completed 0/1 labels. Only a no drops a recorded tag."""
         recording, cells = self.recording, self.recording.cells
-        is_added = (
-            (self.relevance > threshold) & self.is_seen[cells.labels] & (self.missing_rate > 0)
-        )
+        is_added = self.relevance > threshold
+        rows = self._surely_skipped
+        best = self.relevance[rows].argmax(axis=1)
+        # Such a row is wrong as it stands, so its likeliest tag has less to prove.
+        is_added[rows, best] = self.relevance[rows, best] > threshold / 2
+        is_added &= self.is_seen[cells.labels] & (self.missing_rate > 0)
         standing, above = self._standing, self.space.ancestors
         completed = Verdicts(recording.labels.positives, standing.no).impose(
             cells.spread((is_added & recording.unknown).astype(np.int64)), above
@@ -137,6 +141,14 @@ class Posterior:
             is_held = folds[rows] == fold
             chances[is_held] = others.relevance[rows[is_held], places[is_held]]
         return rows, places, chances
+
+    @property
+    def _surely_skipped(self) -> Array:
+        """The untagged rows that a sample, or the user, says have tags."""
+        recording, skipped = self.recording, self._omission.prior.skipped
+        if skipped is None:
+            skipped = recording.skipped * (recording.stated.untagged == "skipped")
+        return np.flatnonzero((recording.labels.counts == 0) & (skipped > _SURELY))
 
     def _of_unknown(self, lessons: Lessons) -> Array:
         recording, measure = self.recording, self.measure
@@ -169,7 +181,9 @@ class Posterior:
 
     @cached_property
     def _omission(self) -> Lessons:
-        return self._lessons(Prior(self.recording, of_recorded=False))
+        rows = self.measure.sample.rows
+        skipped = skipped_by_sample(self.recording, rows, self.answers.yes[rows].getnnz(axis=1) > 0)
+        return self._lessons(Prior(self.recording, of_recorded=False, skipped=skipped))
 
     def _lessons(self, prior: Prior) -> Lessons:
         is_sampled = self._chosen_as(SAMPLED, PRESUMED)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from ..._core.arrays import Array
 from .._logistic import safe_logit
@@ -33,6 +34,8 @@ SPREADS = {
 # The estimate from positives alone is only a floor, so the answers start from at least this.
 _LOWEST_SHIFT = -1.0
 _UNDER_THE_CAP = -1.0
+# From the log odds that a row is tagged to those that an untagged one has tags: none to all do.
+_SKIP_SHIFTS = np.arange(-8, 10)
 # The log odds that a recorded tag of ordinary obviousness is right, and their rise with it.
 _TRUST, _TRUST_SLOPE = 2.2, 0.7
 
@@ -43,6 +46,8 @@ class Prior:
 
     recording: Recording
     of_recorded: bool
+    #: Each untagged row's probability of having true tags, if sampled rows have shown that.
+    skipped: Array | None = None
 
     @cached_property
     def cells(self) -> Array:
@@ -60,7 +65,12 @@ class Prior:
             chance, np.maximum(recording.shifts[rows], _LOWEST_SHIFT), recording.positives_only
         )
         lost *= np.exp(_UNDER_THE_CAP * ~recording.open_rows[rows])
-        return _tempered(np.maximum(lost, recording.chances[rows, places]))
+        offsets = _tempered(np.maximum(lost, recording.chances[rows, places]))
+        if self.skipped is not None:
+            own = np.flatnonzero(recording.labels.counts[rows] == 0)
+            chances = self.skipped[rows[own]] * recording.if_skipped(rows[own], places[own])
+            offsets[own] = np.maximum(safe_logit(chances).clip(max=4), offsets[own])
+        return offsets
 
     def describe(self, chosen: Array | slice) -> tuple[Array, Array, Array]:
         """Return all that a correction needs of some of the cells: clues, labels and offsets."""
@@ -113,6 +123,16 @@ class Prior:
         # Unknown cells count as far as they are likely to hold a tag at all.
         mass = np.cumsum(np.ones(len(chances)) if self.of_recorded else chances)
         return safe_logit(chances[np.searchsorted(mass, mass[-1] * _LEVELS)])
+
+
+def skipped_by_sample(recording: Recording, rows: Array, has_tags: Array) -> Array | None:
+    """Return each row's probability of having true tags if it shows none, from some sampled rows."""
+    is_untagged = recording.labels.counts[rows] == 0
+    if not is_untagged.any() or not recording.positives_only:
+        return None
+    chances = expit(safe_logit(recording.scores.by_row).clip(-6, 6)[:, None] + _SKIP_SHIFTS)
+    sampled, has_tags = chances[rows[is_untagged]], has_tags[is_untagged, None]
+    return chances @ softmax(np.log(np.where(has_tags, sampled, 1 - sampled) + 1e-12).sum(axis=0))
 
 
 def _tempered(chances: Array) -> Array:

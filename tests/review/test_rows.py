@@ -1,0 +1,259 @@
+"""Checked rows, and what each kind of answer is evidence of."""
+
+import pickle
+from copy import copy
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_validate
+
+from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
+from skml_weaklabel._labels.tags import tag_lists
+from skml_weaklabel.recovery import PropensityRecoverer
+
+pytestmark = pytest.mark.filterwarnings("error:Some answers look picked")
+
+NAMES = ["billing", "bug", "login", "refund", "speed"]
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(900, 5))
+TRUTH = (RNG.random(X.shape) < expit(4 * (X - 0.5))).astype(int)
+# People record the obvious tags and few others, so the tags alone look complete.
+Y = TRUTH * (RNG.random(X.shape) < expit(4 * (X - 0.8)))
+SCORES = expit(4 * (X - 0.5)) * expit(4 * (X - 0.8))
+RIGHT = tag_lists(TRUTH, NAMES)
+RATE = 1 - Y.sum() / TRUTH.sum()
+LACKING = np.flatnonzero((TRUTH > Y).any(axis=1))
+
+
+def start(seed=0, **settings):
+    return Review(None, Y, probabilities=SCORES, label_names=NAMES, random_state=seed, **settings)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return start()
+
+
+@pytest.fixture
+def review(fitted):
+    return copy(fitted)
+
+
+def filled(rows):
+    return rows.assign(tags=[RIGHT[row] for row in rows["row"]])
+
+
+def holds(interval):
+    return interval[0] < RATE < interval[1]
+
+
+def test_checked_rows_stand_and_measure_every_label(review):
+    rows = review.ask_rows(150)
+    assert list(rows) == ["row", "recorded", "suggested", "chosen"]
+    assert rows["recorded"].tolist() == tag_lists(Y[rows["row"]], NAMES)
+    assert not any(set(own) & set(new) for own, new in rows[["recorded", "suggested"]].to_numpy())
+    review.tell_rows(filled(rows))
+    np.testing.assert_array_equal(review.labels_[rows["row"]], TRUTH[rows["row"]])
+    assert holds(review.missing_rate_interval_) and np.ptp(review.missing_rate_interval_) < 0.12
+    assert (review.n_checked_rows_, review.n_answers_) == (150, 750)
+    assert "from a sample of 150 checked row(s)" in review.summary()
+    by_label, rates = review.by_label(), 1 - Y.sum(axis=0) / TRUTH.sum(axis=0)
+    assert ((by_label["low"] < rates) & (rates < by_label["high"])).sum() >= 4
+    assert not set(review.ask_rows(900)["row"]) & set(rows["row"])
+
+
+def test_the_rows_that_are_said_to_be_needed_give_that_width(review):
+    assert review.rows_needed(0.1) is None
+    review.tell_rows(filled(review.ask_rows(60)))
+    assert review.rows_needed(0.5) == 0
+    review.tell_rows(filled(review.ask_rows(review.rows_needed(0.06))))
+    assert np.ptp(review.missing_rate_interval_) == pytest.approx(0.06, rel=0.25)
+
+
+def test_rows_may_be_told_one_at_a_time_and_without_their_other_columns(review):
+    at_once, rows = copy(review), filled(review.ask_rows(30))
+    at_once.tell_rows(filled(at_once.ask_rows(30)))
+    for line in range(30):
+        review.tell_rows(rows.iloc[[line]][["row", "tags"]])
+    assert review.missing_rate_interval_ == pytest.approx(at_once.missing_rate_interval_)
+
+
+def test_another_review_takes_the_rows_as_the_sample_that_they_are(review):
+    rows = filled(review.ask_rows(80))
+    interval = review.tell_rows(rows).missing_rate_interval_
+    assert start().tell_rows(rows).missing_rate_interval_ == pytest.approx(interval)
+    for answers in (pickle.loads(pickle.dumps(review.answers_)), review.answers_.toarray()):
+        assert start(answers=answers).missing_rate_interval_ == pytest.approx(interval)
+
+
+def test_texts_come_with_their_rows():
+    texts = [
+        f"the {' and the '.join(tags)} page, ticket {row}" for row, tags in enumerate(RIGHT[:60])
+    ]
+    table = pd.DataFrame({"title": texts, "row": texts, "age": X[:60, 0]})
+    rows = Review(table, RIGHT[:60], estimator=Ridge(), text=["title", "row"]).ask_rows(5)
+    assert list(rows) == ["row", "recorded", "suggested", "title", "row (text)", "chosen"]
+    assert rows["title"].tolist() == [texts[row] for row in rows["row"]]
+
+
+def test_rows_to_fix_hold_more_mistakes_and_measure_nothing(review):
+    rows = review.ask_rows(60, "fix")
+    assert np.isin(rows["row"], LACKING).mean() > 1.5 * len(LACKING) / 900
+    assert review.tell_rows(filled(rows)).missing_rate_interval_ is None
+    assert holds(review.tell_rows(filled(review.ask_rows(150))).missing_rate_interval_)
+
+
+def test_rows_of_a_persons_own_choice_speak_for_no_other(review):
+    before = review.scores_
+    review.tell_rows(filled(pd.DataFrame({"row": LACKING[:50]})))
+    assert review.missing_rate_interval_ is None
+    np.testing.assert_array_equal(review.labels_[LACKING[:50]], TRUTH[LACKING[:50]])
+    others = np.delete(np.arange(900), LACKING[:50])
+    np.testing.assert_array_equal(review.scores_[others], before[others])
+
+
+def test_corrections_speak_for_no_other_cell(review):
+    before, (rows, labels) = review.scores_, np.nonzero(TRUTH > Y)
+    review.tell(pd.DataFrame({"row": rows, "label": np.take(NAMES, labels), "answer": True})[:40])
+    assert review.missing_rate_interval_ is None and (review.scores_ != before).sum() == 40
+
+
+@pytest.mark.parametrize("way", ["only the wrong rows", "the untagged rows", "a plain matrix"])
+def test_picked_rows_are_no_sample(review, way):
+    rows = filled(review.ask_rows(200))
+    is_picked = (
+        ~Y[rows["row"]].any(axis=1) if way == "the untagged rows" else rows["row"].isin(LACKING)
+    )
+    with pytest.warns(UserWarning, match="look picked"):
+        if way == "a plain matrix":
+            is_given = np.isin(np.arange(900), rows["row"][is_picked])
+            review = start(answers=(2 * TRUTH - 1) * is_given[:, None])
+        else:
+            review.tell_rows(rows[is_picked])
+    assert review.missing_rate_interval_ is None
+    assert review.n_checked_rows_ == is_picked.sum()
+
+
+def test_a_sample_counts_once_the_rest_of_it_is_told(review):
+    rows = filled(review.ask_rows(150))
+    with pytest.warns(UserWarning, match="look picked"):
+        review.tell_rows(rows[rows["row"].isin(LACKING)])
+    assert holds(review.tell_rows(rows[~rows["row"].isin(LACKING)]).missing_rate_interval_)
+
+
+def test_stopping_early_and_skipping_a_few_leave_a_sample(review):
+    rows = filled(review.ask_rows(300))[:120]
+    rows["tags"] = [None if line % 10 == 0 else tags for line, tags in enumerate(rows["tags"])]
+    assert holds(review.tell_rows(rows).missing_rate_interval_) and review.n_checked_rows_ == 108
+    assert not set(review.ask_rows(900)["row"]) & set(rows["row"])
+
+
+@pytest.mark.parametrize("way", ["only the yeses", "the likeliest"])
+def test_picked_cells_are_no_sample(review, way):
+    asked = review.ask(300, "measure")
+    asked["answer"] = TRUTH[asked["row"], asked["label"].map(NAMES.index)] == 1
+    with pytest.warns(UserWarning, match="look picked"):
+        review.tell(
+            asked[asked["answer"]] if way == "only the yeses" else asked.nlargest(60, "probability")
+        )
+    assert review.missing_rate_interval_ is None
+
+
+def test_a_list_that_was_only_looked_at_makes_no_answer_a_sample(review):
+    review.ask(2000, "measure")
+    asked = review.ask(40, "fix")
+    review.tell(asked.assign(answer=TRUTH[asked["row"], asked["label"].map(NAMES.index)]))
+    assert set(review.answers_.to_frame()["chosen"]) == {"asked"}
+
+
+def test_sampled_cells_give_an_interval_that_holds_over_rounds():
+    n_held = 0
+    for seed in range(20):
+        review = start(seed)
+        for _ in range(2):
+            asked = review.ask(120)
+            review.tell(asked.assign(answer=TRUTH[asked["row"], asked["label"].map(NAMES.index)]))
+        n_held += holds(review.missing_rate_interval_)
+    assert n_held >= 18
+
+
+def test_questions_of_a_model_that_knew_more_do_not_flood():
+    seer = Review(None, Y, probabilities=TRUTH * (0.5 + X / 20), random_state=0)
+    asked = seer.ask(100, "fix")
+    seer.tell(asked.assign(answer=TRUTH[asked["row"], asked["label"]]))
+    assert (seer.answers_ == 1).sum() > 90
+    is_added = (start(answers=seer.answers_).labels_ > Y) & (seer.answers_.toarray() == 0)
+    assert (is_added > TRUTH).sum() < 0.02 * Y.sum()
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda model: model, lambda model: WeakLabelClassifier(recoverer=model)]
+)
+def test_each_fold_of_a_cross_validation_knows_how_its_answers_were_chosen(review, wrap):
+    def intervals(aim):
+        own = copy(review)
+        asked = own.ask(400, aim)
+        own.tell(asked.assign(answer=TRUTH[asked["row"], asked["label"].map(NAMES.index)]))
+        model = wrap(PropensityRecoverer(Ridge(), random_state=0))
+        folds = cross_validate(
+            model,
+            X,
+            Y,
+            cv=KFold(3, shuffle=True, random_state=0),
+            scoring=lambda *_: 0,
+            params={"answers": own.answers_},
+            return_estimator=True,
+        )
+        return [
+            getattr(each, "recoverer_", each).missing_rate_interval_ for each in folds["estimator"]
+        ]
+
+    assert all(map(holds, intervals("measure"))) and intervals("fix") == [None] * 3
+
+
+def test_who_answered_and_when_is_kept(review):
+    rows = filled(review.ask_rows(2))
+    review.tell_rows(rows.assign(reviewer=["early shift", "late shift"], time=["2026-03-01", None]))
+    told = review.answers_.to_frame().groupby("reviewer")["time"].first()
+    assert told["early shift"] == "2026-03-01"
+    assert abs(pd.Timestamp(told["late shift"]) - pd.Timestamp.now("UTC")) < pd.Timedelta(hours=1)
+
+
+def test_a_misspelt_tag_does_not_remove_the_recorded_one(review):
+    row = np.flatnonzero(Y[:, 0] & Y[:, 1])[0]
+    with pytest.warns(UserWarning, match="no column for 'biling'"):
+        review.tell_rows(pd.DataFrame({"row": [row], "tags": [["biling", "LOGIN"]]}))
+    assert review.labels_[row].tolist() == [1, 0, 1, 0, 0]
+
+
+def test_a_checked_child_brings_its_parent():
+    review = start(hierarchy={"refund": "billing"})
+    review.tell_rows(pd.DataFrame({"row": [3], "tags": [["refund"]]}))
+    assert review.labels_[3].tolist() == [1, 0, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "tags, message",
+    [
+        ("bug|login", "Give a list"),
+        ([True, False, False, False, False], "Give a list"),
+        ([1, 0, 0, 1, 0], "Give a list"),
+        ([7], "tag 7, which y lacks"),
+    ],
+)
+def test_a_bad_row_changes_nothing(review, tags, message):
+    with pytest.raises(ValueError, match=f"Line 1 .*{message}"):
+        review.tell_rows(pd.DataFrame({"row": [0, 1], "tags": [[], tags]}))
+    assert review.n_answers_ == 0
+
+
+def test_a_sample_teaches_the_tagger_what_the_tags_cannot(review):
+    review.tell_rows(filled(review.ask_rows(100)))
+    plain, told = (
+        PropensityClassifier(Ridge(), random_state=0).fit(X, Y, answers=answers).predict_proba(X)
+        for answers in (None, review.answers_)
+    )
+    assert told.sum() == pytest.approx(TRUTH.sum(), rel=0.08) and plain.sum() < 0.8 * TRUTH.sum()
