@@ -5,11 +5,14 @@ import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
+
 from skml_weaklabel.cli import main
 from skml_weaklabel.workflows import suggest
 
 from .file_tagging import answer_truthfully
 from .public_estimators import PUBLIC
+from .workflows.answering import check_truthfully
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -47,6 +50,9 @@ def commands(code):
 def run_commands(code):
     for command in commands(code):
         assert main(command) == 0
+        if command[:2] == ["suggest", "tickets.csv"] and "rows" in command:
+            # Here the reader fills in each row's right tags.
+            check_truthfully(pd.read_csv(command[-1])).to_csv(command[-1], index=False)
         if command[:2] == ["suggest", "tickets.csv"] and command[-1].endswith(".html"):
             # Here the reader opens the page, answers it and saves the answers.
             questions = suggest("tickets.csv", aim="both").table

@@ -17,6 +17,8 @@ def estimator_state(state: State) -> State:
         state.setdefault("_ancestors", None)
         if "cap_" in state:  # A propensity estimator, which then took no tables.
             state.setdefault("encoder_", None)
+    if "cap_" in state:
+        state.setdefault("assumptions_", [])
     if "_shift" in state:  # The PropensityClassifier of 0.1.0 stored these two apart.
         rows = {"shift": state.pop("_shift"), "positives_only": state.pop("_positives_only")}
         state["_new_rows"] = {PART: "new rows", **rows}

@@ -22,9 +22,9 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     A learner predicts which cells are recorded. An estimate of how much is missing then turns
     "recorded" into "relevant". It needs no tuning and no feature scaling.
 
-    With positives only, the missing rate is overestimated where the features say little about
-    the labels, and underestimated where people recorded the obvious ones. Give answers, or state
-    it if you can. With known negatives, the unknown cells are assumed to be like the known ones.
+    From positives alone, tags are taken to be missing only as far as the features show it. Where
+    people recorded the obvious tags, that is too few: a sample of checked rows in ``answers``
+    measures the rest. With known negatives, the unknown cells are taken to be like the known ones.
 
     Each label has its own threshold, so that rare ones are not starved. Rank labels by
     ``predict_proba``: ``decision_function`` puts every predicted label first. Where labels are
@@ -38,12 +38,15 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         one-feature rules and, on sparse features, a linear support vector machine.
     missing_rate : float, optional
         The share of the true positives that is missing, in [0, 1). By default it is estimated.
-        Answers start from a stated rate, and may overrule it.
+        A sample among the answers may overrule a stated rate.
     cardinality : float, optional
         The true mean number of labels per row, as another way to state ``missing_rate``.
     max_labels : int, optional
         A limit on the labels recorded per row: only rows that show exactly this many lack any.
-        By default one is assumed if the counts pile up at a number that at most 3% of rows pass.
+        By default one is assumed if the counts pile up there, and those rows seem to lack labels.
+    untagged : {"auto", "skipped", "empty"}, default="auto"
+        What a row without tags means: nobody tagged it, or it truly has none. Where neither the
+        data nor a sample can tell, ``"auto"`` takes it as empty.
     text : str or list of str, optional
         Columns of a table to read as text, whatever they look like.
     embed : str or path, optional
@@ -72,14 +75,16 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         A label is predicted above this probability. Together they maximise the expected
         micro-F1 plus half the macro-F1 on the training rows.
     missing_rate_ : float
-        The share of the true positives that is missing, as estimated or stated. Without answers
-        the estimate is likely to be low wherever people left the tags out.
+        The share of the true positives that is missing, as measured or stated. Without a sample
+        it is only the guess that the model acts on.
     missing_rate_interval_ : tuple of float or None
-        Its 95% interval, if an unknown cell has an answer.
+        Its 95% interval, if the answers hold a sample.
     cardinality_ : float
         The true mean number of labels per row that this implies.
     cap_ : int or None
         The limit on the labels recorded per row, as found or stated.
+    assumptions_ : list of str
+        What was found or taken for granted, such as a cap, copies, or why nothing is added.
     encoder_ : TableEncoder or None
         What made features of ``X``, if that was a list of strings, or a pandas or polars frame
         with more than numbers in it. Its ``roles_`` tells how each column was read.
@@ -152,7 +157,8 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
             this, related rows make the model look surer than it will be on new ones.
         answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
             What a person said of single cells: 1 for yes, -1 for no, and 0 if not asked. They
-            always stand, and teach how much else is missing. ``Review`` chooses what to ask.
+            stand, and train the learner. Only a sample, such as whole rows that were drawn at
+            random, also tells how much else is missing. ``Review`` chooses what to ask.
         cache : dict, optional
             Give successive fits on the same rows one dict, and they train the learner once.
 

@@ -17,7 +17,7 @@ def estimate_missing_rate(
 ) -> tuple[float, tuple[float, float] | None]:
     """Estimate the share of the true positives that ``y`` lacks.
 
-    Without answers the estimate is likely to be low wherever people left the tags out.
+    Only a sample among the answers measures it. Without one it is a guess, and has no interval.
 
     Parameters
     ----------
@@ -37,7 +37,7 @@ def estimate_missing_rate(
     rate : float
         Missing positives over missing plus recorded ones.
     interval : tuple of float or None
-        Its 95% interval, if an unknown cell has an answer.
+        Its 95% interval, if the answers hold a sample, such as whole rows drawn at random.
 
     See Also
     --------

@@ -20,9 +20,9 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     An estimate of how much is missing then turns "recorded" into "relevant". Features need no
     scaling. Past 5,500 rows, time and memory grow linearly with them.
 
-    With positives only, the missing rate is overestimated where the features say little about
-    the labels, and underestimated where people recorded the obvious ones. Give answers, or state
-    it if you can. With known negatives, the unknown cells are assumed to be like the known ones.
+    From positives alone, tags are taken to be missing only as far as the features show it. Where
+    people recorded the obvious tags, that is too few: a sample of checked rows in ``answers``
+    measures the rest. With known negatives, the unknown cells are taken to be like the known ones.
 
     Parameters
     ----------
@@ -32,15 +32,19 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         one-feature rules and, on sparse features, a linear support vector machine.
     missing_rate : float, optional
         The share of the true positives that is missing, in [0, 1). By default it is estimated.
-        Answers start from a stated rate, and may overrule it.
+        A sample among the answers may overrule a stated rate.
     cardinality : float, optional
         The true mean number of labels per row, as another way to state ``missing_rate``.
     max_labels : int, optional
         A limit on the labels recorded per row: only rows that show exactly this many lack any.
-        By default one is assumed if the counts pile up at a number that at most 3% of rows pass.
+        By default one is assumed if the counts pile up there, and those rows seem to lack labels.
+    untagged : {"auto", "skipped", "empty"}, default="auto"
+        What a row without tags means: nobody tagged it, or it truly has none. Where neither the
+        data nor a sample can tell, ``"auto"`` takes it as empty.
     threshold : float, default=1/3
         A cell with a higher probability is recovered. The default suits training a classifier,
         for which a missing label costs more than a false one; 0.5 makes the fewest wrong cells.
+        In a row that is known to have been skipped, the likeliest label needs half of it.
     text : str or list of str, optional
         Columns of a table to read as text, whatever they look like.
     embed : str or path, optional
@@ -69,14 +73,16 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         The probability that each cell is relevant; 1 or 0 in known cells. Both results are sparse
         where labels are very many: then only each row's 64 likeliest labels are scored.
     missing_rate_ : float
-        The share of the true positives that is missing, as estimated or stated. Without answers
-        the estimate is likely to be low wherever people left the tags out.
+        The share of the true positives that is missing, as measured or stated. Without a sample
+        it is only the guess that the model acts on.
     missing_rate_interval_ : tuple of float or None
-        Its 95% interval, if an unknown cell has an answer.
+        Its 95% interval, if the answers hold a sample.
     cardinality_ : float
         The true mean number of labels per row that this implies.
     cap_ : int or None
         The limit on the labels recorded per row, as found or stated.
+    assumptions_ : list of str
+        What was found or taken for granted, such as a cap, copies, or why nothing is added.
     encoder_ : TableEncoder or None
         What made features of ``X``, if that was a list of strings, or a pandas or polars frame
         with more than numbers in it. Its ``roles_`` tells how each column was read.
@@ -152,7 +158,8 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
             this, related rows make the model look surer than it will be on new ones.
         answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
             What a person said of single cells: 1 for yes, -1 for no, and 0 if not asked. They
-            always stand, and teach how much else is missing. ``Review`` chooses what to ask.
+            stand, and train the learner. Only a sample, such as whole rows that were drawn at
+            random, also tells how much else is missing. ``Review`` chooses what to ask.
         probabilities : array-like or sparse matrix of shape (n_rows, n_labels), optional
             Your own model's out-of-sample scores for ``y``, between 0 and 1, in place of our
             learner's. ``X`` may then be ``None``.

@@ -19,8 +19,8 @@ def suggest_labels(
 ) -> pd.DataFrame:
     """Rank the unknown cells by their probability of being relevant.
 
-    This is the short way. Without answers the probabilities are likely to be low wherever people
-    left the tags out; :class:`~skml_weaklabel.review.Review` asks the questions that mend that.
+    This is the short way. Without a sample, trust the order more than the probabilities, which
+    are low where the tags look complete; :class:`~skml_weaklabel.review.Review` draws a sample.
 
     Parameters
     ----------

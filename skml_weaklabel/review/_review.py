@@ -1,4 +1,4 @@
-"""Asking a person about a few cells, and learning from the answers."""
+"""Asking a person about some rows or cells, and learning from the answers."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -53,8 +53,9 @@ class Review:
     y : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         The recorded labels.
     answers : array-like or sparse matrix of shape (n_rows, n_labels), optional
-        Earlier answers: 1 for yes, -1 for no, and 0 if not asked. For a row that a person
-        checked in full, fill in every label. Choose such rows without looking at them first.
+        Earlier answers: 1 for yes, -1 for no, and 0 if not asked. An earlier ``answers_`` knows
+        how each was chosen. In a plain matrix, rows with every label filled in count as a random
+        sample, and single cells as corrections that speak for no other cell.
     probabilities : array-like or sparse matrix of shape (n_rows, n_labels), optional
         Your own model's out-of-sample scores for ``y``, between 0 and 1, in place of ours.
     label_names : sequence of str, optional
@@ -96,8 +97,9 @@ class Review:
     >>> from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
     >>> data = make_digit_mosaics(400, random_state=0)
     >>> review = Review(data.X, hide_labels(data.y, "positives", random_state=0), random_state=0)
-    >>> asked = review.ask(100)
-    >>> review = review.tell(asked.assign(answer=data.y[asked["row"], asked["label"]] == 1))
+    >>> rows = review.ask_rows(50)
+    >>> right = [data.y[row].nonzero()[0] for row in rows["row"]]
+    >>> review = review.tell_rows(rows.assign(tags=right))
     >>> low, high = review.missing_rate_interval_
     >>> low < 0.5 < high
     True
@@ -273,11 +275,14 @@ class Review:
     def tell(self, answers: pd.DataFrame) -> Self:
         """Add answers. A later answer to a cell replaces an earlier one.
 
+        A cell that this review did not ask about or list is a correction, and speaks for no other.
+
         Parameters
         ----------
         answers : DataFrame
             With the columns ``row``, ``label`` and ``answer``. An answer is yes or no, as a
-            boolean, 1 or 0, or a word; a missing one means that the question was skipped.
+            boolean, 1 or 0, or a word; a missing one means that the question was skipped. It may
+            say who the ``reviewer`` was, and at what ``time``.
 
         Returns
         -------
@@ -341,13 +346,13 @@ class Review:
         DataFrame
             ``label``, the number ``recorded``, the expected number ``missing``, the
             ``missing_rate`` with its 95% interval from ``low`` to ``high``, and the number of
-            ``answers``. Without answers there is no interval, and the rates are likely to be low.
+            ``answers``. Without a sample there is no interval, and the rates are only guesses.
             Each row counts once here, whatever its ``sample_weight``.
         """
         return rates_by_label(self._posterior)
 
     def calibration(self) -> pd.DataFrame:
-        """Set each answer beside the probability that its cell gets from the other answers.
+        """Set each answer to a question beside the probability that other rows give its cell.
 
         Returns
         -------

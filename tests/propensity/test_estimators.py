@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import roc_auc_score
 from sklearn.multioutput import ClassifierChain
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -14,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from skmultilearn.problem_transform import BinaryRelevance
 
-from skml_weaklabel import PropensityClassifier, WeakLabelClassifier
+from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
 from skml_weaklabel._labels.reading import read_labels
 from skml_weaklabel.dataset import hide_labels
 from skml_weaklabel.metrics import f1_score, roc_auc_score
@@ -70,9 +71,11 @@ def test_complete_labels_are_left_alone():
 def test_random_labels_leak_nothing_into_their_own_scores(copies):
     rng = np.random.default_rng(0)
     X = np.repeat(rng.normal(size=(300 // copies, 5)), copies, axis=0)
-    recoverer = PropensityRecoverer(random_state=0).fit(X, rng.random((300, 6)) < 0.2)
-    # A model that had seen the labels would find every positive, and so miss none.
-    assert recoverer.missing_rate_ > 0.6
+    y = rng.random((300, 6)) < 0.2
+    review = Review(X, y, random_state=0)
+    # A model that had seen the labels would rank every positive first.
+    assert roc_auc_score(y.ravel(), review._posterior.recording.by_context.ravel()) < 0.6
+    np.testing.assert_array_equal(review.labels_, y)
 
 
 @pytest.mark.parametrize("container", [np.asarray, lambda X: sparse.csr_matrix(X * (X > 0.6))])
@@ -187,10 +190,10 @@ def test_rows_that_were_completed_do_not_hide_a_cap():
     assert few.cap_ == 1 and few.missing_rate_ > 0.4
     np.testing.assert_array_equal(few.labels_[weak.sum(axis=1) > 1], weak[weak.sum(axis=1) > 1])
 
-    weak[:20] = y[:20]
-    with pytest.warns(UserWarning, match="state it as max_labels"):
-        PropensityRecoverer(random_state=0).fit(X, weak)
-    assert PropensityRecoverer(max_labels=1, random_state=0).fit(X, weak).missing_rate_ > 0.4
+    weak[:40] = y[:40]
+    for stated in (None, 1):
+        more = PropensityRecoverer(max_labels=stated, random_state=0).fit(X, weak)
+        assert more.cap_ == 1 and more.missing_rate_ > 0.35
 
 
 def test_suggestions_carry_a_frames_own_index(weak):

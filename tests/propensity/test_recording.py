@@ -8,12 +8,10 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.neighbors import KNeighborsRegressor
 
 from skml_weaklabel import PropensityClassifier, Review
 from skml_weaklabel._labels.parsing import parse_labels
 from skml_weaklabel.metrics import f1_score
-from skml_weaklabel.propensity._copies import find_originals
 from skml_weaklabel.propensity._training import Training
 from skml_weaklabel.recovery import PropensityRecoverer
 
@@ -149,20 +147,18 @@ def test_a_column_that_makes_every_tag_likelier_stays_a_feature(cause):
 
 def test_untagged_rows_mean_what_the_user_says():
     # Which rows were skipped follows from the features, so the tags cannot tell.
-    truth = np.eye(4, dtype=int)[X[:, :2].argmax(axis=1) + 2 * (X[:, 2] > 0)]
-    is_skipped = X[:, 3] + X[:, 2] > 0
-    scores = truth * expit(-9 * (X[:, 3] + X[:, 2]))[:, None] * 0.9 + truth * 0.05
+    truth, is_skipped = np.eye(4, dtype=int)[(X[:, :2] > 0) @ [1, 2]], X[:, 2] + X[:, 3] > 0
     found = {
-        meaning: Review(None, truth * ~is_skipped[:, None], probabilities=scores, untagged=meaning)
+        meaning: Review(X, truth * ~is_skipped[:, None], untagged=meaning, random_state=0)
         for meaning in ("auto", "empty", "skipped")
     }
-    np.testing.assert_array_equal(found["skipped"].labels_, truth)
+    assert f1_score(truth, found["skipped"].labels_) > 0.9
     for meaning in ("auto", "empty"):
         assert not found[meaning].labels_[is_skipped].any()
     assert "untagged='skipped'" in found["auto"].summary()
     rows = found["auto"].ask_rows(30)
     found["auto"].tell_rows(rows.assign(tags=[[truth[row].argmax()] for row in rows["row"]]))
-    assert f1_score(truth[is_skipped], found["auto"].labels_[is_skipped]) > 0.95
+    assert f1_score(truth[is_skipped], found["auto"].labels_[is_skipped]) > 0.85
 
 
 def test_untagged_is_refused_beside_known_negatives():

@@ -6,12 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from scipy.integrate import trapezoid
 from scipy.special import expit
-from scipy.stats import norm
-from sklearn.linear_model import Ridge
 
-from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
+from skml_weaklabel import PropensityClassifier, Review
 from skml_weaklabel.dataset import make_digit_mosaics
 from skml_weaklabel.metrics import f1_score, roc_auc_score
 from skml_weaklabel.propensity import estimate_missing_rate, relevance_probabilities

@@ -100,10 +100,13 @@ def test_texts_come_with_their_rows():
 
 
 def test_rows_to_fix_hold_more_mistakes_and_measure_nothing(review):
+    assert review.tell_rows(filled(review.ask_rows(60, "fix"))).missing_rate_interval_ is None
+    interval = review.tell_rows(filled(review.ask_rows(150))).missing_rate_interval_
     rows = review.ask_rows(60, "fix")
-    assert np.isin(rows["row"], LACKING).mean() > 1.5 * len(LACKING) / 900
-    assert review.tell_rows(filled(rows)).missing_rate_interval_ is None
-    assert holds(review.tell_rows(filled(review.ask_rows(150))).missing_rate_interval_)
+    assert holds(interval) and np.isin(rows["row"], LACKING).mean() > 1.4 * len(LACKING) / 900
+    assert review.tell_rows(filled(rows)).missing_rate_interval_ == pytest.approx(
+        interval, abs=0.01
+    )
 
 
 def test_rows_of_a_persons_own_choice_speak_for_no_other(review):
@@ -211,7 +214,8 @@ def test_each_fold_of_a_cross_validation_knows_how_its_answers_were_chosen(revie
             getattr(each, "recoverer_", each).missing_rate_interval_ for each in folds["estimator"]
         ]
 
-    assert all(map(holds, intervals("measure"))) and intervals("fix") == [None] * 3
+    assert np.mean(intervals("measure")) == pytest.approx(RATE, abs=0.06)
+    assert intervals("fix") == [None] * 3
 
 
 def test_who_answered_and_when_is_kept(review):

@@ -55,7 +55,11 @@ class Lessons:
         ranks = np.argsort(order)
         weights = self.is_sampled.astype(float)
         weights[self.is_asked] = _asked_nearby(ranks[self.is_asked], len(ranks))
-        say = 1 / (1 + (ranks / (_REACH * weights[self.is_asked].sum())) ** 2)
+        # Gaps among the questions may be cells that the asker knew to pass over.
+        covered = weights[self.is_asked]
+        say = np.average(covered, weights=covered) ** 2 / (
+            1 + (ranks / _REACH / covered.sum()) ** 2
+        )
         return say * self._relevance(self._fit(weights)[0]) + (1 - say) * relevance
 
     @cached_property

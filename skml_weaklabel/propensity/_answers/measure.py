@@ -31,8 +31,7 @@ class Measure:
 
     @cached_property
     def sample(self) -> Sample:
-        weights = self.recording.training.weights
-        return Sample(self.answers, self._missing_tags(weights), self._controls * weights[:, None])
+        return self._sample(self.recording.training.weights)
 
     @cached_property
     def n_recorded(self) -> float:
@@ -64,10 +63,10 @@ class Measure:
 
     def bounds_by_label(self) -> tuple[Array, Array] | None:
         """Return the 95% interval of each label's number of missing tags, with no row weighted."""
-        found = self._missing_tags(np.ones(self.told.shape[0]))
-        if (estimate := Sample(self.answers, found, self._controls).estimate) is None:
+        sample = self._sample(np.ones(self.told.shape[0]))
+        if (estimate := sample.estimate) is None:
             return None
-        n_found, labels = np.ravel(found.sum(axis=0)), self.recording.labels
+        n_found, labels = np.ravel(sample.found.sum(axis=0)), self.recording.labels
         low, high = estimate.interval(np.append(n_found, n_found.sum()))
         settled = (labels.positives + self.told.yes + self.told.no).getnnz(axis=0)
         most = n_found + labels.shape[0] - settled
@@ -76,8 +75,17 @@ class Measure:
     def as_rate(self, n_missing: float) -> float:
         return n_missing / (n_missing + self.n_recorded)
 
-    def _missing_tags(self, weights: Array) -> Sparse:
-        return Sparse((self.told.yes > self.recording.labels.positives).multiply(weights[:, None]))
+    def _sample(self, weights: Array) -> Sample:
+        """Rows that do not count are no part of what is measured."""
+        rows, answers = np.flatnonzero(weights), self.answers
+        found = Sparse((answers.yes > self.recording.labels.positives).multiply(weights[:, None]))
+        if len(rows) < len(weights):
+            answers = answers.of_part(rows, np.arange(answers.shape[1]))
+        return Sample(answers, found[rows], (self._controls * weights[:, None])[rows])
+
+    @property
+    def sampled_rows(self) -> Array:
+        return np.flatnonzero(self.recording.training.weights)[self.sample.rows]
 
     @cached_property
     def _controls(self) -> Array:

@@ -181,7 +181,7 @@ class Posterior:
 
     @cached_property
     def _omission(self) -> Lessons:
-        rows = self.measure.sample.rows
+        rows = self.measure.sampled_rows
         skipped = skipped_by_sample(self.recording, rows, self.answers.yes[rows].getnnz(axis=1) > 0)
         return self._lessons(Prior(self.recording, of_recorded=False, skipped=skipped))
 

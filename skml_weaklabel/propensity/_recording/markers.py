@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import ndtri
+from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 
@@ -52,7 +53,9 @@ class Markers:
         found = cross_val_predict(
             Ridge(_PENALTY), self.values, ratios, cv=folds, params={"sample_weight": weights}
         )
-        return np.clip(found / (_AS_GOOD * np.quantile(found, 0.9)), _LEAST_EFFORT, 1)
+        # Differences that the rows do not bear out are noise, and are levelled.
+        found = IsotonicRegression().fit(found, ratios, weights).predict(found)
+        return np.clip(found / (_AS_GOOD * np.quantile(found, 0.9) + 1e-9), _LEAST_EFFORT, 1)
 
 
 def find_markers(training: Training) -> Markers | None:
