@@ -106,7 +106,7 @@ def _nearest(points: Array, probes: Array, depth: int) -> tuple[Array, Array]:
 
 
 def _first_within(points: Array, kinds: Array, radius: float) -> Array:
-    """Return for each row the first one of its kind that lies within ``radius``, or its original."""
+    """Return each row's original: the first of its kind that steps of ``radius`` lead back to."""
     # Near rows have near sums, so among very many rows of one kind a window finds most of them.
     order = np.lexsort((points.sum(axis=1), kinds))
     first = np.arange(len(points))

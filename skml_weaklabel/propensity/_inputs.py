@@ -38,7 +38,7 @@ def read_features(
 def without_markers(
     X: MatrixLike, encoder: TableEncoder | None, features: Features, markers: Markers
 ) -> tuple[TableEncoder | None, Features]:
-    """Return the features without the marker columns, which a table's new rows then need not have."""
+    """Return the features without the marker columns, which new rows then need not have."""
     if encoder is None:
         is_kept = ~np.isin(np.arange(features.width), markers.columns)
         values = features.matrix()

@@ -79,7 +79,7 @@ STATE = StateFormat(
         ),
         "story": (Story, "kept tagged cap belief has_skill"),
         "stated": (Stated, "n_missing cap untagged"),
-        "scores": (Scores, "cells if_labelled by_row"),
+        "scores": (Scores, "cells if_labelled by_row unblended"),
         "cells": (Cells, "labels n_labels"),
         "training": (Training, "features labels known weights groups originals"),
         "features": (Features, "blocks"),

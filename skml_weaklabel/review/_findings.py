@@ -35,8 +35,8 @@ def rate_in_words(posterior: Posterior) -> str:
     sample = " and ".join(f"{size} {unit}" for unit, size in sizes.items() if size)
     low, high = posterior.interval
     return (
-        f"About {posterior.missing_rate:.0%} of the true tags are missing (95% interval: {low:.0%} to "
-        f"{high:.0%}, from a sample of {sample})."
+        f"About {posterior.missing_rate:.0%} of the true tags are missing (95% interval: "
+        f"{low:.0%} to {high:.0%}, from a sample of {sample})."
     )
 
 

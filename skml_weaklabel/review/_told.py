@@ -65,7 +65,8 @@ def read_rows(frame: Any, known: Labels) -> Answers:
         others = [tag for tag, number in found.items() if number is None]
         if others and not (isinstance(names[0], str) and all(isinstance(t, str) for t in others)):
             raise ValueError(
-                f"{where} has the tag {others[0]!r}, which y lacks. Use its labels, such as {names[0]!r}."
+                f"{where} has the tag {others[0]!r}, which y lacks. Use its labels, such as "
+                f"{names[0]!r}."
             )
         lines += lines_of_row(line, [n for n in found.values() if n is not None], others, known)
         unknown += others
@@ -95,11 +96,8 @@ def _records(
             raise ValueError(
                 f"{where} has the row {row!r}. Give a position from 0 to {n_rows - 1}."
             )
-        source = {
-            "reviewer": _text(record.get("reviewer")),
-            "time": _text(record.get("time")) or time,
-        }
-        yield where, Line(int(row), WHOLE_ROW, BLANK)._replace(**source), record
+        reviewer, when = _text(record.get("reviewer")), _text(record.get("time")) or time
+        yield where, Line(int(row), WHOLE_ROW, BLANK, reviewer=reviewer, time=when), record
 
 
 def _tags(cell: Any, where: str) -> list[Any] | None:

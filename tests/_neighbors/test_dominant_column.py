@@ -71,7 +71,7 @@ def test_only_a_metric_that_heeds_scale_warns(recwarn):
 def test_recover_scales_unless_told_not_to(tmp_path, capsys):
     file, output = tmp_path / "dated.arff", tmp_path / "out.arff"
     save_arff(Dataset(DATED, WEAK, feature_names=NAMES), file)
-    command = ["recover", str(file), "-o", str(output), "--force"]
+    command = ["recover", str(file), "-o", str(output), "--force", "--method", "mcwd"]
     assert main(command) == 0 and "varies" not in capsys.readouterr().err
     scaled = load_arff(output).y
     expected = MCWDRecoverer(random_state=0).fit_recover(minmax_scale(DATED), WEAK)

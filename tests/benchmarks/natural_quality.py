@@ -1,208 +1,171 @@
-"""Quality where people left the tags out. Parts: targets, curve, empty_rows.
+"""Quality where people left the tags out. Parts: rows, cells, ranking, untagged, speed.
 
 The method learns from `tags`. `full_tags` scores it, and plays the person who answers.
-Needs ``pip install cleanlab``.
+The part `ranking` needs ``pip install cleanlab``.
 """
 
 import argparse
+import warnings
 from copy import copy
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from cleanlab.filter import find_label_issues
-from cleanlab.rank import get_label_quality_scores
+from joblib import Parallel, delayed
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, precision_recall_curve
+from sklearn.metrics import average_precision_score
 from sklearn.model_selection import KFold
 
-from skml_weaklabel import PropensityClassifier, Review
+from skml_weaklabel import Review
 from skml_weaklabel.metrics import f1_score
 
-from ..real_data import load, load_text, split_rows
-from .measuring import REPORT_SEED, show
+from ..natural_splits import Split
+from ..real_data import SIX, load, load_table
+from .measuring import REPORT_SEED, best_times, show
 
-NATURAL = ["docred", "brighter-deu", "goemotions-rater"]
+WITH_WRONG_TAGS = ["docred", "brighter-deu", "goemotions-rater"]
 
 
-class Split:
-    def __init__(self, name, seed):
-        self.cache = {}
-        texts, tags, truth = load_text(name, "tags", "full_tags")
-        train, test = split_rows(len(texts), seed)
-        self.X, self.X_test, self.seed = list(texts[train]), list(texts[test]), seed
-        self.y, self.truth, self.y_test = (
-            m.toarray() for m in (tags[train], truth[train], truth[test])
-        )
-        n_missing = (self.truth > self.y).sum()
-        self.rate = n_missing / (n_missing + self.y.sum())
+def measured(split, review):
+    low, high = review.missing_rate_interval_
+    error = abs(review.missing_rate_ - split.rate)
+    return {"covered": float(low <= split.rate <= high), "rate's error": error, "width": high - low}
 
-    def test_f1(self, answers=None):
-        model = PropensityClassifier(random_state=self.seed).fit(
-            self.X, self.y, answers=answers, cache=self.cache
-        )
-        return f1_score(self.y_test, model.predict(self.X_test))
 
-    def rankings(self, relevance):
-        """Average precision for the missing tags, and for the wrong ones."""
-        is_recorded = self.y == 1
-        return {
-            "AP missing": average_precision_score(
-                self.truth[~is_recorded], relevance[~is_recorded]
-            ),
-            "AP wrong": average_precision_score(
-                1 - self.truth[is_recorded], -relevance[is_recorded]
-            ),
-        }
+def by_rows(name, seed, draws):
+    split = Split(name, seed)
+    review = split.review()
+    alone = {"as given": f1_score(split.truth, split.y), **split.quality()}
+    told = split.checked(copy(review), 100)
+    found = alone | {
+        f"{key}, 100 rows": value for key, value in split.quality(told.answers_).items()
+    }
+    found["completed, 100 rows, no new fit"] = f1_score(split.truth, told.labels_)
+    samples = [measured(split, split.checked(copy(review), 100, draw)) for draw in range(draws)]
+    return {"set": name, **found, **pd.DataFrame(samples).mean()}
 
-    def answered(self, review, aim, n_answers, draw, slips=0.0):
-        """Return a copy of the review after three rounds."""
-        review, rng = copy(review), np.random.default_rng([self.seed, draw])
-        review._seed, review._reasons = draw, NoReasons()
+
+def rows(seeds, draws):
+    table = each_split(by_rows, SIX, seeds, draws)
+    means = with_mean(table.groupby("set", sort=False).mean())
+    show(f"100 checked rows; {draws * len(seeds)} draws a set", means.T)
+    gains = {
+        "completing": table["completed"] - table["as given"],
+        "answers to the tagger": table["test, 100 rows"] - table["test"],
+    }
+    by_set = pd.DataFrame(gains).groupby(table["set"], sort=False).agg(["mean", "min"])
+    show("Gains, over the splits and on the worst one", by_set)
+
+
+def by_cells(name, seed, draws):
+    split = Split(name, seed)
+    scores = split.review()._posterior.recording.scores.recorded
+    found = []
+    for draw, slips in product(range(max(draws // 4, 1)), (0, 0.1)):
+        # Only the seed draws other questions. Given scores spare each draw a fit and its reasons.
+        review = Review(None, split.y.astype(float), probabilities=scores, random_state=draw)
+        rng = np.random.default_rng([seed, draw])
         for _ in range(3):
-            asked = review.ask(n_answers // 3, aim)
-            said = self.truth[asked["row"], asked["label"]] ^ (rng.random(len(asked)) < slips)
+            asked = review.ask(100)
+            said = split.truth[asked["row"], asked["label"]] ^ (rng.random(len(asked)) < slips)
             review.tell(asked.assign(answer=said))
-        return review
-
-    def measures(self, review):
-        top, (low, high) = review.missing(200), review.missing_rate_interval_ or (np.nan, np.nan)
-        precision = self.truth[top["row"], top["label"]].mean()
-        return {
-            "completed F1": f1_score(self.truth, review.labels_),
-            "top 200 gap": abs(top["probability"].mean() - precision),
-            "rate": review.missing_rate_,
-            "rate error": abs(review.missing_rate_ - self.rate),
-            "width": high - low,
-            "covered": np.nan if np.isnan(low) else float(low <= self.rate <= high),
-        }
-
-
-class NoReasons:
-    """The simulated person reads none."""
-
-    def explain(self, rows, labels):
-        return [""] * len(rows)
-
-
-def logistic(X, y, X_new):
-    found = np.zeros((X_new.shape[0], y.shape[1]))
-    for label in np.flatnonzero(y.any(axis=0)):
-        model = LogisticRegression(C=10, solver="liblinear").fit(X, y[:, label])
-        found[:, label] = model.predict_proba(X_new)[:, 1]
+        completed = f1_score(split.truth, review.labels_)
+        found.append(
+            {"set": name, "slips": slips, "completed": completed, **measured(split, review)}
+        )
     return found
 
 
-def baselines(split):
-    """Logistic regression on word tf-idf, and cleanlab's ranking of its out-of-fold scores."""
-    words = TfidfVectorizer(sublinear_tf=True)
-    X, y = words.fit_transform(split.X), split.y
-    held_out = np.zeros(y.shape)
+def cells(seeds, draws):
+    runs = (delayed(by_cells)(name, seed, draws) for name, seed in product(SIX, seeds))
+    table = pd.DataFrame([row for found in Parallel(n_jobs=-1)(runs) for row in found])
+    show("300 single answers, by set", table.groupby(["slips", "set"], sort=False).mean())
+    show("300 single answers", table.drop(columns="set").groupby("slips").mean())
+
+
+def by_ranking(name, seed, _):
+    from cleanlab.rank import get_label_quality_scores
+
+    split = Split(name, seed)
+    X, y = TfidfVectorizer(sublinear_tf=True).fit_transform(split.X["text"]), split.y
+    logistic = np.zeros(y.shape)
     for rest, held in KFold(5).split(X):
-        held_out[held] = logistic(X[rest], y[rest], X[held])
-    precision, recall, cuts = precision_recall_curve(y.ravel(), held_out.ravel())
-    cut = cuts[np.argmax((precision * recall / (precision + recall + 1e-12))[:-1])]
-    predicted = logistic(X, y, words.transform(split.X_test)) >= cut
-    quality = get_label_quality_scores(
-        y.ravel(), np.column_stack([1 - held_out.ravel(), held_out.ravel()])
-    )
-    quality = quality.reshape(y.shape)
-    flagged = np.column_stack([find_issues(*pair) for pair in zip(y.T, held_out.T, strict=True)])
-    n_added = (flagged & (y == 0)).sum()
-    return {
-        "logistic": {"test F1": f1_score(split.y_test, predicted), **split.rankings(held_out)},
-        "cleanlab": {
-            **split.rankings(np.where(y == 1, quality, 1 - quality)),
-            "completed F1": f1_score(split.truth, y ^ flagged),
-            "rate error": abs(n_added / (n_added + y.sum()) - split.rate),
-        },
-        "as given": {"completed F1": f1_score(split.truth, y), "rate": split.rate},
+        for label in np.flatnonzero(y[rest].any(axis=0)):
+            model = LogisticRegression(C=10, solver="liblinear").fit(X[rest], y[rest, label])
+            logistic[held, label] = model.predict_proba(X[held])[:, 1]
+    both = np.column_stack([1 - logistic.ravel(), logistic.ravel()])
+    quality = get_label_quality_scores(y.ravel(), both).reshape(y.shape)
+    rankings = {"cleanlab": np.where(y, quality, 1 - quality), "ours": split.review().scores_}
+    found = {"set": name}
+    for who, scores in rankings.items():
+        found[f"missing, {who}"] = average_precision_score(split.truth[y == 0], scores[y == 0])
+        found[f"wrong, {who}"] = average_precision_score(1 - split.truth[y == 1], -scores[y == 1])
+    return found
+
+
+def ranking(seeds, draws):
+    table = each_split(by_ranking, WITH_WRONG_TAGS, seeds, draws)
+    show("Average precision without answers", with_mean(table.groupby("set", sort=False).mean()))
+
+
+def by_scene(seed):
+    scene = load("scene")
+    is_skipped = np.random.default_rng(seed).random(len(scene.y)) < 0.5
+    labels = Review(scene.X, 1.0 * scene.y * ~is_skipped[:, None], random_state=seed).labels_
+    parts = {"skipped rows": is_skipped, "tagged rows": ~is_skipped}
+    return {name: f1_score(scene.y[own], labels[own]) for name, own in parts.items()}
+
+
+def by_debian(seed):
+    X, y = load_table("debian", "tags")
+    some = np.random.default_rng(seed).permutation(len(y))[:3000]
+    X, y, cache = X.iloc[some][["text"]], y[some].astype(float), {}
+    reviews = {
+        meaning: Review(X, y, untagged=meaning, random_state=seed, cache=cache)
+        for meaning in ("auto", "skipped")
     }
+    # The untagged packages have no truth, so each is given the tags of the likest tagged one.
+    words, is_tagged = TfidfVectorizer().fit_transform(X["text"]), y.any(axis=1)
+    asked = reviews["auto"].ask_rows(30)
+    likest = (words[asked["row"]] @ words[is_tagged].T).toarray().argmax(axis=1)
+    tags = [np.flatnonzero(own) for own in y[is_tagged][likest]]
+    reviews["30 checked rows"] = copy(reviews["auto"]).tell_rows(asked.assign(tags=tags))
+    return {name: own.labels_[~is_tagged].any(axis=1).mean() for name, own in reviews.items()}
 
 
-def find_issues(labels, probabilities):
-    if labels.sum() < 2:
-        return np.zeros(len(labels), dtype=bool)
-    return find_label_issues(labels, np.column_stack([1 - probabilities, probabilities]), n_jobs=1)
+def untagged(seeds, draws):
+    scenes = Parallel(n_jobs=-1)(map(delayed(by_scene), range(seeds[0], seeds[0] + 10)))
+    show("scene, half untagged: F1 over ten seeds", pd.DataFrame(scenes).agg(["mean", "min"]))
+    debians = Parallel(n_jobs=-1)(map(delayed(by_debian), seeds))
+    show("debian: untagged rows that get tags", pd.DataFrame(debians).agg(["mean", "min"]))
 
 
-def report(title, rows):
-    table = pd.DataFrame(rows).groupby(["case", "set"], sort=False).mean()
-    show(title, table)
-    show(f"{title}: mean over the sets", table.groupby("case", sort=False).mean())
+def speed(seeds, draws):
+    split = Split("docred", seeds[0])
+    review = split.checked(split.review(), 100)
+    (seconds,) = best_times(lambda: split.checked(review, 1).labels_)
+    print(f"docred: one more row asked, told and the labels completed in {seconds:.2f} s")
 
 
-def targets(seeds, draws):
-    rows = []
-    for name, seed in product(NATURAL, seeds):
-        split = Split(name, seed)
-        review = Review(split.X, split.y, random_state=seed, cache=split.cache)
-        alone = split.measures(review) | split.rankings(review.scores_)
-        found = [
-            *baselines(split).items(),
-            ("no answers", alone | {"test F1": split.test_f1()}),
-        ]
-        for aim, draw in [*product(["both", "measure"], range(draws)), ("fix", 0)]:
-            told = split.answered(review, aim, 300, draw)
-            test = {"test F1": split.test_f1(told.answers_)} if (aim, draw) == ("both", 0) else {}
-            found.append((f"300, {aim}", split.measures(told) | test))
-        rows += [{"case": case, "set": name, **values} for case, values in found]
-    report("Natural tags", rows)
+def each_split(measure, names, seeds, draws):
+    runs = (delayed(measure)(name, seed, draws) for name, seed in product(names, seeds))
+    return pd.DataFrame(Parallel(n_jobs=-1)(runs))
 
 
-def curve(seeds, draws):
-    rows = []
-    for name, seed in product(NATURAL, seeds):
-        split = Split(name, seed)
-        review = Review(split.X, split.y, random_state=seed, cache=split.cache)
-        for n_answers, slips in [
-            (0, 0),
-            (30, 0),
-            (99, 0),
-            (300, 0),
-            (999, 0),
-            (300, 0.1),
-            (999, 0.1),
-        ]:
-            for draw in range(draws if n_answers else 1):
-                told = (
-                    split.answered(review, "both", n_answers, draw, slips) if n_answers else review
-                )
-                test = {} if draw else {"test F1": split.test_f1(told.answers_)}
-                case = f"{n_answers} answers, {slips:.0%} wrong"
-                rows.append({"case": case, "set": name, **split.measures(told), **test})
-    report("More answers", rows)
+def with_mean(table):
+    return pd.concat([table, table.mean().to_frame("mean").T])
 
 
-def empty_rows(seeds, draws):
-    rows = []
-    for seed in seeds:
-        scene, birds, yeast = load("scene"), load("birds"), Split("yeast-go", seed)
-        is_untagged = np.random.default_rng(seed).random(len(scene.y)) < 0.5
-        labels = Review(scene.X, scene.y * ~is_untagged[:, None], random_state=seed).labels_
-        from_birds = Review(birds.X, birds.y, random_state=seed).labels_
-        from_yeast = Review(yeast.X, yeast.y, random_state=seed).labels_
-        rows.append(
-            {
-                "scene, untagged rows": f1_score(scene.y[is_untagged], labels[is_untagged]),
-                "scene, tagged rows": f1_score(scene.y[~is_untagged], labels[~is_untagged]),
-                "birds": f1_score(birds.y, from_birds),
-                "yeast-go": f1_score(yeast.truth, from_yeast),
-                "yeast-go as given": f1_score(yeast.truth, yeast.y),
-            }
-        )
-    show("Micro-F1 of the completed labels", pd.DataFrame(rows).mean().to_frame("F1"))
-
-
-PARTS = {"targets": targets, "curve": curve, "empty_rows": empty_rows}
+PARTS = {part.__name__: part for part in (rows, cells, ranking, untagged, speed)}
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--seed", type=int, default=REPORT_SEED)
     parser.add_argument("--splits", type=int, default=3)
-    parser.add_argument("--draws", type=int, default=8, help="sets of questions for each split")
+    parser.add_argument("--draws", type=int, default=60, help="samples for each split")
     arguments = parser.parse_args()
     for part in arguments.parts:
         PARTS[part](range(arguments.seed, arguments.seed + arguments.splits), arguments.draws)

@@ -147,7 +147,7 @@ def test_a_column_that_makes_every_tag_likelier_stays_a_feature(cause):
 
 def test_untagged_rows_mean_what_the_user_says():
     # Which rows were skipped follows from the features, so the tags cannot tell.
-    truth, is_skipped = np.eye(4, dtype=int)[(X[:, :2] > 0) @ [1, 2]], X[:, 2] + X[:, 3] > 0
+    truth, is_skipped = np.eye(4, dtype=int)[(X[:, :2] > 0) @ [1, 2]], abs(X[:, 0]) > abs(X[:, 1])
     found = {
         meaning: Review(X, truth * ~is_skipped[:, None], untagged=meaning, random_state=0)
         for meaning in ("auto", "empty", "skipped")

@@ -45,7 +45,7 @@ def test_each_curve_is_the_one_that_a_general_optimiser_finds():
 def test_counts_pile_up_only_where_they_were_cut():
     counts = 1 + np.random.default_rng(0).poisson(2, 1000)
     cut = find_pile(counts.clip(max=3), 20)
-    assert cut.count == 3 and cut.evidence > 50 > 0 > find_pile(counts, 20).evidence
+    assert cut.size == 3 and cut.evidence > 50 > 0 > find_pile(counts, 20).evidence
     assert cut.shown == pytest.approx(3 / counts[counts >= 3].mean(), abs=0.07)
 
 

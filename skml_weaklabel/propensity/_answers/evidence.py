@@ -57,7 +57,7 @@ class Lessons:
         weights[self.is_asked] = _asked_nearby(ranks[self.is_asked], len(ranks))
         # Gaps among the questions may be cells that the asker knew to pass over.
         covered = weights[self.is_asked]
-        say = np.average(covered, weights=covered) ** 2 / (
+        say = np.average(covered, weights=covered) ** 3 / (
             1 + (ranks / _REACH / covered.sum()) ** 2
         )
         return say * self._relevance(self._fit(weights)[0]) + (1 - say) * relevance

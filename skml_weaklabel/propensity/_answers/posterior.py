@@ -129,7 +129,7 @@ class Posterior:
         return training.is_seen | (self.answers.yes.T @ training.weights > 0)
 
     def held_out(self) -> tuple[Array, Array, Array]:
-        """Return the rows and places of the answered questions, and what other rows made of each."""
+        """Return the answered questions' rows and places, and what other rows made of each."""
         is_evidence = self._chosen_as(SAMPLED, PRESUMED, ASKED)
         rows, places = np.nonzero(is_evidence & (self.recording.positive | self.recording.unknown))
         folds = np.random.default_rng([self.recording.seed, 4]).permutation(len(self.said)) % _FOLDS

@@ -126,7 +126,7 @@ class Prior:
 
 
 def skipped_by_sample(recording: Recording, rows: Array, has_tags: Array) -> Array | None:
-    """Return each row's probability of having true tags if it shows none, from some sampled rows."""
+    """Return each row's probability of having tags though it shows none, by some sampled rows."""
     is_untagged = recording.labels.counts[rows] == 0
     if not is_untagged.any() or not recording.positives_only:
         return None

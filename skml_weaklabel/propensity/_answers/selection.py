@@ -72,5 +72,5 @@ def _draws(sample: Answers) -> tuple[Array, Array]:
 
 
 def _has_gaps(is_answered: Array) -> bool:
-    """Tell whether a draw was passed over. Stopping early leaves a smaller sample, but a fair one."""
+    """Tell whether a draw was passed over. Stopping early leaves a fair sample."""
     return not is_answered[: is_answered.sum()].all()

@@ -39,7 +39,7 @@ def _of_missing_tags(recording: Recording) -> Message:
         return Message("The unknown cells are taken to be like the known ones.")
     if story.belief >= _ACTED_ON:
         return Message(
-            "Even the likeliest tags are often absent, so the others are taken to be left out as often."
+            "Even the likeliest tags are often absent, so all are taken to go missing that often."
         )
     if not story.has_skill:
         return Message(

@@ -23,7 +23,7 @@ _SHARE_THAT_SKIPS_A_FIELD = 0.03
 class Pile(NamedTuple):
     """A number of tags at which many rows stop."""
 
-    count: int
+    size: int
     #: The log Bayes factor of counts that were cut there, against counts that run on freely.
     evidence: float
     #: The share of their tags that those rows show, if the lower counts are extrapolated.

@@ -99,7 +99,7 @@ def _story_of_a_cap(
     pile = find_pile(seen.counts, training.known.shape[1], stated.cap)
     if stated.cap is not None:
         return replace(capped_story(seen, pile, given), belief=1.0)
-    if pile.evidence < _PILED or n_open_cells(training.sampled, pile.count) <= (
+    if pile.evidence < _PILED or n_open_cells(training.sampled, pile.size) <= (
         stated.n_missing or 0
     ):
         return None

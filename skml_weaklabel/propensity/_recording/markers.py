@@ -19,7 +19,8 @@ from ...preprocessing import Block, Features
 from .._scoring.scorers.views import fit_scales
 from .._training import Training
 
-_MOST_ROWS, _MOST_LABELS, _MOST_SUSPECTS = 1200, 40, 3
+_FEWEST_ROWS, _MOST_ROWS = 20, 1200
+_MOST_LABELS, _MOST_SUSPECTS = 40, 3
 _MOST_CODES, _BINS = 40, 20
 _PENALTY = 3.0
 # Rows within this share of the most careful tenth count as careful too.
@@ -47,7 +48,7 @@ class Markers:
     has_measure: bool
 
     def efforts(self, shown: Array, expected: Array, weights: Array) -> Array:
-        """Return how much of what is expected the rows with such values show, relative to the best."""
+        """Return how much of what is expected like rows show, relative to the best."""
         ratios, weights = shown / np.maximum(expected, 1e-9), weights * expected + 1e-12
         folds = KFold(5, shuffle=True, random_state=0)
         found = cross_val_predict(
@@ -55,7 +56,9 @@ class Markers:
         )
         # Differences that the rows do not bear out are noise, and are levelled.
         found = IsotonicRegression().fit(found, ratios, weights).predict(found)
-        return np.clip(found / (_AS_GOOD * np.quantile(found, 0.9) + 1e-9), _LEAST_EFFORT, 1)
+        order = np.argsort(found)
+        careful = found[order[np.searchsorted(weights[order].cumsum(), 0.9 * weights.sum())]]
+        return np.clip(found / (_AS_GOOD * careful + 1e-9), _LEAST_EFFORT, 1)
 
 
 def find_markers(training: Training) -> Markers | None:
@@ -64,6 +67,8 @@ def find_markers(training: Training) -> Markers | None:
     if features is None or not known.positives_only or shares @ shares > 1 / _FEWEST_LABELS:
         return None
     rows = np.random.default_rng(0).permutation(np.unique(training.distinct))[:_MOST_ROWS]
+    if len(rows) < _FEWEST_ROWS:
+        return None
     y = known.positives[rows][:, np.argsort(-shares, kind="stable")[:_MOST_LABELS]].toarray()
     some, usual = features[rows], np.broadcast_to(y.mean(axis=0), y.shape)
     values = {name: _indicators(blocks) for name, blocks in _columns(some)}
@@ -101,8 +106,9 @@ def _columns(features: Features) -> list[tuple[Column, list[Block]]]:
         names = list(dict.fromkeys(str(block.column) for block in features.blocks))
     else:
         values = features.blocks[0].values
-        names = np.flatnonzero(np.ravel((values != 0).mean(axis=0)) >= _LEAST_SHARE).tolist()
-        features = Features.of_numbers(values.tocsc()) if sparse.issparse(values) else features
+        names = [*map(int, np.flatnonzero(np.ravel((values != 0).mean(axis=0)) >= _LEAST_SHARE))]
+        if sparse.issparse(values):
+            features = Features.of_numbers(sparse.csc_matrix(values))
     return [(name, _blocks_of(features, name)) for name in names] if len(names) > 1 else []
 
 

@@ -16,6 +16,9 @@ from .skill import Skill
 SOME_SKILL, _FULL_SKILL = 2, 3.5
 # Without any, a strong plateau among the tags themselves still counts this much.
 _WITHOUT_SKILL = 0.1
+# Leaving a row out tilts its scores against its labels, and on noise the blend learns to undo that.
+# So it is credited with no more z than this beyond that of the scorers' plain mean.
+_OWED_TO_BLENDING = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Observed:
     #: The chance that a cell is recorded if its row has any tag, and that a row has any.
     if_tagged: Array
     by_row: Array
+    #: The product of both, as the scorers gave it before they were blended.
+    unblended: Array
     #: A number that related rows share.
     units: Array
 
@@ -46,13 +51,15 @@ class Observed:
             counts=known.counts,
             if_tagged=own.if_labelled,
             by_row=own.by_row,
+            unblended=own.recorded if own.unblended is None else own.unblended,
             units=rows if training.groups is None else training.groups[rows],
         )
 
     def of_labels(self, is_kept: Array) -> Self:
         """Return the evidence in which only these labels are ever recorded or expected."""
         mask = is_kept[self.labels]
-        return replace(self, is_recorded=self.is_recorded & mask, if_tagged=self.if_tagged * mask)
+        scores = {"if_tagged": self.if_tagged * mask, "unblended": self.unblended * mask}
+        return replace(self, is_recorded=self.is_recorded & mask, **scores)
 
     @cached_property
     def by_features(self) -> Array:
@@ -60,7 +67,11 @@ class Observed:
 
     @cached_property
     def skill(self) -> Skill:
-        return Skill.of(self.by_features, self.is_recorded, self.labels)
+        blended, plain = (
+            Skill.of(own, self.is_recorded, self.labels)
+            for own in (self.by_features, self.unblended)
+        )
+        return replace(blended, z=min(blended.z, plain.z + _OWED_TO_BLENDING))
 
     @property
     def weight(self) -> float:

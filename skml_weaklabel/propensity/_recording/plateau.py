@@ -58,7 +58,7 @@ class Ranked:
         return fits - fits[0]
 
     def support_for(self, efforts: Array) -> float:
-        """Return the log odds that low efforts lower the plateau, and do not only shift the curve."""
+        """Return the log odds that low efforts lower the plateau, and not only shift the curve."""
         shifted, lowered = self._fits(efforts, [False, True])
         return float(lowered.max() - shifted.max())
 
@@ -101,7 +101,7 @@ def against_complete(plateau: Array, explained: float) -> Array:
     """
     shortfall, depths = _BLIND_SHORTFALL * (1 - explained) ** 2, -np.log(HEIGHTS)
     complete = logsumexp(plateau + log_softmax(-depths / (_LEAST_SHORTFALL + shortfall)))
-    return np.append(0, np.interp(depths[1:] + shortfall / 2, depths, plateau) - complete)
+    return np.append(0, plateau[1:] - complete)
 
 
 def at_products(values: Array) -> Array:

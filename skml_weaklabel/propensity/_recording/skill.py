@@ -33,5 +33,5 @@ class Skill:
 
     def share_explained(self, recorded_share: float = 1.0) -> float:
         """Return the share of the true labels' variance, if so many of them were recorded."""
-        attainable = self.rates @ np.maximum(recorded_share - self.rates, 0)
+        attainable = float(self.rates @ np.maximum(recorded_share - self.rates, 0))
         return min(self.explained / max(attainable, 1e-9), 1.0)

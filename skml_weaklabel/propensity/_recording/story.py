@@ -27,6 +27,7 @@ _SHARED = 0.7
 # Rows that truly have no tag stand out as well as any one label's rows do, give or take this share.
 _EMPTY_ROWS_VARY = 0.27
 _FEWEST_EMPTY_ROWS = 10
+_SHARPENING = 3
 
 _KEPT, _TAGGED = np.meshgrid(HEIGHTS, HEIGHTS, indexing="ij")
 
@@ -56,10 +57,10 @@ class Given:
 
 def capped_story(seen: Observed, pile: Pile, given: Given) -> Story:
     """Weigh the story in which only the rows of a pile were cut, and others may be skipped."""
-    at_cap = seen.ranked(seen.if_tagged, (seen.counts == pile.count)[:, None])
-    log_odds = _prior(_CAPPED_AT_ONE if pile.count == 1 else _CAPPED_HIGHER, may_skip=False)
+    at_cap = seen.ranked(seen.if_tagged, (seen.counts == pile.size)[:, None])
+    log_odds = _prior(_CAPPED_AT_ONE if pile.size == 1 else _CAPPED_HIGHER, may_skip=False)
     log_odds += seen.likelihood(at_cap, seen.skill)[:, None]
-    story = replace(_summed_up(seen, log_odds, None), cap=pile.count)
+    story = replace(_summed_up(seen, log_odds, None), cap=pile.size)
     if given.may_skip:
         # Skipping must explain how much lower the plateau lies over all rows than over these.
         step = np.abs(HEIGHTS - story.kept).argmin()
@@ -69,8 +70,8 @@ def capped_story(seen: Observed, pile: Pile, given: Given) -> Story:
     if given.share is not None:
         return replace(story, kept=min(given.share / story.tagged, 1), belief=1.0)
     # The plateau shows that tags were cut, but its cells lie mostly in rows that lost few.
-    least = pile.shown if pile.count > 1 else 1 / seen.is_recorded.shape[1]
-    return replace(story, kept=max(_top_label_precision(seen, pile.count), least))
+    least = pile.shown if pile.size > 1 else 1 / seen.is_recorded.shape[1]
+    return replace(story, kept=max(_top_label_precision(seen, pile.size), least))
 
 
 def free_story(seen: Observed, by_context: Array, counts: Array, given: Given) -> Story:
@@ -103,7 +104,8 @@ def with_markers(
     share = min(kept * tagged, float(efforts.mean()))
     if story.cap is None:
         # Careful rows at 1 show how much is lost singly. The rest of the gap lies in skipped rows.
-        kept = max(min(kept if share < efforts.mean() else 1, float(if_tagged.mean())), share)
+        in_tagged_rows = float(efforts.sum() / (efforts / if_tagged).sum())
+        kept = max(min(kept if share < efforts.mean() else 1, in_tagged_rows), share)
     return replace(story, kept=kept, tagged=min(share / kept, 1), belief=belief)
 
 
@@ -144,11 +146,12 @@ def _empty_rows(seen: Observed, showing: Array) -> Array:
 
 
 def _summed_up(seen: Observed, log_odds: Array, stated_share: float | None) -> Story:
-    """Return the mean of both chances, from each pair's log odds against complete tags."""
+    """Estimate both chances, from each pair's log odds against complete tags."""
     if stated_share is not None:
         log_odds = log_odds - 1e4 * np.log(_KEPT * _TAGGED / max(stated_share, HEIGHTS[-1])) ** 2
     total = logsumexp(log_odds)
-    weights = np.exp(log_odds - total)
+    # Near the mode, since the likelihood has a long tail towards complete tags.
+    weights = softmax(_SHARPENING * log_odds)
     kept, tagged = (float(np.exp((weights * np.log(own)).sum())) for own in (_KEPT, _TAGGED))
     belief = _belief(float(total), seen) if stated_share is None else 1.0
     return Story(kept, tagged, None, belief, seen.skill.z > SOME_SKILL and _doubt(seen) < _NO_SKILL)

@@ -48,13 +48,18 @@ class Scores:
     if_labelled: Array
     #: That a row has any label.
     by_row: Array
+    #: For training rows: the scorers' plain mean, which has not been fitted to these rows' labels.
+    unblended: Array | None = None
 
     @cached_property
     def recorded(self) -> Array:
         return self.if_labelled * self.by_row[:, None]
 
     def of_rows(self, rows: Array) -> "Scores":
-        return Scores(self.cells.of_rows(rows), self.if_labelled[rows], self.by_row[rows])
+        unblended = None if self.unblended is None else self.unblended[rows]
+        return Scores(
+            self.cells.of_rows(rows), self.if_labelled[rows], self.by_row[rows], unblended
+        )
 
 
 @dataclass(frozen=True)
@@ -154,7 +159,7 @@ def _fit_learner(
     scales = fit_scales(features, kinds) if is_ours else None
     task = _label_task(training, _views(features, scales), rng, settings.n_jobs)
     fit = partial(_fit_committee, settings=settings, is_grouped=training.groups is not None)
-    which_labels, cells, if_labelled = fit(task)
+    which_labels, cells, if_labelled, unblended = fit(task)
 
     any_label: Committee | float = _labelled_share(training)
     by_row, dates = np.full((task.n_rows, 1), any_label), None
@@ -164,10 +169,11 @@ def _fit_learner(
         if 0 < np.count_nonzero(kinds == "dates") < len(columns):
             dates = np.flatnonzero(kinds == "dates")
             row_task = replace(row_task, views=_views(features, scales, dates))
-        any_label, _, by_row = fit(row_task)
+        any_label, _, by_row, unblended_rows = fit(row_task)
+        unblended *= unblended_rows
     is_sparse = sparse.issparse(features)
     learner = Learner(columns, means, is_sparse, scales, which_labels, any_label, dates)
-    return learner, Scores(cells, if_labelled, by_row[:, 0])
+    return learner, Scores(cells, if_labelled, by_row[:, 0], unblended)
 
 
 def _views(features: Matrix, scales: Scales | None, blanked: Array | None = None) -> Views:
@@ -191,7 +197,7 @@ def calibrate(training: Training, probabilities: Matrix, rng: np.random.Generato
     by_row = np.full(task.n_rows, _labelled_share(training))
     if row_task := _row_task(training, task):
         by_row = fit_blend(given.max(axis=1)[None, :, None], row_task)[1][:, 0]
-    return Scores(task.cells, fit_blend(given[None], task)[1], by_row)
+    return Scores(task.cells, fit_blend(given[None], task)[1], by_row, given)
 
 
 def _label_task(
@@ -244,7 +250,8 @@ def _used(X: Matrix, columns: Array) -> Matrix:
 
 def _fit_committee(
     task: Task, settings: ModelSettings, is_grouped: bool
-) -> tuple[Committee, Cells, Array]:
+) -> tuple[Committee, Cells, Array, Array]:
+    """Return the committee, and the task's cells with their probabilities and mean scores."""
     estimator, label_trees, scorers, scores = settings.estimator, None, [], []
     if _are_many(task) and estimator is None and task.usable is None:
         label_trees, cells, by_trees = fit_label_trees(task)
@@ -261,7 +268,7 @@ def _fit_committee(
     stack = np.concatenate(scores, dtype=np.float32)
     del scores
     blend, probabilities = fit_blend(np.clip(stack, 0, 1, out=stack), task)
-    return Committee(label_trees, scorers, blend), task.cells, probabilities
+    return Committee(label_trees, scorers, blend), task.cells, probabilities, stack.mean(axis=0)
 
 
 def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
