@@ -22,7 +22,7 @@ from .._training import Training
 _FEWEST_ROWS, _MOST_ROWS = 20, 1200
 _MOST_LABELS, _MOST_SUSPECTS = 40, 3
 _MOST_CODES, _BINS = 40, 20
-_PENALTY = 3.0
+_PENALTY, _TRACE = 3.0, 0.01
 # Rows within this share of the most careful tenth count as careful too.
 _AS_GOOD, _LEAST_EFFORT = 0.9, 0.01
 # A column must explain this share of the variance in the rows' counts. Luck alone makes one of the
@@ -49,7 +49,9 @@ class Markers:
 
     def efforts(self, shown: Array, expected: Array, weights: Array) -> Array:
         """Return how much of what is expected like rows show, relative to the best."""
-        ratios, weights = shown / np.maximum(expected, 1e-9), weights * expected + 1e-12
+        # A trace of the usual keeps a row of which nothing is expected from looking careless.
+        shown, expected = (own + _TRACE * own.mean() + 1e-12 for own in (shown, expected))
+        ratios, weights = shown / expected, weights * expected + 1e-12
         folds = KFold(5, shuffle=True, random_state=0)
         found = cross_val_predict(
             Ridge(_PENALTY), self.values, ratios, cv=folds, params={"sample_weight": weights}
