@@ -27,16 +27,9 @@ class Issued:
         A question may stand in several lists, so the list that holds most of the lines goes first.
         A sample that is begun adds its blank lines, which show what was left unanswered.
         """
-        own, memory = _keys(told), self
-        if not len(own):
-            return self, told
         # The tags of a checked row were chosen with it.
-        whole_rows = told.row[told.label == WHOLE_ROW]
-        own = np.where(
-            np.isin(told.row, whole_rows),
-            _keys(replace(told, label=WHOLE_ROW + 0 * told.label)),
-            own,
-        )
+        is_of_a_row = np.isin(told.row, told.row[told.label == WHOLE_ROW])
+        own, memory = _keys(replace(told, label=np.where(is_of_a_row, WHOLE_ROW, told.label))), self
         fields = {name: getattr(told, name).copy() for name in ("chosen", "round", "weight")}
         is_matched, blanks = np.zeros(len(own), dtype=bool), Answers.of_lines(told.shape)
         candidates = [*self.begun[::-1], *self.lists[::-1]]

@@ -15,6 +15,8 @@ from ..._labels.answers import BLANK, PRESUMED, SAMPLED, VOLUNTEERED, WHOLE_ROW,
 # A fair sample lies so many standard errors from all rows about once in 15,000 times.
 _MOST_STANDARD_ERRORS = 4
 _LEAST_P_VALUE = 1e-3
+# Where fewer rows without a mistake are due than this, their absence is no sign of picking.
+_LEAST_CLEAN_SHARE, _FEWEST_CLEAN_ROWS = 0.03, 0.4
 
 
 def without_picked(answers: Answers, recorded: Sparse, controls: Array) -> Answers:
@@ -54,9 +56,10 @@ def _are_rows_picked(sample: Answers, mistakes: Sparse, controls: Array, pool: A
         return False
     rows = sample.row[lines[is_answered]]
     n_mistakes = mistakes[rows].getnnz(axis=1)
-    # If mistakes fell on rows by chance, so many of these rows would have none.
-    n_clean = len(rows) * np.exp(-n_mistakes.mean())
-    if (is_presumed or _has_gaps(is_answered)) and n_mistakes.all() and n_clean > 1 / 3:
+    # If mistakes fell on rows by chance, this share of rows would have none.
+    clean = np.exp(-n_mistakes.mean())
+    is_clean_due = clean > max(_LEAST_CLEAN_SHARE, _FEWEST_CLEAN_ROWS / len(rows))
+    if (is_presumed or _has_gaps(is_answered)) and n_mistakes.all() and is_clean_due:
         return True
     errors = pool.std(axis=0) / np.sqrt(len(rows))
     # A single odd row can move the mean by the second term, and is no sign of picking.

@@ -1,0 +1,35 @@
+"""The default method's quality where people left the tags out.
+
+Each floor lies about 0.01 under the figure of this one split.
+"""
+
+import pytest
+
+from skml_weaklabel.metrics import f1_score
+
+from ..natural_splits import Split
+
+#: The tagger's F1 without answers; then the completed tags' and the tagger's after 100 rows.
+FLOORS = {
+    "icon-names": (0.654, 0.825, 0.672),
+    "swiss-birds": (0.396, 0.665, 0.394),
+    "attack-techniques": (0.361, 0.93, 0.365),
+    "docred": (0.57, 0.796, 0.657),
+    "brighter-deu": (0.585, 0.743, 0.591),
+    "goemotions-rater": (0.467, 0.64, 0.467),
+}
+QUICK, LARGER = list(FLOORS)[:3], list(FLOORS)[3:]
+
+
+@pytest.mark.parametrize(
+    "name", [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in LARGER)]
+)
+def test_quality_before_and_after_checking_rows(name):
+    split, floors = Split(name, 1000), FLOORS[name]
+    alone, review = split.quality(), split.checked(split.review(), 100)
+    told = split.quality(review.answers_)
+    assert alone["completed"] > f1_score(split.truth, split.y) - 0.005
+    assert alone["test"] > floors[0]
+    assert told["completed"] > floors[1] and told["test"] > floors[2]
+    low, high = review.missing_rate_interval_
+    assert abs(review.missing_rate_ - split.rate) < high - low < 0.19
