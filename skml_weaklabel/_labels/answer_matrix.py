@@ -9,9 +9,10 @@ from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike, Sparse
 from .._core.notices import warn
-from .answers import NO, PRESUMED, VOLUNTEERED, WHOLE_ROW, YES, Answers
+from .answers import NO, PRESUMED, VOLUNTEERED, WHOLE_ROW, WITHDRAWN, YES, Answers
 from .names import in_order_of
 from .parsing import label_values
+from .tags import tag_key
 
 
 class AnswerMatrix(sparse.csr_matrix):
@@ -19,6 +20,7 @@ class AnswerMatrix(sparse.csr_matrix):
 
     ``Review.answers_`` is one. It keeps who gave each answer, when, and how its cell was chosen.
     So does a copy, a pickle, and a selection of its rows or columns, as in cross-validation.
+    If the labels have names, its columns are matched to those of ``y`` by name.
     Arithmetic, ``toarray`` and other sparse formats give the plain values.
 
     Parameters
@@ -41,6 +43,7 @@ class AnswerMatrix(sparse.csr_matrix):
     __module__ = "skml_weaklabel.review"
     # The fields of ``Answers``, which is private, and so stays out of pickles.
     _lines: dict[str, Any] | None = None
+    _names: Array | None = None
 
     def __init__(self, arg1: Any, shape: Any = None, dtype: Any = None, copy: bool = False) -> None:
         super().__init__(arg1, shape, dtype, copy)
@@ -51,6 +54,7 @@ class AnswerMatrix(sparse.csr_matrix):
             return part
         if chosen := _rows_and_columns(index, self.shape):
             part._lines = _fields_of(Answers(**self._lines).of_part(*chosen))
+            part._names = None if self._names is None else self._names[chosen[1]]
         return part
 
     def copy(self) -> "AnswerMatrix":
@@ -88,23 +92,24 @@ class AnswerMatrix(sparse.csr_matrix):
         Returns
         -------
         DataFrame
-            A line for each answered cell: its ``row`` and ``label`` as positions, the ``answer``,
+            A line for each answered cell: its ``row`` as a position, its ``label``, the ``answer``,
             how it was ``chosen``, the ``reviewer`` and the ``time``.
         """
         answers = parse_answers(self, self.shape)
         rows, labels, lines = answers.standing
         sources = {name: getattr(answers, name)[lines] for name in ("chosen", "reviewer", "time")}
         is_yes = answers.verdict[lines] == YES
+        labels = labels if self._names is None else self._names[labels]
         return pd.DataFrame({"row": rows, "label": labels, "answer": is_yes, **sources})
 
     def _with_own_lines(self, twin: "AnswerMatrix") -> "AnswerMatrix":
-        twin._lines = self._lines
+        twin._lines, twin._names = self._lines, self._names
         return twin
 
 
-def as_matrix(answers: Answers) -> AnswerMatrix:
+def as_matrix(answers: Answers, names: Array | None = None) -> AnswerMatrix:
     matrix = AnswerMatrix((answers.yes - answers.no).astype(np.int8))
-    matrix._lines = _fields_of(answers)
+    matrix._lines, matrix._names = _fields_of(answers), names
     return matrix
 
 
@@ -118,10 +123,34 @@ def parse_answers(answers: MatrixLike, shape: tuple[int, int], names: Any = None
         return Answers.of_lines(shape)
     if isinstance(answers, Answers):
         return answers
+    if isinstance(answers, AnswerMatrix) and answers._names is not None and names is not None:
+        own = parse_answers(answers, (shape[0], answers.shape[1]))
+        return _by_name(own, answers._names.tolist(), list(names))
     values = _checked_values(answers, shape, names)
     if not isinstance(answers, AnswerMatrix) or answers._lines is None:
         return _of_plain_matrix(values)
     return _with_edits(Answers(**answers._lines), values)
+
+
+def _by_name(answers: Answers, own: list[Any], names: list[Any]) -> Answers:
+    """Put the answers in the order of ``names``. A label that they do not know has none."""
+    if own == names:
+        return answers
+    places = {tag_key(str(name)): place for place, name in enumerate(own)}
+    labels = np.array([places.get(tag_key(str(name)), len(own)) for name in names])
+    if (labels == len(own)).all():
+        raise ValueError(
+            f"answers is about labels such as {own[0]!r}, and y has none of them. Give y the same "
+            "names, or pass both without names to match the columns by position."
+        )
+    is_lost = (answers.yes.getnnz(axis=0) > 0) & ~np.isin(np.arange(len(own)), labels)
+    _warn_of_lost([own[label] for label in np.flatnonzero(is_lost)])
+    matched = answers.of_part(np.arange(answers.shape[0]), labels)
+    rows, new = (
+        cells.ravel()
+        for cells in np.meshgrid(matched.checked_rows, np.flatnonzero(labels == len(own)))
+    )
+    return matched.followed_by(Answers.of_cells(matched.shape, rows, new, WITHDRAWN))
 
 
 def _checked_values(answers: MatrixLike, shape: tuple[int, int], names: Any) -> Sparse:
@@ -182,7 +211,11 @@ def _without_other_labels(answers: MatrixLike, names: Any) -> MatrixLike:
     columns = set(getattr(answers, "columns", []))
     if names is None or not columns > set(names):
         return answers
-    if lost := [name for name in columns - set(names) if (answers[name] == 1).any()]:
-        shown = sorted(lost, key=str)[:5]
-        warn(f"answers says yes to {shown}, which y does not have, so those answers are left out.")
+    _warn_of_lost([name for name in columns - set(names) if (answers[name] == 1).any()])
     return answers[list(names)]
+
+
+def _warn_of_lost(names: list[Any]) -> None:
+    if names:
+        shown = sorted(names, key=str)[:5]
+        warn(f"answers says yes to {shown}, which y does not have, so those answers are left out.")

@@ -13,6 +13,8 @@ from .._core.arrays import Array, Matrix, Sparse, ones_at
 from .verdicts import Verdicts
 
 YES, NO, BLANK = 1, -1, 0
+#: Takes a cell out of a checked row, as when its label did not yet exist.
+WITHDRAWN = 2
 #: How a person may write an answer, in any letter case.
 WORDS = dict.fromkeys(["yes", "y", "1", "true"], YES)
 WORDS |= dict.fromkeys(["no", "n", "0", "false"], NO)
@@ -100,7 +102,9 @@ class Answers:
         places = np.arange(len(lines)) - (sizes.cumsum() - sizes).repeat(sizes)
         cells = self.row[lines] * n_labels + np.maximum(self.label[lines], 0) + places
         cells, latest = np.unique(cells[::-1], return_index=True)
-        return *np.divmod(cells, n_labels), lines[::-1][latest]
+        lines = lines[::-1][latest]
+        is_kept = self.verdict[lines] != WITHDRAWN
+        return *np.divmod(cells[is_kept], n_labels), lines[is_kept]
 
     @cached_property
     def yes(self) -> Sparse:

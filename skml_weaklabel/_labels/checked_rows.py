@@ -7,7 +7,7 @@ from .answers import NO, WHOLE_ROW, YES, Line
 from .known import Labels
 from .tags import tag_key
 
-_LIKENESS_OF_A_SLIP = 0.75
+LIKENESS_OF_A_SLIP = 0.75
 
 
 def lines_of_row(
@@ -27,7 +27,7 @@ def lines_of_row(
         right.update(
             map(
                 recorded.__getitem__,
-                get_close_matches(tag_key(name), recorded, 1, _LIKENESS_OF_A_SLIP),
+                get_close_matches(tag_key(name), recorded, 1, LIKENESS_OF_A_SLIP),
             )
         )
     if space.ancestors is not None:

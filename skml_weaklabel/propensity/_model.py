@@ -120,7 +120,8 @@ class Model:
                 replace(training, features=content).with_copies_found(), markers
             )
             needs_proof = markers.has_measure or stated.untagged == "empty"
-            if recording.markers and (recording.has_gaps or not needs_proof):
+            is_borne_out = recording.markers and (recording.has_gaps or not needs_proof)
+            if is_borne_out and not Posterior(recording, answers).refutes_markers:
                 return narrower, learner, recording
         return encoder, *run(training, None)
 
@@ -164,7 +165,8 @@ class Model:
     @property
     def assumptions(self) -> list[Message]:
         """What was found or taken for granted, in words."""
-        return assumptions(self.posterior.recording, self.posterior.interval is not None)
+        posterior = self.posterior
+        return assumptions(posterior.recording, posterior.interval, posterior.refutes_markers)
 
     @property
     def is_unsure_of_untagged_rows(self) -> bool:

@@ -77,7 +77,7 @@ STATE = StateFormat(
             Recording,
             "training scores by_context story stated markers seed shifts skipped",
         ),
-        "story": (Story, "kept tagged cap belief has_skill"),
+        "story": (Story, "kept tagged cap belief has_skill owed_to_markers"),
         "stated": (Stated, "n_missing cap untagged"),
         "scores": (Scores, "cells if_labelled by_row unblended"),
         "cells": (Cells, "labels n_labels"),

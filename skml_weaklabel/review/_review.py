@@ -182,7 +182,7 @@ class Review:
 
         The matrix knows who gave each answer, when, and how its cell was chosen.
         """
-        return as_matrix(self._posterior.answers)
+        return as_matrix(self._posterior.answers, self._posterior.space.names)
 
     @property
     def n_answers_(self) -> int:

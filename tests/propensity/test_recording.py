@@ -145,6 +145,18 @@ def test_a_column_that_makes_every_tag_likelier_stays_a_feature(cause):
     assert model.labels_.sum() < 1.02 * complete.sum()
 
 
+def test_a_sample_gives_a_column_back_that_only_looked_like_a_marker():
+    is_question = np.arange(400) % 2 == 0
+    truth = TRUTH * ~(is_question[:, None] & (np.random.default_rng(1).random(X.shape) < 0.9))
+    table, answers = np.c_[X, is_question], (2 * truth - 1) * (np.arange(400) < 100)[:, None]
+    guessed, told = (
+        PropensityClassifier(random_state=0).fit(table, truth, answers=given)
+        for given in (None, answers)
+    )
+    assert "missing_rate=0" in guessed.assumptions_[0] and not told.assumptions_
+    assert f1_score(truth, told.predict(table)) > 0.88
+
+
 def test_untagged_rows_mean_what_the_user_says():
     # Which rows were skipped follows from the features, so the tags cannot tell.
     truth, is_skipped = np.eye(4, dtype=int)[(X[:, :2] > 0) @ [1, 2]], abs(X[:, 0]) > abs(X[:, 1])

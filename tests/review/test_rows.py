@@ -218,6 +218,28 @@ def test_each_fold_of_a_cross_validation_knows_how_its_answers_were_chosen(revie
     assert intervals("fix") == [None] * 3
 
 
+def test_answers_are_matched_to_the_labels_by_name(review):
+    rows = filled(review.ask_rows(60))
+    answers, checked = review.tell_rows(rows).answers_, rows["row"].to_numpy()
+    assert set(answers.to_frame()["label"]) == set(NAMES)
+    # One label is gone, one is new, and the others are in another order.
+    y = pd.DataFrame(Y, columns=NAMES)[NAMES[:0:-1]].assign(new=Y[:, 0])
+    with pytest.warns(UserWarning, match=r"yes to \['billing'\], which y does not have"):
+        model = PropensityRecoverer().fit(None, y, probabilities=SCORES[:, ::-1], answers=answers)
+    np.testing.assert_array_equal(model.labels_[checked, :4], TRUTH[checked, :0:-1])
+    assert (model.labels_[:, 4] >= Y[:, 0]).all() and model.missing_rate_interval_
+    with pytest.raises(ValueError, match="y has none of them"):
+        PropensityRecoverer().fit(X, y.add_prefix("old "), answers=answers)
+
+
+def test_a_sample_says_that_it_overrules_a_stated_rate():
+    review = start(missing_rate=0.8)
+    assert (
+        "overrules the stated share of 80%"
+        in review.tell_rows(filled(review.ask_rows(99))).summary()
+    )
+
+
 def test_who_answered_and_when_is_kept(review):
     rows = filled(review.ask_rows(2))
     review.tell_rows(rows.assign(reviewer=["early shift", "late shift"], time=["2026-03-01", None]))

@@ -163,3 +163,17 @@ def test_any_tags_come_back_from_a_sorted_file(tmp_path, suffix, names, random):
     else:
         assert right_tags(found, data) == right
         assert found.row[found.verdict == BLANK].tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.filterwarnings("default:.*that the data lacks")
+@pytest.mark.parametrize("cell", ["refunds", "login refund", "+refund", "ok? ask first, refund"])
+def test_a_sample_whose_mended_lines_cannot_be_read_measures_nothing(tmp_path, cell):
+    data = tagged(["login", "login", "refund", "login"])
+    write_frame(questions(data).assign(tags=["ok", cell, "ok", "ok"]), tmp_path / "rows.csv")
+    with pytest.warns(UserWarning) as notices:
+        answers = answers_in([tmp_path / "rows.csv"], data)
+    is_read = cell.endswith(", refund")
+    assert is_read != any("could not be read" in str(notice.message) for notice in notices)
+    assert is_read == (SAMPLED in answers.chosen)
+    # The line's recorded tag never goes.
+    assert matrix(answers)[1][0] >= 0

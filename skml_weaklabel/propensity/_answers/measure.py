@@ -42,15 +42,16 @@ class Measure:
         """The missing tags that answers have shown."""
         return float(self.sample.found.sum())
 
-    @cached_property
-    def n_missing(self) -> float:
-        """The sample's estimate, drawn towards the guess as far as chance explains their gap."""
-        guess = max(self.recording.missing_per_recorded * self.n_recorded, self.n_found)
-        if (estimate := self.sample.estimate) is None or self.bounds is None:
-            return guess
-        gap = estimate.total[-1] - guess
-        moved = guess + gap * max(1 - estimate.doubt / (gap**2 + 1e-12), 0)
-        return float(np.clip(moved, *self.bounds))
+    @property
+    def guess(self) -> float:
+        return max(self.recording.missing_per_recorded * self.n_recorded, self.n_found)
+
+    def estimate_near(self, expected: float) -> float:
+        """Return the sample's estimate, drawn towards a figure as far as chance allows."""
+        estimate = self.sample.estimate
+        assert estimate is not None and self.bounds is not None
+        gap = estimate.total[-1] - expected
+        return float(np.clip(expected + gap * beyond_chance(gap, estimate.doubt), *self.bounds))
 
     @cached_property
     def bounds(self) -> tuple[float, float] | None:
@@ -73,7 +74,7 @@ class Measure:
         return np.minimum(low[:-1], most), np.minimum(high[:-1], most)
 
     def as_rate(self, n_missing: float) -> float:
-        return n_missing / (n_missing + self.n_recorded)
+        return float(n_missing / (n_missing + self.n_recorded))
 
     def _sample(self, weights: Array) -> Sample:
         """Rows that do not count are no part of what is measured."""
@@ -95,3 +96,8 @@ class Measure:
             (recording.by_context * recording.unknown).sum(axis=1),
         )
         return np.column_stack([likely, counts, counts == 0])
+
+
+def beyond_chance(gap: float, variance: float) -> float:
+    """Return the share of a gap that its variance does not explain, as James and Stein do."""
+    return max(1 - variance / (gap**2 + 1e-12), 0)

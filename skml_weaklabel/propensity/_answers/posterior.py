@@ -13,7 +13,7 @@ from ..._labels.space import LabelSpace
 from ..._labels.verdicts import Verdicts
 from .._recording.recording import Recording
 from .evidence import Lessons, with_total
-from .measure import Measure
+from .measure import Measure, beyond_chance
 from .prior import Prior, skipped_by_sample
 
 _FOLDS = 5
@@ -67,8 +67,19 @@ class Posterior:
     @cached_property
     def n_missing(self) -> float:
         """The number of missing tags, without what a person's slips seem to have added."""
-        measure = self.measure
-        return measure.n_found + (measure.n_missing - measure.n_found) * self._share_without_slips
+        measure, recording = self.measure, self.recording
+        if measure.sample.estimate is None:
+            return measure.guess
+        # The design alone is noisy, and the corrected model falls short. Their mean replaces the
+        # guess as far as the sample has more or fewer yeses than that expects.
+        lessons, share = self._omission, self._share_without_slips
+        n_yes = lessons.is_yes[lessons.is_sampled].sum()
+        due = recording.chances[recording.unknown][lessons.is_sampled].sum()
+        corrected = measure.n_found + lessons.by_sample @ self._open_weights / self._on_list / share
+        say = beyond_chance(n_yes - due, max(n_yes, due) + 1)
+        between = (corrected + measure.sample.estimate.total[-1]) / 2
+        estimate = measure.estimate_near(measure.guess + say * (between - measure.guess))
+        return measure.n_found + (estimate - measure.n_found) * share
 
     @property
     def missing_rate(self) -> float:
@@ -85,6 +96,12 @@ class Posterior:
     @property
     def _share_without_slips(self) -> float:
         return self._omission.share_without_slips if self.measure.bounds else 1.0
+
+    @property
+    def refutes_markers(self) -> bool:
+        """Whether a sample finds far fewer missing tags than the marker columns imply."""
+        interval = self.interval
+        return interval is not None and interval[1] < self.recording.story.owed_to_markers / 2
 
     @property
     def cardinality(self) -> float:
@@ -154,11 +171,18 @@ class Posterior:
         recording, measure = self.recording, self.measure
         if measure.sample.estimate is None:
             return lessons.with_asked(recording.chances[recording.unknown])
-        # Missing labels are taken to escape a shortlist as often as recorded ones do.
-        on_list = recording.positive.sum() / recording.labels.positives.nnz
-        total = (self.n_missing - measure.n_found) * on_list
-        weights = (self.is_open * recording.training.weights[:, None])[recording.unknown]
-        return lessons.with_asked(with_total(lessons.by_sample, weights, total))
+        total = (self.n_missing - measure.n_found) * self._on_list
+        return lessons.with_asked(with_total(lessons.by_sample, self._open_weights, total))
+
+    @property
+    def _open_weights(self) -> Array:
+        """For each unknown cell, its row's weight, or 0 if it has an answer."""
+        return (self.is_open * self.recording.training.weights[:, None])[self.recording.unknown]
+
+    @property
+    def _on_list(self) -> float:
+        """Missing labels are taken to lie on a shortlist as often as recorded ones do."""
+        return max(self.recording.positive.sum(), 1) / self.recording.labels.positives.nnz
 
     def _of_recorded(self, lessons: Lessons) -> Array:
         return lessons.with_asked(

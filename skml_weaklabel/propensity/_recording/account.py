@@ -7,30 +7,38 @@ from .recording import Recording
 MANY_UNTAGGED = 1 / 3
 _ACTED_ON = 1 / 3
 _WORTH_SAYING = 0.05
+_IF_NO_MARKER = with_options(
+    " If such rows truly have fewer tags, a checked sample will show it, or pass `missing_rate=0`."
+)
 
 
-def assumptions(recording: Recording, is_measured: bool) -> list[Message]:
+def assumptions(
+    recording: Recording, interval: tuple[float, float] | None, are_markers_refuted: bool
+) -> list[Message]:
     """Return a sentence or two for each thing that was found or assumed."""
     said = []
     if (originals := recording.training.originals) is not None:
         n_copies = len(originals) - originals.max() - 1
         said.append(Message(f"Copies or near copies of other rows, which count once: {n_copies}."))
-    for column in recording.markers:
-        said.append(
-            Message(
-                f"The column {column!r} tells how much of a row was tagged, but not which tags it "
-                "has. So it explains the gaps, and is no feature."
-            )
+    for column in [] if are_markers_refuted else recording.markers:
+        found = Message(
+            f"The column {column!r} tells how many tags a row shows, but not which. It is taken to "
+            "tell how the row was tagged, and is no feature."
         )
+        said.append(found if interval else found + _IF_NO_MARKER)
     if (cap := recording.story.cap) is not None and recording.stated.cap is None:
         said.append(
             Message(
                 f"The rows seem limited to {cap} tag(s), so those that show {cap} may lack more."
             )
         )
-    if is_measured or recording.labels.is_complete or recording.stated.n_missing is not None:
-        return said
-    return [*said, _of_missing_tags(recording), *_of_untagged_rows(recording)]
+    if recording.stated.n_missing is not None:
+        stated = recording.missing_per_recorded / (1 + recording.missing_per_recorded)
+        if interval and not interval[0] <= stated <= interval[1]:
+            said.append(Message(f"The sample overrules the stated share of {stated:.0%}."))
+    elif not interval and not recording.labels.is_complete:
+        said += [_of_missing_tags(recording), *_of_untagged_rows(recording)]
+    return said
 
 
 def _of_missing_tags(recording: Recording) -> Message:
@@ -53,10 +61,10 @@ def _of_missing_tags(recording: Recording) -> Message:
 
 
 def _of_untagged_rows(recording: Recording) -> list[Message]:
-    if recording.stated.untagged is not None:
-        return []
+    if (meaning := recording.stated.untagged) is not None:
+        return [Message(f"That leaves out the rows without tags, which are {meaning}, as stated.")]
     if recording.skipped.mean() > _WORTH_SAYING:
-        return [Message(f"About {recording.skipped.mean():.0%} of the rows are taken as skipped.")]
+        return [Message("Rows without tags that resemble tagged ones are taken to lack theirs.")]
     if recording.unexplained_share > _WORTH_SAYING:
         return [
             with_options(

@@ -86,6 +86,7 @@ def _explained_by(
     by_context = expit(
         safe_logit(recording.by_context) + np.log(if_tagged / if_tagged.mean())[:, None]
     )
+    story = replace(story, owed_to_markers=1 - float(efforts.mean()))
     marked = replace(recording, story=story, by_context=by_context, markers=markers.columns)
     return with_missing_tags(marked, losable, efforts, if_tagged)
 

@@ -44,6 +44,8 @@ class Story:
     #: From 0 to 1. It falls off steeply where complete tags are the likelier story.
     belief: float = 0.0
     has_skill: bool = True
+    #: The share of the true tags that must be missing, if the marker columns are what they seem.
+    owed_to_markers: float = 0.0
 
 
 @dataclass(frozen=True)

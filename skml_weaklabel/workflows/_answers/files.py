@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
 
+import numpy as np
+
 from ..._labels.answers import Answers
 from ..._labels.known import Labels
 from ...dataset import Dataset
@@ -27,7 +29,7 @@ def read_answers(paths: Sequence[Path], data: Dataset, known: Labels) -> Answers
 def count_answers(answers: Answers) -> tuple[int, int]:
     """Return the number of checked rows, and of answered cells in the other rows."""
     rows, _, _ = answers.standing
-    return len(answers.checked_rows), len(rows) - len(answers.checked_rows) * answers.shape[1]
+    return len(answers.checked_rows), int(np.isin(rows, answers.checked_rows, invert=True).sum())
 
 
 def unused_name(folder: Path, earlier: list[Path], stem: str = "answers") -> str:

@@ -1,9 +1,11 @@
 """Reading rows that a person has checked in full."""
 
+import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from ..._core.notices import warn
-from ..._labels.checked_rows import lines_of_row
+from ..._labels.checked_rows import LIKENESS_OF_A_SLIP, lines_of_row
 from ..._labels.known import Labels
 from ..._labels.tags import tag_key
 from .columns import ANSWER, CHOSEN, KEY, LABEL, RECORDED, SUGGESTED, TAGS, column
@@ -37,6 +39,11 @@ class _Check:
         return bool(self.then or self.gone)
 
     @property
+    def unread(self) -> list[str]:
+        """The names that are no tags, and were none when the line was shown either."""
+        return [name for name in self.unknown if tag_key(name) not in self.shown]
+
+    @property
     def says_no_tag(self) -> bool:
         return self.entry.is_answered and not (self.tags or self.unknown or self.keeps_recorded)
 
@@ -57,6 +64,7 @@ def read_rows(sheet: Sheet, known: Labels) -> list[Entry]:
         entry = check.entry
         if entry.is_answered:
             _settle(check, known)
+            entry.is_garbled = any(_hides_a_tag(name, sheet) for name in check.unread)
         if entry.lines:
             labels = {line.label for line in entry.lines}
             if earlier.get(entry.question.row, labels) != labels:
@@ -101,18 +109,25 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
 
 def _settle(check: _Check, known: Labels) -> None:
     entry = check.entry
-    right = check.tags | check.then if check.keeps_recorded else check.tags
+    # A line that cannot be read in full takes no tag away.
+    is_added = check.keeps_recorded or (check.tags and check.unread)
+    right = check.tags | check.then if is_added else check.tags
     entry.unknown = check.unknown + (check.gone if check.keeps_recorded else [])
     # A remark such as "not sure" must not take the row's tags away.
-    is_remark = not (right or check.keeps_recorded) and any(
-        tag_key(name) not in check.shown for name in check.unknown
-    )
+    is_remark = not (right or check.keeps_recorded) and check.unread
     if is_remark and not lines_of_row(entry.question, [], check.unknown, known)[1:]:
         return
     # The person never saw the tags that the row has gained since.
     gained = check.now - check.then
     entry.lines = lines_of_row(entry.question, right | gained, check.unknown, known)
     entry.finds = {label: label in check.now for label in right - check.then}
+
+
+def _hides_a_tag(name: str, sheet: Sheet) -> bool:
+    """Tell whether a name is a tag misspelt, or holds one among other words and signs."""
+    key, tags = tag_key(name), list(map(tag_key, sheet.data.label_names))
+    is_within = (re.search(rf"(?<!\w){re.escape(tag)}(?!\w)", key) for tag in tags if tag in key)
+    return any(is_within) or bool(get_close_matches(key, tags, 1, LIKENESS_OF_A_SLIP))
 
 
 def _take_blanks_for_no_tag(checks: list[_Check], sheet: Sheet) -> None:

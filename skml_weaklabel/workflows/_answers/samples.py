@@ -10,6 +10,7 @@ from .sheet import Entry
 
 # So much of a sample may be deleted, and so much may a table grow, before it matters.
 _SLACK = 0.1
+_MOST_GARBLED = 0.03
 
 
 def lines_of_files(files: Sequence[tuple[Path, list[Entry]]], n_rows: int) -> list[Line]:
@@ -69,6 +70,13 @@ def _fault(sample: list[Entry]) -> str | None:
                 f"{span - len(places)} lines of the sample were deleted, so the rest may be unlike "
                 "the other rows. To measure, give all its lines, also those left blank."
             )
+    garbled = [entry for entry in sample if entry.is_garbled]
+    if len(garbled) > _MOST_GARBLED * sum(entry.is_answered for entry in sample):
+        return (
+            f"{len(garbled)} line(s) hold tags that could not be read, such as "
+            f"{garbled[0].unknown[0]!r}, so too few would be counted. Spell them as the data does, "
+            "with | between them, and begin with ok| to add to the recorded ones."
+        )
     finds = {(e.question.row, label): now for e in sample for label, now in e.finds.items()}
     if sum(finds.values()) > max(len(finds) / 2, 1):
         return (

@@ -54,6 +54,8 @@ class Entry:
     lines: list[Line] = field(default_factory=list)
     #: The tags that it names and the data lacks.
     unknown: list[str] = field(default_factory=list)
+    #: Whether one of them seems to be meant as tags that the data has.
+    is_garbled: bool = False
     #: For each tag that it found missing, whether the data has recorded that since.
     finds: dict[int, bool] = field(default_factory=dict)
 
@@ -133,9 +135,9 @@ class Sheet:
         if notes:
             n_used = sum(bool(entry.lines) for entry in answered)
             warn(
-                f"{self.path}: of {len(answered)} answer(s), {', and '.join(notes)}. Those rows "
-                f"and tags are left out, and {n_used} answer(s) are used. Correct any misspelling. "
-                "What was deleted from the data may stay in this file."
+                f"{self.path}: of {len(answered)} answer(s), {', and '.join(notes)}. Those names "
+                f"are passed over, and {n_used} answer(s) are used. Correct any misspelling, and "
+                "give a new tag to one row of the data. What was deleted may stay in this file."
             )
 
     def _our_columns(self) -> dict[str, str]:
