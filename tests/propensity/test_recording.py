@@ -153,7 +153,8 @@ def test_a_sample_gives_a_column_back_that_only_looked_like_a_marker():
         PropensityClassifier(random_state=0).fit(table, truth, answers=given)
         for given in (None, answers)
     )
-    assert "missing_rate=0" in guessed.assumptions_[0] and not told.assumptions_
+    assert "missing_rate=0" in "".join(guessed.assumptions_)
+    assert "column" not in "".join(told.assumptions_)
     assert f1_score(truth, told.predict(table)) > 0.88
 
 

@@ -81,9 +81,12 @@ def test_no_tag_and_a_tag_contradict_each_other(check):
 
 def test_names_that_no_label_has_are_reported_and_remove_nothing_by_accident(check):
     data = tagged([["heating"]] * 5, ["heating", "doors"])
-    with pytest.warns(UserWarning, match=r"4 name\(s\) a tag .*'heatng'.* 3 answer\(s\) are used"):
+    with (
+        pytest.warns(UserWarning, match="could not be read, such as 'heatng'"),
+        pytest.warns(UserWarning, match=r"4 name\(s\) a tag .*'heatng'.* 3 answer\(s\) are used"),
+    ):
         found = check(data, ["heatng", "doors|lift", "not sure", ",", "ok"])
-    assert found == [["heating"], ["doors"], None, None, ["heating"]]
+    assert found == [["heating"], ["heating", "doors"], None, None, ["heating"]]
 
 
 def test_blanks_among_rows_that_are_all_written_out_mean_no_tag(check):
@@ -165,10 +168,9 @@ def test_any_tags_come_back_from_a_sorted_file(tmp_path, suffix, names, random):
         assert found.row[found.verdict == BLANK].tolist() == [0, 1, 2, 3]
 
 
-@pytest.mark.filterwarnings("default:.*that the data lacks")
 @pytest.mark.parametrize("cell", ["refunds", "login refund", "+refund", "ok? ask first, refund"])
 def test_a_sample_whose_mended_lines_cannot_be_read_measures_nothing(tmp_path, cell):
-    data = tagged(["login", "login", "refund", "login"])
+    data = tagged([["login"], ["login"], ["refund"], ["login"]], ["login", "refund"])
     write_frame(questions(data).assign(tags=["ok", cell, "ok", "ok"]), tmp_path / "rows.csv")
     with pytest.warns(UserWarning) as notices:
         answers = answers_in([tmp_path / "rows.csv"], data)

@@ -1,4 +1,4 @@
-"""How much is missing: the model's guess, until a sample knows better."""
+"""What the answers show of the missing tags by themselves, with no trust in the model."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,17 +42,6 @@ class Measure:
         """The missing tags that answers have shown."""
         return float(self.sample.found.sum())
 
-    @property
-    def guess(self) -> float:
-        return max(self.recording.missing_per_recorded * self.n_recorded, self.n_found)
-
-    def estimate_near(self, expected: float) -> float:
-        """Return the sample's estimate, drawn towards a figure as far as chance allows."""
-        estimate = self.sample.estimate
-        assert estimate is not None and self.bounds is not None
-        gap = estimate.total[-1] - expected
-        return float(np.clip(expected + gap * beyond_chance(gap, estimate.doubt), *self.bounds))
-
     @cached_property
     def bounds(self) -> tuple[float, float] | None:
         """The 95% interval of the number of missing tags, or None without a sample."""
@@ -72,9 +61,6 @@ class Measure:
         settled = (labels.positives + self.told.yes + self.told.no).getnnz(axis=0)
         most = n_found + labels.shape[0] - settled
         return np.minimum(low[:-1], most), np.minimum(high[:-1], most)
-
-    def as_rate(self, n_missing: float) -> float:
-        return float(n_missing / (n_missing + self.n_recorded))
 
     def _sample(self, weights: Array) -> Sample:
         """Rows that do not count are no part of what is measured."""
@@ -96,8 +82,3 @@ class Measure:
             (recording.by_context * recording.unknown).sum(axis=1),
         )
         return np.column_stack([likely, counts, counts == 0])
-
-
-def beyond_chance(gap: float, variance: float) -> float:
-    """Return the share of a gap that its variance does not explain, as James and Stein do."""
-    return max(1 - variance / (gap**2 + 1e-12), 0)

@@ -12,8 +12,9 @@ from ..._labels.hierarchy import with_descendants
 from ..._labels.space import LabelSpace
 from ..._labels.verdicts import Verdicts
 from .._recording.recording import Recording
-from .evidence import Lessons, with_total
-from .measure import Measure, beyond_chance
+from .amount import Amount
+from .evidence import Lessons
+from .measure import Measure
 from .prior import Prior, skipped_by_sample
 
 _FOLDS = 5
@@ -47,7 +48,7 @@ class Posterior:
     def relevance(self) -> Array:
         """Each scored cell's probability of being relevant, recorded cells included."""
         found = np.zeros(self.said.shape)
-        found[self.recording.unknown] = self._of_unknown(self._omission)
+        found[self.recording.unknown] = self._omission.with_asked(self.amount.shared_out())
         found[self.recording.positive] = self._of_recorded(self._trust)
         return np.where(self.said == 0, found, self.said > 0)
 
@@ -65,37 +66,17 @@ class Posterior:
         return bool(self._trust.is_sampled.any())
 
     @cached_property
-    def n_missing(self) -> float:
-        """The number of missing tags, without what a person's slips seem to have added."""
-        measure, recording = self.measure, self.recording
-        if measure.sample.estimate is None:
-            return measure.guess
-        # The design alone is noisy, and the corrected model falls short. Their mean replaces the
-        # guess as far as the sample has more or fewer yeses than that expects.
-        lessons, share = self._omission, self._share_without_slips
-        n_yes = lessons.is_yes[lessons.is_sampled].sum()
-        due = recording.chances[recording.unknown][lessons.is_sampled].sum()
-        corrected = measure.n_found + lessons.by_sample @ self._open_weights / self._on_list / share
-        say = beyond_chance(n_yes - due, max(n_yes, due) + 1)
-        between = (corrected + measure.sample.estimate.total[-1]) / 2
-        estimate = measure.estimate_near(measure.guess + say * (between - measure.guess))
-        return measure.n_found + (estimate - measure.n_found) * share
+    def amount(self) -> Amount:
+        weights = self.is_open * self.recording.training.weights[:, None]
+        return Amount(self.measure, self._omission, weights[self.recording.unknown])
 
     @property
     def missing_rate(self) -> float:
-        return self.measure.as_rate(self.n_missing)
+        return self.amount.rate
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """The missing rate's 95% interval, or None without a sample. Slips only widen it."""
-        if (bounds := self.measure.bounds) is None:
-            return None
-        low, high = bounds[0] * self._share_without_slips, bounds[1]
-        return self.measure.as_rate(low), self.measure.as_rate(high)
-
-    @property
-    def _share_without_slips(self) -> float:
-        return self._omission.share_without_slips if self.measure.bounds else 1.0
+        return self.amount.interval
 
     @property
     def refutes_markers(self) -> bool:
@@ -110,7 +91,7 @@ class Posterior:
         n_refuted = (
             self.recording.labels.positives.multiply(self.answers.no).getnnz(axis=1) @ weights
         )
-        return (measure.n_recorded + self.n_missing - n_refuted) / weights.sum()
+        return (measure.n_recorded + self.amount.n_missing - n_refuted) / weights.sum()
 
     def scores(self, doubts_recorded: bool) -> Matrix:
         """Return the (rows, labels) probabilities; a recorded tag has 1 unless it is doubted."""
@@ -166,23 +147,6 @@ class Posterior:
         if skipped is None:
             skipped = recording.skipped * (recording.stated.untagged == "skipped")
         return np.flatnonzero((recording.labels.counts == 0) & (skipped > _SURELY))
-
-    def _of_unknown(self, lessons: Lessons) -> Array:
-        recording, measure = self.recording, self.measure
-        if measure.sample.estimate is None:
-            return lessons.with_asked(recording.chances[recording.unknown])
-        total = (self.n_missing - measure.n_found) * self._on_list
-        return lessons.with_asked(with_total(lessons.by_sample, self._open_weights, total))
-
-    @property
-    def _open_weights(self) -> Array:
-        """For each unknown cell, its row's weight, or 0 if it has an answer."""
-        return (self.is_open * self.recording.training.weights[:, None])[self.recording.unknown]
-
-    @property
-    def _on_list(self) -> float:
-        """Missing labels are taken to lie on a shortlist as often as recorded ones do."""
-        return max(self.recording.positive.sum(), 1) / self.recording.labels.positives.nnz
 
     def _of_recorded(self, lessons: Lessons) -> Array:
         return lessons.with_asked(

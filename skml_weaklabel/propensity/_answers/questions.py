@@ -100,7 +100,7 @@ def rows_needed(posterior: Posterior, width: float) -> int:
     of_one = (
         n_drawn * n_rows / n_left / precision
         if by_rows
-        else _CLUMPING * n_rows * (posterior.n_missing + 1)
+        else _CLUMPING * n_rows * (posterior.amount.n_missing + 1)
     )
     wanted = of_one * (precision + (_narrowing(posterior, width) ** 2 - 1) / estimate.doubt)
     return int(np.clip(np.ceil(wanted / (1 + wanted / n_rows) - n_drawn - 1e-9), 0, n_left))
