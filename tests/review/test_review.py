@@ -167,7 +167,7 @@ def test_a_few_known_negatives_flood_nothing(mosaics):
     with pytest.warns(UserWarning, match="answers="):
         more = suggest_labels(mosaics.X, y, label_encoding="nan", random_state=0)
     assert np.isnan(y[more["row"], more["label"]]).all()
-    assert mosaics.y[more["row"], more["label"]].mean() > 0.5
+    assert mosaics.y[more["row"], more["label"]].mean() > 0.6
 
 
 def test_no_child_comes_without_its_parents(habits):

@@ -16,9 +16,9 @@ from .story import Story
 
 # Rows that are taken as complete keep this trace of a score, so that their cells stay in order.
 _TRACE = 1e-3
-# Where the tags look complete, a few are still taken to be missing, so that the likeliest stand
-# out. These are their log odds, and their highest probability, which is too low to add one.
-_FEW, _MOST_IF_COMPLETE = -3, 0.3
+# Rows that look complete may still lack their likeliest tags. These get a probability by the first
+# shift, squared to keep the total small, and of at most the second, which is too low to add one.
+_DOUBT, _MOST_IF_COMPLETE = -1, 0.2
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,10 @@ class Recording:
         lost *= np.maximum(self.story.belief * self.open_rows, _TRACE)[:, None]
         rows = np.flatnonzero(self.skipped)
         lost[rows] += self.skipped[rows, None] * (self.if_skipped(rows, slice(None)) - lost[rows])
-        doubted = _MOST_IF_COMPLETE * (1 - self.story.belief) * self.open_rows[:, None]
-        return np.maximum(lost, doubted * if_unknown(self.by_context, _FEW, positives_only=True))
+        if self.stated.n_missing is not None or not self.positives_only:
+            return lost
+        doubted = _MOST_IF_COMPLETE * if_unknown(self.by_context, _DOUBT, positives_only=True) ** 2
+        return np.maximum(lost, doubted * self.open_rows[:, None])
 
     def if_skipped(self, rows: Array, places: Array | slice) -> Array:
         """Return the probability that some cells are relevant, if their rows have true tags."""
