@@ -88,6 +88,11 @@ class Answers:
         return int(self.round.max(initial=0))
 
     @cached_property
+    def units(self) -> Array:
+        """A number for each line, which the lines about the same cell or whole row share."""
+        return self.row * (self.shape[1] + 1) + self.label
+
+    @cached_property
     def checked_rows(self) -> Array:
         """The rows that someone has checked in full."""
         return np.unique(self.row[(self.label == WHOLE_ROW) & (self.verdict != BLANK)])

@@ -62,13 +62,15 @@ class Training:
 
     def corrected(self, answers: Answers) -> Self:
         """Return the same rows, with the answers written into the labels to learn from."""
+        if not answers:
+            return self
         known, yes, no = self.known, answers.yes, answers.no
         if self.originals is not None:
             # Only the first of some copies is learned from, so an answer holds for them all.
             members = ones_at(Sparse((self.weights + 1, (range(yes.shape[0]), self.originals))))
             yes, no = (ones_at(members @ (members.T @ said) > 0) for said in (yes, no))
         positives = ones_at(known.positives + 2 * yes > no)
-        if not answers or not (positives.T @ self.weights).any():
+        if not (positives.T @ self.weights).any():
             return self
         if not known.positives_only:
             known = replace(known, negatives=ones_at(known.negatives + no > 2 * positives))
@@ -76,19 +78,20 @@ class Training:
 
     def without_copies(self) -> Self:
         """Return the rows in the order of their numbers in ``originals``, each only once."""
-        assert self.features is not None and self.originals is not None
+        assert self.originals is not None
         first = self._first_copies
         weights = np.bincount(self.originals, self.weights) / np.bincount(self.originals)
         weights /= weights[weights > 0].mean()
         labels, known = self.labels[first], self.known[first]
-        return type(self)(self.features[first], labels, known, weights, None)
+        features = None if self.features is None else self.features[first]
+        return type(self)(features, labels, known, weights, None)
 
     @cached_property
     def distinct(self) -> Array:
         """The rows of ``sample``, with each one's copies left out."""
         if self.originals is None:
             return np.arange(len(self.weights))[self.sample]
-        return self._first_copies[self.without_copies().sample]
+        return self._first_copies[replace(self, features=None).without_copies().sample]
 
     @property
     def related(self) -> Array | None:

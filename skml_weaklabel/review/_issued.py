@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._core.arrays import Array
 from .._labels.answers import SAMPLED, WHOLE_ROW, Answers
 
 # Lists that are only looked at must not pile up.
@@ -29,12 +28,12 @@ class Issued:
         """
         # The tags of a checked row were chosen with it.
         is_of_a_row = np.isin(told.row, told.row[told.label == WHOLE_ROW])
-        own, memory = _keys(replace(told, label=np.where(is_of_a_row, WHOLE_ROW, told.label))), self
+        own, memory = replace(told, label=np.where(is_of_a_row, WHOLE_ROW, told.label)).units, self
         fields = {name: getattr(told, name).copy() for name in ("chosen", "round", "weight")}
         is_matched, blanks = np.zeros(len(own), dtype=bool), Answers.of_lines(told.shape)
         candidates = [*self.begun[::-1], *self.lists[::-1]]
-        for questions in sorted(candidates, key=lambda each: -np.isin(own, _keys(each)).sum()):
-            keys = _keys(questions)
+        for questions in sorted(candidates, key=lambda each: -np.isin(own, each.units).sum()):
+            keys = questions.units
             lines = np.flatnonzero(~is_matched & np.isin(own, keys))
             if not len(lines):
                 continue
@@ -48,7 +47,3 @@ class Issued:
                 memory = Issued(others, (*memory.begun, questions)[-_MOST_KEPT:])
                 blanks = blanks.followed_by(questions.where(questions.chosen == SAMPLED))
         return memory, blanks.followed_by(replace(told, **fields))
-
-
-def _keys(lines: Answers) -> Array:
-    return lines.row * (lines.shape[1] + 1) + lines.label

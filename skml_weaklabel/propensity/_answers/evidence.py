@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
 from ..._core.arrays import Array
 from ..._core.parallel import row_blocks
@@ -45,6 +46,12 @@ class Lessons:
         if np.allclose(likeliest.coefficients, literal.coefficients, atol=1e-3):
             return 1.0
         return min(self.by_sample.sum() / self._relevance(literal).sum(), 1.0)
+
+    def learned(self) -> Array:
+        """Return each cell's probability after all the answers, with no total imposed."""
+        return self.with_asked(
+            self.by_sample if self.is_sampled.any() else expit(self.prior.offsets)
+        )
 
     def with_asked(self, relevance: Array) -> Array:
         """Correct some probabilities near the top of the ranking, where the questions were."""

@@ -45,19 +45,18 @@ class Measure:
     @cached_property
     def bounds(self) -> tuple[float, float] | None:
         """The 95% interval of the number of missing tags, or None without a sample."""
-        if (estimate := self.sample.estimate) is None:
+        if self.sample.bounds is None:
             return None
-        found = np.ravel(self.sample.found.sum(axis=0))
-        low, high = estimate.interval(np.append(found, found.sum()))
+        low, high = self.sample.bounds
         return float(low[-1]), float(high[-1])
 
     def bounds_by_label(self) -> tuple[Array, Array] | None:
         """Return the 95% interval of each label's number of missing tags, with no row weighted."""
         sample = self._sample(np.ones(self.told.shape[0]))
-        if (estimate := sample.estimate) is None:
+        if sample.bounds is None:
             return None
         n_found, labels = np.ravel(sample.found.sum(axis=0)), self.recording.labels
-        low, high = estimate.interval(np.append(n_found, n_found.sum()))
+        low, high = sample.bounds
         settled = (labels.positives + self.told.yes + self.told.no).getnnz(axis=0)
         most = n_found + labels.shape[0] - settled
         return np.minimum(low[:-1], most), np.minimum(high[:-1], most)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
 
 from ..._core.arrays import Array, Matrix, Sparse, ones_at
 from ..._labels.answers import ASKED, PRESUMED, SAMPLED, Answers
@@ -49,15 +48,14 @@ class Posterior:
         """Each scored cell's probability of being relevant, recorded cells included."""
         found = np.zeros(self.said.shape)
         found[self.recording.unknown] = self._omission.with_asked(self.amount.shared_out())
-        found[self.recording.positive] = self._of_recorded(self._trust)
+        found[self.recording.positive] = self._trust.learned()
         return np.where(self.said == 0, found, self.said > 0)
 
     @cached_property
     def for_asking(self) -> Array:
         """``relevance``, but not so low where the tags look complete that nothing is asked."""
-        lessons, found = self._omission, self.relevance.copy()
-        chances = lessons.by_sample if lessons.is_sampled.any() else expit(lessons.prior.offsets)
-        found[self.recording.unknown] = lessons.with_asked(chances)
+        found = self.relevance.copy()
+        found[self.recording.unknown] = self._omission.learned()
         return np.where(self.said == 0, found, self.relevance)
 
     @property
@@ -147,11 +145,6 @@ class Posterior:
         if skipped is None:
             skipped = recording.skipped * (recording.stated.untagged == "skipped")
         return np.flatnonzero((recording.labels.counts == 0) & (skipped > _SURELY))
-
-    def _of_recorded(self, lessons: Lessons) -> Array:
-        return lessons.with_asked(
-            lessons.by_sample if lessons.is_sampled.any() else expit(lessons.prior.offsets)
-        )
 
     @cached_property
     def _standing(self) -> Verdicts:

@@ -83,6 +83,14 @@ class Sample:
         return by_rows.pooled_with(by_cells) if by_rows and by_cells else by_rows or by_cells
 
     @cached_property
+    def bounds(self) -> tuple[Array, Array] | None:
+        """The 95% interval of each label's number of missing tags, and last of their sum."""
+        if self.estimate is None:
+            return None
+        found = np.ravel(self.found.sum(axis=0))
+        return self.estimate.interval(np.append(found, found.sum()))
+
+    @cached_property
     def by_rows(self) -> Estimate | None:
         if not len(self.rows):
             return None
@@ -122,8 +130,7 @@ class Sample:
         answers = self.answers
         lines = np.flatnonzero(among & (answers.verdict != BLANK))
         lines = lines[np.argsort(answers.round[lines], kind="stable")]
-        units = answers.row[lines] * (answers.shape[1] + 1) + answers.label[lines]
-        return lines[np.sort(np.unique(units, return_index=True)[1])]
+        return lines[np.sort(np.unique(answers.units[lines], return_index=True)[1])]
 
 
 def _row_weights(is_drawn: Array, n_rows: int) -> Array:

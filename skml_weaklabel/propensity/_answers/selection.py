@@ -69,7 +69,7 @@ def _are_rows_picked(sample: Answers, mistakes: Sparse, controls: Array, pool: A
 
 def _draws(sample: Answers) -> tuple[Array, Array]:
     """Return the first line of each draw, in order, and whether any line answers that draw."""
-    units = sample.row * (sample.shape[1] + 1) + sample.label
+    units = sample.units
     lines = np.sort(np.unique(units, return_index=True)[1])
     return lines, np.isin(units[lines], units[sample.verdict != BLANK])
 
