@@ -112,14 +112,23 @@ def with_copies(case, share, times=1, are_exact=True):
 def _altered(X, rng):
     if isinstance(X, pd.DataFrame) and "text" in X:
         return X.assign(text=rng.choice(["Re: ", "Fwd: ", "Thanks. "], len(X)) + X["text"])
+    if isinstance(X, pd.DataFrame):
+        numbers = X.select_dtypes("number")
+        altered = _altered(numbers.to_numpy(float), rng)
+        return X.assign(**dict(zip(numbers, altered.T, strict=True)))
     if sparse.issparse(X):
         return X.multiply(rng.uniform(0.9, 1.1, X.shape)).tocsr()
-    return X + 0.05 * np.asarray(X).std(axis=0) * rng.normal(size=X.shape)
+    return X + 0.05 * X.std(axis=0) * rng.normal(size=X.shape)
+
+
+def equal_taggers(case):
+    """Return the situation as it is, and who tagged each row."""
+    return case, case.rng.choice(["early", "late", "night"], len(case.y))
 
 
 def careless_tagger(case):
     """Return the situation in which one of three leaves most tags out, and who tagged each row."""
-    shifts = case.rng.choice(["early", "late", "night"], len(case.y))
+    _, shifts = equal_taggers(case)
     return lose(case, 0.7 * (shifts == "night")[:, None]), shifts
 
 
@@ -159,6 +168,20 @@ def mended(case, count):
     rows = case.rng.permutation(np.flatnonzero((case.truth != case.y).any(axis=1)))[:count]
     answers = np.zeros_like(case.y)
     answers[rows] = 2 * case.truth[rows] - 1
+    return replace(case, answers=answers)
+
+
+def one_topic(case, count):
+    """Editors write out in full some rows that have the second label."""
+    rows, answers = np.flatnonzero(case.truth[:, 1])[:count], np.zeros_like(case.y)
+    answers[rows] = 2 * case.truth[rows] - 1
+    return replace(case, answers=answers)
+
+
+def accepted(case, count):
+    """Editors go through the likeliest missing tags, and report just those that are right."""
+    listed, answers = case.review().missing(count, reasons=False), np.zeros_like(case.y)
+    answers[listed["row"], listed["label"]] = case.said(listed["row"], listed["label"])
     return replace(case, answers=answers)
 
 

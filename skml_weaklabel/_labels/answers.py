@@ -119,6 +119,12 @@ class Answers:
     def no(self) -> Sparse:
         return self._cells_with(NO)
 
+    @cached_property
+    def withdrawn(self) -> Sparse:
+        """The cells that were no part of their row when that was first checked."""
+        lines = self.where(self.verdict == WITHDRAWN)
+        return ones_at(Sparse((lines.verdict, (lines.row, lines.label)), self.shape))
+
     def impose(self, values: Matrix, above: Sparse | None = None) -> Matrix:
         return Verdicts(self.yes, self.no).impose(values, above)
 

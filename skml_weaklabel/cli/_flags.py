@@ -13,6 +13,9 @@ from ..workflows import Settings
 Options = dict[str, Any]
 
 
+SETTING_FLAGS = [field.name for field in fields(Settings) if field.metadata]
+
+
 def options_of(arguments: argparse.Namespace) -> Options:
     options = {name: value for name, value in vars(arguments).items() if value is not None}
     del options["run"]

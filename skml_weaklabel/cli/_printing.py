@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, TextIO
 
 from .._core.messages import first_few, for_shell, printable
-from ._flags import Options
+from ._flags import SETTING_FLAGS, Options
 
 if TYPE_CHECKING:
     from ..dataset import Dataset
@@ -48,4 +48,5 @@ def print_learned(result: "RecoverResult | TrainResult", options: Options) -> No
 
 
 def print_findings(findings: str, options: Options, file: TextIO | None = None) -> None:
-    print(for_shell(findings, options), file=file)
+    # A setting that was not given is a flag all the same.
+    print(for_shell(findings, {*options, *SETTING_FLAGS}), file=file)

@@ -31,6 +31,11 @@ class Features:
         return cls([Block("numbers", None, values)])
 
     @property
+    def columns(self) -> list[str]:
+        """The columns of the table that the blocks were made from; none for a matrix."""
+        return [*dict.fromkeys(block.column for block in self.blocks if block.column is not None)]
+
+    @property
     def width(self) -> int:
         return sum(block.values.shape[1] for block in self.blocks)
 

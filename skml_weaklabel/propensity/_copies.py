@@ -12,11 +12,11 @@ import pandas as pd
 from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
 
-from .._core.arrays import Array, Sparse, to_dense, training_features
+from .._core.arrays import Array, Sparse, to_dense
 from .._core.parallel import row_blocks
 from .._labels.known import Labels
 from ..preprocessing import Features
-from ._scoring.scorers.views import fit_scales
+from ._scoring.scorers.views import weighted_view
 
 _SKETCH_WIDTH = 128
 _MOST_PROBES = 1000
@@ -29,6 +29,8 @@ _AGREEMENT_OF_COPIES = 0.9
 _FEWEST_LABELS_TO_JUDGE = 20
 # Each row is compared with at least this many of those before it that have the same labels.
 _WINDOW = 1000
+# For each tagged row with the same text.
+_MOST_BLANK_TWINS = 2
 
 
 def find_originals(features: Features, known: Labels, counts: Array) -> Array | None:
@@ -36,6 +38,41 @@ def find_originals(features: Features, known: Labels, counts: Array) -> Array | 
 
     Only the rows of the mask ``counts`` are compared.
     """
+    texts = _texts(features)
+    if texts.blocks and texts.columns != features.columns:
+        # A message that is sent again has another date and number, and is a copy all the same.
+        has_text = Sparse(texts.matrix()).getnnz(axis=1) > 0
+        if (by_text := _originals(texts, known, counts & has_text)) is not None:
+            return by_text
+    return _originals(features, known, counts)
+
+
+def tags_of_twins(features: Features, known: Labels, counts: Array) -> Sparse:
+    """Return the tags that untagged rows would have from tagged ones with the very same text.
+
+    Only the rows of the mask ``counts`` are compared.
+    """
+    texts, is_tagged = _texts(features), known.counts > 0
+    if not texts.blocks or is_tagged.all():
+        return Sparse(known.shape, dtype=np.float32)
+    matrix = Sparse(texts.matrix(np.float32))
+    rows = pd.DataFrame({"text": _row_numbers(matrix), "tags": _row_numbers(known.positives)})
+    rows, counts = rows.reset_index(names="row"), counts & (matrix.getnnz(axis=1) > 0)
+    twins = rows[counts & is_tagged].groupby("text")
+    twins = twins.agg(twin=("row", "first"), n_tagged=("row", "size"), n_ways=("tags", "nunique"))
+    blank = rows[counts & ~is_tagged].join(twins, on="text", how="inner").reset_index(drop=True)
+    # A text that is mostly untagged, or tagged in several ways, does not settle its tags.
+    n_blank = blank["text"].map(blank["text"].value_counts())
+    blank = blank[(blank["n_ways"] == 1) & (n_blank <= _MOST_BLANK_TWINS * blank["n_tagged"])]
+    links = (np.ones(len(blank), np.float32), (blank["row"], blank["twin"]))
+    return Sparse(links, (len(counts), len(counts))) @ known.positives
+
+
+def _texts(features: Features) -> Features:
+    return Features(features.blocks_of("words") + features.blocks_of("characters"))
+
+
+def _originals(features: Features, known: Labels, counts: Array) -> Array | None:
     rows, rng = np.flatnonzero(counts), np.random.default_rng(0)
     if len(rows) < 3:
         return None
@@ -52,8 +89,7 @@ def find_originals(features: Features, known: Labels, counts: Array) -> Array | 
 
 def _sketch(features: Features, rng: np.random.Generator) -> Array:
     """Return a few numbers for each row, which keep its distances roughly."""
-    X = training_features(features.matrix())[0]
-    X = fit_scales(X, features.kinds).views(X).weighted
+    X = weighted_view(features)
     width = X.shape[1]
     if width > _SKETCH_WIDTH:
         places = (np.arange(width), rng.integers(_SKETCH_WIDTH, size=width))

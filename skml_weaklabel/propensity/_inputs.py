@@ -1,5 +1,6 @@
 """Checking what a fit is given, and turning a table into features."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,8 +14,9 @@ from .._labels.names import in_order_of
 from .._labels.parsing import label_values
 from .._labels.tags import repeats_tags
 from ..preprocessing import Features, TableEncoder, fit_features, is_table
-from ._recording.markers import Markers
+from ._recording.signs import ColumnName
 from ._settings import ModelSettings
+from ._training import Training
 
 _MOST_ROWS_CHECKED = 2000
 
@@ -35,18 +37,19 @@ def read_features(
     return encoder, features
 
 
-def without_markers(
-    X: MatrixLike, encoder: TableEncoder | None, features: Features, markers: Markers
-) -> tuple[TableEncoder | None, Features]:
-    """Return the features without the marker columns, which new rows then need not have."""
+def without_columns(
+    X: MatrixLike, encoder: TableEncoder | None, training: Training, columns: list[ColumnName]
+) -> tuple[TableEncoder | None, Training]:
+    """Take some columns out of the features. New rows then need not have them."""
+    assert training.features is not None
     if encoder is None:
-        is_kept = ~np.isin(np.arange(features.width), markers.columns)
-        values = features.matrix()
+        is_kept = ~np.isin(np.arange(training.features.width), columns)
+        values = training.features.matrix()
         blanked = values * is_kept if isinstance(values, np.ndarray) else values.multiply(is_kept)
-        return None, Features.of_numbers(check_features(blanked))
-    roles = encoder.roles_ | dict.fromkeys(map(str, markers.columns), "ignored")
+        return None, replace(training, features=Features.of_numbers(check_features(blanked)))
+    roles = encoder.roles_ | dict.fromkeys(map(str, columns), "ignored")
     narrower = TableEncoder(embed=encoder.embed if "text" in roles.values() else None, roles=roles)
-    return narrower, fit_features(narrower, X)
+    return narrower, replace(training, features=fit_features(narrower, X))
 
 
 def _warn_of_leaks(X: MatrixLike, encoder: TableEncoder, label_names: list[str]) -> None:

@@ -1,6 +1,5 @@
 """The model that the classifier, the recoverer and ``Review`` are faces of."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,26 +12,24 @@ from .._core.parallel import one_blas_thread
 from .._core.parameters import Cache
 from .._core.validation import check_features
 from .._labels.answer_matrix import parse_answers
-from .._labels.answers import VOLUNTEERED, Answers
+from .._labels.answers import Answers
 from .._labels.known import Labels
 from ..preprocessing import Features, TableEncoder
 from ._answers.posterior import Posterior
 from ._deciding.predictor import Prediction, Predictor, fit_predictor
-from ._inputs import check_probabilities, read_features, without_markers
-from ._recording.account import MANY_UNTAGGED, assumptions
-from ._recording.fit import fit_recording
-from ._recording.markers import Markers, find_markers
-from ._recording.recording import Recording
-from ._recording.stated import Stated, check_stated
-from ._scoring.learner import Learner, calibrate, fit_learner
+from ._inputs import check_probabilities, read_features
+from ._learning import Learning
+from ._recording.account import MANY_UNTAGGED, assumptions, of_unmeasured_tags
+from ._recording.stated import check_stated
+from ._scoring.learner import Learner, calibrate
 from ._settings import ModelSettings
 from ._state import STATE
 from ._training import Training
 
 _PICKED = (
-    "Some answers look picked, not sampled: each of them mends something, or their rows are unlike "
-    "the others. They stand, but do not measure what is missing. To measure it, answer every line "
-    "of a random sample, also where nothing is wrong."
+    "Some answers look picked, not sampled: all of them mend something or none does, or their rows "
+    "are unlike the others. They stand, but do not measure what is missing. To measure it, answer "
+    "every line of a random sample, whether it is right or wrong."
 )
 
 
@@ -73,57 +70,19 @@ class Model:
         stated = check_stated(self.settings, training.sampled)
         seed = check_random_state(self.settings.random_state).randint(2**31)
 
+        learning = Learning(self.settings, stated, answers, seed, cache)
         with one_blas_thread():
             if probabilities is None:
-                self.encoder, self.learner, recording = self._learn(
-                    X, encoder, training, answers, stated, seed, cache
-                )
+                learned = learning.from_features(X, encoder, training)
             else:
                 given = check_probabilities(probabilities, labels)
                 scores = calibrate(training, given, np.random.default_rng(seed))
-                self.encoder, self.learner = encoder, None
-                recording = fit_recording(
-                    _as_reported(training, answers), scores, stated, None, seed
-                )
+                learned = learning.from_scores(encoder, training, scores)
+        self.encoder, self.learner, recording = learned
         # 3. Answers: what does a person say of a few cells?
         self.posterior = Posterior(recording, Answers.of_lines(labels.shape))
         # 4. Deciding, the step for new rows, waits until ``predictor`` is first asked for.
         return self.update(answers)
-
-    def _learn(
-        self,
-        X: MatrixLike,
-        encoder: TableEncoder | None,
-        training: Training,
-        answers: Answers,
-        stated: Stated,
-        seed: int,
-        cache: Cache | None,
-    ) -> tuple[TableEncoder | None, Learner, Recording]:
-        """Run the first two steps, without the columns that only tell who tagged a row."""
-
-        def run(training: Training, markers: Markers | None) -> tuple[Learner, Recording]:
-            # 1. Score: how likely is each cell to be recorded, judged without its own label?
-            learner, scores = fit_learner(training.corrected(answers), self.settings, seed, cache)
-            # 2. Recording: how did labels go missing, and how many?
-            return learner, fit_recording(
-                _as_reported(training, answers), scores, stated, markers, seed
-            )
-
-        training = training.with_copies_found()
-        # A user's model may pick a matrix's columns by position, so it gets them all.
-        is_positional = encoder is None and self.settings.estimator is not None
-        markers = None if is_positional or stated.n_missing == 0 else find_markers(training)
-        if markers and training.features:
-            narrower, content = without_markers(X, encoder, training.features, markers)
-            learner, recording = run(
-                replace(training, features=content).with_copies_found(), markers
-            )
-            needs_proof = markers.has_measure or stated.untagged == "empty"
-            is_borne_out = recording.markers and (recording.has_gaps or not needs_proof)
-            if is_borne_out and not Posterior(recording, answers).refutes_markers:
-                return narrower, learner, recording
-        return encoder, *run(training, None)
 
     def update(self, answers: Answers | MatrixLike) -> Self:
         """Add answers, and redo only the last two steps. A later answer to a cell stands."""
@@ -166,7 +125,8 @@ class Model:
     def assumptions(self) -> list[Message]:
         """What was found or taken for granted, in words."""
         posterior = self.posterior
-        return assumptions(posterior.recording, posterior.interval, posterior.refutes_markers)
+        said = assumptions(posterior.recording, posterior.interval, posterior.refutes_markers)
+        return said + of_unmeasured_tags(posterior.space, posterior.measure.sample.unshown_labels)
 
     @property
     def is_unsure_of_untagged_rows(self) -> bool:
@@ -180,11 +140,3 @@ class Model:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(STATE.read(state), _predictor=None)
-
-
-def _as_reported(training: Training, answers: Answers) -> Training:
-    """Take volunteered answers as recorded tags.
-
-    Answers to questions stay out: they fill the likeliest cells, by which the recording is judged.
-    """
-    return training.corrected(answers.where(answers.chosen == VOLUNTEERED))

@@ -30,6 +30,10 @@ def if_unseen(probability: Array, shift: float, positives_only: bool) -> Array:
     return probability + (1 - probability) * hidden if positives_only else hidden
 
 
+def with_odds_times(probability: Array, factor: Array) -> Array:
+    return probability * factor / (1 - probability * (1 - factor))
+
+
 def solve_shift(
     correct: Callable[[Array, float, bool], Array],
     cells: Array,

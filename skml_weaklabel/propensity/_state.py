@@ -75,9 +75,10 @@ STATE = StateFormat(
         "answers": (Answers, "shape row label verdict chosen round weight reviewer time"),
         "recording": (
             Recording,
-            "training scores by_context story stated markers seed shifts skipped",
+            "training scores by_context story stated markers seed shifts skipped odds_left "
+            "efforts counters",
         ),
-        "story": (Story, "kept tagged cap belief has_skill owed_to_markers"),
+        "story": (Story, "kept tagged cap belief has_skill"),
         "stated": (Stated, "n_missing cap untagged"),
         "scores": (Scores, "cells if_labelled by_row unblended"),
         "cells": (Cells, "labels n_labels"),

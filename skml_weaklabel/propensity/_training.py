@@ -14,7 +14,7 @@ from .._labels.answers import Answers
 from .._labels.known import Labels
 from .._labels.parsing import require_a_positive
 from ..preprocessing import Features
-from ._copies import find_originals
+from ._copies import find_originals, tags_of_twins
 
 # Fewer negatives than this for each positive do not show what the unknown cells are like.
 _LEAST_NEGATIVES = 0.7
@@ -55,6 +55,16 @@ class Training:
         known = _with_both_classes(_without_scarce_negatives(labels))
         return cls(features, labels, known, weights, _related_rows(groups, n_rows))
 
+    def with_tags_of_twins(self) -> Self:
+        """Learn an untagged row with the tags of the rows that have the very same text."""
+        known = self.known
+        if self.features is None or not known.positives_only or known.is_complete:
+            return self
+        inherited = tags_of_twins(self.features, known, self.weights > 0)
+        if not inherited.nnz:
+            return self
+        return replace(self, known=replace(known, positives=known.positives + inherited))
+
     def with_copies_found(self) -> Self:
         if self.features is None or self.groups is not None:
             return self
@@ -87,11 +97,23 @@ class Training:
         return type(self)(features, labels, known, weights, None)
 
     @cached_property
-    def distinct(self) -> Array:
+    def distinct(self) -> Array | slice:
         """The rows of ``sample``, with each one's copies left out."""
         if self.originals is None:
-            return np.arange(len(self.weights))[self.sample]
+            return self.sample
         return self._first_copies[replace(self, features=None).without_copies().sample]
+
+    @property
+    def distinct_rows(self) -> Array:
+        """The same, as their numbers."""
+        return np.arange(len(self.weights))[self.distinct]
+
+    @property
+    def distinct_weights(self) -> Array:
+        """The weights, of which a row and its copies share one."""
+        if self.originals is None:
+            return self.weights
+        return self.weights / np.bincount(self.originals)[self.originals]
 
     @property
     def related(self) -> Array | None:

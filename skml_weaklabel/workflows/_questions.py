@@ -25,10 +25,11 @@ from ._answers.columns import (
     RECORDED,
     ROW,
     SUGGESTED,
+    TAG_SET,
     TAGS,
     column,
 )
-from ._answers.row_keys import lasting_ids, row_checks, row_keys
+from ._answers.row_keys import lasting_ids, row_checks, row_keys, tag_set
 from ._answers.written_tags import joined
 
 _MOST_DETAILS = 20
@@ -47,7 +48,9 @@ def question_table(data: Dataset, cells: pd.DataFrame, asked: Answers) -> pd.Dat
 def row_table(data: Dataset, rows: pd.DataFrame, asked: Answers) -> pd.DataFrame:
     """Return the rows that a ``Review`` lists, with an empty column for each one's right tags."""
     shown = {name: list(map(joined, rows[name])) for name in (RECORDED, SUGGESTED)}
-    return _table(data, asked, {}, shown | {TAGS: ""})
+    return _table(data, asked, {}, shown | {TAGS: ""}).assign(
+        **{TAG_SET: tag_set(data.label_names)}
+    )
 
 
 def _table(

@@ -114,13 +114,15 @@ def test_bad_tags(call, message):
 @pytest.mark.parametrize("table", [TEXTS, pd.DataFrame(COLUMNS), pl.DataFrame(COLUMNS)])
 def test_propensity_estimators_encode_tables(table):
     features = TableEncoder().fit_transform(table)
-    model = pickle.loads(pickle.dumps(PropensityClassifier(**QUICK).fit(table, TAGS)))
-    by_hand = PropensityClassifier(**QUICK).fit(features, Y)
+    # Groups stop the search for copies, which goes by the text where it knows of one.
+    related = {"groups": np.arange(60) // 2}
+    model = pickle.loads(pickle.dumps(PropensityClassifier(**QUICK).fit(table, TAGS, **related)))
+    by_hand = PropensityClassifier(**QUICK).fit(features, Y, **related)
     assert_array_equal(model.decision_function(table), by_hand.decision_function(features))
     assert model.predict_tags(table) == TAGS
     assert model.n_features_in_ == len(model.encoder_.roles_)
-    recovered = PropensityRecoverer(**QUICK).fit(table, TAGS).scores_
-    assert_array_equal(recovered, PropensityRecoverer(**QUICK).fit(features, Y).scores_)
+    recovered = PropensityRecoverer(**QUICK).fit(table, TAGS, **related).scores_
+    assert_array_equal(recovered, PropensityRecoverer(**QUICK).fit(features, Y, **related).scores_)
 
 
 def test_suggestions_name_the_hidden_tag():

@@ -35,7 +35,11 @@ GAPS = {
     "rows skipped": partial(ways.skip_rows, share=0.4),
     **{scheme: partial(ways.hide, scheme=scheme) for scheme in ("cap", "obvious", "per_label")},
 }
-MARKERS = {"careless tagger": ways.careless_tagger, "backlog": ways.backlog}
+MARKERS = {
+    "careless tagger": ways.careless_tagger,
+    "backlog": ways.backlog,
+    "equal taggers": ways.equal_taggers,
+}
 COPIES = {
     "three times": partial(ways.with_copies, share=1, times=2),
     "some twice": partial(ways.with_copies, share=0.1),
@@ -44,6 +48,8 @@ COPIES = {
 ANSWERS = {
     "40 reported": partial(ways.reported, count=40),
     "20 rows mended": partial(ways.mended, count=20),
+    "40 rows of one tag": partial(ways.one_topic, count=40),
+    "suggestions accepted": partial(ways.accepted, count=60),
     "a new tag": ways.new_tag,
     "10 questions": partial(ways.questioned, count=10),
     "200 questions": partial(ways.questioned, count=200),
@@ -76,7 +82,7 @@ def draw(seed):
         "rows": one_of([30, 60, 120, 300, 600, 1000]),
         "labels": one_of([3, 6, 20, 100]),
         "gaps": one_of(["complete", "complete", *GAPS]),
-        "marker": one_of(MARKERS, 0.15),
+        "marker": one_of(MARKERS, 0.22),
         "copies": one_of(COPIES, 0.2),
         "answers": one_of(ANSWERS, 0.6),
         "slips": one_of([0, 0, 0.1]),

@@ -44,7 +44,8 @@ def test_checked_rows_measure_and_stand(name, capsys):
     printed, rows = capsys.readouterr(), read_strings(Path(name))
     assert "Wrote 30 rows" in printed.out and "Write ok if the recorded" in printed.err
     assert (
-        " ".join(rows) == "row id text recorded suggested tags row_key row_check chosen round draw"
+        " ".join(rows)
+        == "row id text recorded suggested tags row_key row_check chosen round draw tag_set"
     )
     assert not rows["tags"].any()
     rows = check_truthfully(rows)

@@ -16,7 +16,7 @@ from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, save_arff
 from skml_weaklabel.experiment import compare
-from skml_weaklabel.propensity import Model, _model
+from skml_weaklabel.propensity import Model, _learning
 from skml_weaklabel.recovery import PropensityRecoverer
 
 N_TRAIN = 60
@@ -234,18 +234,21 @@ def test_all_methods_get_the_answers_of_one_review(fits, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("budget", [{"rows_budget": 20}, {"answers_budget": 20}])
-def test_a_shared_learner_is_trained_once_and_changes_no_score(budget, monkeypatch):
-    learners, fit_learner = [], _model.fit_learner
+@pytest.mark.parametrize(
+    ("budget", "n_learners"), [({"rows_budget": 20}, 2), ({"answers_budget": 20}, 3)]
+)
+def test_a_shared_learner_is_trained_once_and_changes_no_score(budget, n_learners, monkeypatch):
+    # One has no answers and one has them. A fit with asked ones needs another without them.
+    learners, fit_learner = [], _learning.fit_learner
 
     def counted(*arguments):
         found = fit_learner(*arguments)
         learners.append(found[0])
         return found
 
-    monkeypatch.setattr(_model, "fit_learner", counted)
+    monkeypatch.setattr(_learning, "fit_learner", counted)
     together = run("propensity,propensity_classifier", **budget).results
-    assert len(set(map(id, learners))) == 2
+    assert len(set(map(id, learners))) == n_learners
     monkeypatch.setattr("skml_weaklabel.experiment._run.shares_the_learner", lambda method: False)
     pd.testing.assert_frame_equal(
         run("propensity,propensity_classifier", **budget).results, together

@@ -1,12 +1,14 @@
 """Rows that were copied with their labels must not vouch for each other."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.neighbors import KNeighborsRegressor
 
+from skml_weaklabel import PropensityClassifier
 from skml_weaklabel._labels.parsing import parse_labels
-from skml_weaklabel.preprocessing import Features
+from skml_weaklabel.preprocessing import Features, TableEncoder, fit_features
 from skml_weaklabel.propensity._copies import find_originals
 from skml_weaklabel.recovery import PropensityRecoverer
 
@@ -59,3 +61,39 @@ def test_an_answer_about_a_copy_stands_for_that_copy_alone():
     answers[400 + row] = -Y[row]
     labels = PropensityRecoverer(random_state=0).fit_recover(X[TWICE], Y[TWICE], answers=answers)
     assert (labels[row] >= Y[row]).all() and not labels[400 + row] @ Y[row]
+
+
+def test_a_text_that_comes_again_with_other_details_is_a_copy():
+    rng = np.random.default_rng(1)
+    texts = np.array([" ".join(f"w{word}" for word in rng.integers(500, size=9)) for _ in X])
+    table = pd.DataFrame(rng.normal(size=(500, 6)), columns=list("abcdef"))
+    features = fit_features(TableEncoder(), table.assign(text=texts[TWICE]))
+    found = find_originals(features, parse_labels(Y[TWICE], None), np.ones(500, bool))
+    np.testing.assert_array_equal(found, TWICE)
+
+
+def test_rows_that_come_many_times_do_not_move_the_tagger():
+    rows = np.r_[:400, np.repeat(np.flatnonzero(Y.sum(axis=1) > 2)[:3], 50)]
+    plain, copied = (
+        PropensityClassifier(random_state=0).fit(X[own], Y[own]) for own in (slice(None), rows)
+    )
+    new = np.random.default_rng(1).normal(size=(300, 12))
+    np.testing.assert_allclose(
+        copied.decision_function(new), plain.decision_function(new), atol=0.1
+    )
+
+
+@pytest.mark.parametrize(
+    ("tags", "untagged", "expected"),
+    [
+        ([["a"], []], "auto", [1, 0]),
+        ([["a"], []], "empty", [0, 0]),
+        ([["a"], ["b"], []], "auto", [0, 0]),
+        ([["a"], [], [], []], "auto", [0, 0]),
+    ],
+)
+def test_an_untagged_row_gets_the_tags_that_its_text_has_elsewhere(tags, untagged, expected):
+    texts = [f"{word} number {row}" for row in range(20) for word in ("apples", "boats")]
+    y = [["a"], ["b"]] * 20 + tags
+    model = PropensityRecoverer(untagged=untagged, random_state=0)
+    assert model.fit_recover(texts + ["sent again"] * len(tags), y)[-1].tolist() == expected

@@ -4,6 +4,7 @@ Each floor lies about 0.01 under the figure of this one split.
 """
 
 import pytest
+from sklearn.metrics import average_precision_score
 
 from skml_weaklabel.metrics import f1_score
 
@@ -33,3 +34,10 @@ def test_quality_before_and_after_checking_rows(name):
     assert told["completed"] > floors[1] and told["test"] > floors[2]
     low, high = review.missing_rate_interval_
     assert abs(review.missing_rate_ - split.rate) < high - low < 0.19
+
+
+@pytest.mark.slow
+def test_missing_tags_are_ranked_well_where_raters_stop_at_one():
+    split = Split("goemotions-rater", 1000)
+    is_open = split.y == 0
+    assert average_precision_score(split.truth[is_open], split.review().scores_[is_open]) > 0.205

@@ -89,6 +89,12 @@ def notes(start="2024"):
     truth = np.eye(4, dtype=int)[np.arange(240) % 4] | (X[:240] > 1)
     names = np.array(["leak", "draught", "noise", "smell"])
     texts = [f"we have a {' and a '.join(names[row == 1])} in the flat" for row in truth]
+    # Texts that repeat would settle each other's tags.
+    words = np.random.default_rng(0).integers(1000, size=(240, 4))
+    texts = [
+        " ".join([text, *(f"w{word}" for word in own)])
+        for text, own in zip(texts, words, strict=True)
+    ]
     return pd.DataFrame({"text": texts, "made": pd.date_range(start, periods=240)}), truth
 
 
@@ -179,3 +185,23 @@ def test_untagged_is_refused_beside_known_negatives():
         PropensityRecoverer(untagged="skipped", label_encoding="signed").fit(X, Y + TRUTH - 1)
     with pytest.raises(ValueError, match="untagged must be"):
         PropensityRecoverer(untagged="none").fit(X, Y)
+
+
+@pytest.mark.parametrize(
+    "is_reported",
+    [
+        pytest.param(X > 1.3, id="the plainest"),
+        pytest.param(np.random.default_rng(1).random(X.shape) < 0.8, id="most, at random"),
+        pytest.param(np.arange(4) == 0, id="all of one label"),
+    ],
+)
+def test_reported_tags_leave_the_guess_as_it_was_and_are_part_of_it(is_reported):
+    plain, told = recovered(Y), recovered(Y, answers=(TRUTH - Y) * is_reported)
+    assert told.missing_rate_ == pytest.approx(plain.missing_rate_, abs=0.03)
+    assert told.scores_.sum() == pytest.approx(TRUTH.sum(), rel=0.1)
+
+
+def test_whole_rows_that_all_have_one_tag_are_no_sample():
+    answers = (2 * TRUTH - 1) * ((TRUTH[:, [0]] > 0) & (np.arange(400) < 130)[:, None])
+    with pytest.warns(UserWarning, match="look picked"):
+        assert recovered(Y, answers=answers).missing_rate_interval_ is None

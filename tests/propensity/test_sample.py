@@ -42,6 +42,14 @@ def test_rows_that_were_checked_for_mistakes_between_draws_bias_nothing():
     assert np.mean(totals) == pytest.approx(missing.sum())
 
 
+def test_a_control_that_hardly_varies_in_the_sample_is_not_extrapolated():
+    missing, controls = (np.arange(1000) % 5 == 0)[:, None] * 1.0, np.linspace(0, 1, 1000)[:, None]
+    controls[:5, 0] = [0.001, 0, 0, 0, 0]
+    assert by_rows(missing, range(5), ["sampled"] * 5, controls).total[-1] == pytest.approx(
+        200, 0.01
+    )
+
+
 def test_checking_every_row_leaves_no_doubt():
     missing = np.eye(4)
     estimate = by_rows(missing, range(4), ["sampled"] * 4)

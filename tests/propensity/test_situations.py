@@ -77,3 +77,9 @@ def test_a_marker_column_stops_neither_recovery_nor_tagging(start, habit):
     plain, marked = case.outcome(), ways.with_column(case, marks).outcome()
     assert marked["labels' gain"] > max(0.9 * plain["labels' gain"], 0.03)
     assert marked["test F1"] > plain["test F1"] - 0.02
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_column_that_tells_nothing_changes_nothing(start, seed):
+    case, marks = ways.equal_taggers(ways.lose(start(600, 3, seed), 0.5))
+    assert ways.with_column(case, marks).outcome()["test F1"] > case.outcome()["test F1"] - 0.04

@@ -124,12 +124,17 @@ def test_corrections_speak_for_no_other_cell(review):
     assert review.missing_rate_interval_ is None and (review.scores_ != before).sum() == 40
 
 
-@pytest.mark.parametrize("way", ["only the wrong rows", "the untagged rows", "a plain matrix"])
+@pytest.mark.parametrize(
+    "way", ["only the wrong rows", "only the right ones", "the untagged rows", "a plain matrix"]
+)
 def test_picked_rows_are_no_sample(review, way):
     rows = filled(review.ask_rows(200))
     is_picked = (
         ~Y[rows["row"]].any(axis=1) if way == "the untagged rows" else rows["row"].isin(LACKING)
     )
+    if way == "only the right ones":
+        rows = rows[:20]
+        is_picked = ~rows["row"].isin(LACKING)
     with pytest.warns(UserWarning, match="look picked"):
         if way == "a plain matrix":
             is_given = np.isin(np.arange(900), rows["row"][is_picked])
@@ -283,3 +288,19 @@ def test_a_sample_teaches_the_tagger_what_the_tags_cannot(review):
         for answers in (None, review.answers_)
     )
     assert told.sum() == pytest.approx(TRUTH.sum(), rel=0.08) and plain.sum() < 0.8 * TRUTH.sum()
+
+
+@pytest.mark.parametrize("n_later_rows", [0, 60])
+def test_rows_checked_before_a_label_existed_say_nothing_of_it(n_later_rows):
+    before = Review(
+        None, Y[:, :4], probabilities=SCORES[:, :4], label_names=NAMES[:4], random_state=0
+    )
+    rows = before.ask_rows(400)
+    before.tell_rows(rows.assign(tags=tag_lists(TRUTH[rows["row"], :4], NAMES[:4])))
+    review = start(answers=before.answers_)
+    if n_later_rows:
+        review.tell_rows(filled(review.ask_rows(n_later_rows)))
+    assert ("newer than the sample: 'speed'" in review.summary()) == (not n_later_rows)
+    new, n_missing = review.by_label().iloc[4], (TRUTH > Y)[:, 4].sum()
+    assert new["low"] < n_missing / TRUTH[:, 4].sum() < new["high"]
+    assert 0.6 * n_missing < new["missing"] < 1.5 * n_missing

@@ -179,3 +179,10 @@ def test_a_sample_whose_mended_lines_cannot_be_read_measures_nothing(tmp_path, c
     assert is_read == (SAMPLED in answers.chosen)
     # The line's recorded tag never goes.
     assert matrix(answers)[1][0] >= 0
+
+
+def test_a_checked_row_is_no_answer_about_a_tag_that_came_later(tmp_path):
+    write_frame(questions(tagged(["a", "b"])).assign(tags=["a|c", "ok"]), tmp_path / "rows.csv")
+    later = tagged(["a", "b"], labels="abcd")
+    found = answers_in([tmp_path / "rows.csv"], later)
+    assert matrix(found) == [[1, -1, 1, 0], [-1, 1, -1, 0]]

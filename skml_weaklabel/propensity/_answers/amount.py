@@ -27,16 +27,18 @@ class Amount:
         if (estimate := measure.sample.estimate) is None or measure.bounds is None:
             return guess
         by_design, share = estimate.total[-1], lessons.share_without_slips
-        by_model = measure.n_found + lessons.by_sample @ self.open_weights / self._on_list / share
+        n_unseen = lessons.by_sample @ self.open_weights / recording.share_on_list
+        by_model = measure.n_found + n_unseen / share
         # The design alone is noisy, and the corrected model falls short. Their mean replaces the
         # guess as far as the sample has more or fewer yeses than that expects.
         n_yes = lessons.is_yes[lessons.is_sampled].sum()
         due = recording.chances[recording.unknown][lessons.is_sampled].sum()
         say = _beyond_chance(n_yes - due, max(n_yes, due) + 1)
         expected = guess + say * ((by_design + by_model) / 2 - guess)
-        # A large sample has the last word.
+        # A large sample has the last word. One that found little understates its own variance.
         gap = by_design - expected
-        total = np.clip(expected + gap * _beyond_chance(gap, estimate.doubt), *measure.bounds)
+        doubt = estimate.doubt + estimate.step[-1] * max(-gap, 0)
+        total = np.clip(expected + gap * _beyond_chance(gap, doubt), *measure.bounds)
         return float(measure.n_found + (total - measure.n_found) * share)
 
     @property
@@ -55,14 +57,8 @@ class Amount:
         recording = self.measure.recording
         if self.measure.bounds is None:
             return recording.chances[recording.unknown]
-        total = (self.n_missing - self.measure.n_found) * self._on_list
+        total = (self.n_missing - self.measure.n_found) * recording.share_on_list
         return with_total(self.lessons.by_sample, self.open_weights, total)
-
-    @property
-    def _on_list(self) -> float:
-        """Missing labels are taken to lie on a shortlist as often as recorded ones do."""
-        recording = self.measure.recording
-        return max(recording.positive.sum(), 1) / recording.labels.positives.nnz
 
     def _as_rate(self, n_missing: float) -> float:
         return float(n_missing / (n_missing + self.measure.n_recorded))

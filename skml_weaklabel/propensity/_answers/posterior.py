@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.stats import poisson
 
 from ..._core.arrays import Array, Matrix, Sparse, ones_at
-from ..._labels.answers import ASKED, PRESUMED, SAMPLED, Answers
+from ..._labels.answers import ASKED, PRESUMED, SAMPLED, WITHDRAWN, Answers
 from ..._labels.hierarchy import with_descendants
 from ..._labels.space import LabelSpace
 from ..._labels.verdicts import Verdicts
@@ -18,6 +19,7 @@ from .prior import Prior, skipped_by_sample
 
 _FOLDS = 5
 _SURELY = 0.8
+_REFUTED_BY_CHANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,15 @@ class Posterior:
 
     @property
     def refutes_markers(self) -> bool:
-        """Whether a sample finds far fewer missing tags than the marker columns imply."""
-        interval = self.interval
-        return interval is not None and interval[1] < self.recording.story.owed_to_markers / 2
+        """Whether the questions found clearly under half of the tags that the markers imply."""
+        if self.recording.efforts is None:
+            return False
+        rows, places = np.nonzero(
+            self._chosen_as(SAMPLED, PRESUMED, ASKED) & self.recording.unknown
+        )
+        due = self.recording.owed_to_markers(rows, places)
+        n_found = np.count_nonzero(self.said[rows, places][due > 0] > 0)
+        return bool(poisson.cdf(n_found, due.sum() / 2) < _REFUTED_BY_CHANCE)
 
     @property
     def cardinality(self) -> float:
@@ -176,5 +184,5 @@ class Posterior:
     def _chosen_as(self, *ways: str) -> Array:
         """Return a mask of the cells with such an answer, even if a later one has corrected it."""
         answers = self.measure.answers
-        own = answers.where(np.isin(answers.chosen, ways))
+        own = answers.where(np.isin(answers.chosen, ways) | (answers.verdict == WITHDRAWN))
         return self.recording.cells.take(own.yes + own.no) > 0

@@ -58,7 +58,7 @@ class Prior:
     def offsets(self) -> Array:
         """The log odds that each is relevant, before any answer."""
         recording, (rows, places) = self.recording, self._where
-        chance = recording.by_context[rows, places]
+        chance = recording.plausible[rows, places]
         if self.of_recorded:
             return _TRUST + _TRUST_SLOPE * (safe_logit(chance) - self._landmarks[2])
         lost = if_unknown(

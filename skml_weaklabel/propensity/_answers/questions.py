@@ -26,9 +26,7 @@ def choose_cells(
     # The sample comes first, since it must be able to fall on every open cell.
     pool = np.flatnonzero(is_free & recording.unknown)
     drawn, chances = _draw(_sampling_shares(posterior.for_asking.flat[pool]), n_measuring, rng)
-    # Missing labels are taken to escape a shortlist as often as recorded ones do.
-    escaping = recording.labels.positives.nnz / max(recording.positive.sum(), 1)
-    weights.flat[pool[drawn]] = escaping * len(drawn) / chances / len(is_free)
+    weights.flat[pool[drawn]] = len(drawn) / chances / len(is_free) / recording.share_on_list
     chosen = [np.nonzero(weights)]
     for among, count in ((recording.positive, n_checking), (is_free, n)):
         is_free[chosen[-1]] = False

@@ -97,14 +97,37 @@ class Sample:
         lines = self._first_lines(self.answers.label == WHOLE_ROW)
         checked, is_drawn = self.answers.row[lines], self._is_drawn[lines]
         weights = _row_weights(is_drawn, self.answers.shape[0])
-        counts = _with_sums(self.found[checked])
+        counts = _with_sums(self._as_if_all_were_shown(checked, is_drawn))
         estimate = _weighted(counts[is_drawn], weights[is_drawn])
         total = counts.T @ weights
-        slopes, residuals = _regress(counts[is_drawn, -1].toarray()[:, 0], self.controls[self.rows])
+        slopes, residuals = _regress(
+            counts[is_drawn, -1].toarray()[:, 0],
+            self.controls[self.rows],
+            self.controls.std(axis=0),
+        )
         total[-1] += slopes @ (self.controls.sum(axis=0) - weights @ self.controls[checked])
         variance = estimate.variance.copy()
         variance[-1] = _inflation(weights[is_drawn]) @ residuals**2
-        return Estimate(total, variance, estimate.step, len(self.rows))
+        step = estimate.step * np.where(estimate.total > 0, 1, np.append(self._rows_per_showing, 1))
+        return Estimate(total, variance, step, len(self.rows))
+
+    @property
+    def unshown_labels(self) -> Array:
+        """The labels that did not yet exist when any of the sampled rows was checked."""
+        return np.flatnonzero(self._rows_per_showing > len(self.rows))
+
+    def _as_if_all_were_shown(self, rows: Array, is_drawn: Array) -> Sparse:
+        """Return what some rows found. Sampled ones that saw a new label stand for the others."""
+        found = self.found[rows]
+        drawn = Sparse(found.multiply(is_drawn[:, None]))
+        seen = drawn - drawn.multiply(self.answers.withdrawn[rows])
+        return Sparse(found - drawn + seen.multiply(self._rows_per_showing))
+
+    @cached_property
+    def _rows_per_showing(self) -> Array:
+        """For each label, the sampled rows over those of them that were checked when it existed."""
+        n_shown = len(self.rows) - self.answers.withdrawn[self.rows].getnnz(axis=0)
+        return len(self.rows) / np.maximum(n_shown, 1e-6)
 
     def _by_cells(self) -> Estimate:
         """Average the draws. Each stands for its own chance, and for what earlier rounds found."""
@@ -163,9 +186,13 @@ def _inflation(weights: Array) -> Array:
     return np.maximum(weights * (weights - 1), 0) * len(weights) / max(len(weights) - 1, 1)
 
 
-def _regress(counts: Array, controls: Array) -> tuple[Array, Array]:
-    """Return the controls' slopes, and each row's residual as if the fit had not seen it."""
-    spreads = np.maximum(controls.std(axis=0), 1e-9)
+def _regress(counts: Array, controls: Array, spreads: Array) -> tuple[Array, Array]:
+    """Return the controls' slopes, and each row's residual as if the fit had not seen it.
+
+    ``spreads`` are the controls' standard deviations over all rows.
+    """
+    # Scaled by a sample in which it hardly varies, a control would get a wild slope for all rows.
+    spreads = np.maximum(spreads, controls.std(axis=0) + 1e-9)
     standard = (controls - controls.mean(axis=0)) / spreads
     penalty = _CONTROL_PENALTY * np.eye(controls.shape[1])
     solver = np.linalg.solve(standard.T @ standard + penalty, standard.T)

@@ -1,20 +1,23 @@
 """Telling a sample from answers that a person picked.
 
 A sample that we drew is fair once all of it is answered. One with gaps, or one that someone else
-drew, is checked: people fill in the lines that need mending, or sort by probability and stop.
+drew, is checked: people fill in only the wrong lines or only the right ones, sort by probability
+and stop, or go through the rows of one tag.
 """
 
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import mannwhitneyu
+from scipy.stats import binom, mannwhitneyu
 
 from ..._core.arrays import Array, Sparse
 from ..._labels.answers import BLANK, PRESUMED, SAMPLED, VOLUNTEERED, WHOLE_ROW, Answers
 
-# A fair sample lies so many standard errors from all rows about once in 15,000 times.
-_MOST_STANDARD_ERRORS = 4
+# A fair sample lies so many standard errors from all rows about this seldom.
+_MOST_STANDARD_ERRORS, _SELDOM = 4, 1 / 15_000
 _LEAST_P_VALUE = 1e-3
+# Someone who passes over more rows than both, and mends none, only confirms those that are right.
+_FEW_SKIPPED, _FEWEST_PASSED = 0.2, 2
 # Where fewer rows without a mistake are due than this, their absence is no sign of picking.
 _LEAST_CLEAN_SHARE, _FEWEST_CLEAN_ROWS = 0.03, 0.4
 
@@ -32,9 +35,9 @@ def without_picked(answers: Answers, recorded: Sparse, controls: Array) -> Answe
         if cells.any() and _are_cells_picked(answers.where(cells), mistakes):
             chosen[cells] = VOLUNTEERED
         is_earlier = (answers.round < number) & (answers.label == WHOLE_ROW)
-        pool = np.delete(controls, answers.where(is_earlier).checked_rows, axis=0)
+        pool = np.delete(np.arange(len(controls)), answers.where(is_earlier).checked_rows)
         whole = answers.where(rows & (answers.label == WHOLE_ROW))
-        if _are_rows_picked(whole, mistakes, controls, pool):
+        if _are_rows_picked(whole, mistakes, recorded, controls, pool):
             chosen[rows] = VOLUNTEERED
     return replace(answers, chosen=chosen)
 
@@ -49,7 +52,9 @@ def _are_cells_picked(sample: Answers, mistakes: Sparse) -> bool:
     return bool(mannwhitneyu(sample.weight[answered], sample.weight[blank]).pvalue < _LEAST_P_VALUE)
 
 
-def _are_rows_picked(sample: Answers, mistakes: Sparse, controls: Array, pool: Array) -> bool:
+def _are_rows_picked(
+    sample: Answers, mistakes: Sparse, recorded: Sparse, controls: Array, pool: Array
+) -> bool:
     lines, is_answered = _draws(sample)
     is_presumed = (sample.chosen == PRESUMED).any()
     if not is_answered.any() or not len(pool) or (is_answered.all() and not is_presumed):
@@ -61,10 +66,27 @@ def _are_rows_picked(sample: Answers, mistakes: Sparse, controls: Array, pool: A
     is_clean_due = clean > max(_LEAST_CLEAN_SHARE, _FEWEST_CLEAN_ROWS / len(rows))
     if (is_presumed or _has_gaps(is_answered)) and n_mistakes.all() and is_clean_due:
         return True
-    errors = pool.std(axis=0) / np.sqrt(len(rows))
+    n_passed = np.flatnonzero(is_answered)[-1] + 1 - len(rows)
+    if not n_mistakes.any() and n_passed > max(_FEW_SKIPPED * len(rows), _FEWEST_PASSED):
+        return True
+    return _differ_in_means(controls[rows], controls[pool]) or _differ_in_tags(
+        recorded[rows], recorded[pool]
+    )
+
+
+def _differ_in_means(sample: Array, pool: Array) -> bool:
+    errors = pool.std(axis=0) / np.sqrt(len(sample))
     # A single odd row can move the mean by the second term, and is no sign of picking.
-    bounds = _MOST_STANDARD_ERRORS * errors + np.ptp(pool, axis=0) / len(rows)
-    return bool((np.abs(controls[rows].mean(axis=0) - pool.mean(axis=0)) > bounds + 1e-9).any())
+    bounds = _MOST_STANDARD_ERRORS * errors + np.ptp(pool, axis=0) / len(sample)
+    return bool((np.abs(sample.mean(axis=0) - pool.mean(axis=0)) > bounds + 1e-9).any())
+
+
+def _differ_in_tags(sample: Sparse, pool: Sparse) -> bool:
+    is_used = pool.getnnz(axis=0) > 0
+    hits = sample.getnnz(axis=0)[is_used]
+    law = binom(sample.shape[0], pool.getnnz(axis=0)[is_used] / pool.shape[0])
+    chances = 2 * np.minimum(law.cdf(hits), law.sf(hits - 1))
+    return bool((chances * len(chances) < _SELDOM).any())
 
 
 def _draws(sample: Answers) -> tuple[Array, Array]:

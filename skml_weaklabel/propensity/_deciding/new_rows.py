@@ -42,7 +42,7 @@ class NewRows:
 def fit_new_rows(posterior: Posterior) -> NewRows:
     """Make the training rows' out-of-sample probabilities agree with their posterior."""
     recording = posterior.recording
-    scores, sample = recording.scores, recording.training.sample
+    scores, sample = recording.scores, recording.training.distinct
     # Unchecked tags are doubted only once a sample has checked some.
     is_trusted = recording.positive & (posterior.said == 0) & (not posterior.checks_recorded)
     target = np.where(is_trusted, 1, posterior.relevance)
@@ -54,7 +54,10 @@ def fit_new_rows(posterior: Posterior) -> NewRows:
         return plain
 
     found = plain.relevance(scores)
-    rng, counts = np.random.default_rng(recording.seed), recording.training.weights[:, None]
+    rng, counts = (
+        np.random.default_rng(recording.seed),
+        recording.training.distinct_weights[:, None],
+    )
     rows, places, weights = sample_cells(target > 0.2, counts, found, rng)
     margins, outcome = _margins(found[rows, places]), target[rows, places]
     design = np.column_stack(np.broadcast_arrays(*_clues(margins)))
@@ -71,7 +74,7 @@ def fit_new_rows(posterior: Posterior) -> NewRows:
 
 def _tagged_share(recording: Recording, relevance: Array) -> float:
     """Return the share under which as many rows have tags as the posterior says."""
-    scores, sample = recording.scores, recording.training.sample
+    scores, sample = recording.scores, recording.training.distinct
     if recording.stated.untagged == "skipped":
         return _LEAST_SHARE
     filled = np.minimum(relevance.sum(axis=1) / np.maximum(scores.if_labelled.sum(axis=1), 1e-9), 1)

@@ -65,7 +65,7 @@ def fit_predictor(learner: Learner, posterior: Posterior) -> Predictor:
     recording, space = posterior.recording, posterior.space
     new_rows = fit_new_rows(posterior)
     held_out = recording.cells.spread(new_rows.relevance(recording.scores))
-    thresholds = f1_thresholds(held_out[recording.training.sample], posterior.is_seen)
+    thresholds = f1_thresholds(held_out[recording.training.distinct], posterior.is_seen)
     # No parent is less likely than its child, so it is now predicted whenever that is.
     thresholds = -raise_parents(-thresholds[None], space.ancestors)[0]
     return Predictor(learner, new_rows, thresholds, space)

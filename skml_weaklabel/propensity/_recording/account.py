@@ -1,6 +1,10 @@
 """Saying in words what the model of recording took for granted."""
 
-from ..._core.messages import Message, with_options
+import numpy as np
+
+from ..._core.arrays import Array
+from ..._core.messages import Message, first_few, with_options
+from ..._labels.space import LabelSpace
 from .recording import Recording
 
 #: Where this share of the rows has no tag and no explanation, it matters what such a row means.
@@ -20,6 +24,11 @@ def assumptions(
     if (originals := recording.training.originals) is not None:
         n_copies = len(originals) - originals.max() - 1
         said.append(Message(f"Copies or near copies of other rows, which count once: {n_copies}."))
+        is_filled = (recording.labels.counts == 0) & (recording.training.known.counts > 0)
+        if (np.bincount(originals)[originals[is_filled]] > 1).any():
+            said.append(Message("An untagged copy of a tagged text is taken to lack its tags."))
+    for column in recording.counters:
+        said.append(Message(f"The column {column!r} counts the recorded tags, and is no feature."))
     for column in [] if are_markers_refuted else recording.markers:
         found = Message(
             f"The column {column!r} tells how many tags a row shows, but not which. It is taken to "
@@ -39,6 +48,14 @@ def assumptions(
     elif not interval and not recording.labels.is_complete:
         said += [_of_missing_tags(recording), *_of_untagged_rows(recording)]
     return said
+
+
+def of_unmeasured_tags(space: LabelSpace, labels: Array) -> list[Message]:
+    if not len(labels):
+        return []
+    names = first_few(list(map(repr, space.names_or_numbers[labels].tolist())), 5)
+    said = f"The interval leaves out the tags that may be newer than the sample: {names}."
+    return [Message(f"{said} To measure them, check some more rows.")]
 
 
 def _of_missing_tags(recording: Recording) -> Message:

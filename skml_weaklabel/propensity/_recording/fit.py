@@ -1,6 +1,8 @@
 """Estimating, from the recorded labels alone, how the others went missing."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -26,69 +28,100 @@ _RULED_OUT = -4
 
 
 def fit_recording(
-    training: Training, scores: Scores, stated: Stated, markers: Markers | None, seed: int
+    training: Training,
+    scores: Scores,
+    stated: Stated,
+    markers: Markers | None,
+    seed: int,
+    judged: Recording | None = None,
 ) -> Recording:
-    """The result names the markers only if they can explain gaps, and are no content after all."""
+    """The result names the markers only if they can explain gaps, and are no content after all.
+
+    If the tags were ``judged`` before, that story is only applied to these labels and scores.
+    """
     known, n_rows = training.known, len(training.weights)
     no_rows, even = np.zeros(n_rows), np.ones(n_rows)
 
-    def in_context(is_capped: bool) -> Array:
-        rows = (training.weights, training.related, np.random.default_rng(seed + 1))
-        return with_context(scores.recorded, scores.cells, known, is_capped, *rows)
+    @cache
+    def in_context(cap: int | None) -> Array:
+        if cap == 1:
+            return scores.recorded
+        rows = (training.distinct_weights, training.related, np.random.default_rng(seed + 1))
+        return with_context(scores.recorded, scores.cells, known, cap is not None, *rows)
 
-    def recording_of(story: Story, by_context: Array) -> Recording:
+    def recording_of(story: Story) -> Recording:
+        by_context = in_context(story.cap)
         return Recording(training, scores, by_context, story, stated, [], seed, no_rows, no_rows)
 
     if not known.positives_only or not known.n_unknown:
         # The learner has then learned relevance itself.
-        plain = recording_of(Story(belief=1.0), in_context(False))
+        plain = recording_of(Story(belief=1.0))
         return plain if stated.n_missing is None else with_lost_tags(plain, stated.n_missing, even)
 
-    seen, n_recorded = Observed.of(training, scores), training.sampled.positives.nnz
-    share = None if stated.n_missing is None else n_recorded / (n_recorded + stated.n_missing)
-    given, losable = Given(stated.untagged is None, share), scores.cells.take(known.positives) > 0
-    if story := _story_of_a_cap(seen, training, stated, given):
-        by_context = scores.recorded if story.cap == 1 else in_context(True)
+    # Required labels are never left out, and would make every other label look complete too.
+    is_free = ~required_labels(known[training.distinct])
+    if judged is None:
+        story, seen = _find_story(
+            Observed.of(training, scores), training, stated, is_free, in_context
+        )
     else:
-        by_context, of_rows = in_context(False), known[seen.rows]
-        # Required labels are never left out, and would make every other label look complete too.
-        is_free = ~required_labels(of_rows)
-        seen = seen if is_free.all() else seen.of_labels(is_free)
-        losable &= is_free[scores.cells.labels]
-        counts = of_rows.of_labels(is_free).counts
-        story = free_story(seen, by_context[seen.rows] * is_free[seen.labels], counts, given)
-    recording = recording_of(story, by_context)
+        story, seen = judged.story, None
+        # A label that has been mended since no longer loses tags as the story says.
+        is_free &= (known.positives > judged.training.known.positives).getnnz(axis=0) == 0
+    recording = recording_of(story)
+    losable = recording.positive & (is_free[scores.cells.labels] | (story.cap is not None))
     if markers is None:
         return with_missing_tags(recording, losable, even, even)
-    return _explained_by(markers, recording, seen, losable)
-
-
-def _explained_by(
-    markers: Markers, recording: Recording, seen: Observed, losable: Array
-) -> Recording:
-    known, weights, story = recording.training.known, recording.training.weights, recording.story
-    positive = recording.cells.take(known.positives) > 0
-    efforts = markers.efforts(positive.sum(axis=1), recording.scores.recorded.sum(axis=1), weights)
-    support = seen.weight * seen.all_cells.support_for(efforts[seen.rows])
-    if support < _RULED_OUT:
-        return recording
-    if_tagged = np.ones(len(efforts))
-    if story.cap is None:
-        # A cell beside another tag lies in a row that was not skipped.
-        among = known.counts[:, None] > positive
-        shown, expected = (
-            (own * among).sum(axis=1) for own in (positive, recording.scores.recorded)
-        )
-        if_tagged = np.maximum(markers.efforts(shown, expected, weights), efforts)
-    if recording.stated.n_missing is None:
-        in_all = efforts if recording.stated.untagged is None else if_tagged
-        story = with_markers(story, seen, support, in_all, if_tagged)
-    by_context = expit(
-        safe_logit(recording.by_context) + np.log(if_tagged / if_tagged.mean())[:, None]
+    efforts, if_tagged = _efforts(markers, recording)
+    if stated.untagged == "empty":
+        efforts = if_tagged
+    if seen is not None:
+        # A row that has the tags of its twin shows what a careful tagger gave it.
+        shown = np.where(known.counts > training.labels.counts, 1, efforts)
+        support = seen.weight * seen.all_cells.support_for(shown[seen.rows])
+        if support < _RULED_OUT or efforts.min() == 1:
+            return recording
+        if stated.n_missing is None:
+            in_all = efforts if stated.untagged is None else if_tagged
+            story = with_markers(story, seen, support, in_all, if_tagged)
+    lifts = np.log(if_tagged / if_tagged.mean())[:, None]
+    by_context = expit(safe_logit(recording.by_context) + lifts)
+    marked = replace(
+        recording, story=story, by_context=by_context, markers=markers.columns, efforts=efforts
     )
-    story = replace(story, owed_to_markers=1 - float(efforts.mean()))
-    marked = replace(recording, story=story, by_context=by_context, markers=markers.columns)
     return with_missing_tags(marked, losable, efforts, if_tagged)
+
+
+def _find_story(
+    seen: Observed,
+    training: Training,
+    stated: Stated,
+    is_free: Array,
+    in_context: Callable[[int | None], Array],
+) -> tuple[Story, Observed]:
+    """Return the story, and the part of the evidence that it rests on."""
+    n_recorded = training.sampled.positives.nnz
+    share = None if stated.n_missing is None else n_recorded / (n_recorded + stated.n_missing)
+    given = Given(stated.untagged is None, share)
+    if story := _story_of_a_cap(seen, training, stated, given):
+        return story, seen
+    seen = seen if is_free.all() else seen.of_labels(is_free)
+    by_context = in_context(None)[seen.rows] * is_free[seen.labels]
+    counts = training.known[seen.rows].of_labels(is_free).counts
+    return free_story(seen, by_context, counts, given), seen
+
+
+def _efforts(markers: Markers, recording: Recording) -> tuple[Array, Array]:
+    """Return the share of its tags that each row is expected to show: in all, and if it has any."""
+    positive, scores = recording.positive, recording.scores.recorded
+    weights = recording.training.weights
+    efforts = markers.efforts(positive.sum(axis=1), scores.sum(axis=1), weights)
+    if recording.story.cap is not None:
+        return efforts, np.ones(len(efforts))
+    # A cell beside another tag lies in a row that was not skipped.
+    among = recording.labels.counts[:, None] > positive
+    shown, expected = ((own * among).sum(axis=1) for own in (positive, scores))
+    return efforts, np.maximum(markers.efforts(shown, expected, weights), efforts)
 
 
 def _story_of_a_cap(

@@ -42,7 +42,7 @@ class Observed:
 
     @classmethod
     def of(cls, training: Training, scores: Scores) -> Self:
-        rows = training.distinct
+        rows = training.distinct_rows
         known, own = training.known[rows], scores.of_rows(rows)
         return cls(
             rows=rows,

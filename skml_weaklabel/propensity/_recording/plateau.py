@@ -22,6 +22,8 @@ _DEPTH = 3
 _BINS, _EFFORT_LEVELS = 60, 6
 # The prior variances of the curve's intercept, its slope, and its shift with the log of the effort.
 _VARIANCES = np.array([25, 25, 2])
+# Efforts are estimates, and the lowest may be too low by chance.
+_POWERS_OF_EFFORT = (0.7, 1)
 # Even the surest cells are not all relevant. This is their mean shortfall, as a share: the least
 # that it can be, and what is added where the scores explain nothing.
 _LEAST_SHORTFALL, _BLIND_SHORTFALL = 0.02, 0.12
@@ -54,32 +56,30 @@ class Ranked:
 
     def plateau(self) -> Array:
         """Return the log likelihood of each of ``HEIGHTS``, relative to that of 1."""
-        (fits,) = self._fits(np.ones(len(self.units)), [False])
+        (fits,) = self._fits(np.ones(len(self.units)), [0])
         return fits - fits[0]
 
     def support_for(self, efforts: Array) -> float:
         """Return the log odds that low efforts lower the plateau, and not only shift the curve."""
-        shifted, lowered = self._fits(efforts, [False, True])
-        return float(lowered.max() - shifted.max())
+        fits = self._fits(efforts, [0, *_POWERS_OF_EFFORT])
+        return float(fits[1:].max() - fits[0].max())
 
-    def _fits(self, efforts: Array, are_lowered: list[bool]) -> Array:
-        """Return the log likelihood of each height, with or without the rows' efforts on it."""
+    def _fits(self, efforts: Array, powers: list[float]) -> Array:
+        """Return the log likelihood of each height, with each power of the rows' efforts on it."""
         if self.is_recorded.sum() < 2:
-            return np.zeros((len(are_lowered), len(HEIGHTS)))
+            return np.zeros((len(powers), len(HEIGHTS)))
         efforts = efforts[self.rows]
         levels = _levels(self.standing, _BINS) * _EFFORT_LEVELS + _levels(efforts, _EFFORT_LEVELS)
         bins = np.unique(levels, return_inverse=True)[1]
         sizes, hits = np.bincount(bins), np.bincount(bins, self.is_recorded)
         standing, efforts = (np.bincount(bins, own) / sizes for own in (self.standing, efforts))
         clues = [np.ones(len(sizes)), standing - self.standing.mean(), np.log(efforts)]
-        heights = np.vstack([np.outer(HEIGHTS, efforts**is_lowered) for is_lowered in are_lowered])
+        heights = np.vstack([np.outer(HEIGHTS, efforts**power) for power in powers])
         fits, rates = _fit_curves(np.column_stack(clues), heights, hits, sizes)
         # Cells of one row vouch for each other, so they count for less than separate ones.
         residuals = self.is_recorded - rates[fits.argmax(), bins]
         together = np.square(np.bincount(self.units[self.rows], residuals)).sum()
-        return fits.reshape(len(are_lowered), -1) / max(
-            together / (residuals @ residuals + 1e-9), 1
-        )
+        return fits.reshape(len(powers), -1) / max(together / (residuals @ residuals + 1e-9), 1)
 
     def floor(self) -> Array:
         """Return the log likelihood of each height, given that no run of top cells can pass it."""

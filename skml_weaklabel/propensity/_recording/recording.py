@@ -1,6 +1,6 @@
 """How the training labels were recorded, and what that implies for each unknown cell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..._core.arrays import Array
 from ..._labels.known import Labels
 from .._cells import Cells
-from .._odds import if_unknown, if_unseen
+from .._odds import if_unknown, if_unseen, with_odds_times
 from .._scoring.learner import Scores
 from .._training import Training
 from .stated import Stated
@@ -16,6 +16,8 @@ from .story import Story
 
 # Rows that are taken as complete keep this trace of a score, so that their cells stay in order.
 _TRACE = 1e-3
+# No score is trusted further than this, and nor are the tags that a row has from its copy.
+_SURE = 0.95
 # Rows that look complete may still lack their likeliest tags. These get a probability by the first
 # shift, squared to keep the total small, and of at most the second, which is too low to add one.
 _DOUBT, _MOST_IF_COMPLETE = -1, 0.2
@@ -39,6 +41,12 @@ class Recording:
     shifts: Array
     #: Each row's probability of having true tags, though nobody tagged it.
     skipped: Array
+    #: For each label, the factor on its odds now that volunteers have reported some of its tags.
+    odds_left: Array | None = None
+    #: The share of its true tags that each row shows, if the marker columns are what they seem.
+    efforts: Array | None = None
+    #: The columns that only count each row's recorded tags.
+    counters: list[str | int] = field(default_factory=list)
 
     @property
     def labels(self) -> Labels:
@@ -62,6 +70,16 @@ class Recording:
         is_known = self.cells.take(self.labels.positives + self.labels.negatives) > 0
         return ~(is_known | self.labels.is_complete)
 
+    @property
+    def counted_rows(self) -> Array | slice:
+        """The rows among which missing tags are shared out. A stated number is that of all rows."""
+        return self.training.distinct if self.stated.n_missing is None else self.training.sample
+
+    @cached_property
+    def share_on_list(self) -> float:
+        """The share of recorded tags in ``cells``. Missing ones are taken to lie there as often."""
+        return max(self.positive.sum(), 1) / self.labels.positives.nnz
+
     @cached_property
     def open_rows(self) -> Array:
         """A mask of the rows that may have lost tags: under a cap, only those that reach it."""
@@ -71,16 +89,41 @@ class Recording:
         return (counts > 0) | (self.stated.untagged is None)
 
     @cached_property
+    def plausible(self) -> Array:
+        """``by_context``, drawn up to half way to the scores as far as the story is doubted.
+
+        If tags that look complete have gaps, people may have stopped at their first tag. A row's
+        other tags then speak against a cell's being recorded, but not against its being relevant.
+        """
+        return self.by_context + (1 - self.story.belief) / 2 * (
+            self.scores.recorded - self.by_context
+        )
+
+    @cached_property
     def chances(self) -> Array:
         """Each cell's probability of being relevant if it is unknown, given no sample."""
+        if self.odds_left is None:
+            return self._before_reports
+        return with_odds_times(self._before_reports, self.odds_left[self.cells.labels])
+
+    @cached_property
+    def _before_reports(self) -> Array:
         lost = if_unknown(self.by_context, self.shifts[:, None], self.positives_only)
         lost *= np.maximum(self.story.belief * self.open_rows, _TRACE)[:, None]
         rows = np.flatnonzero(self.skipped)
         lost[rows] += self.skipped[rows, None] * (self.if_skipped(rows, slice(None)) - lost[rows])
+        lost[self.cells.take(self.training.known.positives > self.labels.positives) > 0] = _SURE
         if self.stated.n_missing is not None or not self.positives_only:
             return lost
-        doubted = _MOST_IF_COMPLETE * if_unknown(self.by_context, _DOUBT, positives_only=True) ** 2
+        doubted = _MOST_IF_COMPLETE * if_unknown(self.plausible, _DOUBT, positives_only=True) ** 2
         return np.maximum(lost, doubted * self.open_rows[:, None])
+
+    def owed_to_markers(self, rows: Array, places: Array) -> Array:
+        """Return the probability that some unknown cells are relevant, by ``efforts`` alone."""
+        if self.efforts is None:
+            return np.zeros(len(rows))
+        relevant = np.minimum(self.scores.recorded[rows, places] / self.efforts.mean(), _SURE)
+        return with_odds_times(relevant, 1 - self.efforts[rows]) * self.open_rows[rows]
 
     def if_skipped(self, rows: Array, places: Array | slice) -> Array:
         """Return the probability that some cells are relevant, if their rows have true tags."""
@@ -91,12 +134,11 @@ class Recording:
     @cached_property
     def missing_per_recorded(self) -> float:
         """The expected number of missing positives for each recorded one."""
-        training, sample = self.training, self.training.sample
+        sample = self.training.sample
         n_recorded = self.labels.counts[sample].sum()
         if self.stated.n_missing is not None:
             return float(self.stated.n_missing / n_recorded)
-        is_reported = self.cells.take(training.known.positives) > 0
-        missing = np.where(is_reported, 1, self.chances) * self.unknown
+        missing = self._before_reports * self.unknown
         return float(missing[sample].sum() / max(self.positive[sample].sum(), 1))
 
     @property

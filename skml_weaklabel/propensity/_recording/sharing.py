@@ -22,7 +22,7 @@ def with_missing_tags(
     The efforts say how many tags each row is expected to show: in all, and if it was tagged.
     """
     story, stated, training = recording.story, recording.stated, recording.training
-    sample, counts = training.sample, training.known.counts
+    sample, counts = recording.counted_rows, training.known.counts
     # The like of a row's only tag is lost from rows that then look untagged.
     is_peer = recording.open_rows & (counts > (story.cap is None and stated.untagged is not None))
     n_lost = (losable.sum(axis=1) * is_peer)[sample].sum() * (1 / story.kept - 1)
@@ -49,8 +49,9 @@ def with_lost_tags(recording: Recording, n_lost: float, efforts: Array) -> Recor
         shifts = -safe_logit(_in_proportion(recording.story.kept, efforts).clip(max=_MOST_KEPT))
         by_context = expit(safe_logit(by_context) + shifts[:, None])
     is_open = recording.unknown & (recording.cells.take(training.known.positives) == 0)
-    weights = (is_open * (recording.open_rows * (1 - recording.skipped))[:, None])[training.sample]
-    cells = by_context[training.sample][weights > 0]
+    rows = recording.counted_rows
+    weights = (is_open * (recording.open_rows * (1 - recording.skipped))[:, None])[rows]
+    cells = by_context[rows][weights > 0]
     common = solve_shift(if_unknown, cells, n_lost, recording.positives_only, weights[weights > 0])
     return replace(recording, shifts=shifts + common)
 
@@ -70,7 +71,7 @@ def _skipped_rows_that_hold(n_tags: float, recording: Recording, efforts: Array)
 
     def excess(share: float) -> float:
         held = _skipped_rows(recording, share, efforts) * due
-        return float(held[recording.training.sample].sum() - n_tags)
+        return float(held[recording.counted_rows].sum() - n_tags)
 
     if excess(1) >= 0:
         return np.zeros(len(due))

@@ -44,8 +44,6 @@ class Story:
     #: From 0 to 1. It falls off steeply where complete tags are the likelier story.
     belief: float = 0.0
     has_skill: bool = True
-    #: The share of the true tags that must be missing, if the marker columns are what they seem.
-    owed_to_markers: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,8 @@ def with_markers(
     if story.cap is None:
         # Careful rows at 1 show how much is lost singly. The rest of the gap lies in skipped rows.
         in_tagged_rows = float(efforts.sum() / (efforts / if_tagged).sum())
-        kept = max(min(kept if share < efforts.mean() else 1, in_tagged_rows), share)
+        tagged = min(tagged, float(efforts.mean()) / in_tagged_rows)
+        kept = max(min(share / tagged, in_tagged_rows), share)
     return replace(story, kept=kept, tagged=min(share / kept, 1), belief=belief)
 
 

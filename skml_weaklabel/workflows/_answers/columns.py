@@ -10,13 +10,15 @@ ROW, KEY, CHECK = "row", "row_key", "row_check"
 LABEL, PROBABILITY, REASON, ANSWER = "label", "probability", "reason", "answer"
 #: A question about a whole row. Both kinds have ``recorded``.
 RECORDED, SUGGESTED, TAGS = "recorded", "suggested", "tags"
+#: A checksum of the tags that the data had when a row was shown.
+TAG_SET = "tag_set"
 #: How the question was chosen.
 CHOSEN, ROUND, DRAW, WEIGHT = "chosen", "round", "draw", "weight"
 #: These a person may add.
 REVIEWER, TIME = "reviewer", "time"
 
 #: What a person must leave alone, and need not see.
-BOOKKEEPING = (KEY, CHECK, CHOSEN, ROUND, DRAW, WEIGHT)
+BOOKKEEPING = (KEY, CHECK, TAG_SET, CHOSEN, ROUND, DRAW, WEIGHT)
 OURS = (
     *(ROW, LABEL, PROBABILITY, REASON, ANSWER, RECORDED, SUGGESTED, TAGS, REVIEWER, TIME),
     *BOOKKEEPING,

@@ -57,6 +57,10 @@ def row_checks(data: Dataset, rows: Iterable[int]) -> list[str]:
     return [f"c{_digest(content, 8)}" for content in _contents(X[texts[:1]] if texts else X)]
 
 
+def tag_set(names: Iterable[str]) -> str:
+    return f"t{_digest(sorted(set(map(tag_key, names))), 8)}"
+
+
 class RowsByContent:
     """Finds the rows that a content key can mean, also after their tags have changed."""
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from ..._core.notices import warn
+from ..._labels.answers import WITHDRAWN
 from ..._labels.checked_rows import LIKENESS_OF_A_SLIP, lines_of_row
 from ..._labels.known import Labels
 from ..._labels.tags import tag_key
-from .columns import ANSWER, CHOSEN, KEY, LABEL, RECORDED, SUGGESTED, TAGS, column
+from .columns import ANSWER, CHOSEN, KEY, LABEL, RECORDED, SUGGESTED, TAG_SET, TAGS, column
+from .row_keys import tag_set
 from .sheet import Entry, Sheet
 from .written_tags import AS_RECORDED, NO_TAG, parted, typed_names
 
@@ -73,6 +75,7 @@ def read_rows(sheet: Sheet, known: Labels) -> list[Entry]:
                     "all of a row's tags in one line."
                 )
             earlier[entry.question.row] = labels
+    _withdraw_newer_tags(checks, sheet)
     if not any(entry.is_answered for entry in entries):
         warn(
             f"{sheet.path} holds no answers. Write each row's right tags in its column {TAGS!r}, "
@@ -121,6 +124,21 @@ def _settle(check: _Check, known: Labels) -> None:
     gained = check.now - check.then
     entry.lines = lines_of_row(entry.question, right | gained, check.unknown, known)
     entry.finds = {label: label in check.now for label in right - check.then}
+
+
+def _withdraw_newer_tags(checks: list[_Check], sheet: Sheet) -> None:
+    """If the data has gained tags, a row is no answer about those that the file never names."""
+    names, shown = sheet.data.label_names, set().union(*(own.shown for own in checks))
+    without_gain = ("", tag_set(names), tag_set([*names, *shown]))
+    older = [own for own in checks if own.entry.cells.get(TAG_SET, "").lower() not in without_gain]
+    shown = set().union(*(own.shown for own in older))
+    written = set().union(*(own.tags for own in older))
+    newer = [
+        at for at, name in enumerate(names) if at not in written and tag_key(name) not in shown
+    ]
+    for entry in (own.entry for own in older if own.entry.lines):
+        # They come before the yeses, so that a parent of a written tag keeps its own.
+        entry.lines[1:1] = [entry.question._replace(label=tag, verdict=WITHDRAWN) for tag in newer]
 
 
 def _hides_a_tag(name: str, sheet: Sheet) -> bool:

@@ -7,7 +7,16 @@ from pathlib import Path
 
 from ..._core.messages import first_few
 from ..._core.notices import warn
-from ..._labels.answers import ASKED, BLANK, PRESUMED, SAMPLED, VOLUNTEERED, WHOLE_ROW, Line
+from ..._labels.answers import (
+    ASKED,
+    BLANK,
+    PRESUMED,
+    SAMPLED,
+    VOLUNTEERED,
+    WHOLE_ROW,
+    WITHDRAWN,
+    Line,
+)
 from ..._labels.tags import tag_key
 from ...dataset import Dataset, read_strings
 from . import choosing
@@ -109,7 +118,8 @@ class Sheet:
         checks = {e.question.row: e.cells[CHECK].lower() for e in present if e.cells.get(CHECK)}
         if checks:
             check_rows(checks, self.data, self.path)
-        labels = {line.label for entry in present for line in entry.lines} - {WHOLE_ROW}
+        lines = (line for entry in present for line in entry.lines)
+        labels = {line.label for line in lines if line.verdict != WITHDRAWN} - {WHOLE_ROW}
         n_kept = {"row": len({entry.question.row for entry in present}), "tag": len(labels)}
         lost = {
             "row": [(entry.row_name, entry) for entry in answered if not entry.has_row],

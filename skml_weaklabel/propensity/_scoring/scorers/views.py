@@ -12,7 +12,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from ...._core.arrays import Array, Matrix, Sparse, to_dense
+from ...._core.arrays import Array, Matrix, Sparse, to_dense, training_features
+from ....preprocessing import Features
 
 _QUANTILES = np.linspace(0, 1, 101)
 
@@ -133,6 +134,12 @@ def fit_scales(X: Matrix, kinds: Array) -> Scales:
     if not is_piece.any():
         return SparseScales.fit(X)
     return EncodedScales(np.flatnonzero(~is_piece))
+
+
+def weighted_view(features: Features) -> Matrix:
+    """Return features in the form in which distances between their rows mean most."""
+    X = training_features(features.matrix())[0]
+    return fit_scales(X, features.kinds).views(X).weighted
 
 
 def _unit_rows(X: Sparse) -> Sparse:

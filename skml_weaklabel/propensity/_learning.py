@@ -1,0 +1,108 @@
+"""The method's first two steps, scoring and recording, on the columns that are content."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.arrays import MatrixLike
+from .._core.parameters import Cache
+from .._labels.answers import ASKED, VOLUNTEERED, Answers
+from ..preprocessing import TableEncoder
+from ._answers.measure import Measure
+from ._answers.posterior import Posterior
+from ._inputs import without_columns
+from ._recording.fit import fit_recording
+from ._recording.markers import Markers, find_counters, find_markers
+from ._recording.recording import Recording
+from ._recording.reported import less_reported_tags, with_mended_labels
+from ._recording.stated import Stated
+from ._scoring.learner import Learner, Scores, fit_learner
+from ._settings import ModelSettings
+from ._training import Training
+
+# As a share of the recorded tags.
+_TOO_FEW_TO_STEER = 0.01
+
+
+class Learned(NamedTuple):
+    encoder: TableEncoder | None
+    learner: Learner | None
+    recording: Recording
+
+
+@dataclass(frozen=True)
+class Learning:
+    """What stays the same while a fit tries out which columns to learn from."""
+
+    settings: ModelSettings
+    stated: Stated
+    answers: Answers
+    seed: int
+    cache: Cache | None
+
+    def from_scores(self, encoder: TableEncoder | None, training: Training, own: Scores) -> Learned:
+        return Learned(encoder, None, self._recording(training, own, own, None))
+
+    def from_features(
+        self, X: MatrixLike, encoder: TableEncoder | None, training: Training
+    ) -> Learned:
+        """Learn without the columns that only tell how a row was tagged."""
+        # A user's model may pick a matrix's columns by position, so it gets them all.
+        is_positional = encoder is None and self.settings.estimator is not None
+        if is_positional or self.stated.n_missing == 0:
+            return Learned(encoder, *self._run(self._grouped(training), None))
+        if counters := find_counters(training):
+            encoder, training = without_columns(X, encoder, training, counters)
+        learned = self._without_markers(X, encoder, training)
+        return learned._replace(recording=replace(learned.recording, counters=counters))
+
+    def _without_markers(
+        self, X: MatrixLike, encoder: TableEncoder | None, training: Training
+    ) -> Learned:
+        grouped = self._grouped(training)
+        if markers := find_markers(grouped):
+            narrower, content = without_columns(X, encoder, training, markers.columns)
+            learner, recording = self._run(self._grouped(content), markers)
+            is_proven = recording.markers and (recording.has_gaps or not markers.are_measurements)
+            if is_proven and not Posterior(recording, self.answers).refutes_markers:
+                return Learned(narrower, learner, recording)
+        return Learned(encoder, *self._run(grouped, None))
+
+    def _grouped(self, training: Training) -> Training:
+        is_inherited = self.stated.untagged != "empty" and self.stated.n_missing != 0
+        return (training.with_tags_of_twins() if is_inherited else training).with_copies_found()
+
+    def _run(self, training: Training, markers: Markers | None) -> tuple[Learner, Recording]:
+        # 1. Score: how likely is each cell to be recorded, judged without its own label?
+        cache = self.cache
+        if self.answers and cache is not None:
+            cache = cache.setdefault("with answers", {})
+        learner, scores = fit_learner(
+            training.corrected(self.answers), self.settings, self.seed, cache
+        )
+        unsteered = scores
+        if self._can_answers_steer(training):
+            _, unsteered = fit_learner(training, self.settings, self.seed, self.cache)
+        # 2. Recording: how did labels go missing, and how many?
+        return learner, self._recording(training, scores, unsteered, markers)
+
+    def _can_answers_steer(self, training: Training) -> bool:
+        """Tell whether they add enough tags of someone's choice to bend the learner towards those.
+
+        Its surest cells would then be unrecorded ones, as if many more tags were missing.
+        """
+        chosen = self.answers.where(np.isin(self.answers.chosen, [ASKED, VOLUNTEERED]))
+        recorded = training.known.positives
+        return (chosen.yes > recorded).nnz > _TOO_FEW_TO_STEER * recorded.nnz
+
+    def _recording(
+        self, training: Training, scores: Scores, unsteered: Scores, markers: Markers | None
+    ) -> Recording:
+        """Find the story in the tags as given, and apply it to what the answers have taught."""
+        found = fit_recording(training, unsteered, self.stated, markers, self.seed)
+        mended = with_mended_labels(training, self.answers)
+        if mended is not training or scores is not unsteered:
+            markers = markers if found.markers else None
+            found = fit_recording(mended, scores, self.stated, markers, self.seed, found)
+        return less_reported_tags(found, Measure(found, self.answers).answers)
