@@ -30,6 +30,6 @@ RECOVERERS = ("mcwd", "propensity")
 #: What a row without tags may mean.
 UNTAGGED = ("auto", "skipped", "empty")
 
-#: For each aim, the shares of questions that measure and that check a recorded tag. The rest go
-#: where a mistake is likeliest.
-AIMS = {"both": (0.5, 0.1), "fix": (0.0, 0.0), "measure": (1.0, 0.0)}
+#: For each aim, the shares of questions that are sampled from the unrecorded cells and from the
+#: recorded tags. The rest go where a mistake is likeliest.
+AIMS = {"both": (0.5, 0.1), "fix": (0.0, 0.0), "measure": (0.9, 0.1)}

@@ -258,7 +258,7 @@ class Review:
             How many to choose, if so many are left.
         aim : {"both", "fix", "measure"}, default="both"
             ``"fix"`` asks where a mistake is likeliest. ``"measure"`` draws a sample that narrows
-            the interval. ``"both"`` does some of each, and includes doubtful recorded tags.
+            the interval, and checks a few recorded tags. ``"both"`` does some of each.
 
         Returns
         -------

@@ -70,7 +70,7 @@ def question_page(data: Dataset, table: pd.DataFrame, title: str, saved_as: str)
 
     It needs no server and no network, and saves its answers under the name ``saved_as``.
     """
-    saved = table.filter([ROW, LABEL, *BOOKKEEPING]).assign(**{ANSWER: ""})
+    saved = table.filter([ROW, LABEL, RECORDED, *BOOKKEEPING]).assign(**{ANSWER: ""})
     # The page only adds yes or no to each line, so quoting and formulas are dealt with here.
     header = csv_text(saved.iloc[:0])
     lines = (csv_text(saved.iloc[[row]]).removeprefix(header) for row in range(len(saved)))

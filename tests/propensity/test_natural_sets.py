@@ -41,3 +41,16 @@ def test_missing_tags_are_ranked_well_where_raters_stop_at_one():
     split = Split("goemotions-rater", 1000)
     is_open = split.y == 0
     assert average_precision_score(split.truth[is_open], split.review().scores_[is_open]) > 0.205
+
+
+@pytest.mark.slow
+def test_mending_the_likeliest_cells_does_not_make_the_tagger_timid():
+    gains = []
+    for seed in range(3):
+        split = Split("brighter-deu", seed)
+        review = split.review()
+        for _ in range(3):
+            asked = review.ask(100, "fix")
+            review.tell(asked.assign(answer=split.truth[asked["row"], asked["label"]]))
+        gains.append(split.quality(review.answers_)["test"] - split.quality()["test"])
+    assert sum(gains) / len(gains) > -0.005

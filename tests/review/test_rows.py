@@ -170,6 +170,22 @@ def test_picked_cells_are_no_sample(review, way):
     assert review.missing_rate_interval_ is None
 
 
+def test_sampled_cells_tell_a_tagger_of_the_wrong_tags_as_well_as_the_missing_ones():
+    # As many tags are wrong as are missing, so the recorded ones are right in number.
+    is_redrawn = np.random.default_rng(1).random(X.shape) < 0.5
+    y = np.where(is_redrawn, TRUTH[::-1], TRUTH)
+    review = Review(X, y, random_state=0)
+    asked = review.ask(1000, "measure")
+    review.tell(asked.assign(answer=TRUTH[asked["row"], asked["label"]]))
+    tagger = PropensityClassifier(random_state=0).fit(X, y, answers=review.answers_)
+    assert tagger.predict_proba(X).sum() == pytest.approx(TRUTH.sum(), rel=0.12)
+
+
+@pytest.mark.parametrize("n", [1, 5, 15, 25])
+def test_a_sample_of_cells_is_as_large_as_asked(review, n):
+    assert len(review.ask(n, "measure")) == n
+
+
 def test_a_list_that_was_only_looked_at_makes_no_answer_a_sample(review):
     review.ask(2000, "measure")
     asked = review.ask(40, "fix")

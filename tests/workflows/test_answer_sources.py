@@ -131,6 +131,19 @@ def test_a_sample_that_was_copied_into_the_data_measures_no_more(read):
     assert set(found.chosen) == {VOLUNTEERED}
 
 
+def test_sampled_tags_that_were_recorded_all_along_were_not_copied_into_the_data(read):
+    def confirmed(recorded):
+        lines = (
+            f"{recorded},id:r{at},a,yes,sampled,1,{at + 1} of 4 from 10 rows,x2\n"
+            for at in range(4)
+        )
+        return read("recorded," + CELLS + "".join(lines))
+
+    assert set(confirmed(recorded=1).chosen) == {SAMPLED}
+    with pytest.warns(UserWarning, match="are now in the data"):
+        assert set(confirmed(recorded=0).chosen) == {VOLUNTEERED}
+
+
 def test_a_sample_of_a_table_that_has_grown_is_only_presumed(read):
     with pytest.warns(UserWarning, match="drawn from 10 rows, and the data now has 20"):
         assert set(read(sample(range(4)), data=tagged("a" * 20)).chosen) == {PRESUMED}

@@ -21,18 +21,19 @@ def choose_cells(
     recording = posterior.recording
     is_free = (posterior.said == 0) & ~is_passed & (recording.unknown | recording.positive)
     mistake, weights = _mistakes(posterior), np.zeros(is_free.shape)
-    n_measuring, n_checking = (round(share * n) for share in AIMS[aim])
+    n_drawn = 0
 
-    # The sample comes first, since it must be able to fall on every open cell.
-    pool = np.flatnonzero(is_free & recording.unknown)
-    drawn, chances = _draw(_sampling_shares(posterior.for_asking.flat[pool]), n_measuring, rng)
-    weights.flat[pool[drawn]] = len(drawn) / chances / len(is_free) / recording.share_on_list
-    chosen = [np.nonzero(weights)]
-    for among, count in ((recording.positive, n_checking), (is_free, n)):
-        is_free[chosen[-1]] = False
-        left = n - sum(len(rows) for rows, _ in chosen)
-        chosen.append(best_cells(mistake, is_free & among, min(count, left)))
-    rows, places = map(np.concatenate, zip(*chosen, strict=True))
+    # The sample comes first, since it must be able to fall on every open cell. It also checks
+    # recorded tags: a tagger that heard only of the missing ones would come to give too many.
+    for among, share in zip((recording.unknown, recording.positive), AIMS[aim], strict=True):
+        pool = np.flatnonzero(is_free & among)
+        count = min(round(share * n), n - n_drawn)
+        drawn, chances = _draw(_sampling_shares(mistake.flat[pool]), count, rng)
+        weights.flat[pool[drawn]] = 1 / chances
+        n_drawn += len(drawn)
+    weights *= n_drawn / len(is_free) / recording.share_on_list
+    likeliest = best_cells(mistake, is_free & (weights == 0), n - n_drawn)
+    rows, places = map(np.concatenate, zip(np.nonzero(weights), likeliest, strict=True))
     # Mixed, so that a person who stops early has served every aim, and meets no run of noes.
     order = np.arange(len(rows)) if aim == "fix" else rng.permutation(len(rows))
     rows, places = rows[order], places[order]
@@ -78,6 +79,7 @@ def cells_needed(posterior: Posterior, width: float) -> int:
     # Where nothing has been found, only the size of a single find keeps the interval wide.
     by_steps = estimate.n_draws * (_narrowing(posterior, width) - 1)
     by_variance = variance * (_narrowing(posterior, width) ** 2 - 1) / (estimate.doubt + 1e-12)
+    by_variance /= AIMS["measure"][0]
     return int(np.clip(np.ceil(max(by_variance, by_steps)), 0, len(chances)))
 
 

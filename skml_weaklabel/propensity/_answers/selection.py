@@ -32,7 +32,7 @@ def without_picked(answers: Answers, recorded: Sparse, controls: Array) -> Answe
     for number in np.unique(answers.round[is_drawn]):
         of_round = is_drawn & (answers.round == number)
         cells, rows = of_round & is_cell, of_round & ~is_cell
-        if cells.any() and _are_cells_picked(answers.where(cells), mistakes):
+        if cells.any() and _are_cells_picked(answers.where(cells), mistakes, recorded):
             chosen[cells] = VOLUNTEERED
         is_earlier = (answers.round < number) & (answers.label == WHOLE_ROW)
         pool = np.delete(np.arange(len(controls)), answers.where(is_earlier).checked_rows)
@@ -42,14 +42,18 @@ def without_picked(answers: Answers, recorded: Sparse, controls: Array) -> Answe
     return replace(answers, chosen=chosen)
 
 
-def _are_cells_picked(sample: Answers, mistakes: Sparse) -> bool:
+def _are_cells_picked(sample: Answers, mistakes: Sparse, recorded: Sparse) -> bool:
     lines, is_answered = _draws(sample)
     if is_answered.all() or not is_answered.any():
         return False
-    answered, blank = lines[is_answered], lines[~is_answered]
-    if _has_gaps(is_answered) and mistakes[sample.row[answered], sample.label[answered]].all():
+    cells = sample.row[lines], sample.label[lines]
+    is_recorded, is_mistake = np.ravel(recorded[cells]) > 0, np.ravel(mistakes[cells])
+    if _has_gaps(is_answered) and is_mistake[is_answered & ~is_recorded].all():
         return True
-    return bool(mannwhitneyu(sample.weight[answered], sample.weight[blank]).pvalue < _LEAST_P_VALUE)
+    # The likelier an unrecorded cell, the lower its weight. Recorded tags are likelier still.
+    unlikeliness = np.where(is_recorded, 0, sample.weight[lines])
+    test = mannwhitneyu(unlikeliness[is_answered], unlikeliness[~is_answered])
+    return bool(test.pvalue < _LEAST_P_VALUE)
 
 
 def _are_rows_picked(

@@ -54,14 +54,15 @@ def fit_new_rows(posterior: Posterior) -> NewRows:
         return plain
 
     found = plain.relevance(scores)
-    rng, counts = (
-        np.random.default_rng(recording.seed),
-        recording.training.distinct_weights[:, None],
-    )
+    rng = np.random.default_rng(recording.seed)
+    counts = recording.training.distinct_weights[:, None]
     rows, places, weights = sample_cells(target > 0.2, counts, found, rng)
     margins, outcome = _margins(found[rows, places]), target[rows, places]
     design = np.column_stack(np.broadcast_arrays(*_clues(margins)))
-    curve = fit_logistic(design, outcome, weights, margins, 1.0)
+    # The curve bends all cells, so it needs a sample. Other answers come from the top alone.
+    curve = np.zeros(design.shape[1])
+    if posterior.interval is not None:
+        curve = fit_logistic(design, outcome, weights, margins, 1.0)
     margins += design @ curve
     labels, shifts = scores.cells.labels_at(rows, places), np.zeros(scores.cells.n_labels)
     for _ in range(5):

@@ -4,7 +4,7 @@ from ..._core.notices import warn
 from ..._labels.answers import BLANK, NO, SAMPLED, WORDS, YES
 from ..._labels.known import Labels
 from ..._labels.tags import tag_key
-from .columns import ANSWER, LABEL
+from .columns import ANSWER, LABEL, RECORDED
 from .sheet import Entry, Sheet
 
 # A column of numbers with blanks is often saved with decimals.
@@ -34,8 +34,8 @@ def read_cells(sheet: Sheet, known: Labels) -> list[Entry]:
             warn(f"{entry.place} contradicts an answer above it. This later one stands.")
         verdicts[cell] = verdict
         entry.lines = [entry.question._replace(verdict=verdict)]
-        # A sample holds only cells that were not recorded.
-        if verdict == YES and entry.question.chosen == SAMPLED:
+        was_recorded = verdict_of(entry.cells.get(RECORDED, "")) == YES
+        if verdict == YES and entry.question.chosen == SAMPLED and not was_recorded:
             entry.finds = {label: bool(known.positives[cell])}
     if not any(entry.is_answered for entry in entries):
         warn(
