@@ -9,6 +9,8 @@ from sklearn.metrics import average_precision_score
 from skml_weaklabel.metrics import f1_score
 
 from ..natural_splits import Split
+from ..real_data import load_table
+from ..situations import Situation, careless_tagger, with_column
 
 #: The tagger's F1 without answers; then the completed tags' and the tagger's after 100 rows.
 FLOORS = {
@@ -54,3 +56,11 @@ def test_mending_the_likeliest_cells_does_not_make_the_tagger_timid():
             review.tell(asked.assign(answer=split.truth[asked["row"], asked["label"]]))
         gains.append(split.quality(review.answers_)["test"] - split.quality()["test"])
     assert sum(gains) / len(gains) > -0.005
+
+
+def test_rows_that_a_careless_tagger_left_empty_are_given_no_more_tags_than_rows_have():
+    # Nearly every comment has a single emotion.
+    case, shifts = careless_tagger(Situation.of(*load_table("goemotions", "tags"), 600, seed=0))
+    is_emptied = (shifts == "night") & ~case.y.any(axis=1)
+    expected = with_column(case, shifts).review().scores_[is_emptied].sum()
+    assert expected == pytest.approx(case.truth[is_emptied].sum(), rel=0.2)

@@ -112,11 +112,27 @@ class Recording:
         lost *= np.maximum(self.story.belief * self.open_rows, _TRACE)[:, None]
         rows = np.flatnonzero(self.skipped)
         lost[rows] += self.skipped[rows, None] * (self.if_skipped(rows, slice(None)) - lost[rows])
+        is_guessed = self.stated.n_missing is None and self.positives_only
+        if is_guessed and self.stated.untagged is None:
+            self._limit_untagged_rows(lost)
         lost[self.cells.take(self.training.known.positives > self.labels.positives) > 0] = _SURE
-        if self.stated.n_missing is not None or not self.positives_only:
+        if not is_guessed:
             return lost
         doubted = _MOST_IF_COMPLETE * if_unknown(self.plausible, _DOUBT, positives_only=True) ** 2
         return np.maximum(lost, doubted * self.open_rows[:, None])
+
+    def _limit_untagged_rows(self, lost: Array) -> None:
+        """Let a row that shows no tag have no more true ones than a like row that shows some.
+
+        Where labels exclude each other, such rows would else take all that is guessed to be lost.
+        """
+        is_untagged = self.training.known.counts == 0
+        # A tagged row shows at least one tag, and so more of its tags than all rows do.
+        tagged_share = 1 - is_untagged[self.training.sample].mean()
+        true_per_shown = max(tagged_share / (self.story.kept * self.story.tagged), 1)
+        most = true_per_shown * self.scores.if_labelled[is_untagged].sum(axis=1)
+        expected = lost[is_untagged].sum(axis=1) + 1e-12
+        lost[is_untagged] *= np.minimum(most / expected, 1)[:, None]
 
     def owed_to_markers(self, rows: Array, places: Array) -> Array:
         """Return the probability that some unknown cells are relevant, by ``efforts`` alone."""
