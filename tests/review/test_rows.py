@@ -170,6 +170,16 @@ def test_picked_cells_are_no_sample(review, way):
     assert review.missing_rate_interval_ is None
 
 
+@pytest.mark.parametrize("n_labels", [2, 3])
+def test_corrections_that_happen_to_fill_a_row_are_no_sample(n_labels):
+    y, scores = Y[:, :n_labels], SCORES[:, :n_labels]
+    reported = np.zeros_like(y)
+    reported[np.flatnonzero(~y.any(axis=1))[0]] = 1
+    with pytest.warns(UserWarning, match="look picked"):
+        review = Review(None, y, probabilities=scores, answers=reported, random_state=0)
+    assert review.missing_rate_interval_ is None and review.missing_rate_ < 0.05
+
+
 def test_sampled_cells_tell_a_tagger_of_the_wrong_tags_as_well_as_the_missing_ones():
     # As many tags are wrong as are missing, so the recorded ones are right in number.
     is_redrawn = np.random.default_rng(1).random(X.shape) < 0.5

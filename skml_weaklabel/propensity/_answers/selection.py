@@ -65,6 +65,9 @@ def _are_rows_picked(
         return False
     rows = sample.row[lines[is_answered]]
     n_mistakes = mistakes[rows].getnnz(axis=1)
+    # Among few labels, corrections fill some rows though nobody checked them in full.
+    if is_presumed and (n_mistakes == sample.shape[1]).all():
+        return True
     # If mistakes fell on rows by chance, this share of rows would have none.
     clean = np.exp(-n_mistakes.mean())
     is_clean_due = clean > max(_LEAST_CLEAN_SHARE, _FEWEST_CLEAN_ROWS / len(rows))
