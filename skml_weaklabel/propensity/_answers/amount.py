@@ -16,8 +16,8 @@ class Amount:
 
     measure: Measure
     lessons: Lessons
-    #: For each unknown cell, its row's weight, or 0 if it has an answer.
-    open_weights: Array
+    #: A mask of the unknown cells that have no answer.
+    is_open: Array
 
     @cached_property
     def n_missing(self) -> float:
@@ -27,7 +27,7 @@ class Amount:
         if (estimate := measure.sample.estimate) is None or measure.bounds is None:
             return guess
         by_design, share = estimate.total[-1], lessons.share_without_slips
-        n_unseen = lessons.by_sample @ self.open_weights / recording.share_on_list
+        n_unseen = lessons.by_sample @ self._open_weights / recording.share_on_list
         by_model = measure.n_found + n_unseen / share
         # The design alone is noisy, and the corrected model falls short. Their mean replaces the
         # guess as far as the sample has more or fewer yeses than that expects.
@@ -58,7 +58,13 @@ class Amount:
         if self.measure.bounds is None:
             return recording.chances[recording.unknown]
         total = (self.n_missing - self.measure.n_found) * recording.share_on_list
-        return with_total(self.lessons.by_sample, self.open_weights, total)
+        return with_total(self.lessons.by_sample, self._open_weights, total)
+
+    @cached_property
+    def _open_weights(self) -> Array:
+        """For each unknown cell, its row's weight, or 0 if it has an answer."""
+        recording = self.measure.recording
+        return (self.is_open * recording.training.weights[:, None])[recording.unknown]
 
     def _as_rate(self, n_missing: float) -> float:
         return float(n_missing / (n_missing + self.measure.n_recorded))

@@ -67,8 +67,7 @@ class Posterior:
 
     @cached_property
     def amount(self) -> Amount:
-        weights = self.is_open * self.recording.training.weights[:, None]
-        return Amount(self.measure, self._omission, weights[self.recording.unknown])
+        return Amount(self.measure, self._omission, self.is_open)
 
     @property
     def missing_rate(self) -> float:

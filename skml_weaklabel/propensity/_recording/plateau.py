@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit, log_softmax, logsumexp, ndtri, xlogy
 
 from ..._core.arrays import Array
+from .._cells import best_cells
 
 _STEP = 0.04
 #: The heights that are weighed, from 1 down to 0.05. The product of two is another, or is lower.
@@ -45,14 +46,15 @@ class Ranked:
     @classmethod
     def of(cls, scores: Array, is_recorded: Array, among: Array, units: Array) -> "Ranked":
         """Rank the cells of a mask."""
-        cells = np.flatnonzero(np.broadcast_to(among, scores.shape))
-        cells = cells[np.argsort(-scores.ravel()[cells], kind="stable")]
-        outcomes = is_recorded.ravel()[cells]
-        n_recorded = int(outcomes.sum())
-        top_rate = outcomes[: n_recorded // 2].mean() if n_recorded > 1 else 1
-        depth = min(int(_DEPTH * n_recorded / max(top_rate, HEIGHTS[-1])), len(cells))
-        standing = -ndtri((np.arange(depth) + 0.5) / max(len(cells), 1))
-        return cls(outcomes[:depth], standing, cells[:depth] // scores.shape[1], units)
+        among = np.broadcast_to(among, scores.shape)
+        n_cells, n_recorded = int(among.sum()), int(is_recorded.sum(where=among))
+        top_rate = 1.0
+        if n_recorded > 1:
+            top_rate = is_recorded[best_cells(scores, among, n_recorded // 2)].mean()
+        depth = min(int(_DEPTH * n_recorded / max(top_rate, HEIGHTS[-1])), n_cells)
+        rows, places = best_cells(scores, among, depth)
+        standing = -ndtri((np.arange(depth) + 0.5) / max(n_cells, 1))
+        return cls(is_recorded[rows, places], standing, rows, units)
 
     def plateau(self) -> Array:
         """Return the log likelihood of each of ``HEIGHTS``, relative to that of 1."""

@@ -88,7 +88,7 @@ class Recording:
             return counts == self.story.cap
         return (counts > 0) | (self.stated.untagged is None)
 
-    @cached_property
+    @property
     def plausible(self) -> Array:
         """``by_context``, drawn up to half way to the scores as far as the story is doubted.
 
