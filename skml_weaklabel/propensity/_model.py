@@ -27,9 +27,10 @@ from ._state import STATE
 from ._training import Training
 
 _PICKED = (
-    "Some answers look picked, not sampled: all of them mend something or none does, or their rows "
-    "are unlike the others. They stand, but do not measure what is missing. To measure it, answer "
-    "every line of a random sample, whether it is right or wrong."
+    "Some answers look picked, not sampled: what was answered is unlike what was left blank, as "
+    "after sorting the lines or answering only one kind. They stand, but do not measure what is "
+    "missing. To measure it, answer every line of a random sample, whether it is right or wrong, "
+    "and whether its tag is recorded or not."
 )
 
 

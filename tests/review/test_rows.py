@@ -180,6 +180,17 @@ def test_corrections_that_happen_to_fill_a_row_are_no_sample(n_labels):
     assert review.missing_rate_interval_ is None and review.missing_rate_ < 0.05
 
 
+@pytest.mark.parametrize("with_noes", [False, True])
+def test_rows_that_are_full_of_yeses_and_corrections_are_no_sample(with_noes):
+    truth, y = TRUTH[:, :3], Y[:, :3].copy()
+    y[::7, 0] = 1
+    said = truth - with_noes * (y > truth)
+    said[450:] = 0
+    with pytest.warns(UserWarning, match="look picked"):
+        review = Review(None, y, probabilities=SCORES[:, :3], answers=said, random_state=0)
+    assert review.missing_rate_interval_ is None
+
+
 def test_sampled_cells_tell_a_tagger_of_the_wrong_tags_as_well_as_the_missing_ones():
     # As many tags are wrong as are missing, so the recorded ones are right in number.
     is_redrawn = np.random.default_rng(1).random(X.shape) < 0.5

@@ -11,7 +11,7 @@ from skml_weaklabel._labels.answers import ASKED, BLANK, PRESUMED, SAMPLED, VOLU
 from .answering import STORED, answers_in, matrix, saved, tagged
 
 pytestmark = pytest.mark.filterwarnings("error::skml_weaklabel.WeakLabelWarning")
-CELLS = "row_key,label,answer,chosen,round,draw,weight\n"
+CELLS = "row_key,label,recorded,answer,chosen,round,draw,weight\n"
 ROWS = "row_key,recorded,tags,chosen,round,draw\n"
 
 
@@ -47,7 +47,7 @@ def test_the_stored_cells_of_format_2_still_read():
         ("row_key,label,answer,asked_with\nid:r0,b,yes,a-model\n", ASKED),
         ("id,label,answer\nr0,b,yes\n", VOLUNTEERED),
         ("id,label,answer,chosen\nr0,b,yes,asked\n", VOLUNTEERED),
-        (CELLS + "id:r0,b,yes,,,,\n", VOLUNTEERED),
+        (CELLS + "id:r0,b,,yes,,,,\n", VOLUNTEERED),
         ("id,tags,chosen\nr0,b,by Ada\n", VOLUNTEERED),
         ("id,tags,chosen\nr0,b,Sampled\n", PRESUMED),
         ("id,tags,chosen,round\nr0,b,sampled,1\n", PRESUMED),
@@ -60,7 +60,9 @@ def test_each_kind_of_file(read, text, chosen):
 
 
 def test_a_spreadsheet_changes_no_weight(read):
-    found = read(CELLS.upper().replace(",", ";") + "ID:r0;B;Y;SAMPLED;3,0;1 OF 1 FROM 10 ROWS;X2,5")
+    found = read(
+        CELLS.upper().replace(",", ";") + "ID:r0;B;0;Y;SAMPLED;3,0;1 OF 1 FROM 10 ROWS;X2,5"
+    )
     assert (set(found.chosen), set(found.round), set(found.weight)) == ({SAMPLED}, {3}, {2.5})
 
 
@@ -76,18 +78,18 @@ def test_a_spreadsheet_changes_no_weight(read):
 def test_a_damaged_line_is_refused(read, name, cell):
     cells = {"chosen": "sampled", "round": "1", "draw": "1 of 1 from 10 rows", "weight": "x2"}
     with pytest.raises(ValueError, match=f"line 2: the column '{name}' holds '{cell}'"):
-        read(f"{CELLS}id:r0,b,yes,{','.join((cells | {name: cell}).values())}\n")
+        read(f"{CELLS}id:r0,b,0,yes,{','.join((cells | {name: cell}).values())}\n")
 
 
-@pytest.mark.parametrize("kept", ["round", "weight"])
-def test_cells_without_a_weight_or_a_round_measure_nothing(read, kept):
+@pytest.mark.parametrize("kept", ["round,recorded", "weight,recorded", "round,weight"])
+def test_cells_without_a_column_of_the_design_measure_nothing(read, kept):
     with pytest.warns(UserWarning, match="measure nothing"):
-        found = read(f"row_key,label,answer,chosen,{kept}\nid:r0,b,yes,sampled,1\n")
+        found = read(f"row_key,label,answer,chosen,{kept}\nid:r0,b,yes,sampled,1,1\n")
     assert set(found.chosen) == {ASKED} and not found.weight.any()
 
 
 def test_a_line_that_was_copied_is_no_draw(read):
-    line = "yes,sampled,1,1 of 1 from 10 rows,x2\n"
+    line = "0,yes,sampled,1,1 of 1 from 10 rows,x2\n"
     with pytest.raises(ValueError, match="line 3 has the 'draw' of another line"):
         read(f"{CELLS}id:r0,b,{line}id:r0,c,{line}")
 
@@ -131,13 +133,20 @@ def test_a_sample_that_was_copied_into_the_data_measures_no_more(read):
     assert set(found.chosen) == {VOLUNTEERED}
 
 
+def test_a_sample_outlasts_one_copied_tag_but_not_a_fifth_of_its_finds(read):
+    assert set(read(sample(range(10)), data=tagged(["ab"] + ["a"] * 9)).chosen) == {SAMPLED}
+    with pytest.warns(UserWarning, match="2 of the 10 missing tags"):
+        found = read(sample(range(10)), data=tagged(["ab"] * 2 + ["a"] * 8))
+    assert set(found.chosen) == {VOLUNTEERED}
+
+
 def test_sampled_tags_that_were_recorded_all_along_were_not_copied_into_the_data(read):
     def confirmed(recorded):
         lines = (
-            f"{recorded},id:r{at},a,yes,sampled,1,{at + 1} of 4 from 10 rows,x2\n"
+            f"id:r{at},a,{recorded},yes,sampled,1,{at + 1} of 4 from 10 rows,x2\n"
             for at in range(4)
         )
-        return read("recorded," + CELLS + "".join(lines))
+        return read(CELLS + "".join(lines))
 
     assert set(confirmed(recorded=1).chosen) == {SAMPLED}
     with pytest.warns(UserWarning, match="are now in the data"):
@@ -151,7 +160,7 @@ def test_a_sample_of_a_table_that_has_grown_is_only_presumed(read):
 
 def test_a_draw_of_a_tag_that_is_gone_found_nothing(read):
     lines = [
-        f"id:r{at},{tag},yes,sampled,1,{at + 1} of 4 from 10 rows,x2\n"
+        f"id:r{at},{tag},0,yes,sampled,1,{at + 1} of 4 from 10 rows,x2\n"
         for at, tag in enumerate("bbbz")
     ]
     with pytest.warns(UserWarning, match="a tag that the data lacks"):

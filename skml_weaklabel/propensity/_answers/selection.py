@@ -65,8 +65,10 @@ def _are_rows_picked(
         return False
     rows = sample.row[lines[is_answered]]
     n_mistakes = mistakes[rows].getnnz(axis=1)
-    # Among few labels, corrections fill some rows though nobody checked them in full.
-    if is_presumed and (n_mistakes == sample.shape[1]).all():
+    # Among few labels, yeses and corrections fill some rows by chance. Only someone who checks
+    # rows in full also says no to tags that nobody gave.
+    n_given = (recorded[rows] + mistakes[rows]).getnnz(axis=1)
+    if is_presumed and (n_given == sample.shape[1]).all():
         return True
     # If mistakes fell on rows by chance, this share of rows would have none.
     clean = np.exp(-n_mistakes.mean())

@@ -8,7 +8,7 @@ from ..._core.notices import warn
 from ..._labels.answers import PRESUMED, SAMPLED, VOLUNTEERED, Line
 from .sheet import Entry
 
-# So much of a sample may be deleted, and so much may a table grow, before it matters.
+# So much of a sample may be deleted or copied into the data, and so much may a table grow.
 _SLACK = 0.1
 _MOST_GARBLED = 0.03
 
@@ -78,10 +78,12 @@ def _fault(sample: list[Entry]) -> str | None:
             "with | between them, and begin with ok| to add to the recorded ones."
         )
     finds = {(e.question.row, label): now for e in sample for label, now in e.finds.items()}
-    if sum(finds.values()) > max(len(finds) / 2, 1):
+    # The estimate falls short by the share of the finds that were copied into the data.
+    if (n_copied := sum(finds.values())) > max(_SLACK * len(finds), 1):
         return (
-            "most of the missing tags that the sample found are now in the data, so its rows are "
-            "unlike the others. To measure, use the data as it was, or check a new sample."
+            f"{n_copied} of the {len(finds)} missing tags that the sample found are now in the "
+            "data, so its rows may be unlike the others. To measure, use the data as it was, or "
+            "check a new sample."
         )
     return None
 

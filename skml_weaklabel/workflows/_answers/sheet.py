@@ -29,6 +29,7 @@ from .columns import (
     LABEL,
     OF_THE_DATA,
     OURS,
+    RECORDED,
     REVIEWER,
     ROUND,
     TAGS,
@@ -180,7 +181,7 @@ class Sheet:
         line = line._replace(chosen=word, round=choosing.read_round(cells, place))
         if word == ASKED or self.is_about_rows:
             return line
-        if not self.has(WEIGHT):
+        if not self.has(WEIGHT, RECORDED):
             return line._replace(chosen=ASKED)
         return line._replace(weight=choosing.read_weight(cells, place))
 
@@ -194,8 +195,8 @@ class Sheet:
         if any(entry.question.chosen not in (SAMPLED, PRESUMED) for entry in claimed):
             warn(
                 f"{self.path}: single answers measure what is missing only with the columns "
-                f"{KEY!r}, {ROUND!r} and {WEIGHT!r} that suggest writes. These answers stand, but "
-                "measure nothing."
+                f"{KEY!r}, {RECORDED!r}, {ROUND!r} and {WEIGHT!r} that suggest writes. These "
+                "answers stand, but measure nothing."
             )
         # A line that was copied to answer something else would count as a draw.
         subjects: dict[tuple[int, choosing.Draw], tuple[str, str]] = {}
