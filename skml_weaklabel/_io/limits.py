@@ -20,10 +20,12 @@ class FileLimits:
         Features and labels, or a table's columns.
     xml_depth : int, default=100
         Levels of the label hierarchy.
-    decompressed_size : int, default=2**32
+    decompressed_size : int, default=2**30
         Bytes in the file, after decompression.
     header_comments : int, default=2**23
         Characters in the comments and blank lines of an ARFF header.
+    cells : int, default=10**8
+        Rows times columns of a dense table or matrix.
 
     See Also
     --------
@@ -34,8 +36,9 @@ class FileLimits:
     line_length: int = 2**26
     attributes: int = 2_000_000
     xml_depth: int = 100
-    decompressed_size: int = 2**32
+    decompressed_size: int = 2**30
     header_comments: int = 2**23
+    cells: int = 10**8
 
     def __post_init__(self) -> None:
         from .._core.parameters import integer
@@ -43,7 +46,7 @@ class FileLimits:
         for field in fields(self):
             integer(1).check(field.name, getattr(self, field.name))
 
-    def enforce(self, name: str, size: int, line: int | None = None) -> None:
+    def enforce(self, name: str, size: int, line: int | None = None, advice: str = "") -> None:
         """Raise a :class:`FileError` if a size is past its limit.
 
         Parameters
@@ -54,11 +57,13 @@ class FileLimits:
             The size that was found.
         line : int, optional
             The line for the error to name.
+        advice : str, optional
+            Another way out than raising the limit, for the error to name first.
         """
         if size > getattr(self, name):
             cause = f"past the limit of {getattr(self, name):,} on {name.replace('_', ' ')}; "
-            advice = Message("if the file is sound, raise it with ", limit_option(name))
-            raise FileError(cause + advice, line)
+            ways = (advice, ", or ") if advice else ("if the file is sound, ",)
+            raise FileError(Message(cause, *ways, "raise it with ", limit_option(name)), line)
 
 
 def limit_option(name: str) -> Option:

@@ -9,14 +9,13 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias, TypeVar
 
-from .._core.messages import with_options
 from .errors import FileError
 from .limits import FileLimits
-from .text_files import Encoding, find_encoding
+from .text_check import TextCheck
+from .text_files import DETECTED_BYTES, Encoding, detect_encoding, named_encoding
 from .writing import is_stream
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[Any]
@@ -33,7 +32,11 @@ _DECOMPRESSION_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 
 
 class Source:
-    """A file that can be read more than once, whatever its compression and encoding."""
+    """A file that can be read more than once, whatever its compression and encoding.
+
+    The whole file is measured in constant memory before a reader gets any of it. So one that is
+    past a limit is refused before the reader has spent time or memory on it.
+    """
 
     def __init__(
         self, file: PathOrFile, limits: FileLimits | None, encoding: str | None = None
@@ -41,6 +44,8 @@ class Source:
         self.limits = limits or FileLimits()
         self.stated_encoding = encoding
         self._encoding: Encoding | None = None
+        self._is_measured = False
+        self._n_lines: int | None = None
         self.path: Path | None = None
         self._content: bytes | None = None
         if isinstance(file, str | os.PathLike):
@@ -70,65 +75,50 @@ class Source:
 
     @property
     def encoding(self) -> Encoding:
+        """The stated encoding, or else the detected one. Its ``codec`` is the name."""
         if self._encoding is None:
-            self._encoding = find_encoding(self.byte_chunks(), self.name, self.stated_encoding)
+            with self.blamed(), self._opened() as stream, _reporting_damage():
+                # Up to a line's end, so that no character is cut in two.
+                start = stream.read(DETECTED_BYTES) + stream.readline(_CHUNK_BYTES)
+            stated = self.stated_encoding
+            self._encoding = (
+                detect_encoding(start) if stated is None else named_encoding(stated, start)
+            )
         return self._encoding
 
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        """Yield the unpacked bytes as a stream. If they should be text, ``check_text`` first."""
+        self._check_size()
+        with self._opened() as stream:
+            yield stream
+
     def byte_chunks(self) -> Iterator[bytes]:
-        path = self.path if self._content is None else None
-        file = path.open("rb") if path else io.BytesIO(self._content or b"")
-        with file, _decompressed(file) as stream:
-            size = 0
-            try:
-                while chunk := stream.read(_CHUNK_BYTES):
-                    size += len(chunk)
-                    self.limits.enforce("decompressed_size", size)
-                    yield chunk
-            except _DECOMPRESSION_ERRORS as error:
-                raise _damaged(error) from error
+        self._check_size()
+        return self._counted_chunks()
+
+    def check_text(self) -> int:
+        """Refuse text that is past a limit, cannot be decoded or holds a NUL. Count its lines."""
+        if self._n_lines is None:
+            with self.blamed():
+                self._n_lines = self._checked_line_count()
+        return self._n_lines
 
     def text_chunks(self) -> Iterator[str]:
         """Yield the text with its own line ends, and without a byte order mark."""
-        numbered: Iterator[tuple[int, bytes]] = enumerate(self.byte_chunks())
-        line = 1
-        if self._encoding is None and self.stated_encoding is None:
-            # Finding the encoding is a pass of its own, which plain ASCII does not need.
-            for position, chunk in numbered:
-                if not chunk.isascii() or b"\0" in chunk:
-                    numbered = chain([(position, chunk)], numbered)
-                    break
-                line += chunk.count(b"\n")
-                yield chunk.decode("ascii")
-            else:
-                self._encoding = Encoding()
-        codec = self.encoding.codec
-        decoder = codecs.getincrementaldecoder(codec)()
-        try:
-            for position, chunk in numbered:
-                text = decoder.decode(chunk if position else chunk.removeprefix(self.encoding.mark))
-                line += text.count("\n")
-                yield text
-            yield decoder.decode(b"", final=True)
-        except UnicodeDecodeError as error:
-            line += error.object[: error.start].decode(codec, "ignore").count("\n")
-            nearby = error.object[max(0, error.start - 20) : error.end + 20]
-            cause = f"the text is not valid {codec} near {nearby.decode(codec, 'replace')!r}; "
-            advice = "mend that place, or state the encoding, such as `encoding='cp1252'`"
-            raise FileError(cause + with_options(advice), line) from error
+        self.check_text()
+        return self._decoded_chunks()
 
     def lines(self) -> Iterator[str]:
         """Yield each line with its ending."""
         unfinished: list[str] = []
-        count = 0
         for text in self.text_chunks():
             unfinished.append(text)
             if "\n" in text or "\r" in text:
                 # The last line may go on in the next chunk, if only with the \n of its \r\n.
                 *lines, last = io.StringIO("".join(unfinished), newline="").readlines()
                 unfinished = [last]
-                count += len(lines)
                 yield from lines
-            self.limits.enforce("line_length", sum(map(len, unfinished)), count + 1)
         yield from io.StringIO("".join(unfinished), newline="")
 
     def written_lines(self) -> Iterator[tuple[str, str]]:
@@ -141,36 +131,70 @@ class Source:
         """Yield lists of lines without their endings, which is faster."""
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         unfinished: list[str] = []
-        count = 0
         for text in self.text_chunks():
             lines = _split_lines(newlines.decode(text))
             unfinished.append(lines[0])
-            self.limits.enforce("line_length", sum(map(len, unfinished)), count + 1)
             if len(lines) > 1:
                 lines[0] = "".join(unfinished)
-                if len(text) > self.limits.line_length:
-                    for number, line in enumerate(lines, start=count + 1):
-                        self.limits.enforce("line_length", len(line), number)
                 unfinished = [lines.pop()]
-                count += len(lines)
                 yield lines
         yield ["".join(unfinished)]
 
+    @contextmanager
+    def _opened(self) -> Iterator[IO[bytes]]:
+        path = self.path if self._content is None else None
+        file = path.open("rb") if path else io.BytesIO(self._content or b"")
+        with file, _decompressed(file) as stream:
+            if stream is file:
+                self.limits.enforce("decompressed_size", file.seek(0, os.SEEK_END))
+                self._is_measured = True
+                file.seek(0)
+            yield stream
+
+    def _check_size(self) -> None:
+        with self.blamed():
+            for _ in self._counted_chunks():
+                if self._is_measured:
+                    return
+
+    def _counted_chunks(self) -> Iterator[bytes]:
+        size = 0
+        with self._opened() as stream, _reporting_damage():
+            while chunk := stream.read(_CHUNK_BYTES):
+                size += len(chunk)
+                self.limits.enforce("decompressed_size", size)
+                yield chunk
+        self._is_measured = True
+
+    def _decoded_chunks(self) -> Iterator[str]:
+        decoder = codecs.getincrementaldecoder(self.encoding.codec)()
+        for position, chunk in enumerate(self._counted_chunks()):
+            yield decoder.decode(chunk if position else chunk.removeprefix(self.encoding.mark))
+        yield decoder.decode(b"", final=True)
+
+    def _checked_line_count(self) -> int:
+        check = TextCheck(self.limits)
+        try:
+            for text in self._decoded_chunks():
+                check.feed(text)
+        except UnicodeDecodeError as error:
+            raise check.undecodable(error, self.encoding.codec) from error
+        return check.line
+
     def _take(self, file: IO[Any]) -> None:
-        parts, size = [], 0
+        content = io.BytesIO()
         with self.blamed():
             try:
                 while chunk := file.read(_CHUNK_BYTES):
                     if isinstance(chunk, str):
                         chunk, self.stated_encoding = chunk.encode("utf-8"), "utf-8"
-                    size += len(chunk)
-                    self.limits.enforce("decompressed_size", size)
-                    parts.append(chunk)
+                    content.write(chunk)
+                    self.limits.enforce("decompressed_size", content.tell())
             except UnicodeError as error:
                 raise FileError("cannot be decoded as opened; open it in binary mode") from error
             except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
                 raise _damaged(error) from error
-        self._content = b"".join(parts)
+        self._content = content.getvalue()
 
 
 def require_regular_file(path: Path) -> None:
@@ -203,6 +227,14 @@ def _decompressed(file: IO[bytes]) -> IO[bytes]:
         if start.startswith(magic):
             return decompressor(file)
     return file
+
+
+@contextmanager
+def _reporting_damage() -> Iterator[None]:
+    try:
+        yield
+    except _DECOMPRESSION_ERRORS as error:
+        raise _damaged(error) from error
 
 
 def _damaged(error: Exception) -> FileError:

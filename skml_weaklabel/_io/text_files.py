@@ -5,8 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,6 @@ from typing import IO, Any
 import chardet
 
 from .._core.messages import Message, Option, with_options
-from .._core.notices import warn
 from .writing import atomic_file
 
 _COMPRESSORS: dict[str, Callable[..., Any]] = {
@@ -26,13 +24,18 @@ _COMPRESSORS: dict[str, Callable[..., Any]] = {
     ".xz": partial(lzma.LZMAFile, mode="wb"),
 }
 COMPRESSION_SUFFIXES = tuple(_COMPRESSORS)
-# A short text fits dozens of one-byte encodings, so the detector is offered only the commonest.
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_WESTERN = ("cp1252", "iso8859-1")
-_BLOCK_BYTES = 256
-_SAMPLE_BYTES = 2**18
-# How far to read on for more evidence, once a byte that is not ASCII has been met.
-_FURTHER_BYTES = 2**26
+# A short text fits dozens of encodings, so the detector is offered only those that Excel saves in.
+_DETECTED = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5"),
+)
+# The codec for each of chardet's answers that is not the one to use. A copy of an ASCII file must
+# hold any tag, Windows has its own Big5, and decoding shows where a file stops being text.
+_CODECS = {"ascii": "utf-8", "big5hkscs": "cp950", None: "utf-8"}
+#: chardet tells code pages apart by a text's first 16 kB. Shown more, it would name one by chance
+#: for a file that is ASCII until then; as it is, that file is read as UTF-8, or refused.
+DETECTED_BYTES = 16_000
 
 
 @dataclass(frozen=True)
@@ -49,30 +52,18 @@ def without_compression_suffix(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSION_SUFFIXES else path
 
 
-def find_encoding(chunks: Iterable[bytes], name: str, encoding: str | None = None) -> Encoding:
-    """Return the encoding of the file called ``name``, in constant memory. A stated one wins."""
-    if encoding is not None:
-        return _with_mark(_text_codec(encoding), next(iter(chunks), b""))
-    sample = _sample(chunks)
-    found = chardet.detect(
-        sample,
-        max_bytes=_SAMPLE_BYTES,
-        include_encodings=_UNICODE + _WESTERN,
-        prefer_superset=True,
-    )
-    # The detector names no encoding for text with many control characters.
-    codec = _text_codec(found["encoding"] or "utf-8")
-    if codec in _WESTERN:
-        word = re.search(rb"\w{0,20}[\x80-\xff][\w\x80-\xff]{0,20}", sample)
-        if word is None:
-            # Plain ASCII is UTF-8 as well, in which a copy can hold any tag.
-            return Encoding()
-        warn(
-            f"{name} is not UTF-8, so it is read as Western European text ({codec}), "
-            f"which gives {word.group().decode(codec, 'replace')!r}. If that is wrong, "
-            + with_options("state the encoding, such as `encoding='cp1250'`.")
-        )
-    return _with_mark(codec, sample)
+def detect_encoding(start: bytes) -> Encoding:
+    found = chardet.detect(start, include_encodings=_DETECTED, compat_names=False)["encoding"]
+    return named_encoding(_CODECS.get(found, found), start)
+
+
+def named_encoding(name: Any, start: bytes) -> Encoding:
+    """Part the byte order mark from the codec, so that writing keeps both as they were."""
+    codec = _text_codec(name).removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):
+        codec += "-be" if start.startswith("\ufeff".encode(f"{codec}-be")) else "-le"
+    mark = "\ufeff".encode(codec, "ignore")
+    return Encoding(codec, mark if start.startswith(mark) else b"")
 
 
 @contextmanager
@@ -97,29 +88,11 @@ def atomic_text(path: Path, encoding: Encoding | None = None) -> Iterator[IO[str
                 raise
             raise ValueError(
                 f"{path} would be {encoding.codec} text, like the input, and that cannot hold "
-                f"{error.object[error.start : error.end]!r}. Save the input as UTF-8."
+                f"{error.object[error.start : error.end]!r}. Save the input as UTF-8, "
+                + with_options("and pass `encoding='utf-8'`.")
             ) from error
         finally:
             text.detach()
-
-
-def _sample(chunks: Iterable[bytes]) -> bytes:
-    """Return a file's start, and its first blocks that are not ASCII, however late they come."""
-    sample, further, has_evidence = bytearray(), 0, False
-    for chunk in chunks:
-        further += len(chunk) if has_evidence else 0
-        if further > _FURTHER_BYTES:
-            break
-        has_evidence = has_evidence or not chunk.isascii() or b"\0" in chunk
-        if sample and chunk.isascii():
-            continue
-        for start in range(0, len(chunk), _BLOCK_BYTES):
-            block = chunk[start : start + _BLOCK_BYTES]
-            if not (sample and block.isascii()):
-                sample += block
-        if len(sample) > _SAMPLE_BYTES:
-            break
-    return bytes(sample)
 
 
 def _text_codec(name: str) -> str:
@@ -129,12 +102,3 @@ def _text_codec(name: str) -> str:
         fault = " is not a text encoding. Give one such as 'utf-8' or 'cp1252'."
         raise ValueError(Message(Option("encoding", repr(name)), fault)) from error
     return codecs.lookup(name).name
-
-
-def _with_mark(codec: str, start: bytes) -> Encoding:
-    """Part the byte order mark from the codec, so that writing keeps both as they were."""
-    codec = codec.removesuffix("-sig")
-    if codec in ("utf-16", "utf-32"):
-        codec += "-be" if start.startswith("\ufeff".encode(f"{codec}-be")) else "-le"
-    mark = "\ufeff".encode(codec, "ignore")
-    return Encoding(codec, mark if start.startswith(mark) else b"")

@@ -5,7 +5,6 @@ import warnings
 
 import pytest
 
-from skml_weaklabel import WeakLabelWarning
 from skml_weaklabel._io.limits import FileLimits
 from skml_weaklabel._io.source import Source
 from skml_weaklabel._io.text_files import Encoding, atomic_text
@@ -43,23 +42,85 @@ def test_short_unicode_files_are_read_without_a_notice(path, codec):
                 assert read(path) == layout.format(word)
 
 
-@pytest.mark.parametrize("word", WESTERN[:-1])
-def test_short_windows_files_are_read_with_a_notice(path, word):
-    for layout in LAYOUTS:
-        path.write_bytes(layout.format(word).encode("cp1252"))
-        with pytest.warns(WeakLabelWarning, match=word.split()[0]):
-            assert read(path) == layout.format(word)
+CODE_PAGES = [
+    ("cp1250", "Łańcuch spada na najwyższym biegu", "Przednie światło już nie świeci"),
+    ("cp1250", "Řetěz přeskakuje při řazení", "Přední světlo vůbec nesvítí"),
+    ("cp1251", "Цепь проскакивает на высшей передаче", "Передняя фара не горит"),
+    ("cp1252", "La chaîne saute à chaque côte", "Le feu arrière reste éteint"),
+    ("cp1252", "Die Kette springt über", "Das Rücklicht ist “kaputt”, für 5 €"),
+    ("cp1253", "Η αλυσίδα πηδάει στην ανηφόρα", "Το μπροστινό φως δεν ανάβει"),  # noqa: RUF001
+    ("cp1254", "Zincir yokuşta sürekli atıyor", "Ön ışık çalışmıyor, değiştirin"),  # noqa: RUF001
+    ("cp1255", "השרשרת קופצת בהילוך הגבוה", "הפנס הקדמי לא נדלק"),
+    ("cp1256", "السلسلة تقفز عند صعود التل", "المصباح الأمامي لا يعمل"),
+    ("cp1257", "Grandinė šokinėja važiuojant į kalną", "Priekinis žibintas nešviečia"),
+    ("cp1258", "Xi\u0301ch bi\u0323 tuô\u0323t khi lên dô\u0301c", "Đèn trươ\u0301c không sáng"),
+    ("cp874", "โซ่หลุดเวลาขึ้นเขา", "ไฟหน้าไม่ติดเลย"),
+    ("cp932", "坂道でチェーンが外れる", "前のライト①がつかない"),
+    ("cp936", "上坡的时候链条会打滑", "前面的车灯不亮了"),
+    ("cp949", "오르막에서 체인이 빠집니다", "앞쪽 전등이 켜지지 않습니다"),
+    ("cp950", "上坡的時候鏈條會打滑\uff5e", "前面的車燈不亮了"),
+]
 
 
-def test_another_code_page_gets_a_notice_and_can_be_stated(path):
-    path.write_bytes("town\nŁódź\n".encode("cp1250"))
-    with pytest.warns(WeakLabelWarning, match="state the encoding"):
+@pytest.mark.parametrize("codec, first, second", CODE_PAGES, ids=[row[0] for row in CODE_PAGES])
+def test_the_code_pages_of_excel_are_read_without_a_notice(path, codec, first, second):
+    text = f"text;tags\r\n{first};a|b\r\n{second};b\r\n"
+    path.write_bytes(text.encode(codec))
+    with warnings.catch_warnings(action="error"):
+        assert read(path) == text
+
+
+def test_a_stated_encoding_wins(path):
+    path.write_bytes("café".encode())
+    assert (read(path), read(path, "cp1252")) == ("café", "cafÃ©")
+
+
+@pytest.mark.parametrize("offset", [15_999, 16_000, 2**14 - 1, 199_999, 2**19 - 1, 1_200_000])
+def test_utf_8_is_read_however_late_it_shows(path, offset):
+    text = ("plain row\n" * 120_000)[:offset] + "Łódź\n"
+    path.write_bytes(text.encode())
+    assert read(path) == text
+
+
+@pytest.mark.parametrize("codec, word", [("cp1252", "café"), ("cp1251", "цепь")])
+def test_a_code_page_that_shows_late_is_never_guessed(path, codec, word):
+    text = "1,2.5,a|b\n" * 2000 + word
+    path.write_bytes(text.encode(codec))
+    with pytest.raises(ValueError, match=r"line 2001: .* state the encoding"):
         read(path)
-    assert read(path, "cp1250") == "town\nŁódź\n"
+    assert read(path, codec) == text
 
 
-@pytest.mark.filterwarnings("ignore:.*Western European")
-@pytest.mark.parametrize("codec", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16", "cp1251"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("n_rows", [5, 60_000])
+def test_a_nul_is_located(path, codec, ending, n_rows):
+    lines = ["text,tags", *["цепь,a"] * n_rows, "abc\0d,b", ""]
+    path.write_bytes(ending.join(lines).encode(codec))
+    with pytest.raises(ValueError, match=f"line {n_rows + 2}: character 4 .* NUL") as refusal:
+        read(path)
+    assert "encoding" not in refusal.value.cause
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+@pytest.mark.parametrize("limit", ["decompressed_size", "line_length"])
+def test_a_reader_gets_nothing_of_a_file_past_a_limit(path, compress, limit):
+    path.write_bytes(compress(b"a,b\n" * 300_000 + b"c" * 1_500_000))
+    source = Source(path, FileLimits(**{limit: 1_400_000}), "utf-8")
+    with pytest.raises(ValueError, match=r"file\.txt.*past the limit of 1,400,000"):
+        next(source.lines())
+
+
+def test_the_binary_stream_is_unpacked_and_measured(path):
+    path.write_bytes(gzip.compress(b"a,b\n" * 99))
+    with Source(path, None).binary() as stream:
+        assert stream.read() == b"a,b\n" * 99
+    small = Source(path, FileLimits(decompressed_size=395))
+    with pytest.raises(ValueError, match="past the limit"), small.binary():
+        pass
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize(
     "text", ["plain row\n" * 120_000 + "café\n", "a" + "é, déjà\n" * 60_000], ids=["late", "long"]
 )
@@ -68,7 +129,7 @@ def test_large_files(path, codec, text):
     assert file_encoding(path) == Encoding(codec)
 
 
-@pytest.mark.parametrize("text", ["", "a,b\n1,2\n", "a\n\x01\x02\x1b\n", "a\n+AOk- ~{ab~}\n"])
+@pytest.mark.parametrize("text", ["", "a,b\n1,2\n", "ID3,b\n1,2\n", "a\n+AOk- ~{ab~}\n"])
 def test_ascii_counts_as_utf_8(path, text):
     path.write_bytes(text.encode())
     assert file_encoding(path) == Encoding("utf-8")

@@ -102,5 +102,5 @@ def test_old_and_new_data_sets_serve_as_like(stored, name):
 
 
 def test_old_limits_and_errors_load(stored):
-    assert stored["limits"] == FileLimits(xml_depth=7)
+    assert stored["limits"] == FileLimits(xml_depth=7, decompressed_size=2**32)
     assert str(stored["error"]) == "ponds.arff, line 3: a cause"

@@ -171,7 +171,8 @@ def test_a_warning_about_a_file_that_is_read_for_its_truth_too_is_printed_once(
     frame, tmp_path, capsys
 ):
     path = tmp_path / "pond.csv"
-    frame.assign(place="près de l'étang").to_csv(path, index=False, encoding="cp1252")
+    frame.loc[0, "tags"] = "FROG"
+    frame.to_csv(path, index=False)
     with warnings.catch_warnings(action="always"):
         assert main(["compare", str(path), "--truth=full", "--methods=ignore", "--repeats=1"]) == 0
-    assert capsys.readouterr().err.count("is not UTF-8") == 1
+    assert capsys.readouterr().err.count("differ only in letter case") == 1

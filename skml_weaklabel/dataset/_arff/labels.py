@@ -64,6 +64,9 @@ def named_positions(header: Header, names: list[str], origin: str | Option) -> l
     positions = {attribute.name: i for i, attribute in enumerate(header.attributes)}
     if absent := [name for name in names if name not in positions]:
         fault = f" names {shown_list(absent)}, but no attribute is called so"
+        if not absent[0].isascii() and (odd := [name for name in positions if not name.isascii()]):
+            fault += f". If any of {shown_list(odd)} is garbled, state the file's encoding, "
+            fault += with_options("such as `encoding='cp1252'`")
         raise FileError(Message(origin, fault))
     return sorted({positions[name] for name in names})
 

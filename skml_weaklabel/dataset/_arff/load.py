@@ -71,8 +71,7 @@ def load_arff(
     limits : FileLimits, optional
         Sizes past which the file is refused.
     encoding : str, optional
-        The text encoding, such as ``"cp1250"``. By default UTF-8 and UTF-16 are recognised, and
-        other text is read as Windows-1252, with a warning.
+        The text encoding, such as ``"cp1250"``. By default it is detected.
     sparse_labels : bool, default=False
         Whether ``y`` is a CSR matrix, as thousands of labels need. It holds no unknown cell.
 

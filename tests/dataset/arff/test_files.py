@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from skml_weaklabel import WeakLabelWarning
 from skml_weaklabel.dataset import FileError, load, load_arff, prepare_copy, save
 
 from ...file_tagging import tag
@@ -87,10 +86,8 @@ def test_a_loaded_table_saves_as_arff(write, tmp_path):
     assert (again.y == data.y.toarray()).all()
 
 
-def test_a_stray_byte_gives_a_notice(write):
+def test_a_stray_byte_is_located(write):
     file = write(CAFE.format("@").encode().replace(b"@", b"\xa9", 1))
-    with pytest.warns(WeakLabelWarning, match="is not UTF-8"):
-        load_arff(file)
     with pytest.raises(FileError, match="line 1: the text is not valid utf-8"):
         load_arff(file, encoding="utf-8")
 

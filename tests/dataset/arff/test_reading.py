@@ -42,12 +42,17 @@ def test_case(case, chunk_bytes, monkeypatch):
         assert expected["error"]["line"] in (None, error.line)
         assert all(word.lower() in error.cause.lower() for word in expected["error"]["mentions"])
         return
-    data = load_arff(case / expected["file"])
+    data = load_arff(case / expected["file"], **expected.get("arguments", {}))
     assert data.label_names == expected["label_names"]
     np.testing.assert_array_equal(data.y, np.array(expected["labels"], dtype=float))
     for name, values in expected["numeric_features"].items():
         column = to_dense(data.X)[:, data.feature_names.index(name)]
         np.testing.assert_array_equal(column, np.array(values, dtype=float))
+
+
+def test_garbled_label_names_point_to_the_encoding():
+    with pytest.raises(FileError, match=r"'mûrier', but no .* state the file's encoding"):
+        load_arff(CASES / "latin1/data.arff", encoding="cp1250")
 
 
 @pytest.mark.parametrize(

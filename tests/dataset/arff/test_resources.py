@@ -2,13 +2,12 @@
 
 import gzip
 import io
-import itertools
 import tracemalloc
 from contextlib import contextmanager
 
 import pytest
 
-from skml_weaklabel._io import source, text_files
+from skml_weaklabel._io import source
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import FileError, FileLimits, load_arff, save_arff
 from skml_weaklabel.workflows import describe
@@ -53,23 +52,17 @@ def test_a_row_of_millions_of_values_is_not_split(row):
         load_arff(file)
 
 
-@pytest.mark.parametrize("line", [b"% a comment\n", b" \n", b"@attribute a%d real\n"])
+@pytest.mark.parametrize("line", ["% a comment\n", " \n", "@attribute a%d real\n"])
 def test_an_endless_header_is_refused(line, monkeypatch):
     def endless(self):
-        yield b"@relation r\n"
+        yield "@relation r\n"
         for start in range(0, 10_000, 100):
-            yield b"".join(line.replace(b"%d", b"%d" % i) for i in range(start, start + 100))
+            yield "".join(line.replace("%d", str(i)) for i in range(start, start + 100))
         pytest.fail("The file was read far past the limit.")
 
-    monkeypatch.setattr(source.Source, "byte_chunks", endless)
+    monkeypatch.setattr(source.Source, "text_chunks", endless)
     with pytest.raises(FileError, match="past the limit of 500"):
         load_arff("endless.arff", limits=FileLimits(attributes=500, header_comments=500))
-
-
-def test_finding_the_encoding_stops_soon_after_its_first_evidence():
-    chunks = itertools.chain(["% café\n".encode()], itertools.repeat(b"a" * 2**20, 100))
-    assert text_files.find_encoding(chunks, "long.arff").codec == "utf-8"
-    assert next(chunks, None) is not None
 
 
 @pytest.mark.parametrize("limit", ["header_comments", "attributes"])

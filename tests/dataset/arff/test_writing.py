@@ -18,7 +18,11 @@ from skml_weaklabel.dataset import Dataset, load_arff, save_arff
 from ... import real_data
 from .test_reading import CASES
 
-GOOD = [path for path in sorted(CASES.glob("*/data.arff*")) if "bad-" not in path.parent.name]
+GOOD = [
+    path
+    for path in sorted(CASES.glob("*/data.arff*"))
+    if not path.parent.name.startswith(("bad-", "latin1"))
+]
 WEKA = Path("/usr/share/java/weka.jar")
 AWKWARD = [
     "a b",

@@ -67,8 +67,7 @@ def test_a_spreadsheets_unicode_text(tmp_path):
 
 
 def test_windows_1252(tmp_path):
-    with pytest.warns(WeakLabelWarning, match="not UTF-8"):
-        assert_is_tickets(load(written(tmp_path, SEMICOLONS, encoding="cp1252")))
+    assert_is_tickets(load(written(tmp_path, SEMICOLONS, encoding="cp1252")))
 
 
 def test_a_tsv_file_may_have_literal_quotes(tmp_path):
