@@ -24,8 +24,14 @@ _FORMULA = re.compile(r"'*+\s*+[=+\-@]")
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """Yield a binary file whose content reaches ``path`` only if the block succeeds."""
     require_folder_of(path)
-    with _poured_into(path) if is_stream(path) else _replacing(path) as file:
-        yield file
+    try:
+        with _poured_into(path) if is_stream(path) else _replacing(path) as file:
+            yield file
+    except OSError as error:
+        # The system names no file when a write fails, as on a full disk.
+        if error.filename is not None or error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def write_text(path: Path, text: str) -> None:

@@ -3,9 +3,12 @@
 import argparse
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 
@@ -55,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     Returns
     -------
     int
-        The exit status: 0 on success, 1 after an error, 130 if interrupted.
+        The exit status: 0 on success, 1 after an error, 130 if interrupted, 143 if terminated.
 
     See Also
     --------
@@ -76,7 +79,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         line = " ".join(for_shell(message, vars(arguments)).splitlines())
         print_once(f"{_PROGRAM}: {kind}: {line}")
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _unwinding_on_signals():
         warnings.showwarning = lambda message, *_, **__: report("warning", message)
         try:
             return arguments.run(options_of(arguments)) or 0
@@ -88,9 +91,41 @@ def main(argv: Sequence[str] | None = None) -> int:
             has_file = isinstance(error, OSError) and error.filename
             report("error", f"{error.filename}: {error.strerror}" if has_file else error)  # type: ignore[union-attr]
             return 1
+        except _Terminated as stop:
+            report("stopped", "terminated")
+            return 128 + stop.args[0]
         except KeyboardInterrupt:
             report("stopped", "interrupted")
             return 130
+
+
+class _Terminated(KeyboardInterrupt):
+    """A signal, whose number is the argument, asked the command to end."""
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Make a request to end act like Ctrl-C, so that unfinished files are removed."""
+
+    def stop(number: int, frame: object) -> None:
+        raise _Terminated(number)
+
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    # One that the caller handles or ignores, as nohup does, is left to them.
+    taken = [
+        each
+        for each in signal.Signals
+        if each.name in ("SIGTERM", "SIGHUP")
+        and is_main_thread
+        and signal.getsignal(each) == signal.SIG_DFL
+    ]
+    for each in taken:
+        signal.signal(each, stop)
+    try:
+        yield
+    finally:
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
