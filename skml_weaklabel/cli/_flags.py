@@ -105,6 +105,12 @@ def add_format_flags(parser: argparse.ArgumentParser) -> None:
     add("--date-order", choices=["day-first", "month-first"], help="how to read 01/02/2024")
     add("--header-row", type=int, metavar="N", help="the line of the column names, from 1")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--first-index", type=int, metavar="N", help="the index of a LibSVM file's first feature")
+    add(
+        "--features-in",
+        choices=["rows", "columns"],
+        help="whether each feature of a MATLAB file is a row or a column",
+    )
 
 
 def add_load_flags(parser: argparse.ArgumentParser) -> None:

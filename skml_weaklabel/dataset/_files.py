@@ -91,8 +91,9 @@ def load(
         The usual suffix of the file's format, such as ``"csv"``, if its name does not tell it.
     **options
         ``label_encoding`` says what the label values mean, and ``limits`` bounds a file's size.
-        ``labels_in="rows"`` or ``"columns"`` says where a MATLAB file has each label. An ARFF
-        file also takes the other arguments of :func:`load_arff`.
+        ``labels_in="rows"`` or ``"columns"`` says where a MATLAB file has each label, and
+        ``features_in`` each feature. ``first_index`` is the index of a LibSVM file's first
+        feature. An ARFF file also takes the other arguments of :func:`load_arff`.
 
     Returns
     -------

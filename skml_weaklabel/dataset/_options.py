@@ -19,6 +19,8 @@ _RULES = {
     "label_location": one_of("start", "end"),
     "sparse": NONE | BOOLEAN,
     "labels_in": NONE | one_of("rows", "columns"),
+    "features_in": NONE | one_of("rows", "columns"),
+    "first_index": NONE | integer(0),
     "chunk_rows": integer(1),
 }
 
@@ -49,6 +51,8 @@ class FileOptions:
     label_location: str = "end"
     sparse: bool | None = None
     labels_in: str | None = None
+    features_in: str | None = None
+    first_index: int | None = None
     chunk_rows: int = 2000
     overwrite: bool = False
     added_column: str | None = None
