@@ -20,6 +20,8 @@ class Option:
 
     def as_flag(self) -> str:
         flag = ("-" if len(self.name) == 1 else "--") + self.name.replace("_", "-")
+        if self.value == "False" and not self.shell:
+            return "--no-" + flag[2:]
         return self.shell or (flag if self.value in (None, "", "True") else f"{flag} {self.value}")
 
 

@@ -10,7 +10,6 @@ EXTRAS = {
     "dask": "dask[distributed]",
     "embed": "sentence-transformers",
     "excel": "openpyxl",
-    "parquet": "pyarrow",
     "plot": "matplotlib",
 }
 

@@ -14,6 +14,8 @@ from .._core.messages import first_few
 from .._core.notices import warn
 
 _LEAST_SHARE_OF_TAGS = 0.7
+# What Python and R print around a tag or a list of tags.
+_TYPE_NAME = re.compile(r"""\b(?:np\.str_\(|set\(|c\(|u(?=['"]))""")
 
 
 def tag_key(tag: str) -> str:
@@ -60,8 +62,12 @@ def repeats_tags(cells: Iterable[str], names: Iterable[str]) -> bool:
     """Tell whether some cells hold little but these tags, however they are joined."""
     # A name such as "rock, hard" is found by its parts.
     parts = {part for name in names for part in _parts(name)}
-    found = [part for cell in cells for part in _parts(cell)]
-    return sum(part in parts for part in found) > _LEAST_SHARE_OF_TAGS * len(found)
+    found = [
+        part in parts or parts.issuperset(_words(part))
+        for cell in cells
+        for part in _parts(_TYPE_NAME.sub("", cell))
+    ]
+    return sum(found) > _LEAST_SHARE_OF_TAGS * len(found)
 
 
 def warn_of_joined_tags(names: list[str]) -> None:
@@ -76,6 +82,11 @@ def warn_of_joined_tags(names: list[str]) -> None:
 def _parts(text: str) -> list[str]:
     pieces = (piece.strip(" '\"[](){}") for piece in re.split(r"[|;,\n]", text))
     return [tag_key(piece) for piece in pieces if piece]
+
+
+def _words(part: str) -> list[str]:
+    """Split at the marks that stand between tags only now and then."""
+    return [word for word in re.split(r"[\s/#<>'\"]+", part) if word] or [part]
 
 
 def _commonest_spellings(counts: Counter[str]) -> list[str]:

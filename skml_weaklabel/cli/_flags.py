@@ -75,7 +75,7 @@ def add_column_flags(parser: argparse.ArgumentParser) -> None:
     _add_columns_flag(
         group,
         "--labels",
-        "one column of tags, or several 0/1 columns (default: the column tags or labels)",
+        "columns of tags, or a 0/1 column for each label (default: the column tags or labels)",
     )
     _add_columns_flag(group, "--text", "columns to read as text")
     _add_columns_flag(group, "--ignore", "columns not to learn from")
@@ -83,6 +83,17 @@ def add_column_flags(parser: argparse.ArgumentParser) -> None:
         "--tag-separator",
         metavar="SIGN",
         help="what stands between the tags in a cell (default: detected)",
+    )
+    add(
+        "--row-per-tag",
+        action=argparse.BooleanOptionalAction,
+        help="whether an item has a row for each of its tags (default: detected)",
+    )
+    add(
+        "--label-threshold",
+        type=float,
+        metavar="VALUE",
+        help="the least share or count of votes at which a label holds",
     )
     add("--sparse-labels", action="store_true", default=None, help="keep even few labels sparse")
 
@@ -103,8 +114,10 @@ def add_format_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--decimal", choices=[".", ","], metavar="SIGN", help="the decimal mark: . or ,")
     add("--date-order", choices=["day-first", "month-first"], help="how to read 01/02/2024")
-    add("--header-row", type=int, metavar="N", help="the line of the column names, from 1")
+    add("--header-row", type=int, metavar="N", help="the line of the column names; 0 for none")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--odd-rows", choices=["keep", "skip"], help="rows that look like notes, units or halves")
+    add("--unreadable", choices=["empty"], help="words among numbers or dates; uncomputed formulas")
     add("--first-index", type=int, metavar="N", help="the index of a LibSVM file's first feature")
     add(
         "--features-in",
@@ -116,7 +129,7 @@ def add_format_flags(parser: argparse.ArgumentParser) -> None:
 def add_load_flags(parser: argparse.ArgumentParser) -> None:
     """Add the file, and a flag for each argument of ``dataset.load``."""
     parser.add_argument(
-        "file", type=Path, help="CSV, TSV, JSON Lines, Parquet, xlsx, ARFF, LibSVM or MATLAB"
+        "file", type=Path, help="CSV, TSV, JSON, Parquet, xlsx, fastText, ARFF, LibSVM or MATLAB"
     )
     add_column_flags(parser)
     parser.add_argument(

@@ -22,7 +22,7 @@ from ._files import (
     tag_file,
 )
 from ._format import Tagged
-from ._tables import TagStyle, read_strings, write_frame
+from ._tables import parse_literal, read_strings, write_frame
 
 # These need scikit-learn, which takes longer to import than most files take to read.
 if TYPE_CHECKING:

@@ -16,6 +16,7 @@ from .._labels.parsing import label_values, parse_labels
 from .._labels.tags import tag_lists
 from .._stored.datasets import dataset_state
 from ._columns import FrameOrigin, encode_frame, stack_rows
+from ._origins import stacked_origin, taken_origin
 
 
 @dataclass(eq=False, repr=False)
@@ -154,6 +155,7 @@ class Dataset:
             self,
             X=self.X.iloc[positions].reset_index(drop=True) if is_table else self.X[positions],
             y=self.y[positions],
+            _origin=taken_origin(self, positions),
             sample_weight=None if self.sample_weight is None else self.sample_weight[positions],
             groups=None if self.groups is None else [self.groups[row] for row in positions],
             identifiers={
@@ -204,6 +206,7 @@ class Dataset:
             self,
             X=X,
             y=stack_rows([part.y for part in parts]),
+            _origin=stacked_origin(parts),
             sample_weight=np.hstack(weights) if is_weighted else None,
             groups=None if self.groups is None else [g for part in parts for g in part.groups],
             label_encoding="nan" if has_negatives else "positive_only",

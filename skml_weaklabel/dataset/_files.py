@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from .._core.messages import Message, Option
-from .._core.notices import warn
 from .._core.parameters import BOOLEAN, NONE, one_of
 from .._io.errors import FileError
 from .._io.limits import FileLimits
@@ -22,9 +21,11 @@ from ._dataset import Dataset
 from ._format import Arguments, Copy, Format, Layout, Tagged, Tagger
 from ._names import as_names, name_key
 from ._options import FileOptions
-from ._tables import TABLE_FORMATS
+from ._origins import warn_of_lost_groups
+from ._tables import TABLE_FORMATS, has_fasttext_lines
 
 FORMATS = [_arff.FORMAT, *TABLE_FORMATS, _libsvm.FORMAT, _matlab.FORMAT]
+_FASTTEXT = next(form for form in TABLE_FORMATS if form.name == "fastText")
 _FORMAT_NAMES = ", ".join(each.suffixes[0][1:] for each in FORMATS)
 
 
@@ -45,20 +46,25 @@ def load(
     date_order: str | None = None,
     header_row: int | None = None,
     sheet: str | None = None,
+    row_per_tag: bool | None = None,
+    label_threshold: float | None = None,
+    odd_rows: str | None = None,
+    unreadable: str | None = None,
     file_format: str | None = None,
     **options: Any,
 ) -> Dataset:
     """Load a file of tagged rows: a table, or an ARFF, LibSVM or MATLAB file.
 
-    The tables are CSV, TSV, JSON Lines, Parquet and xlsx. Column names match in any letter case.
+    The tables are CSV, TSV, JSON, Parquet, xlsx and fastText's lines. Column names match in any
+    letter case.
 
     Parameters
     ----------
     path : path
         Its suffix tells the format. Text files may be compressed (``.gz``, ``.bz2``, ``.xz``).
     labels : str or list of str, optional
-        One column of tags, or several 0/1 columns. By default, a table's column named ``tags``
-        or ``labels``.
+        Columns of tags, or a 0/1 column for each label. One name takes in the columns that repeat
+        or number it. By default, a table's column named ``tags`` or ``labels``.
     id_columns : str or list of str, optional
         Columns that together identify a row. They are no features.
     ignore : str or list of str, optional
@@ -69,7 +75,7 @@ def load(
         A column that marks related rows, such as the thread of a message. It is no feature, and
         its values become ``Dataset.groups``. Every row needs one.
     tag_separator : str, optional
-        What stands between the tags in a cell. By default ``|``, ``;`` or ``,`` is recognised.
+        What stands between the tags in a cell. By default the whole column tells.
     encoding : str, optional
         The text encoding, such as ``"cp1252"``. By default it is detected.
     sparse_labels : bool or "auto", default=False
@@ -85,8 +91,19 @@ def load(
         How to read ``01/02/2024``. It is needed only if no date in the column tells.
     header_row : int, optional
         The line of the column names, counted from 1. By default a title above them is skipped.
+        With 0 there is none, and the columns are ``column_1``, ``column_2`` and so on.
     sheet : str, optional
         The sheet of a workbook. By default, the one that has the labels' column.
+    row_per_tag : bool, optional
+        Whether an item has a row for each of its tags. It is needed only if the rows do not tell.
+    label_threshold : float, optional
+        Where labels are shares, scores or counts of votes, the least value at which one holds.
+    odd_rows : {"keep", "skip"}, optional
+        What to do with rows that look like notes, units or halves of a row. By default they are
+        an error.
+    unreadable : {"empty"}, optional
+        Read as empty a word among numbers or dates, and a formula that has no stored result. By
+        default they are an error.
     file_format : str, optional
         The usual suffix of the file's format, such as ``"csv"``, if its name does not tell it.
     **options
@@ -123,6 +140,10 @@ def load(
         "date_order": date_order,
         "header_row": header_row,
         "sheet": sheet,
+        "row_per_tag": row_per_tag,
+        "label_threshold": label_threshold,
+        "odd_rows": odd_rows,
+        "unreadable": unreadable,
     }
     path = Path(path).expanduser()
     form = format_of(path, options | {"file_format": file_format})
@@ -158,15 +179,15 @@ def save(
 ) -> None:
     """Write a data set, atomically, in the format that the file's suffix tells.
 
-    A table gets the identifiers, the features and the labels. The labels are one column of tags,
-    unless they were loaded from 0/1 columns or some are known to be irrelevant.
+    What was loaded from a table and not changed is written as it was, ignored columns too. Other
+    data gets one column of tags, or a 0/1 column for each label if some are known to be irrelevant.
 
     Parameters
     ----------
     data : Dataset
         What to write.
     path : path
-        A CSV, TSV, JSON Lines, Parquet, xlsx or ARFF file. Text files may be compressed.
+        A table or an ARFF file. Text files may be compressed.
     overwrite : bool, default=True
         If false, an existing file is an error.
     **options
@@ -179,20 +200,21 @@ def save(
     if not isinstance(data, Dataset):
         raise TypeError("save takes a Dataset, then a path. Make one with Dataset(X, y).")
     path = Path(path).expanduser()
-    form = _named_format(path)
+    form = _named_format(path) or _own_format(data, path)
     if form is None or form.save is None:
         known = ", ".join(each.suffixes[0] for each in FORMATS if each.save)
         raise ValueError(f"Cannot save as {path.name}. End the name with one of {known}.")
     check_output(path, overwrite=overwrite)
-    if data.groups is not None and data.groups not in data.identifiers.values():
-        warn(f"{path.name} will not hold the groups. To keep them, name them in id_columns too.")
+    if form not in TABLE_FORMATS:
+        warn_of_lost_groups(data, path)
     form.save(data, path, **_given(form, form.save_options, options))
 
 
 def format_of(file: Path, options: Arguments) -> Format:
     """Return the format in which ``load`` reads a file, given these of its arguments."""
-    is_table = options.get("labels") is not None or _is_from_table(options.get("like"))
-    return _format(file, options.get("file_format"), is_table)
+    is_table = options.get("labels") is not None or options.get("header_row") is not None
+    usual = _table_format(options.get("like")) or (TABLE_FORMATS[0] if is_table else None)
+    return _format(file, options.get("file_format"), usual)
 
 
 def check_output(output: Path, *inputs: Path, overwrite: bool, chosen: str = "name") -> None:
@@ -235,7 +257,7 @@ def prepare_copy(
     Both paths are checked now, so that a fault shows before the labels are computed. With
     ``added_column``, the recorded tags stay as they are and the new ones go in that column.
     """
-    form = _format(file, file_format, is_table=_is_from_table(data))
+    form = _format(file, file_format, _table_format(data))
     if _named_format(output) not in (None, form, _named_format(file)):
         raise ValueError(
             f"{output.name} would be a copy of {file.name}, which is {form.name}. "
@@ -285,7 +307,7 @@ def tag_file(
     ``progress`` is called with the number of rows in each chunk. ``options`` tell how to read the
     file, as they do for ``load``.
     """
-    form = _format(file, file_format, is_table=layout.get("format") == "table")
+    form = _format(file, file_format, _table_format_in(layout))
     check_output(output, file, overwrite=overwrite)
     given = _given(form, {"limits", *form.reading_options}, options)
     chunk_sizes = []
@@ -300,12 +322,16 @@ def tag_file(
     return sum(chunk_sizes)
 
 
-def _format(path: Path, file_format: str | None, is_table: bool) -> Format:
-    # Spreadsheets export tables as .txt, a suffix that other formats use too.
-    if is_table and without_compression_suffix(path).suffix.lower() == ".txt":
-        file_format = file_format or "csv"
+def _format(path: Path, file_format: str | None, usual: Format | None) -> Format:
+    """``usual`` is the table format of the training file, if a table is expected."""
     if form := _stated_format(path, file_format):
         return form
+    # fastText's files have any suffix, and its new rows are plain lines.
+    if usual is _FASTTEXT or (not is_stream(path) and has_fasttext_lines(path)):
+        return _FASTTEXT
+    # Spreadsheets export tables as .txt.
+    if usual and without_compression_suffix(path).suffix.lower() == ".txt":
+        return TABLE_FORMATS[0]
     if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers", ".zip"):
         raise ValueError(f"{path}: this format is not read. Save the table as xlsx or CSV.")
     if not is_stream(path):
@@ -325,8 +351,26 @@ def _stated_format(path: Path, file_format: str | None) -> Format | None:
     raise ValueError(Message(Option("file_format"), demand))
 
 
-def _is_from_table(data: Dataset | None) -> bool:
-    return data is not None and TABLE_FORMATS[0].layout(data) is not None
+def _table_format(data: Dataset | None) -> Format | None:
+    return _table_format_in((data and TABLE_FORMATS[0].layout(data)) or {})
+
+
+def _table_format_in(layout: Layout) -> Format | None:
+    if layout.get("format") != "table":
+        return None
+    return next(
+        (form for form in TABLE_FORMATS if form.name == layout.get("kind")), TABLE_FORMATS[0]
+    )
+
+
+def _own_format(data: Dataset, path: Path) -> Format | None:
+    """Return the format for a name that tells none, if the data's own file may have had it."""
+    form = _table_format(data)
+    return (
+        form
+        if form is _FASTTEXT or without_compression_suffix(path).suffix.lower() == ".txt"
+        else None
+    )
 
 
 def _named_format(path: Path) -> Format | None:

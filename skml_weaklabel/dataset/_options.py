@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .._core.messages import with_options
-from .._core.parameters import BOOLEAN, NONE, check_values, integer, one_of
+from .._core.parameters import BOOLEAN, NONE, check_values, integer, number, one_of
 from .._io.limits import FileLimits
 from .._io.source import PathOrFile
 from .._labels.size import SparseChoice
@@ -12,7 +12,11 @@ from ._dataset import Dataset
 from ._names import Names
 
 _RULES = {
-    "header_row": NONE | integer(1),
+    "header_row": NONE | integer(0),
+    "row_per_tag": NONE | BOOLEAN,
+    "label_threshold": NONE | number(0),
+    "odd_rows": NONE | one_of("keep", "skip"),
+    "unreadable": NONE | one_of("empty"),
     "decimal": NONE | one_of(".", ","),
     "date_order": NONE | one_of("day-first", "month-first"),
     "label_count": NONE | integer(1),
@@ -43,6 +47,10 @@ class FileOptions:
     date_order: str | None = None
     header_row: int | None = None
     sheet: str | None = None
+    row_per_tag: bool | None = None
+    label_threshold: float | None = None
+    odd_rows: str | None = None
+    unreadable: str | None = None
     label_encoding: str | None = None
     limits: FileLimits | None = None
     xml: PathOrFile | None = None

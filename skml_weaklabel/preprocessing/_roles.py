@@ -5,7 +5,7 @@ import re
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from .._core.notices import warn
+from .._core.messages import with_options
 
 ROLES = ("text", "category", "number", "date", "identifier", "ignored")
 FEATURE_ROLES = ROLES[:4]
@@ -64,9 +64,10 @@ def column_role(column: pd.Series) -> str:
     if kind == "categorical":
         return "category"
     if _all_match(values, _LIST_OF_NUMBERS) and values.str.contains(_SEVERAL_FRACTIONS).any():
-        warn(
-            f"The column {column.name!r} holds lists of numbers. They are read as words, which "
-            "loses their sizes, so little is learned from them. Give each number its own column."
+        raise ValueError(
+            f"The column {column.name!r} holds lists of numbers, whose sizes would be lost if they "
+            "were read as words. Give each number its own column, leave the column out, "
+            + with_options("as `ignore=` does for a file, or name it in `text=`.")
         )
     return _role_of_strings(values, words)
 

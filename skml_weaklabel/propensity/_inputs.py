@@ -1,18 +1,16 @@
 """Checking what a fit is given, and turning a table into features."""
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 from scipy import sparse
 
 from .._core.arrays import Matrix, MatrixLike, check_same_rows, stored_values
-from .._core.notices import warn
 from .._core.validation import check_features
 from .._labels.known import Labels
 from .._labels.names import in_order_of
 from .._labels.parsing import label_values
-from .._labels.tags import repeats_tags
+from .._labels.tags import repeats_tags, tag_key
 from ..preprocessing import Features, TableEncoder, fit_features, is_table
 from ._recording.signs import ColumnName
 from ._settings import ModelSettings
@@ -30,10 +28,10 @@ def read_features(
         matrix = check_features(X)
         check_same_rows(matrix, labels.positives)
         return None, Features.of_numbers(matrix)
+    if labels.space.names is not None and hasattr(X, "columns"):
+        _set_copies_aside(X, encoder, list(map(str, labels.space.names)))
     features = fit_features(encoder, X)
     check_same_rows(features.blocks[0].values, labels.positives)
-    if labels.space.names is not None and hasattr(X, "columns"):
-        _warn_of_leaks(X, encoder, list(map(str, labels.space.names)))
     return encoder, features
 
 
@@ -52,17 +50,29 @@ def without_columns(
     return narrower, replace(training, features=fit_features(narrower, X))
 
 
-def _warn_of_leaks(X: MatrixLike, encoder: TableEncoder, label_names: list[str]) -> None:
-    """Point out a column of tags that was left in the table, unless its role was stated."""
-    for column in X.columns:
-        is_guessed = str(column) not in (encoder.roles or {})
-        if is_guessed and encoder.roles_.get(str(column)) in ("text", "category"):
-            cells = islice(X[column], _MOST_ROWS_CHECKED)
-            if repeats_tags((str(c) for c in cells if isinstance(c, str | list)), label_names):
-                warn(
-                    f"The column {column!r} of X looks like a copy of the labels. It gives the "
-                    "answers away, and new rows without it get no tags. Drop it from X."
-                )
+def _set_copies_aside(X: MatrixLike, encoder: TableEncoder, label_names: list[str]) -> None:
+    """Ignore the tags that were left in the table, unless their column's role was stated."""
+    texts = [encoder.text] if isinstance(encoder.text, str) else encoder.text or []
+    stated = set(map(str, [*(encoder.roles or {}), *texts]))
+    step = len(X) // _MOST_ROWS_CHECKED + 1
+    copies = [
+        str(name)
+        for name in X.columns
+        if str(name) not in stated and _is_copy(str(name), X[name], step, label_names)
+    ]
+    if copies:
+        encoder.roles = dict(encoder.roles or {}) | dict.fromkeys(copies, "ignored")
+
+
+def _is_copy(name: str, column: MatrixLike, step: int, label_names: list[str]) -> bool:
+    cells = np.asarray(column)[::step]
+    if cells.dtype.kind in "biuf":
+        # A plain frame numbers its columns, and a frame of labels may well do the same.
+        is_named = not name.isdigit() and tag_key(name) in map(tag_key, label_names)
+        return is_named and bool(np.isin(cells[cells == cells], (0, 1)).all())
+    lists = list | tuple | set | np.ndarray
+    texts = ("|".join(map(str, cell)) if isinstance(cell, lists) else cell for cell in cells)
+    return repeats_tags((text for text in texts if isinstance(text, str)), label_names)
 
 
 def check_probabilities(probabilities: MatrixLike, labels: Labels) -> Matrix:

@@ -1,37 +1,43 @@
-"""Tables: CSV, TSV, JSON Lines, Parquet and xlsx.
+"""Tables: CSV, TSV, JSON, Parquet, xlsx and fastText's lines.
 
-``delimited``, ``json_lines``, ``parquet`` and ``workbook`` each give a ``table.TableFile``, which
-reads rows of cells and can copy itself with some cells changed. The rest knows no format.
+Each of the ``formats`` reads a ``block.Block`` of cells, and can copy its file with some changes.
+The rest knows no format.
 
-``load`` makes a ``Dataset``: ``labels`` and ``tag_cells`` read the labels, ``features`` and
-``notations`` the other columns. ``rewrite`` writes completed or predicted tags, and ``save`` a new
-file.
+``load`` makes a ``Dataset``. ``labelling`` finds how the table records its labels, with the grammar
+in ``tags``; ``roles``, ``copies`` and ``features`` deal with the other columns. ``changes`` tells
+which cells other labels need, for ``rewrite`` and ``save``, and ``tagging`` writes predicted tags.
 """
 
 from functools import partial
 
 from .._format import Format
-from .kinds import KINDS
+from .formats.fasttext import has_fasttext_lines
+from .formats.kinds import KINDS
+from .frames import read_strings, write_frame
 from .load import load_table, table_layout
-from .rewrite import TableCopy, tag_table
-from .save import read_strings, save_table, write_frame
-from .tag_cells import TagStyle
+from .rewrite import TableCopy
+from .save import save_table
+from .tagging import tag_table
+from .tags.literals import parse_literal
+
+_READING_OPTIONS = ("encoding", "separator", "decimal", "date_order", "header_row", "sheet")
+_ROLE_OPTIONS = ("labels", "id_columns", "ignore", "text", "groups")
 
 TABLE_FORMATS = [
     Format(
         name,
         suffixes,
         partial(load_table, kind),
-        partial(TableCopy, kind),
+        TableCopy,
         table_layout,
         partial(tag_table, kind),
-        reading_options=("encoding", "separator", "decimal", "date_order", "header_row", "sheet"),
-        load_options=("labels", "id_columns", "ignore", "text", "groups", "tag_separator"),
+        reading_options=(*_READING_OPTIONS, "odd_rows", "unreadable"),
+        load_options=(*_ROLE_OPTIONS, "tag_separator", "row_per_tag", "label_threshold"),
         copy_options=("added_column",),
-        save=save_table,
+        save=partial(save_table, kind),
         save_options=("tag_separator",),
     )
     for name, (kind, suffixes) in KINDS.items()
 ]
 
-__all__ = ["TABLE_FORMATS", "TagStyle", "read_strings", "write_frame"]
+__all__ = ["TABLE_FORMATS", "has_fasttext_lines", "parse_literal", "read_strings", "write_frame"]

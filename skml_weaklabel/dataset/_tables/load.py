@@ -1,6 +1,6 @@
 """From a table to a ``Dataset``."""
 
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,82 +18,82 @@ from .._format import Layout
 from .._label_values import dense_labels
 from .._names import Names, as_names, name_key, spelling_among
 from .._options import FileOptions
-from .doubts import warn_of_a_row_per_tag, warn_of_leaks
-from .features import FeatureReader, guess_role, plain_text, warn_of_stray_rows
-from .labels import TableLabels, read_flags, read_tags
-from .table import Row, TableFile, cell_text, is_flag_column, listed
-from .tag_cells import SEPARATORS, TagStyle
+from .block import Block
+from .cells import listed, plain_text
+from .copies import CopyFinder
+from .features import FeatureReader
+from .formats.kinds import name_of
+from .formats.table import TableFile
+from .label_columns import USUAL_NAMES, find_label_columns, usual_label_name
+from .labelling import Labelling, find_labelling, read_labels
+from .roles import ROLE_OF, all_roles, feature_roles, roles_as_in, stated_roles
+from .source import stored_source
+from .tags.finding_style import style_for
+from .tags.forms import NamedTags, restored_form, stored_form
 
-_USUAL_LABEL_COLUMNS = ("tags", "labels")
-_KEPT_FOR_COPIES = ("encoding", "separator", "header_row", "sheet")
-_ROLE_OF = {
-    "labels": "labels",
-    "id_columns": "identifier",
-    "ignore": "ignored",
-    "text": "text",
-    "groups": "ignored",
-}
+#: What holds for a test file too, unless it is given its own.
+_TAKEN_FROM_LIKE = ("label_threshold", "unreadable")
 
 
 def load_table(kind: type[TableFile], path: Path, options: FileOptions) -> Dataset:
-    like, groups, label_encoding = options.like, options.groups, options.label_encoding
-    check_encoding(label_encoding)
-    named = {"id_columns": options.id_columns, "ignore": options.ignore, "text": options.text}
-    # A part of the identifier may be the groups too.
-    id_columns = as_names("id_columns", options.id_columns)
-    if groups is not None and not spelling_among(id_columns, groups):
-        named["groups"] = groups
+    check_encoding(options.label_encoding)
+    like, named = options.like, _named_roles(options)
     trained = _origin_of_like(like, **named)
+    unset = [name for name in _TAKEN_FROM_LIKE if getattr(options, name) is None]
+    options = replace(options, **{name: trained[name] for name in unset if name in trained})
     wanted = as_names("labels", options.labels) or trained.get("label_columns", [])
-    table = kind(path, wanted or _USUAL_LABEL_COLUMNS, options)
-    wanted = wanted or [_usual_label_column(table)]
-    columns = [table.named_by("labels", name) for name in wanted]
-    rows = table.all_rows()
-    if not rows:
+    table = kind(path, wanted or USUAL_NAMES, options)
+    block = table.read()
+    if not block.n_rows:
         raise table.error("there are no rows below the column names.")
 
+    wanted = wanted or [usual_label_name(table, block)]
+    stated = {} if like else stated_roles(table, **named)
+    columns = find_label_columns(table, block, wanted, stated)
+    _require_header(table, columns)
     if like is None:
-        roles = _all_roles(table, rows, _stated_roles(table, labels=wanted, **named))
-    else:
-        roles = _roles_as_in(like, table, columns)
+        stated = stated_roles(table, labels=columns, **named)
+    labelling = find_labelling(table, block, columns, stated, trained)
+    _require_computed(table, block.take(np.flatnonzero(labelling.item_of_row >= 0)), columns)
+    y, names = read_labels(table, block, labelling, wanted)
 
-    is_one_flag = options.tag_separator is None and is_flag_column(table.column(rows, columns[0]))
-    if len(columns) > 1 or trained.get("labels_are_columns", is_one_flag):
-        found = read_flags(table, rows, columns, wanted, label_encoding)
-    else:
-        separator = options.tag_separator or _needed_separator(like)
-        found = read_tags(table, rows, columns[0], separator, like.label_names if like else None)
-    _check_labels(table, found, columns, like)
-
-    feature_roles = _feature_roles(table, roles, like)
-    features = FeatureReader(table, feature_roles, [rows], trained.get("conventions", {}))
+    items = block.take(labelling.first_rows)
     if like is None:
-        warn_of_stray_rows(table, rows, roles)
-        warn_of_leaks(table, rows, feature_roles, found.names)
-        warn_of_a_row_per_tag(table, rows, feature_roles, found.y)
+        roles = _roles(table, items, labelling, stated, y, names)
+        used = feature_roles(table, roles)
+    else:
+        roles = roles_as_in(like.roles, table, columns)
+        used = {name: like.roles[name] for name in like.feature_names}
+    features = FeatureReader(table, used, [items], trained.get("conventions", {}))
+    _require_computed(table, items, [table.require(name, "a feature") for name in used])
+
     sparse_labels = options.sparse_labels or (like is not None and like.sparse_labels)
     if sparse_labels == "auto":
-        sparse_labels = is_large(found.y.shape) and _fits_sparse(found.y, label_encoding)
-    return Dataset(
-        features.frame(rows),
-        found.y if sparse_labels else dense_labels(found.y, path),
-        label_names=found.names,
-        label_encoding=label_encoding,
+        sparse_labels = is_large(y.shape) and _fits_sparse(y, options.label_encoding)
+    data = Dataset(
+        features.frame(items),
+        y if sparse_labels else dense_labels(y, path),
+        label_names=names,
+        label_encoding=options.label_encoding,
         name=without_compression_suffix(path).stem,
-        identifiers=_identifiers(table, rows, roles),
+        identifiers=_identifiers(table, items, roles),
         roles=roles,
         sparse_labels=sparse_labels,
-        groups=None if groups is None else _groups(table, rows, groups),
-        # Plain values, so that a pickle of the data set names no private class.
-        _origin={
-            "reading": {name: getattr(options, name) for name in _KEPT_FOR_COPIES},
-            "label_columns": wanted,
-            "labels_are_columns": found.are_columns,
-            "tag_separator": options.tag_separator,
-            "tag_style": asdict(found.style),
-            "conventions": features.conventions,
-        },
+        groups=None if options.groups is None else groups_in(table, items, options.groups),
     )
+    # Plain values, so that a pickle of the data set names no private class.
+    data._origin = {
+        "kind": name_of(kind),
+        "label_columns": wanted,
+        "labels_are_columns": labelling.form is None,
+        "key_columns": labelling.key_columns,
+        **stored_form(labelling.form or NamedTags(style_for(names))),
+        "conventions": features.conventions,
+        **{name: getattr(options, name) for name in ("tag_separator", *_TAKEN_FROM_LIKE)},
+        "sources": [stored_source(table, labelling, data, trained.get("conventions", {}))],
+        "source_rows": np.column_stack([np.zeros(items.n_rows, int), np.arange(items.n_rows)]),
+    }
+    return data
 
 
 def origin_of(data: Any) -> dict[str, Any]:
@@ -105,7 +105,26 @@ def origin_of(data: Any) -> dict[str, Any]:
 def table_layout(data: Dataset) -> Layout | None:
     if not (origin := origin_of(data)):
         return None
-    return {"format": "table"} | {name: origin[name] for name in ("tag_style", "conventions")}
+    form = stored_form(restored_form(origin).for_new_column())
+    return {
+        "format": "table",
+        "kind": origin.get("kind"),
+        "conventions": origin["conventions"],
+    } | form
+
+
+def groups_in(table: TableFile, items: Block, name: str) -> list[str]:
+    column = items[table.named_by("groups", name)[0]]
+    return column.spread(list(map(plain_text, column.distinct)))
+
+
+def _named_roles(options: FileOptions) -> dict[str, Names]:
+    named = {"id_columns": options.id_columns, "ignore": options.ignore, "text": options.text}
+    # A part of the identifier may be the groups too.
+    id_columns = as_names("id_columns", options.id_columns)
+    if options.groups is not None and not spelling_among(id_columns, options.groups):
+        named["groups"] = options.groups
+    return named
 
 
 def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
@@ -114,86 +133,55 @@ def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
     if not origin_of(like):
         raise ValueError("like= must be a Dataset that load read from a table.")
     for argument, names in roles.items():
-        own = {name_key(n) for n, role in like.roles.items() if role == _ROLE_OF[argument]}
+        own = {name_key(n) for n, role in like.roles.items() if role == ROLE_OF[argument]}
         if not own.issuperset(map(name_key, as_names(argument, names))):
             fault = f"like= gives the columns other roles than `{argument}=` does. Drop one."
             raise ValueError(with_options(fault))
     return origin_of(like)
 
 
-def _needed_separator(like: Dataset | None) -> str | None:
-    """Return the separator of ``like`` if it was stated, or if a guess might split its tags."""
-    if like is None:
-        return None
-    origin = origin_of(like)
-    style = TagStyle(**origin["tag_style"])
-    has_odd_tags = any(mark in name for name in like.label_names for mark in SEPARATORS)
-    is_joined = not (style.quote or style.is_list)
-    return origin["tag_separator"] or (style.separator if has_odd_tags and is_joined else None)
+def _roles(
+    table: TableFile,
+    items: Block,
+    labelling: Labelling,
+    stated: dict[str, str],
+    y: Matrix,
+    names: list[str],
+) -> dict[str, str]:
+    of_tags = [*labelling.row_columns, *table.computed_from(labelling.columns)]
+    settled = dict.fromkeys(filter(None, [*of_tags, labelling.answer_column]), "ignored")
+    if labelling.identifier:
+        settled[labelling.identifier] = "identifier"
+    settled |= stated
+    # A column that a script filled with formulas has no values yet, and so would pass for empty.
+    _require_computed(table, items, [name for name in table.names if name not in settled])
+    roles = all_roles(table, items, settled)
+    features = {n: role for n, role in roles.items() if role in FEATURE_ROLES and n not in settled}
+    copies = CopyFinder(y, names, labelling.columns).copies_in(items, features)
+    return roles | dict.fromkeys(copies, "ignored")
 
 
-def _usual_label_column(table: TableFile) -> str:
-    found = [own for name in _USUAL_LABEL_COLUMNS if (own := table.find(name))]
-    if len(found) != 1:
-        advice = with_options("say which column holds the tags, with `labels=`. ")
-        raise table.error(advice + f"The columns are {listed(table.names)}.")
-    return found[0]
+def _require_header(table: TableFile, columns: list[str]) -> None:
+    """Refuse to take a first row for the header only because ``labels`` names its tags."""
+    name = columns[0]
+    is_named = table.options.labels is not None and table.options.header_row is None
+    if is_named and len(columns) == 1 and table.header_is_like_data():
+        advice = "State `header_row=0` if the file has no header, and leave out `labels=` or "
+        advice += "give the column as 'column_2' or the like. If it has one, state `header_row=`."
+        raise table.error(
+            f"the row with {shown(name)} looks like the rest. " + with_options(advice)
+        )
 
 
-def _stated_roles(table: TableFile, **arguments: Names) -> dict[str, str]:
-    named_by: dict[str, str] = {}
-    for argument, names in arguments.items():
-        for name in as_names(argument, names):
-            own = table.named_by(argument, name)
-            if own in named_by:
-                both = with_options(f"in `{named_by[own]}=` and again in `{argument}=`")
-                raise table.error(f"the column {own!r} is named " + both + ". Name it once.")
-            named_by[own] = argument
-    return {name: _ROLE_OF[argument] for name, argument in named_by.items()}
-
-
-def _all_roles(table: TableFile, rows: list[Row], stated: dict[str, str]) -> dict[str, str]:
-    roles = {}
-    for name in table.names:
-        cells = table.column(rows, name)
-        role = stated.get(name) or guess_role(name, cells)
-        if role == "identifier" and name not in stated and table.options.id_columns is not None:
-            role = "ignored"
-        # With neither a name nor a value, it is only a margin or a separator at the line's end.
-        if not name.startswith("Unnamed: ") or any(map(cell_text, cells)):
-            roles[name] = role
-    return roles
-
-
-def _roles_as_in(like: Dataset, table: TableFile, label_columns: list[str]) -> dict[str, str]:
-    """Return each column's role, under the name that ``like`` has for it."""
-    known = {
-        table.find(name): (name, role) for name, role in like.roles.items() if role != "labels"
-    }
-    known |= {name: (name, "labels") for name in label_columns}
-    return dict(known.get(name, (name, "ignored")) for name in table.names)
-
-
-def _feature_roles(table: TableFile, roles: dict[str, str], like: Dataset | None) -> dict[str, str]:
-    if like is not None:
-        return {name: like.roles[name] for name in like.feature_names}
-    features = {name: role for name, role in roles.items() if role in FEATURE_ROLES}
-    if not features:
-        found = listed([f"{name}: {role}" for name, role in roles.items()])
-        advice = with_options("Add one that describes the rows, or name one in `text=`.")
-        raise table.error(f"no column can serve as a feature ({found}). " + advice)
-    return features
-
-
-def _check_labels(
-    table: TableFile, found: TableLabels, columns: list[str], like: Dataset | None
-) -> None:
-    if like is None and not (found.y == 1).sum():
-        advice = with_options("Tag some rows, or name another column in `labels=`.")
-        raise table.error(f"no row has a tag in {listed(columns)}. " + advice)
-    if like is not None and found.names != like.label_names:
-        fault = "`labels=` names other 0/1 columns than like= has. Leave it out."
-        raise table.error(with_options(fault))
+def _require_computed(table: TableFile, block: Block, names: list[str]) -> None:
+    for name in names if table.options.unreadable is None else ():
+        formulas = table.formulas(name)
+        numbers = map(block.number, range(block.n_rows)) if formulas else ()
+        if number := next((number for number in numbers if formulas.get(number) is False), None):
+            advice = "Open the workbook in a spreadsheet program and save it, name the column in "
+            advice += "`ignore=`, or state `unreadable='empty'`."
+            cause = f"the formula in the column {name!r} has no stored result. "
+            raise table.error(cause + with_options(advice), number)
 
 
 def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
@@ -201,23 +189,20 @@ def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
     return bool(is_binary) and encoding in (None, "positive_only", "nan")
 
 
-def _groups(table: TableFile, rows: list[Row], name: str) -> list[str]:
-    return list(map(plain_text, table.column(rows, table.named_by("groups", name))))
-
-
-def _identifiers(table: TableFile, rows: list[Row], roles: dict[str, str]) -> dict[str, list[Any]]:
+def _identifiers(table: TableFile, items: Block, roles: dict[str, str]) -> dict[str, list[Any]]:
     identifiers = {
-        name: list(map(cell_text, table.column(rows, table.require(name, "an identifier"))))
+        name: items[table.require(name, "an identifier")].texts
         for name, role in roles.items()
         if role == "identifier"
     }
     first_seen: dict[tuple[str, ...], int] = {}
-    for row, key in zip(rows, zip(*identifiers.values(), strict=True), strict=False):
-        if first_seen.setdefault(key, row.number) != row.number:
+    for position, key in enumerate(zip(*identifiers.values(), strict=True)):
+        if first_seen.setdefault(key, position) != position:
+            advice = "Give each row its own, name other columns in `id_columns=`, or name this one "
+            advice += "in `ignore=`. If such rows are one item, state `row_per_tag=True`."
             raise table.error(
-                f"the identifier {shown('|'.join(key))} in {listed(list(identifiers))} is "
-                f"repeated from {table.unit} {first_seen[key]}. Give each row its own, name "
-                + with_options("other columns in `id_columns=`, or name this one in `ignore=`."),
-                row.number,
+                f"the identifier {shown('|'.join(key))} in {listed(list(identifiers))} is repeated "
+                f"from {table.unit} {items.number(first_seen[key])}. " + with_options(advice),
+                items.number(position),
             )
     return identifiers

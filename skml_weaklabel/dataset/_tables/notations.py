@@ -2,22 +2,24 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from dateutil import parser
 
-from .table import Row, cell_text
+from .block import Block
+from .cells import SPREADSHEET_ERRORS, cell_text, is_missing
 
-#: In a column of numbers or dates, these mean that there is no value.
-MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "?", "-"}
-MISSING |= {"--", "\N{EN DASH}", "\N{EM DASH}", "#div/0!", "#value!", "inf", "-inf"}
+#: Among numbers or dates, these say plainly that a value is not known.
+_NO_VALUE = {"unknown", "missing", "not available", "not applicable", "nil", "tbd", ".", "---"}
+_NO_VALUE |= SPREADSHEET_ERRORS
 _LONGEST = 50
 
 # The full-width forms, and the minus sign of print.
@@ -140,24 +142,42 @@ NOTATIONS = {
 }
 
 
+class Example(NamedTuple):
+    """A cell for a message to show."""
+
+    text: str
+    block: Block
+    position: int
+
+    @property
+    def number(self) -> int:
+        return self.block.number(self.position)
+
+
 @dataclass
 class NotationEvidence:
-    """What a column's cells tell about its convention. An example has the cell as its text."""
+    """What a column's cells tell about its convention."""
 
     notation: Notation
     #: For each convention, a cell that only it can read.
-    telling: dict[str, Row] = field(default_factory=dict)
+    telling: dict[str, Example] = field(default_factory=dict)
     #: A cell that the conventions read differently.
-    doubtful: Row | None = None
-    unreadable: Row | None = None
+    doubtful: Example | None = None
+    unreadable: Example | None = None
 
-    def add(self, rows: Iterable[Row], cells: Iterable[Any]) -> None:
-        seen = set()
-        for row, cell in zip(rows, cells, strict=True):
-            if (text := cell_text(cell)) in seen or is_missing(text):
+    def add(self, block: Block, name: str) -> None:
+        column = block[name]
+        if self.notation.role == "number" and column.numbers:
+            cells = [
+                (position, column[position]) for position in column.numbers.telling_positions()
+            ]
+        else:
+            _, firsts = np.unique(column.codes, return_index=True)
+            cells = list(zip(firsts.tolist(), column.distinct, strict=True))
+        for position, cell in cells:
+            if is_missing(text := cell_text(cell)) or text.lower() in _NO_VALUE:
                 continue
-            seen.add(text)
-            example = Row(row.number, [], text)
+            example = Example(text, block, position)
             values = {each: self.notation.read(cell, each) for each in self.notation.conventions}
             readers = [each for each, value in values.items() if value is not None]
             if not readers:
@@ -166,7 +186,3 @@ class NotationEvidence:
                 self.telling.setdefault(readers[0], example)
             elif len(set(values.values())) > 1:
                 self.doubtful = self.doubtful or example
-
-
-def is_missing(text: str) -> bool:
-    return text.lower() in MISSING

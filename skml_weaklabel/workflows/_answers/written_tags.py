@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from ...dataset import TagStyle
+from ...dataset import parse_literal
 
 #: What says that the recorded tags are right, and that a row has no tag, unless it is a tag's name.
 AS_RECORDED, NO_TAG = ("ok", "="), ("none", "-")
@@ -36,8 +36,9 @@ def parted(text: str) -> list[str]:
 def typed_names(text: str, is_name: Callable[[str], bool], place: str) -> list[str]:
     """Split a cell so that as much of it as can be is names, which may hold separators too."""
     if re.fullmatch(r"""\[\s*(["'].*)?\]""", text, re.DOTALL) and not is_name(text):
-        with suppress(ValueError):
-            return TagStyle(",", "[]").split(text)
+        names = parse_literal(text)
+        if isinstance(names, list) and not any(isinstance(name, list | dict) for name in names):
+            return list(filter(None, (str(name).strip() for name in names if name is not None)))
     for separators in _SEPARATORS:
         n_unknown, readings = _readings(text, separators, is_name)
         if not n_unknown:

@@ -1,0 +1,167 @@
+"""Tables that repeat an item for each of its tags, as a database's join does."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from ..._core.arrays import Array
+from ..._core.messages import with_options
+from .block import Block, Column
+from .cells import listed
+from .formats.table import TableFile
+from .roles import guess_role
+
+#: A few texts occur twice by chance, and get different tags.
+_USUAL_SHARE_OF_REPEATS = 0.1
+_FEWEST_REPEATED_ITEMS = 3
+_NAME_OF_KEY = re.compile(r"(?:^|[\W_])(?i:u?uid|id|key|no|nr|number)$|[a-z](?:Id|ID)$")
+
+
+@dataclass(frozen=True)
+class Items:
+    #: Each row's item, counted in the order in which they first occur.
+    of_row: Array
+    #: The columns that tell the items apart, and the one among them that is only a name.
+    key_columns: list[str]
+    identifier: str | None = None
+
+    @property
+    def count(self) -> int:
+        return int(self.of_row.max()) + 1
+
+    @property
+    def first_rows(self) -> Array:
+        return np.unique(self.of_row, return_index=True)[1]
+
+    def determine(self, column: Column) -> bool:
+        """Tell whether all rows of an item that have a value have the same."""
+        is_filled = _is_filled(column)
+        return bool((column.codes == column.codes[self.first_rows][self.of_row])[is_filled].all())
+
+
+@dataclass(frozen=True)
+class _Repeats:
+    """How the rows that share an item differ."""
+
+    n_with_several_tags: int
+    are_many: bool
+    #: The share of the repeated rows that repeat their item's tag too, as chance would.
+    share_with_same_tag: float
+    are_adjacent: bool
+
+
+def items_by(block: Block, key_columns: Sequence[str], identifier: str | None = None) -> Items:
+    """Group the rows by some columns. A row that is empty in all of them goes on the row above."""
+    codes = reduce(_paired, (block[name].codes for name in key_columns))
+    has_key = np.any([_is_filled(block[name]) for name in key_columns], axis=0)
+    is_continued = ~has_key & _has_one_value(block)
+    codes = np.where(has_key, codes, -1 - np.arange(block.n_rows))
+    above = np.maximum.accumulate(np.where(is_continued, 0, np.arange(block.n_rows)))
+    return Items(pd.factorize(codes[above])[0], list(key_columns), identifier)
+
+
+def find_items(
+    table: TableFile, block: Block, tag_column: str, stated: dict[str, str], is_certain: bool
+) -> Items | None:
+    """Return the items of a table with a row for each tag, or ``None`` if each row is one.
+
+    ``is_certain`` says that it is such a table, so that only the items' columns are sought.
+    """
+    roles = {
+        name: stated.get(name) or _role(name, column)
+        for name, column in block.columns.items()
+        if name != tag_column
+    }
+    if not roles:
+        return None
+    items, is_named = _likeliest_items(block, roles, stated)
+    repeats = _repeats(items, block[tag_column])
+    if is_certain or not repeats.n_with_several_tags:
+        return items if is_certain else None
+    varying = [name for name in roles if not items.determine(block[name])]
+    if any(roles[name] == "text" for name in varying):
+        return None
+    has_texts = "text" in roles.values()
+    has_row_ids = any(roles[name] == "identifier" for name in varying)
+    seem_chance = repeats.share_with_same_tag > 1 / 2
+    are_tidy = repeats.are_adjacent and not repeats.share_with_same_tag and not varying
+    if np.all([_is_filled(block[name]) for name in items.key_columns], axis=0).all():
+        if is_named and (has_texts or not varying):
+            return items
+        if has_texts and (are_tidy or (repeats.are_many and not (seem_chance or has_row_ids))):
+            return items
+    if not repeats.are_many or (seem_chance and not (has_texts and repeats.are_adjacent)):
+        return None
+    if not has_texts and len(varying) > len(roles) / 2:
+        return None
+    raise table.error(
+        f"{repeats.n_with_several_tags} values of {listed(items.key_columns)} stand for several "
+        + with_options("rows with different tags. State `row_per_tag=True` if such rows are one ")
+        + with_options("item, or `row_per_tag=False` if each row is its own.")
+    )
+
+
+def _role(name: str, column: Column) -> str:
+    with suppress(ValueError):
+        return guess_role(name, column)
+    return "ignored"
+
+
+def _likeliest_items(
+    block: Block, roles: dict[str, str], stated: dict[str, str]
+) -> tuple[Items, bool]:
+    """Return the items, and whether an identifier names them rather than only their content."""
+    if identifiers := [name for name, role in stated.items() if role == "identifier"]:
+        return items_by(block, identifiers), True
+    texts = [name for name, role in roles.items() if role == "text"]
+    first = next(iter(roles))
+    has_first_number = (numbers := block[first].numbers) is not None and numbers.are_integers
+    candidates = [
+        items_by(block, [name], name)
+        for name, role in roles.items()
+        if role == "identifier"
+        or _NAME_OF_KEY.search(name)
+        or (name == first and has_first_number and texts)
+        if len(block[name].distinct) < block.n_rows and name not in stated
+    ]
+    n_determined = [sum(items.determine(block[name]) for name in roles) for items in candidates]
+    for _, items in sorted(zip(n_determined, candidates, strict=True), key=lambda pair: -pair[0]):
+        if all(items.determine(block[name]) for name in texts):
+            return items, True
+    content = [name for name, role in roles.items() if role not in ("identifier", "ignored")]
+    return items_by(block, texts or content or list(roles)), False
+
+
+def _repeats(items: Items, tags: Column) -> _Repeats:
+    is_tagged = _is_filled(tags)
+    item_of = items.of_row[is_tagged]
+    _, firsts = np.unique(_paired(item_of, tags.codes[is_tagged]), return_index=True)
+    n_with_several = int((np.bincount(item_of[firsts]) > 1).sum())
+    n_repeated_rows = len(item_of) - len(np.unique(item_of))
+    return _Repeats(
+        n_with_several,
+        n_with_several >= max(_USUAL_SHARE_OF_REPEATS * items.count, _FEWEST_REPEATED_ITEMS),
+        (len(item_of) - len(firsts)) / max(n_repeated_rows, 1),
+        bool((np.diff(items.of_row) >= 0).all()),
+    )
+
+
+def _paired(first: Array, second: Array) -> Array:
+    return pd.factorize(first.astype(np.int64) * (int(second.max(initial=0)) + 1) + second)[0]
+
+
+def _is_filled(column: Column) -> Array:
+    return np.array(list(map(bool, column.distinct_texts)))[column.codes]
+
+
+def _has_one_value(block: Block) -> Array:
+    """Tell the rows that hold nothing but a tag."""
+    n_values = np.zeros(block.n_rows, dtype=int)
+    for column in block.columns.values():
+        n_values += ~np.isnan(column.numbers.values) if column.numbers else _is_filled(column)
+    return n_values == 1

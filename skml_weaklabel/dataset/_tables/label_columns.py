@@ -1,0 +1,138 @@
+"""Which columns hold a table's labels, and in what form."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from math import ceil
+
+from ..._core.messages import text_of, with_options
+from ..._io.errors import FileError, shown
+from ..._labels.tags import tag_key
+from .block import Block, Column
+from .cells import are_plain_flags, cell_text, flag_value, is_missing, listed
+from .formats.table import TableFile
+from .notations import NOTATIONS
+from .tags.finding_form import TagCellError, find_form
+from .tags.finding_style import find_style
+from .tags.forms import FlaggedTags, TagForm
+from .tags.separators import DEFAULT, SeparatorDoubtError
+from .tags.style import TagStyle
+
+USUAL_NAMES = ("tags", "labels")
+_MOST_ROWS_CHECKED = 2000
+#: People do enter a tag twice now and then.
+_SHARE_OF_REPEATS = 0.1
+
+
+def usual_label_name(table: TableFile, block: Block) -> str:
+    """Return the name of the column of tags, where no argument gives it."""
+    if not table.has_header:
+        return _unnamed_label_column(table, block)
+    found = [name for name in USUAL_NAMES if table.find(name) or table.numbered(name)]
+    if len(found) != 1:
+        advice = "say which column holds the tags, with `labels=`, "
+        advice += "and if the file has no header, state `header_row=0`. "
+        raise table.error(with_options(advice) + f"The columns are {listed(table.names)}.")
+    return table.find(found[0]) or found[0]
+
+
+def find_label_columns(
+    table: TableFile, block: Block, wanted: Sequence[str], others: Collection[str]
+) -> list[str]:
+    """Return the columns that ``wanted`` names. One name takes in those that repeat or number it.
+
+    ``others`` are the columns that were given another role.
+    """
+    if len(wanted) > 1:
+        return list(dict.fromkeys(own for n in wanted for own in table.named_by("labels", n)))
+    numbered = [name for name in table.numbered(wanted[0]) if name not in others]
+    if numbered and not table.find(wanted[0]):
+        return numbered
+    named = table.named_by("labels", wanted[0])
+    more = [name for name in numbered if name not in named]
+    # Such a column may also be a second version of the first, which repeats its tags.
+    return named + [name for name in more if not _repeat_each_other(block, [named[0], name])]
+
+
+def are_flag_columns(table: TableFile, block: Block, columns: Sequence[str]) -> bool:
+    """Tell a column for each label from columns of tags."""
+    options = table.options
+    if len(columns) == 1:
+        column = block[columns[0]]
+        has_shares = options.label_threshold is not None and column.numbers is not None
+        are_flags = has_shares or are_plain_flags(column.distinct_texts)
+        return are_flags and options.tag_separator is None
+    texts = {
+        text for name in columns for text in block[name].distinct_texts if not is_missing(text)
+    }
+    n_flags = sum(flag_value(text) is not None for text in texts)
+    numbers = [NOTATIONS["number"].read_either(text) for text in texts]
+    stems = {re.sub(r"[\W\d_]+$", "", name).lower() for name in columns}
+    could_be_ids = len(stems) == 1 and all(isinstance(number, int) for number in numbers)
+    if n_flags >= len(texts) / 2 or (None not in numbers and not could_be_ids):
+        return True
+    # Words for yes and no are few, and stand in several columns of a row.
+    return _repeat_each_other(block, columns) or (len(texts) <= 2 and len(stems) > 1)
+
+
+def tag_form(
+    table: TableFile,
+    block: Block,
+    columns: Sequence[str],
+    separator: str | None,
+    known: Collection[str],
+    expects_one_tag: bool = False,
+) -> TagForm:
+    """Return the form that some columns of tags share. ``known`` are a training file's tags."""
+    keys, name = set(map(tag_key, known)), columns[0]
+    cells = Block.joined([Block.of_columns({name: block[each]}) for each in columns])[name]
+    threshold = table.options.label_threshold
+    try:
+        style = find_style(cells, separator, keys, expects_one_tag or len(columns) > 1)
+        form = find_form(cells, style, table.class_names(name), keys, threshold)
+    except TagCellError as error:
+        column, position = divmod(cells.first_position(error.code), block.n_rows)
+        cell = f"{shown(cells.distinct_texts[error.code])} in the column {columns[column]!r} "
+        raise table.error(cell + text_of(error), block.number(position)) from None
+    except FileError:
+        raise
+    except ValueError as error:
+        raise table.error(f"in the column {name!r}, " + text_of(error)) from None
+    if isinstance(form, FlaggedTags) and threshold is not None and threshold > 1:
+        return replace(form, yes=type(form.yes)(ceil(threshold)))
+    return form
+
+
+def holds_one_tag_a_cell(column: Column, separator: str | None) -> bool:
+    """Tell whether each cell could be a single tag, even if a few hold a comma."""
+    try:
+        style = find_style(column, separator, expects_one_tag=True)
+    except (SeparatorDoubtError, ValueError):
+        return False
+    is_plain = replace(style, separator=DEFAULT, empty=None) == TagStyle()
+    return is_plain and all(len(style.parse(cell)) <= 1 for cell in column.distinct)
+
+
+def _unnamed_label_column(table: TableFile, block: Block) -> str:
+    """Of a text and its tags, the tags have far fewer different words."""
+    n_words = {
+        name: len(set(re.findall(r"\w+", " ".join(column.distinct_texts))))
+        for name, column in block.columns.items()
+    }
+    names = sorted(n_words, key=n_words.__getitem__)
+    if len(names) != 2 or block[names[1]].numbers or 2 * n_words[names[0]] > n_words[names[1]]:
+        advice = with_options("Say which holds the tags, with `labels=`.")
+        raise table.error(f"it has no header, so its columns are {listed(table.names)}. " + advice)
+    return names[0]
+
+
+def _repeat_each_other(block: Block, columns: Sequence[str]) -> bool:
+    """Tell whether rows often have the same tag in two of these columns."""
+    rows = zip(*(block[name].part(0, _MOST_ROWS_CHECKED).cells for name in columns), strict=True)
+    n_repeating, n_with_several = 0, 0
+    for row in rows:
+        texts = [text for cell in row if not is_missing(text := cell_text(cell))]
+        tags = [{tag.strip(" '\"[]") for tag in re.split("[|;,]", text)} - {""} for text in texts]
+        n_with_several += len(tags) > 1
+        n_repeating += sum(map(len, tags)) > len(set().union(*tags))
+    return n_repeating > _SHARE_OF_REPEATS * n_with_several

@@ -1,0 +1,102 @@
+"""Reading at once a column in which every cell is a plain number, or says that it has none."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..._core.arrays import Array
+from .cells import MISSING
+
+_MISSING = pa.array(sorted(MISSING))
+_FIRST_CELLS = 32
+
+
+@dataclass(frozen=True)
+class PlainNumbers:
+    #: NaN where a cell has no value.
+    values: Array
+    #: The decimal mark that they were read with, if any cell has one.
+    mark: str = ""
+    are_integers: bool = False
+    #: The cells as text, with a point for the mark.
+    texts: Any = None
+
+    def telling_positions(self) -> list[int]:
+        """Return a cell that shows the decimal mark, or else one that leaves it in doubt."""
+        if not self.mark:
+            return []
+        for texts in (self.texts[:_FIRST_CELLS], self.texts):
+            has_mark = pc.match_substring(texts, ".")
+            grouped = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}([eE].*)?$"
+            tells = pc.and_not(has_mark, pc.match_substring_regex(texts, grouped))
+            if (position := pc.index(tells, True).as_py()) >= 0:
+                return [position]
+        return [pc.index(has_mark, True).as_py()]
+
+
+def plain_numbers(cells: Any) -> PlainNumbers | None:
+    """Return the numbers in a list or an array of Arrow, or ``None`` if some cell needs care."""
+    try:
+        if isinstance(cells, list):
+            types = set(map(type, cells)) - {type(None)}
+            if not types or not (types <= {int, float} or types == {str}):
+                return None
+            cells = pa.array(cells)
+        if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+            values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            values = np.where(np.isinf(values), np.nan, values)
+            return PlainNumbers(values, are_integers=pa.types.is_integer(cells.type))
+        if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
+            _from_texts(cells[:_FIRST_CELLS])  # Most columns of words fail here, and cost nothing.
+            return _from_texts(cells)
+    except (pa.ArrowException, OverflowError, ValueError):
+        pass
+    return None
+
+
+def _from_texts(texts: Any) -> PlainNumbers:
+    mark = "."
+    try:
+        numbers = texts.cast(pa.float64())
+        is_clean = pc.all(pc.is_finite(numbers)).as_py()
+    except pa.ArrowInvalid:
+        is_clean = False
+    if not is_clean:
+        texts = pc.ascii_trim_whitespace(texts)
+        texts = pc.if_else(pc.is_in(pc.ascii_lower(texts), _MISSING), None, texts)
+        if b"." not in _content(texts)[0].tobytes():
+            texts, mark = pc.replace_substring(texts, ",", "."), ","
+        numbers = texts.cast(pa.float64())
+        if pc.any(pc.invert(pc.is_finite(numbers))).as_py():
+            raise ValueError("a word such as Infinity")
+    letters, starts = _content(texts)
+    if _has_leading_zero(letters, starts):
+        raise ValueError("a code such as 007")
+    content = letters.tobytes()
+    return PlainNumbers(
+        numbers.to_numpy(zero_copy_only=False),
+        mark if b"." in content else "",
+        not any(sign in content for sign in (b".", b"e", b"E")),
+        texts,
+    )
+
+
+def _content(texts: Any) -> tuple[Array, Array]:
+    """Return the bytes of all texts one after another, and where each starts and the last ends."""
+    texts = texts.fill_null("") if texts.null_count else texts
+    _, offsets, content = texts.buffers()
+    width = np.int64 if pa.types.is_large_string(texts.type) else np.int32
+    starts = np.frombuffer(offsets, width)[texts.offset : texts.offset + len(texts) + 1]
+    letters = np.frombuffer(content or b"", np.uint8)[starts[0] : starts[-1]]
+    return letters, starts - starts[0]
+
+
+def _has_leading_zero(letters: Array, starts: Array) -> bool:
+    padded = np.append(letters, np.zeros(3, np.uint8))
+    first = starts[:-1] + ((padded[starts[:-1]] == ord("-")) | (padded[starts[:-1]] == ord("+")))
+    second = padded[first + 1]
+    is_digit = (second >= ord("0")) & (second <= ord("9")) & (first + 1 < starts[1:])
+    return bool((is_digit & (padded[first] == ord("0"))).any())
