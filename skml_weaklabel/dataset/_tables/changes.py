@@ -114,6 +114,12 @@ class LabelEditor:
                 free += [] if form.read(cell) else [name]
             for tag in each.added:
                 own = [name for name in free if has_own_slots and name in slots_of[tag_key(tag)]]
+                if not free and self._labelling.are_listed:
+                    # A new column would not be among those that the user names.
+                    last = changes.columns[slots[-1]]
+                    cell = block[slots[-1]].cells[row] if last[row] is KEEP else last[row]
+                    last[row] = form.changed(cell, [tag], [])
+                    continue
                 name = (own or free or [self._new_slot(changes, slots)])[0]
                 free = [other for other in free if other != name]
                 changes.columns[name][row] = form.cell_of([tag])

@@ -14,7 +14,7 @@ from .cells import are_plain_flags, flag_value
 from .labels import ones_of
 from .tags.finding_form import find_form
 from .tags.finding_style import find_style
-from .tags.forms import FlaggedTags
+from .tags.forms import FlaggedTags, TagForm
 
 _MOST_ROWS_CHECKED = 2000
 #: In fewer rows, a column may agree with the tags by chance.
@@ -34,8 +34,29 @@ class CopyFinder:
         self._counts = self._ones.getnnz(axis=1)
         self._stems = {name_key(name).removesuffix("s") for name in label_columns}
 
-    def copies_in(self, block: Block, roles: dict[str, str]) -> list[str]:
+    def in_form(self, block: Block, form: TagForm) -> list[str]:
+        """Return the columns that hold only tags, written just as the tags' own column does."""
+        words = {name: column for name, column in block.columns.items() if not column.numbers}
+        return [
+            name for name, column in words.items() if self._is_in(column.take(self._rows), form)
+        ]
+
+    def among(self, block: Block, roles: dict[str, str]) -> list[str]:
+        """Return the features that copy the tags in any way."""
         return [name for name, role in roles.items() if self._is_copy(name, block[name], role)]
+
+    def _is_in(self, cells: Column, form: TagForm) -> bool:
+        is_flagged, has_any = isinstance(form, FlaggedTags), False
+        try:
+            for item in (item for cell in cells.distinct for item in form.read(cell)):
+                if item is None:
+                    continue
+                if flag_value(item) is None if is_flagged else tag_key(item) not in self._keys:
+                    return False
+                has_any = True
+        except ValueError:
+            return False
+        return has_any
 
     def _is_copy(self, name: str, column: Column, role: str) -> bool:
         if role == "date" or (column.numbers and not _are_whole(column.numbers.values)):

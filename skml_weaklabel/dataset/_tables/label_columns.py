@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import ceil
+from typing import Any
 
 from ..._core.messages import text_of, with_options
 from ..._io.errors import FileError, shown
@@ -14,8 +15,8 @@ from .formats.table import TableFile
 from .notations import NOTATIONS
 from .tags.finding_form import TagCellError, find_form
 from .tags.finding_style import find_style
-from .tags.forms import FlaggedTags, TagForm
-from .tags.separators import DEFAULT, SeparatorDoubtError
+from .tags.forms import FlaggedTags, TagForm, restored_form
+from .tags.separators import DEFAULT
 from .tags.style import TagStyle
 
 USUAL_NAMES = ("tags", "labels")
@@ -80,16 +81,18 @@ def tag_form(
     block: Block,
     columns: Sequence[str],
     separator: str | None,
-    known: Collection[str],
+    trained: dict[str, Any],
     expects_one_tag: bool = False,
 ) -> TagForm:
-    """Return the form that some columns of tags share. ``known`` are a training file's tags."""
-    keys, name = set(map(tag_key, known)), columns[0]
+    """Return the form that some columns of tags share. ``trained`` is the origin of ``like``."""
+    like, name = table.options.like, columns[0]
+    keys = set(map(tag_key, like.label_names if like else ()))
+    are_flags = isinstance(restored_form(trained), FlaggedTags) if trained else None
     cells = Block.joined([Block.of_columns({name: block[each]}) for each in columns])[name]
     threshold = table.options.label_threshold
     try:
         style = find_style(cells, separator, keys, expects_one_tag or len(columns) > 1)
-        form = find_form(cells, style, table.class_names(name), keys, threshold)
+        form = find_form(cells, style, table.class_names(name), keys, threshold, are_flags)
     except TagCellError as error:
         column, position = divmod(cells.first_position(error.code), block.n_rows)
         cell = f"{shown(cells.distinct_texts[error.code])} in the column {columns[column]!r} "
@@ -107,10 +110,10 @@ def holds_one_tag_a_cell(column: Column, separator: str | None) -> bool:
     """Tell whether each cell could be a single tag, even if a few hold a comma."""
     try:
         style = find_style(column, separator, expects_one_tag=True)
-    except (SeparatorDoubtError, ValueError):
+        is_plain = replace(style, separator=DEFAULT, empty=None) == TagStyle()
+        return is_plain and all(len(style.parse(cell)) <= 1 for cell in column.distinct)
+    except ValueError:
         return False
-    is_plain = replace(style, separator=DEFAULT, empty=None) == TagStyle()
-    return is_plain and all(len(style.parse(cell)) <= 1 for cell in column.distinct)
 
 
 def _unnamed_label_column(table: TableFile, block: Block) -> str:

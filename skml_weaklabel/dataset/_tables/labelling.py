@@ -9,14 +9,25 @@ import numpy as np
 from ..._core.arrays import Array, Matrix
 from ..._core.messages import with_options
 from .._dataset import Dataset
+from .._names import as_names
 from .block import Block
 from .cells import listed
 from .formats.table import TableFile
 from .items import Items, find_items, items_by
 from .label_columns import are_flag_columns, holds_one_tag_a_cell, tag_form
-from .labels import answer_column, read_flag_cells, read_flags, read_tags, row_tags
+from .labels import (
+    answer_column,
+    fields_of_answers,
+    read_flag_cells,
+    read_flags,
+    read_tags,
+    row_tags,
+)
 from .odd_rows import data_positions
 from .tags.forms import FlaggedTags, NamedTags, TagForm, restored_form, stored_form
+
+#: What Prodigy records of each question that it asks about a text.
+_FIELDS_OF_A_QUESTION = ("_task_hash", "_timestamp", "_annotator_id", "_session_id", "score")
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,8 @@ class Labelling:
     row_columns: list[str] = field(default_factory=list)
     answer_column: str | None = None
     identifier: str | None = None
+    #: Whether the columns were named one by one.
+    are_listed: bool = False
 
     @property
     def first_rows(self) -> Array:
@@ -73,16 +86,18 @@ def find_labelling(
     answers = answer_column(table, rows) if len(columns) == 1 else None
     items = None
     if len(columns) == 1:
+        stated = dict.fromkeys(fields_of_answers(table, answers), "ignored") | stated
         items = _items(table, rows, columns[0], stated, trained, answers is not None)
-    known = options.like.label_names if options.like else ()
-    form = tag_form(table, rows, columns, separator, known, expects_one_tag=items is not None)
+    form = tag_form(table, rows, columns, separator, trained, expects_one_tag=items is not None)
     if isinstance(form, FlaggedTags) or items is None:
-        return Labelling(columns, form, item_of_row, answer_column=answers)
+        are_listed = len(as_names("labels", options.labels) or trained.get("label_columns", [])) > 1
+        return Labelling(columns, form, item_of_row, answer_column=answers, are_listed=are_listed)
     item_of_row[positions] = items.of_row
     others = [name for name in table.names if name not in (*columns, answers)]
-    # Prodigy's own fields begin with an underscore, and describe one question.
     row_columns = [
-        name for name in others if not items.determine(rows[name]) or (answers and name[0] == "_")
+        name
+        for name in others
+        if not items.determine(rows[name]) or (answers and name in _FIELDS_OF_A_QUESTION)
     ]
     return Labelling(
         columns, form, item_of_row, items.key_columns, row_columns, answers, items.identifier

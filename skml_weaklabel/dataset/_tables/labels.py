@@ -29,6 +29,11 @@ def answer_column(table: TableFile, block: Block) -> str | None:
     return name if ACCEPT in answers and answers <= {ACCEPT, REJECT, "ignore", ""} else None
 
 
+def fields_of_answers(table: TableFile, answers: str | None) -> list[str]:
+    """Return the column of answers, and Prodigy's own, which begin with an underscore."""
+    return [answers, *(name for name in table.names if name[0] == "_")] if answers else []
+
+
 def row_tags(block: Block, columns: Sequence[str], form: NamedTags) -> list[list[str]]:
     cells = [block[name].spread(list(map(form.read, block[name].distinct))) for name in columns]
     return cells[0] if len(cells) == 1 else [list(chain(*row)) for row in zip(*cells, strict=True)]

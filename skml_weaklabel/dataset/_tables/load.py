@@ -26,6 +26,7 @@ from .formats.kinds import name_of
 from .formats.table import TableFile
 from .label_columns import USUAL_NAMES, find_label_columns, usual_label_name
 from .labelling import Labelling, find_labelling, read_labels
+from .labels import fields_of_answers
 from .roles import ROLE_OF, all_roles, feature_roles, roles_as_in, stated_roles
 from .source import stored_source
 from .tags.finding_style import style_for
@@ -149,7 +150,11 @@ def _roles(
     names: list[str],
 ) -> dict[str, str]:
     of_tags = [*labelling.row_columns, *table.computed_from(labelling.columns)]
-    settled = dict.fromkeys(filter(None, [*of_tags, labelling.answer_column]), "ignored")
+    of_tags += fields_of_answers(table, labelling.answer_column)
+    copies = CopyFinder(y, names, labelling.columns)
+    if labelling.form:
+        of_tags += copies.in_form(items, labelling.form)
+    settled = dict.fromkeys(of_tags, "ignored")
     if labelling.identifier:
         settled[labelling.identifier] = "identifier"
     settled |= stated
@@ -157,8 +162,7 @@ def _roles(
     _require_computed(table, items, [name for name in table.names if name not in settled])
     roles = all_roles(table, items, settled)
     features = {n: role for n, role in roles.items() if role in FEATURE_ROLES and n not in settled}
-    copies = CopyFinder(y, names, labelling.columns).copies_in(items, features)
-    return roles | dict.fromkeys(copies, "ignored")
+    return roles | dict.fromkeys(copies.among(items, features), "ignored")
 
 
 def _require_header(table: TableFile, columns: list[str]) -> None:

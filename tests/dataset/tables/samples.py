@@ -1,6 +1,11 @@
 """A small table, and ways to save it, for the tests of the table formats."""
 
+import json
+
+import numpy as np
 import pandas as pd
+
+from skml_weaklabel.dataset import Tagged, layout_of, load, prepare_copy, tag_file
 
 TICKETS = """id,text,channel,amount,opened,tags
 T-1,"Café order came late, and cold",web,1234.5,2024-01-02,late|damage
@@ -41,3 +46,30 @@ def with_column(folder, name, cells, separator=","):
     """Return a table of texts and tags, in which one column has the given cells."""
     columns = {"text": [f"note number {i}" for i in range(len(cells))], "tags": "a", name: cells}
     return written(folder, pd.DataFrame(columns).to_csv(index=False, sep=separator))
+
+
+#: The tags of some plants, as their rows record them. No tag is alone in its place or its rows.
+PLANT_TAGS = [
+    *(["hardy", "shade"], ["edible"], [], ["edible", "hardy", "scented"], ["shade"]),
+    *(["scented", "shade"], ["edible", "scented"], ["hardy"], ["hardy", "scented"], []),
+    *(["edible", "hardy", "shade"], ["scented"], ["edible", "shade"], ["hardy", "shade"]),
+]
+PLANT_LABELS = ["edible", "hardy", "scented", "shade"]
+PLANT_TEXTS = [f"Plant {i} grows {i * 7} cm high in bed {i * 31}" for i in range(len(PLANT_TAGS))]
+
+
+def matrix_of(rows, labels=PLANT_LABELS):
+    return np.array([[label in row for label in labels] for row in rows], dtype=int)
+
+
+def relabelled(path, y, added_column=None, **options):
+    output = path.with_name("out-" + path.name)
+    data = load(path, **options)
+    prepare_copy(data, path, output, overwrite=True, added_column=added_column)(np.array(y))
+    return output
+
+
+def tagged(train, path, output, tagger=lambda X: Tagged([["a", "b"]] * len(X)), **options):
+    data = load(train, labels=options.pop("labels", None))
+    tag_file(json.loads(json.dumps(layout_of(data))), path, output, tagger, **options)
+    return output

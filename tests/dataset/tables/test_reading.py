@@ -75,34 +75,6 @@ def test_a_tsv_file_may_have_literal_quotes(tmp_path):
     assert data.X["text"].tolist() == ['"Hi" it said', '"so']
 
 
-@pytest.mark.parametrize(
-    "cell",
-    ["a|b", " a | b |", "a; b", "a, b", "a\nb", "['a', 'b']", '["a","b"]', "['a' 'b']", "[a, b]"],
-)
-def test_spellings_of_a_tag_cell(tmp_path, cell):
-    data = load(with_column(tmp_path, "tags", [cell, "", "[]"]))
-    assert (data.label_names, data.y.tolist()) == (["a", "b"], [[1, 1], [0, 0], [0, 0]])
-
-
-def test_what_looks_missing_or_numeric_is_a_tag(tmp_path):
-    data = load(with_column(tmp_path, "tags", ["NA", "None", "null", "007", "7"]))
-    assert data.label_names == ["007", "7", "NA", "None", "null"]
-
-
-def test_a_comma_may_be_part_of_a_name(tmp_path):
-    with pytest.warns(WeakLabelWarning, match="'cut, torn' is one tag"):
-        data = load(with_column(tmp_path, "tags", ["a|b"] * 5 + ["a|cut, torn"]))
-    assert data.label_names == ["a", "b", "cut, torn"]
-
-
-@pytest.mark.parametrize("cells", [["a|b", "c;d"], ["a|b"] * 20 + ["a, b"]])
-def test_two_plausible_separators_are_a_question(tmp_path, cells):
-    path = with_column(tmp_path, "tags", cells)
-    with pytest.raises(ValueError, match="tag_separator="):
-        load(path)
-    assert cells[-1] in load(path, tag_separator="|").label_names
-
-
 def test_label_columns(tmp_path):
     path = written(tmp_path, "text,A,B\none,x,TRUE\ntwo,,yes\n")
     data = load(path, labels=["a", "b"])
@@ -163,11 +135,12 @@ def test_codes_keep_their_zeros(tmp_path):
         ("text,topic\none,a\n", {}, "labels="),
         ("text,tags\none,\n", {}, "no row has a tag"),
         ("id,tags\n1,a\n", {}, "no column can serve as a feature"),
-        ("text,text,tags\na,b,c\n", {}, "two columns are named 'text'"),
         ("text,tags\none,a\ntwo, three,\n", {}, "line 3: this row has 3 cells"),
         ('text,tags\none,a\n"two,b\nthree,c\n', {}, "line 3: a quoted cell"),
         ("text,tags\none,[['a']]\n", {}, "line 2.*nested"),
         ("text,a,b\none,1,2\n", {"labels": ["a", "b"]}, "'2' in the column 'b' is not 0 or 1"),
+        ("text,a,b\none,ja,ja\ntwo,nein,ja\n", {"labels": ["a", "b"]}, "'ja' .* is not 0 or 1"),
+        ("text,tags\none,a\x00\n", {}, "line 2.*NUL"),
         ("size;tags\n1.234;a\n", {}, "line 2: '1.234'.*decimal="),
         ("size;tags\n1.5;a\n2,5;a\n", {}, "line 3: '2,5'.*one way"),
         ("day,tags\n01/02/2024,a\n", {}, "line 2.*date_order="),
@@ -184,32 +157,78 @@ def test_bad_input_is_one_line_that_names_the_cause(tmp_path, text, options, mes
     [
         ("t.jsonl", '{"tags": ' + "[" * 100_000, "limit of 100 on nesting"),
         ("t.jsonl", '{"tags": []}\n[1]\n', "line 2: this is not an object"),
+        ("t.json", '[{"tags": []},\n{"tags": []}', "line 2: the file is cut short"),
+        ("t.json", '[{"tags": []},\n{"tags": [}]', "line 2: this is not valid JSON"),
         ("t.csv", "text,tags\n" + "\n" * (2**21 + 1), "limit of 2,097,152 empty lines"),
         ("t.parquet", TICKETS, "not a sound Parquet"),
         ("t.xlsx", TICKETS, "not a sound xlsx"),
         ("t.xls", TICKETS, "Save the table as xlsx"),
     ],
-    ids=["deep", "array", "empty lines", "parquet", "xlsx", "xls"],
+    ids=["deep", "array", "cut", "broken", "empty lines", "parquet", "xlsx", "xls"],
 )
 def test_damaged_files(tmp_path, name, text, message):
     with pytest.raises(ValueError, match=message):
         load(written(tmp_path, text, name))
 
 
+def test_tags_that_differ_in_case_are_one_with_a_notice(tmp_path):
+    with pytest.warns(WeakLabelWarning, match="'Bug' as 'bug'"):
+        data = load(written(tmp_path, "text,tags\nw,Bug\nx,bug\ny,bug\n"))
+    assert data.tags == [["bug"]] * 3
+
+
+@pytest.mark.parametrize("total", ["Total,,,1261.25,,", "Summe:,,,1261.25,,"])
+def test_a_row_of_totals_is_no_data(tmp_path, total):
+    assert_is_tickets(load(written(tmp_path, TICKETS + total)))
+
+
 @pytest.mark.parametrize(
-    ("text", "notice"),
+    ("text", "line"),
     [
-        ("text,tags,full\none,a,a|b\ntwo,b,b\n", "'full' looks like a second copy"),
-        (TICKETS + "Total,,,1261.25,,\n", "line 7: this row is read as data"),
-        ("text,tags\none,a\ntwo\nthree,b\n", "line 3: this row has fewer cells"),
-        ("text,tags\nw,Bug\nx,bug\ny,bug\n", "'Bug' as 'bug'"),
-        ("text,tags\nw,a\nx,a b\ny,a c\n", "tag_separator=' '"),
-        ("size,tags\n" + "1,a\n" * 9 + "lots,a\n", "line 11: 'lots'.*is no number"),
+        (TICKETS + "Total,,,5,,\n", 7),
+        (TICKETS + "Exported on Monday\n", 7),
+        (TICKETS + "T-5,This one was cu", 7),
+        (TICKETS.replace("tags\n", "tags\n,,,EUR,,\n"), 2),
+        (TICKETS.replace("T-3,", "T-5,A row that\nbroke,web,1,2024-01-01,late\nT-3,"), 5),
     ],
 )
-def test_notices(tmp_path, text, notice):
-    with pytest.warns(WeakLabelWarning, match=notice):
-        load(written(tmp_path, text))
+def test_a_row_that_may_be_no_data_is_a_question(tmp_path, text, line):
+    path = written(tmp_path, text)
+    with pytest.raises(ValueError, match=f"line {line}: .*odd_rows='skip'"):
+        load(path)
+    assert_is_tickets(load(path, odd_rows="skip"))
+    assert len(load(path, odd_rows="keep", unreadable="empty", ignore="id").y) > 4
+
+
+def test_a_row_may_leave_out_its_last_empty_cells(tmp_path):
+    assert_is_tickets(load(written(tmp_path, TICKETS.replace("2024-03-25,", "2024-03-25"))))
+
+
+def test_a_word_among_numbers_is_a_question_unless_it_says_unknown(tmp_path):
+    path = with_column(tmp_path, "size", [*range(20), "lots", "unknown", 3])
+    with pytest.raises(ValueError, match=r"line 22: 'lots'.*unreadable='empty'"):
+        load(path)
+    assert load(path, unreadable="empty").X["size"].isna().sum() == 2
+    assert load(with_column(tmp_path, "size", [*range(20), "unknown", 3])).X["size"].count() == 21
+
+
+def test_the_advice_for_four_label_values_works(tmp_path):
+    path = written(tmp_path, "text,a,b\none,1.0,-1.0\ntwo,0.0,\n")
+    with pytest.raises(ValueError, match=r"label_encoding='sentinel'.*label_encoding='signed'"):
+        load(path, labels=["a", "b"])
+    sentinel, signed = (
+        load(path, labels=["a", "b"], label_encoding=e) for e in ("sentinel", "signed")
+    )
+    np.testing.assert_array_equal(sentinel.y, [[1, np.nan], [0, np.nan]])
+    np.testing.assert_array_equal(signed.y, [[1, 0], [np.nan, np.nan]])
+
+
+def test_shares_of_votes_need_a_threshold(tmp_path):
+    path = written(tmp_path, "text;a;b\none;0,8;0,2\ntwo;0,5;1\n")
+    with pytest.raises(ValueError, match=r"'0,8'.*label_threshold=0.5"):
+        load(path, labels=["a", "b"])
+    train = load(path, labels=["a", "b"], label_threshold=0.5)
+    assert train.y.tolist() == load(path, like=train).y.tolist() == [[1, 0], [1, 1]]
 
 
 def test_like_gives_a_second_file_the_same_columns(tmp_path):

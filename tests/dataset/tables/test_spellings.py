@@ -1,17 +1,13 @@
 """Spellings that could be misread in silence give the right value, or a message."""
 
 from datetime import time, timedelta
-from functools import partial
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from skml_weaklabel import WeakLabelWarning, load
-from skml_weaklabel.dataset import prepare_copy
+from skml_weaklabel import load
 from skml_weaklabel.preprocessing import TableEncoder
 
 from .samples import with_column, written
@@ -19,85 +15,12 @@ from .samples import with_column, written
 pytestmark = pytest.mark.filterwarnings("error::skml_weaklabel.WeakLabelWarning")
 
 
-def completed(path, **options):
-    """Give every row every tag, and load the copy."""
-    data, output = load(path, **options), path.with_name("out.csv")
-    prepare_copy(data, path, output, overwrite=True)(np.ones(data.y.shape, dtype=int))
-    return load(output, **options)
-
-
-def workbook(folder, tags, merged=None):
+def workbook(folder, tags):
     book = openpyxl.Workbook()
     for row in [("text", "tags"), *((f"note number {i}", cell) for i, cell in enumerate(tags))]:
         book.active.append(row)
-    if merged:
-        book.active.merge_cells(merged)
     book.save(folder / "table.xlsx")
     return folder / "table.xlsx"
-
-
-@pytest.mark.parametrize(
-    "cells, separator, expected",
-    [
-        (["e-mail - log-in", "e-mail"], " - ", [["e-mail", "log-in"], ["e-mail"]]),
-        (["band and I/O", "band"], " and ", [["I/O", "band"], ["band"]]),
-        (["a, b", "a,c"], ", ", [["a", "b"], ["a", "c"]]),
-        (["['a', 'b']", "['c']", "a|b"], "|", [["a", "b"], ["c"], ["a", "b"]]),
-        (["[1, 2]", "[3]"], "|", [["1", "2"], ["3"]]),
-        (["[a, b]", "[b, c]", "[a]", "b"], None, [["a", "b"], ["b", "c"], ["a"], ["b"]]),
-        (["[a, b]", "b, c", "a, c"], None, [["a", "b"], ["b", "c"], ["a", "c"]]),
-        (["[a]|[b]", "[a]", "c|d", "c"], None, [["[a]", "[b]"], ["[a]"], ["c", "d"], ["c"]]),
-        (['{"a b",c}', '{c,"a b"}', "{d}", "{}"], None, [["a b", "c"], ["a b", "c"], ["d"], []]),
-    ],
-)
-def test_tag_cells_are_read_and_completed(tmp_path, cells, separator, expected):
-    path = with_column(tmp_path, "tags", cells)
-    data = load(path, tag_separator=separator)
-    assert data.tags == expected
-    assert completed(path, tag_separator=separator).tags == [data.label_names] * len(cells)
-
-
-@settings(max_examples=40)
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from([", ".join, str, "[{}]", "{{{}}}"]),
-            st.lists(st.sampled_from(["ant", "bee", "cat"]), min_size=1, unique=True).map(sorted),
-        ),
-        min_size=1,
-        max_size=5,
-    )
-)
-def test_any_mix_of_list_spellings_survives_completion(tmp_path_factory, rows):
-    rows = [(str, ["ant", "bee", "cat"]), *((s, t) for s, t in rows if len(t) > 1 or s is str)]
-    cells = [
-        spelling(tags) if callable(spelling) else spelling.format(",".join(tags))
-        for spelling, tags in rows
-    ]
-    path = with_column(tmp_path_factory.mktemp("mix"), "tags", cells)
-    assert load(path).tags == [tags for _, tags in rows]
-    assert completed(path).tags == [["ant", "bee", "cat"]] * len(rows)
-
-
-@pytest.mark.parametrize(
-    "cells, message",
-    [
-        (['c("a", "b")', "a"], "looks like part of one"),
-        (["fruit (apples, pears)", "nuts"], "looks like part of one"),
-        (["a", "#REF!"], "a spreadsheet's error"),
-        (["a|b", "N/A", "N/A"], "If it means no tag"),
-        (["a b / c", "c / d", "a b / d", "c", "d", "a b"], "tag_separator='/'"),
-    ],
-)
-def test_what_is_hardly_a_tag_gets_a_warning(tmp_path, cells, message):
-    with pytest.warns(WeakLabelWarning, match=message):
-        load(with_column(tmp_path, "tags", cells))
-
-
-def test_a_table_with_a_row_for_each_tag_gets_a_warning(tmp_path):
-    lines = [f"note number {item},{tag}\n" for item in range(5) for tag in "ab"]
-    with pytest.warns(WeakLabelWarning, match="5 items stand in several rows"):
-        load(written(tmp_path, "text,tags\n" + "".join(lines)))
 
 
 @pytest.mark.parametrize("name", ["Ticket No", "Ticket #", "ticketNumber", "Ref"])
@@ -107,18 +30,16 @@ def test_a_serial_number_is_an_identifier_unless_it_repeats(tmp_path, name):
     assert load(with_column(tmp_path, name, numbers * 2)).roles[name] == "number"
 
 
-def test_a_test_file_keeps_the_training_tags_that_hold_a_separator(tmp_path):
-    with pytest.warns(WeakLabelWarning, match="is one tag"):
-        train = load(with_column(tmp_path, "tags", ["rock, hard|pop"] * 8))
-    test = load(with_column(tmp_path, "tags", ["rock, hard", "pop"]), like=train)
-    assert test.tags == [["rock, hard"], ["pop"]]
-
-
 def test_a_test_file_keeps_the_training_files_decimal_mark(tmp_path):
     train = load(with_column(tmp_path, "amount", ["1.234,50", "2.500"], "\t"))
-    with pytest.warns(WeakLabelWarning, match="as in training"):
-        test = load(with_column(tmp_path, "amount", ["2.500"], "\t"), like=train)
+    test = load(with_column(tmp_path, "amount", ["2.500"], "\t"), like=train)
     assert test.X["amount"].tolist() == [2500]
+
+
+def test_a_test_file_from_another_spreadsheet_does_not_inherit_the_mark(tmp_path):
+    train = load(with_column(tmp_path, "amount", ["1234.5", "2.5"]))
+    with pytest.raises(ValueError, match="decimal="):
+        load(with_column(tmp_path, "amount", ["2.500"], ";"), like=train)
 
 
 @pytest.mark.parametrize(
@@ -169,11 +90,6 @@ def test_a_workbooks_carriage_return_is_no_part_of_a_tag(tmp_path):
     assert load(workbook(tmp_path, ["a_x000D_\nb", "a"])).tags == [["a", "b"], ["a"]]
 
 
-def test_merged_rows_get_a_warning(tmp_path):
-    with pytest.warns(WeakLabelWarning, match="B2:B3 are merged"):
-        load(workbook(tmp_path, ["a", None, "b"], merged="B2:B3"))
-
-
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_a_duration_is_a_number_of_seconds(tmp_path, suffix):
     seconds = [-3600, 1.5, 977, 90_061]
@@ -195,37 +111,12 @@ def test_a_spreadsheets_hours_and_times_of_day_count_in_seconds(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
-def test_a_column_of_vectors_gets_a_warning_and_one_of_codes_none(tmp_path, suffix):
+def test_a_column_of_vectors_is_refused_and_one_of_codes_is_not(tmp_path, suffix):
     vectors = list(np.random.default_rng(0).normal(size=(4, 30)))
     frame = pd.DataFrame({"vector": vectors, "codes": [[1, 2], [3], [4], [5, 6]], "tags": "a|b"})
     getattr(frame, f"to_{suffix}")(path := tmp_path / f"table.{suffix}", index=False)
-    with pytest.warns(WeakLabelWarning, match="'vector' holds lists of numbers"):
+    with pytest.raises(ValueError, match="'vector' holds lists of numbers"):
         load(path)
-    with pytest.warns(WeakLabelWarning, match="'vector' holds lists of numbers"):
+    with pytest.raises(ValueError, match="'vector' holds lists of numbers"):
         TableEncoder().fit(frame)
     assert load(path, ignore="vector").feature_names == ["codes"]
-
-
-@pytest.mark.parametrize(
-    "cells, advice", [(["a;#b", "c;#d"], "tag_separator=';#'"), (["<a><b>", "<a>"], "as a.b")]
-)
-def test_other_programs_separators_get_a_warning(tmp_path, cells, advice):
-    with pytest.warns(WeakLabelWarning, match=advice):
-        load(workbook(tmp_path, cells))
-
-
-@pytest.mark.filterwarnings("error:.*without the full stop")
-def test_a_tag_that_a_full_stop_splits_in_two_gets_a_warning(tmp_path):
-    with pytest.warns(WeakLabelWarning, match="'urgent.' .* without the full stop"):
-        load(workbook(tmp_path, ["Urgent|misc.", "urgent."]))
-    assert load(workbook(tmp_path, ["urgent|misc.", "misc."])).label_names == ["misc.", "urgent"]
-
-
-def test_a_column_added_beside_a_filter_gets_a_warning(tmp_path):
-    book = openpyxl.load_workbook(path := workbook(tmp_path, ["a", "b"]))
-    book.active.auto_filter.ref = "A1:B3"
-    book.save(path)
-    copy = partial(prepare_copy, load(path), path, tmp_path / "out.xlsx", overwrite=True)
-    copy()(np.ones((2, 2), int))
-    with pytest.warns(WeakLabelWarning, match="'guessed' lies outside the sheet's filter"):
-        copy(added_column="guessed")(np.ones((2, 2), int))

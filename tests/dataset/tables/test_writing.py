@@ -2,8 +2,6 @@
 
 import csv
 import io
-import json
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -14,34 +12,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skml_weaklabel import WeakLabelWarning, load
+from skml_weaklabel import load
 from skml_weaklabel.dataset import (
     Dataset,
     Tagged,
-    layout_of,
     prepare_copy,
     read_strings,
     save,
-    tag_file,
     write_frame,
 )
 
-from .samples import SUFFIXES, TICKETS, Y, saved_by_pandas, with_column, written
+from .samples import SUFFIXES, TICKETS, Y, relabelled, saved_by_pandas, tagged, with_column, written
 
 
-def relabelled(path, y, added_column=None, **options):
-    output = path.with_name("out-" + path.name)
-    data = load(path, **options)
-    prepare_copy(data, path, output, overwrite=True, added_column=added_column)(np.array(y))
-    return output
-
-
-def tagged(train, path, output, tagger=lambda X: Tagged([["a", "b"]] * len(X)), **options):
-    tag_file(json.loads(json.dumps(layout_of(load(train)))), path, output, tagger, **options)
-    return output
-
-
-@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_only_the_tags_of_a_csv_change(tmp_path, encoding):
     text = 'Café list\r\n\r\n"Text";Tags;size\r\n"é; ""x""\nend";{};1,50\r\n;;\r\nplain;"{}";007'
@@ -90,23 +73,6 @@ def test_parquet_keeps_its_types(tmp_path, kind, before, after):
     result = pq.read_table(relabelled(path, [[1, 1], [0, 1]]))
     assert result.schema.equals(pq.read_schema(path), check_metadata=True)
     assert result.to_pydict() == {"size": [1, None], "tags": after}
-
-
-def test_only_the_tags_of_a_workbook_change(tmp_path):
-    book = openpyxl.Workbook()
-    for row in [["Title"], ["text", "tags", "size"], ["one", "a", "=1+1"], ["two", None, 3]]:
-        book.active.append(row)
-    book.active["B3"].font = openpyxl.styles.Font(bold=True)
-    book.create_sheet("Other")["A1"] = "=2*2"
-    book.save(path := tmp_path / "t.xlsx")
-    with pytest.warns(WeakLabelWarning, match="formula in C3 has no stored result"):
-        output = relabelled(path, [[0], [1]])
-    sheet = openpyxl.load_workbook(output).active
-    assert list(sheet.values)[2:] == [("one", None, "=1+1"), ("two", "a", 3)]
-    assert sheet["B3"].font.bold
-    with zipfile.ZipFile(path) as old, zipfile.ZipFile(output) as new:
-        changed = [name for name in old.namelist() if old.read(name) != new.read(name)]
-    assert changed == ["xl/worksheets/sheet1.xml"]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -178,13 +178,15 @@ class DelimitedTable(TextTable):
 
     def _records_with_rows(self) -> Iterator[tuple[Row, Row | None]]:
         """Yield each record, and its cells as a row of data if it is one."""
-        n_rows = 0
+        n_rows, width, previous = 0, len(self._header.keys), Row(0, [])
         for record, following in pairwise(chain(self._own_records(), [Row(0, [])])):
             is_data = self._header.is_above_data(record)
             n_rows += is_data
             if n_rows * len(self.names) > self.limits.cells:
                 self.enforce("cells", n_rows * len(self.names))
-            yield record, self._as_row(record, following) if is_data else None
+            is_odd = len(record.cells) < width and _is_odd(previous, record, following, width)
+            yield record, self._as_row(record, is_odd) if is_data else None
+            previous = record
 
     def _head(self, separator: str, has_quotes: bool) -> list[Row]:
         head: list[Row] = []
@@ -234,7 +236,7 @@ class DelimitedTable(TextTable):
         except _QuoteError:
             return True
 
-    def _as_row(self, record: Row, following: Row) -> Row:
+    def _as_row(self, record: Row, is_odd: bool) -> Row:
         cells, width = list(record.cells), len(self.names)
         if len(cells) > width and (len(cells) > self._widest or extent(cells) > width):
             above = f"the header in line {self._header.number}" if self.has_header else "the first"
@@ -244,7 +246,6 @@ class DelimitedTable(TextTable):
                 + with_options("or state `separator=` or `header_row=`."),
                 record.number,
             )
-        is_odd = len(cells) < len(self._header.keys) and _is_odd(record, following, width)
         if "'" in record.text:
             cells = list(map(unmark_formula, cells))
         return Row(record.number, cells[:width] + [""] * (width - len(cells)), is_odd=is_odd)
@@ -285,10 +286,10 @@ class _QuoteError(FileError):
     """The quotes of a file do not pair up, at least with the separator that was tried."""
 
 
-def _is_odd(short: Row, following: Row, width: int) -> bool:
+def _is_odd(previous: Row, short: Row, following: Row, width: int) -> bool:
     """Tell a note, a broken row or a cut file from a row whose last empty cells were left out."""
-    fits_following = len(short.cells) + len(following.cells) - 1 == width
-    return len(short.cells) == 1 or fits_following or not line_end(short.text)
+    is_half = width + 1 - len(short.cells) in (len(previous.cells), len(following.cells))
+    return len(short.cells) == 1 or is_half or not line_end(short.text)
 
 
 def _joins_whole_rows(record: Row) -> bool:

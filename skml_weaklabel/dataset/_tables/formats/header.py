@@ -17,7 +17,8 @@ from ..cells import cell_text, extent
 _HEAD_ROWS, _HEAD_LINES = 100, 10_000
 _GIVEN_NAME = re.compile(r"column ([0-9]+)")
 _FIRST_OF_SEVERAL = re.compile(r"(.+?)s?[ .#/\[(-]*1[\])]?")
-_FEWEST_WORDS_OF_A_TEXT = 3
+#: With so many, a cell is a text.
+_FEWEST_WORDS = 3
 _is_number = re.compile(r"[-+0-9.,e]*[0-9]").fullmatch
 
 
@@ -85,23 +86,33 @@ def find_header(
 
 def is_surely_data(head: Sequence[Row]) -> bool:
     """Tell whether each cell of the first row is like those below it, which no name is."""
-    first, *rest = ([cell_text(cell) for cell in row.cells] for row in head)
-    is_numbering = first == list(map(str, range(len(first))))  # As pandas names unnamed columns.
-    if not rest or is_numbering or extent(first) < max(map(extent, rest)) - 1:
+    first = Header(head[0].number, head[0].cells)
+    rest = [row.cells for row in head if first.is_above_data(row)]
+    is_numbering = first.keys == list(map(str, range(len(first.cells))))  # As pandas names them.
+    if not rest or is_numbering or len(first.keys) < max(map(extent, rest)) - 1:
         return False
-    below = ([row[i] for row in rest if i < len(row) and row[i]] for i in range(len(first)))
-    return all(map(_is_like, first, below))
+    is_telling = False
+    for i, text in enumerate(map(cell_text, first.cells)):
+        others = [other for row in rest if i < len(row) and (other := cell_text(row[i]))]
+        if not text or _recurs(text, others):
+            is_telling = True
+        elif others and not _is_alike(text, others):
+            return False
+    return is_telling
 
 
-def _is_like(text: str, others: list[str]) -> bool:
-    if not text or not others:
-        return True
-    if len(text.split()) >= _FEWEST_WORDS_OF_A_TEXT:
-        return len(text) >= median(map(len, others)) / 2 or text in others
-    words = set(re.findall(r"\w+", text))
-    recurs = not words.isdisjoint(re.findall(r"\w+", " ".join(others)))
-    is_short = median(len(other.split()) for other in others) <= 2 * _FEWEST_WORDS_OF_A_TEXT
-    return (recurs and is_short) or (_shape(text) != text and _shape(text) in map(_shape, others))
+def _recurs(text: str, others: list[str]) -> bool:
+    """Tell whether a value, or one of the tags in it, is found in other cells."""
+    tags = re.compile(r"[^|;,\s]+" if " " in text else r"[^|;,]+")
+    own = {tag.strip() for tag in tags.findall(text)}
+    found = {tag.strip() for other in others for tag in tags.findall(other)}
+    return len(own & found) >= len(own) / 2
+
+
+def _is_alike(text: str, others: list[str]) -> bool:
+    if min(len(text.split()), median(len(other.split()) for other in others)) >= _FEWEST_WORDS:
+        return len(text) >= median(map(len, others)) / 3
+    return _shape(text) != text and _shape(text) in map(_shape, others)
 
 
 def _shape(text: str) -> str:

@@ -35,14 +35,16 @@ def find_form(
     class_names: Sequence[str] = (),
     known: Collection[str] = (),
     threshold: float | None = None,
+    are_flags: bool | None = None,
 ) -> TagForm:
     """Return a column's form, once every cell is known to be readable in it.
 
     ``class_names`` are the names that the file gives to the numbers 0, 1 and so on, and ``known``
-    has the keys of a training file's tags.
+    has the keys of a training file's tags. ``are_flags`` tells whether that file's lists had
+    a flag for each label.
     """
     values = [_parsed(style, cell, code) for code, cell in enumerate(column.distinct)]
-    if flagged := _mappings(values, style) or _positions(values, style, class_names):
+    if flagged := _mappings(values, style) or _positions(values, style, class_names, are_flags):
         return flagged
     lists = [[value] if isinstance(value, dict) else value for value in values]
     form = _objects([item for items in lists for item in items], style, threshold)
@@ -85,7 +87,7 @@ def _mappings(values: list[Items], style: TagStyle) -> FlaggedTags | None:
 
 
 def _positions(
-    values: list[Items], style: TagStyle, class_names: Sequence[str]
+    values: list[Items], style: TagStyle, class_names: Sequence[str], are_flags: bool | None
 ) -> FlaggedTags | None:
     """Tell lists of flags or shares from lists of tags' numbers, in which none is repeated."""
     lists = {
@@ -103,7 +105,7 @@ def _positions(
     has_repeats = any(len(set(row)) < len(row) for row in numbers)
     lengths = Counter(map(len, numbers))
     is_regular = len(lengths) == 1 and min(lengths) > 1 and len(numbers) > 1
-    if not (has_repeats or is_regular):
+    if not (has_repeats or (is_regular if are_flags is None else are_flags and numbers)):
         return None
     length = lengths.most_common(1)[0][0]
     for code, items in lists.items():

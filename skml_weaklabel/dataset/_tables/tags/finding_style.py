@@ -49,7 +49,7 @@ def find_style(
         if (items := parse_literal(text)) is not None:
             literals[text] = items
     empty = Counter({text: n for text, n in counts.items() if _is_empty(text, literals)})
-    lists = Counter({text: counts[text] for text, items in literals.items() if items})
+    lists = Counter({text: counts[text] for text in literals}) - empty
     plain = counts - empty - lists
 
     if wrapper := _wrapper([*typed, *literals.values()]):

@@ -102,7 +102,7 @@ def _usual_separator(texts: Counter[str], marks: list[str]) -> str:
     if len(marks) == 1:
         return marks[0]
     fitting = [mark for mark in marks if _leaves_only_names(texts, mark, marks)]
-    if len(fitting) != 1:
+    if len(fitting) != 1 and DEFAULT not in fitting:
         best, rival, *_ = sorted(marks, key=lambda mark: _n_split(texts, mark), reverse=True)
         raise _rivals(texts, best, rival)
     return fitting[0]
@@ -160,15 +160,16 @@ def _verdict(texts: Counter[str], mark: str) -> _Verdict:
     reused = _share([n_cells_with[piece] > 1 for cell in joined for piece in cell])
     movable = _share([len(before[piece]) > 1 for piece in later])
     chained = _share([not on_both_sides.isdisjoint(cell) for cell in joined])
-    occur_alone = all((piece,) in cells for cell in joined for piece in cell)
+    are_alone = [[(piece,) in cells for piece in cell] for cell in joined]
     are_numbers = all(re.fullmatch(r"[0-9.]+", piece) for piece in n_cells_with) and mark == " "
-    if are_numbers or (occur_alone and len(joined) > 1):
+    if are_numbers or (all(map(all, are_alone)) and len(joined) > 1):
         return _Verdict.SEPARATES
     if len(joined) >= _FEWEST_COMBINATIONS and min(reused, movable) >= 3 / 4 and chained >= 1 / 3:
         return _Verdict.SEPARATES
     # As whole names, cells that hardly ever repeat would leave nothing to learn.
     hardly_repeat = len(joined) >= max(_FEWEST_UNREPEATED_CELLS, texts.total() * 2 / 3)
-    is_unclear = (reused > 1 / 2 and movable >= 1 / 2) or (hardly_repeat and movable > 0)
+    combine = (reused > 1 / 2 and movable >= 1 / 2) or (hardly_repeat and movable > 0)
+    is_unclear = combine or sum(map(any, are_alone)) > max(len(joined) / 2, 1)
     return _Verdict.UNCLEAR if is_unclear else _Verdict.NAMES
 
 
