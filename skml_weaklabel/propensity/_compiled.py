@@ -1,17 +1,39 @@
 """Compiling the inner loops with Numba."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from .._core.arrays import Array, Matrix
 
 #: A CSR matrix as compiled code takes it: where each row starts, the columns, and the values.
 Rows = tuple[Array, Array, Array]
+
+
+class _ForgivingCache(FunctionCache):
+    """Numba's own raises on a file that a crash or a full disk cut short, in every later run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            self._start_afresh()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+    def _start_afresh(self) -> None:
+        try:
+            self.flush()
+        except OSError:
+            self.disable()
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -21,11 +43,12 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         "error_model": "numpy",
         "fastmath": {"reassoc", "contract", "nnan", "nsz"},
     }
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        # No folder is writable, so each process compiles for itself.
-        return numba.njit(**options)(function)
+    dispatcher: Any = numba.njit(**options)(function)
+    # If no folder is writable, each process compiles for itself.
+    with suppress(RuntimeError):
+        # This is what cache=True does, which takes no other class.
+        dispatcher._cache = _ForgivingCache(function)
+    return dispatcher
 
 
 def compilation_timer(report: Callable[[float], object]) -> AbstractContextManager[Any]:
