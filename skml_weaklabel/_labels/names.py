@@ -30,6 +30,13 @@ def tag_rows(y: MatrixLike) -> list[Any] | None:
     return [_checked_row(row, number) for number, row in enumerate(y)]
 
 
+def is_column_of_lists(y: MatrixLike) -> bool:
+    """Tell a series or vector with a list in its cells from one that is a single label."""
+    is_vector = len(getattr(y, "shape", ())) == 1 and not sparse.issparse(y)
+    is_numeric = getattr(getattr(y, "dtype", None), "kind", "O") in "biuf"
+    return is_vector and not is_numeric and any(map(pd.api.types.is_list_like, y))
+
+
 def split_names(y: MatrixLike) -> tuple[MatrixLike, list[Any] | None]:
     """Return ``y`` as a matrix, and the names of its labels if it has any."""
     rows = tag_rows(y)

@@ -1,9 +1,11 @@
 """The one parser that tells the known cells of a label matrix from the unknown ones."""
 
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like, is_scalar
 from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike, Sparse, masked_as_nan, ones_at, tidy_csr
@@ -11,7 +13,7 @@ from .._core.choices import ENCODINGS
 from .._core.messages import with_options
 from .._core.parameters import NONE, one_of
 from .known import Labels
-from .names import tag_rows
+from .names import is_column_of_lists, tag_rows
 from .size import is_large, require_room_for_dense
 from .space import LabelSpace
 
@@ -123,6 +125,13 @@ def label_values(y: MatrixLike, name: str = "y") -> Array:
         y = y.toarray()
     elif isinstance(y, np.ma.MaskedArray):
         y = masked_as_nan(y)
+    elif is_column_of_lists(y):
+        y = _listed_rows(y)
+    elif isinstance(y, pd.DataFrame) and y.shape[1] == 1 and is_column_of_lists(y.iloc[:, 0]):
+        raise ValueError(
+            f"{name} is a frame whose one column holds lists. Pass the column itself, as in "
+            f"frame[{y.columns[0]!r}]."
+        )
     elif isinstance(y, pd.DataFrame | pd.Series):
         dtypes = y.dtypes if y.ndim == 2 else [y.dtype]
         if all(dtype.kind in "biuf" for dtype in dtypes):
@@ -152,6 +161,13 @@ def first_cell(values: Array, mask: Array) -> str:
     value = values[row, column]
     shown = value.item() if isinstance(value, np.generic) else value
     return f"{shown!r} at row {row}, column {column}"
+
+
+def _listed_rows(column: MatrixLike) -> list[Any]:
+    """Return the list in each cell of a column. An empty cell is a row of NaN."""
+    rows = list(column)
+    width = max(len(row) for row in rows if is_list_like(row))
+    return [[np.nan] * width if is_scalar(row) and pd.isna(row) else row for row in rows]
 
 
 def _objects_as_numbers(values: Array, name: str) -> Array:

@@ -29,7 +29,6 @@ from .._core.parameters import NONE, integer, number, one_of
 from .._core.validation import check_features
 from .._labels.names import frame_columns, in_order_of
 from .._labels.parsing import parse_complete_labels, sparse_ones
-from .._labels.size import is_large
 
 # The sum of the Beta distribution's two parameters: around 0.5, rates have a deviation of 0.22.
 _RATE_CONCENTRATION = 4
@@ -76,8 +75,8 @@ def hide_labels(
     Returns
     -------
     ndarray or sparse matrix of shape (n_rows, n_labels)
-        The weak labels: integers, or floats under the schemes that write NaN. Integers are sparse
-        if ``y`` is sparse and has over 2**24 cells; a seed hides the same cells either way.
+        The weak labels: integers, or floats under the schemes that write NaN. A sparse ``y`` gives
+        a CSR matrix, which stores any NaN; a seed hides the same cells either way.
 
     See Also
     --------
@@ -107,9 +106,9 @@ def hide_labels(
     if SCHEMES[scheme] == "nan":
         complete = parse_complete_labels(y, None, advice)
         draws = rng.random_sample((len(complete), 1) if scheme == "rows" else complete.shape)
-        return np.where(draws < rate, np.nan, complete)
+        weak = np.where(draws < rate, np.nan, complete)
+        return sparse.csr_matrix(weak) if sparse.issparse(y) else weak
     relevant = sparse_ones(y)
-    stays_sparse = relevant is not None and is_large(relevant.shape)
     if relevant is None:
         relevant = sparse.csr_matrix(parse_complete_labels(y, None, advice))
     if scheme == "cap":
@@ -126,7 +125,7 @@ def hide_labels(
         kept = _draws(relevant, rng) >= np.broadcast_to(rates, relevant.shape[1])[relevant.indices]
     relevant.data = kept.astype(np.int64)
     relevant.eliminate_zeros()
-    return relevant if stays_sparse else relevant.toarray()
+    return relevant if sparse.issparse(y) else relevant.toarray()
 
 
 def default_cap(y: Matrix) -> int:

@@ -9,7 +9,6 @@ from .._core.arrays import Array, Matrix, MatrixLike, Seed, Sparse
 from .._core.choices import WRONG_SCHEMES
 from .._core.parameters import NON_NEGATIVE, one_of
 from .._labels.parsing import parse_complete_labels, sparse_ones
-from .._labels.size import is_large
 
 _MOST_ROUNDS = 100
 
@@ -35,8 +34,8 @@ def add_wrong_labels(
     Returns
     -------
     ndarray or sparse matrix of shape (n_rows, n_labels)
-        Integers, with every 1 of ``y`` kept. They are sparse if ``y`` is sparse and has over
-        2**24 cells; a seed picks the same cells either way.
+        Integers, with every 1 of ``y`` kept. A sparse ``y`` gives a CSR matrix; a seed picks the
+        same cells either way.
 
     See Also
     --------
@@ -53,7 +52,6 @@ def add_wrong_labels(
     one_of(*WRONG_SCHEMES).check("scheme", scheme)
     NON_NEGATIVE.check("rate", rate)
     relevant = sparse_ones(y)
-    stays_sparse = relevant is not None and is_large(relevant.shape)
     if relevant is None:
         advice = "Add the wrong labels before hiding any."
         relevant = sparse.csr_matrix(parse_complete_labels(y, None, advice), dtype=np.int64)
@@ -68,7 +66,7 @@ def add_wrong_labels(
         )
     places = np.unravel_index(cells, relevant.shape)
     noisy = relevant + sparse.csr_matrix((np.ones(count, np.int64), places), relevant.shape)
-    return noisy if stays_sparse else noisy.toarray()
+    return noisy if sparse.issparse(y) else noisy.toarray()
 
 
 def _any_zeros(relevant: Sparse, count: int, rng: np.random.Generator) -> Array:

@@ -35,9 +35,9 @@ class Source:
 
 
 def gather(given: Any, truth: Any, splits: Any, seed: int) -> dict[str, Source]:
-    """Return a data set per name, from paths, Datasets, or a mapping that may hold (X, y) too."""
-    is_pair = isinstance(given, tuple) and len(given) == 2 and hasattr(given[0], "shape")
-    if is_pair or isinstance(given, Dataset | str | os.PathLike):
+    """Return a data set per name, from paths, Datasets, or a mapping that may hold tuples too."""
+    is_one_tuple = _is_data_tuple(given) and hasattr(given[0], "shape")
+    if is_one_tuple or isinstance(given, Dataset | str | os.PathLike):
         given = [given]
     is_named, column = isinstance(given, Mapping), truth if isinstance(truth, str) else None
     items = list(given.values() if is_named else given)
@@ -189,15 +189,28 @@ def _loaded(item: Any, truth_column: str | None) -> Loaded:
             f"truth={truth_column!r} names a column of a file. Give the data sets as paths, or "
             "pass the true labels themselves."
         )
-    if isinstance(item, tuple) and len(item) == 2:
-        return Loaded(Dataset(*item))
+    if _is_data_tuple(item):
+        X, y, features, labels = item if len(item) == 4 else (*item, None, None)
+        return Loaded(Dataset(X, y, _attribute_names(features), _attribute_names(labels)))
     if not isinstance(item, Dataset):
         raise ValueError(
-            f"A data set must be a path, a Dataset or a pair (X, y); got {type(item).__name__}."
+            "A data set must be a path, a Dataset, a pair (X, y) or a tuple (X, y, feature_names, "
+            f"label_names); got {type(item).__name__}."
         )
     if item.sparse_labels:
         item = replace(item, y=to_dense(item.y), sparse_labels=False)
     return Loaded(item)
+
+
+def _is_data_tuple(given: Any) -> bool:
+    return isinstance(given, tuple) and len(given) in (2, 4)
+
+
+def _attribute_names(attributes: Any) -> list[Any] | None:
+    """The host's loaders give each name in a pair with its ARFF type."""
+    if attributes is None:
+        return None
+    return [item[0] if isinstance(item, tuple | list) else item for item in attributes]
 
 
 def _warn_of_unused_strings(name: str, data: Dataset) -> None:

@@ -30,8 +30,8 @@ from .._labels.answer_matrix import as_matrix, parse_answers
 from .._labels.answers import Answers
 from .._labels.hierarchy import HIERARCHY, raise_parents, with_descendants
 from .._labels.known import Labels
-from .._labels.names import tag_rows
-from .._labels.parsing import parse_complete_labels
+from .._labels.names import is_column_of_lists, tag_rows
+from .._labels.parsing import label_values, parse_complete_labels
 from .._labels.verdicts import Verdicts
 from ..adapt import BRkNN, MLkNN
 from ..recovery import BaseRecoverer
@@ -113,6 +113,8 @@ class RecoverThenClassify(
         if tag_rows(y) is not None and not getattr(recoverer, "hierarchy", None):
             # A user's recoverer may know only matrices, but one with a hierarchy needs the names.
             y = known.relevant.astype(float if isinstance(recoverer, BaseRecoverer) else np.int64)
+        elif is_column_of_lists(y) and tag_rows(y) is None:
+            y = y if isinstance(recoverer, BaseRecoverer) else label_values(y)
         base = self._default_base(recoverer) if self.classifier is None else self.classifier
         base = with_replacements(base)
         cache = arguments.pop("cache", {})

@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 from sklearn.datasets import load_digits
+from sklearn.metrics import recall_score
+from skmultilearn.utils import measure_per_label
 
+from skml_weaklabel._core.choices import SCHEMES
 from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
 
 from ..many_labels import random_ones
@@ -112,4 +115,22 @@ def test_hiding_many_labels_stays_sparse_and_hides_the_same(scheme):
     weak = hide_labels(y, scheme, random_state=0)
     expected = hide_labels(y.astype(bool).toarray(), scheme, random_state=0)
     assert (weak != sparse.csr_matrix(expected)).nnz == 0 and 0 < weak.nnz < y.nnz
-    assert isinstance(hide_labels(y[:5], scheme), np.ndarray)
+
+
+@pytest.mark.parametrize("form", [sparse.lil_matrix, sparse.coo_array])
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_sparse_labels_stay_sparse_and_lose_the_same_cells(scheme, form, complete):
+    X, y = complete
+    given = form(y)
+    weak = hide_labels(given, scheme, X=X, random_state=0)
+    assert type(weak) is sparse.csr_matrix and (given.toarray() == y).all()
+    expected = hide_labels(y, scheme, X=X, random_state=0)
+    np.testing.assert_array_equal(weak.toarray(), expected, strict=True)
+
+
+@pytest.mark.host
+def test_the_hosts_helpers_take_the_weak_labels(complete):
+    y = sparse.lil_matrix(complete[1])
+    weak = hide_labels(y, "positives", random_state=0)
+    kept = weak.toarray().sum(axis=0) / complete[1].sum(axis=0)
+    np.testing.assert_allclose(measure_per_label(recall_score, y, weak), kept)

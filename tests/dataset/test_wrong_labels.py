@@ -15,7 +15,9 @@ def test_the_stated_share_is_added_whatever_the_container(scheme, rate, complete
     noisy = add_wrong_labels(given, scheme, rate=rate, random_state=0)
     assert set(np.unique(noisy)) == {0, 1} and (noisy >= y).all() and (given == y).all()
     assert noisy.sum() - y.sum() == round(rate * y.sum())
-    for form in (sparse.coo_array(y), y.astype(bool), y.tolist()):
+    from_sparse = add_wrong_labels(sparse.coo_array(y), scheme, rate=rate, random_state=0)
+    assert type(from_sparse) is sparse.csr_matrix and (from_sparse.toarray() == noisy).all()
+    for form in (y.astype(bool), y.tolist()):
         assert (add_wrong_labels(form, scheme, rate=rate, random_state=0) == noisy).all()
 
 

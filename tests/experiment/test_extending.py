@@ -319,3 +319,16 @@ def test_a_frames_unused_strings_get_a_warning_whose_way_out_works(data, tmp_pat
         compare((frame, data.y), "complete", repeats=1)
     table = Dataset(frame, data.y, roles={"text": "text", "size": "number"})
     assert scores(compare(table, "complete", repeats=1)) == scores(from_file)
+
+
+@pytest.mark.host
+def test_a_data_set_as_the_hosts_loader_returns_it(complete):
+    X, y = complete
+    features = [(f"f{number}", "NUMERIC") for number in range(X.shape[1])]
+    labels = [(name, ["0", "1"]) for name in "abcdef"]
+    loaded = (sparse.lil_matrix(X), sparse.lil_matrix(y), features, labels)
+    # The truth's columns are matched by name, so the labels' names must have arrived.
+    truth = pd.DataFrame(y, columns=list("abcdef")).iloc[:, ::-1]
+    expected = compare((loaded[0], y), "ignore", truth=y, repeats=1).results
+    for given in (loaded, [loaded], {"data": (*loaded[:2], None, list("abcdef"))}):
+        assert compare(given, "ignore", truth=truth, repeats=1).results.equals(expected)
