@@ -11,6 +11,7 @@ from sklearn.utils.validation import validate_data
 from .._version import __version__
 from .arrays import Array, Matrix, MatrixLike, Seed, masked_as_nan, stored_values
 from .parameters import check_parameters
+from .process import keeps_process_settings
 
 
 def start_fit(estimator: Any, X: MatrixLike) -> Matrix:
@@ -44,6 +45,7 @@ def require_fitted_columns(estimator: Any, X: MatrixLike) -> None:
         ) from None
 
 
+@keeps_process_settings
 def check_features(X: MatrixLike, estimator: Any = None) -> Matrix:
     """Return a float64 ndarray or canonical CSR matrix, which may share memory with ``X``."""
     try:

@@ -13,6 +13,7 @@ from skmultilearn.base import MLClassifierBase
 from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows, to_dense
 from .._core.notices import warn
 from .._core.parameters import Rule
+from .._core.process import keeps_process_settings
 from .._core.validation import check_new_features, start_fit
 from .._foreign.fit_arguments import with_requests_of
 from .._labels.known import Labels
@@ -76,6 +77,7 @@ class BaseClassifier(MLClassifierBase):
         """The constructor's arguments, under scikit-multilearn's name for them."""
         return list(self.get_params(deep=False))
 
+    @keeps_process_settings
     def predict(self, X: MatrixLike) -> Matrix:
         """Predict the labels of new rows.
 
@@ -108,6 +110,7 @@ class BaseClassifier(MLClassifierBase):
         predicted = self.predict(X)
         return tag_lists(predicted, getattr(self, "label_names_in_", range(predicted.shape[1])))
 
+    @keeps_process_settings
     def decision_function(self, X: MatrixLike) -> Array:
         """Score each label of new rows.
 
@@ -219,6 +222,7 @@ class BaseClassifier(MLClassifierBase):
 class ProbabilityClassifier(BaseClassifier):
     """A subclass supplies ``_probabilities``, and by default predicts those above a half."""
 
+    @keeps_process_settings
     def predict_proba(self, X: MatrixLike) -> Matrix:
         """Return the probability that each label is relevant.
 

@@ -12,6 +12,7 @@ from .._core.arrays import Array, MatrixLike, Sparse, masked_as_nan, ones_at, ti
 from .._core.choices import ENCODINGS
 from .._core.messages import with_options
 from .._core.parameters import NONE, one_of
+from .._core.process import keeps_process_settings
 from .known import Labels
 from .names import is_column_of_lists, tag_rows
 from .size import is_large, require_room_for_dense
@@ -110,6 +111,7 @@ def require_a_positive(relevant: MatrixLike) -> None:
         )
 
 
+@keeps_process_settings
 def label_values(y: MatrixLike, name: str = "y") -> Array:
     """Return a numeric 2-D array that may share memory with ``y``; 1-D input is one label."""
     if y is None:

@@ -1,5 +1,6 @@
 """The neighbour graph that every method uses."""
 
+from contextlib import closing
 from typing import Any
 
 import joblib
@@ -7,7 +8,6 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.metrics import pairwise_distances
-from tqdm.auto import tqdm
 
 from .._core.arrays import (
     Array,
@@ -21,6 +21,7 @@ from .._core.arrays import (
 )
 from .._core.parallel import map_blocks, row_blocks
 from .._core.parameters import CACHE, Cache
+from .._core.progress import ProgressBar
 from ._bounds import exact_squared_distances
 from ._search import BlockSearch, EuclideanSearch, MetricSearch
 from .dominance import warn_of_dominant_columns
@@ -131,11 +132,13 @@ def exact_neighbors(
         else MetricSearch(reference, queries, k, metric)
     )
     blocks = row_blocks(n_queries, search.block_size)
-    results = map_blocks(type(search).search, search, blocks, n_jobs)
-    with tqdm(total=n_queries, desc="Neighbours", unit="row", disable=not verbose) as progress:
+    with (
+        closing(map_blocks(type(search).search, search, blocks, n_jobs)) as results,
+        ProgressBar(total=n_queries, desc="Neighbours", unit="row", disable=not verbose) as bar,
+    ):
         for rows, indices in zip(blocks, results, strict=True):
             found[rows] = indices
-            progress.update(len(indices))
+            bar.update(len(indices))
     return found
 
 

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
 from .._core.notices import warn
-from .._core.parallel import one_blas_thread
+from .._core.process import keeps_process_settings, one_blas_thread
 from .._estimators.base import BaseClassifier, RecoveryMixin
 from .._estimators.thresholds import learned_threshold
 from .._labels.known import Labels
@@ -25,6 +25,7 @@ class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
     threshold: float | None
     random_state: Seed
 
+    @keeps_process_settings
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Learn from incomplete labels.
 

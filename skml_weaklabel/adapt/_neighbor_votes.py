@@ -8,6 +8,7 @@ import numpy as np
 from .._core.arrays import Array, Matrix, MatrixLike, new_features
 from .._core.parallel import row_blocks
 from .._core.parameters import Cache
+from .._core.process import keeps_process_settings
 from .._estimators.base import ProbabilityClassifier
 from .._neighbors.graph import NeighborGraph, exact_neighbors, indexed_neighbors, neighbor_graph
 
@@ -18,6 +19,7 @@ class NeighborClassifier(ProbabilityClassifier):
     n_jobs: int | None
     verbose: bool
 
+    @keeps_process_settings
     def fit(self, X: MatrixLike, y: MatrixLike, *, cache: Cache | None = None) -> Self:
         """Keep the training rows, and learn from their neighbours.
 

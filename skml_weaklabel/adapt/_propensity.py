@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
 from .._core.parameters import Cache, integer, with_parameters
+from .._core.process import keeps_process_settings
 from .._core.validation import check_features
 from .._estimators.base import ProbabilityClassifier
 from .._estimators.propensity import PropensityMixin
@@ -132,6 +133,7 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
 
     _ranks_by_probability = True
 
+    @keeps_process_settings
     def fit(
         self,
         X: MatrixLike,
@@ -171,6 +173,7 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         self._fit_model(X, y, answers=answers, cache=cache, **rows)
         return self
 
+    @keeps_process_settings
     def predict_top_k(self, X: MatrixLike, k: int = 5) -> tuple[Array, Array]:
         """Return each row's likeliest labels, whether or not they pass their thresholds.
 

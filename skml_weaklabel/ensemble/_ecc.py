@@ -18,8 +18,8 @@ from .._core.arrays import (
     new_features,
     training_features,
 )
-from .._core.parallel import one_blas_thread
 from .._core.parameters import NONE, Rule, integer, number, one_of, with_parameters
+from .._core.process import keeps_process_settings, one_blas_thread
 from .._estimators.base import ProbabilityClassifier, RoutingMixin
 from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
 from .._foreign.fit_arguments import Arguments, arguments_of_rows, given_arguments, require_known
@@ -108,6 +108,7 @@ class ECC(RoutingMixin, ProbabilityClassifier):
         "threshold": number(0, 1, "(]"),
     }
 
+    @keeps_process_settings
     def fit(
         self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None, **fit_params: Any
     ) -> Self:

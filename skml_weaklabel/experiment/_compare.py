@@ -12,11 +12,12 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from tqdm.auto import tqdm
 
 from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parameters import N_JOBS, NONE, integer
+from .._core.process import keeps_process_settings
+from .._core.progress import ProgressBar
 from ._answers import shares_the_learner, takes_answers
 from ._budget import Budget, without_budget
 from ._choices import METHODS, PAPER_MEASURES, TEST_SHARE
@@ -40,6 +41,7 @@ from ._settings import (
 from ._workers import worker_backend
 
 
+@keeps_process_settings
 def compare(
     datasets: Any,
     methods: Any = None,
@@ -68,9 +70,10 @@ def compare(
 
     Parameters
     ----------
-    datasets : Dataset, path, list or dict
+    datasets : Dataset, path, tuple, list or dict
         One or more data sets, in any format that :func:`~skml_weaklabel.load` reads. A dict names
-        them, and may hold pairs ``(X, y)``. A table is encoded on each split's training rows.
+        them. A tuple is ``(X, y)``, or ``(X, y, feature_names, label_names)`` as scikit-multilearn
+        loads it. A table is encoded on each split's training rows.
     methods : list or dict, optional
         Names or objects; a dict names them. The names are ``complete``, ``ignore``,
         ``oracle_threshold``, ``mcwd``, ``chung``, ``well``, ``mlml``, ``smile``, ``fasttag``,
@@ -211,7 +214,7 @@ def compare(
         roles, rows = source.data.roles, source.splits[key["repeat"]] if source.splits else None
         runs.append(Run(key, settings, method, bases, hiding, own_measures, roles, rows))
     n_done = len(keys) - len(runs)
-    bar = tqdm(total=len(keys), initial=n_done, unit="run", smoothing=0, disable=not verbose)
+    bar = ProgressBar(total=len(keys), initial=n_done, unit="run", smoothing=0, disable=not verbose)
     with bar, closing(_performed(_batches(runs), sources, n_jobs, scheduler)) as performed:
         for run in chain.from_iterable(performed):
             if present != settings["versions"]:

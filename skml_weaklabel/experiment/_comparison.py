@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._core.messages import printable
 from .._core.parameters import BOOLEAN, one_of
+from .._core.process import methods_keep_process_settings
 from .._stored.comparisons import comparison_state
 from . import _figures as figures
 from . import _statistics as statistics
@@ -21,6 +22,7 @@ from ._words import mixed_versions, summary
 _KEY = ["dataset", "scheme", "rate", "repeat", "method"]
 
 
+@methods_keep_process_settings
 class Comparison:
     """What :func:`compare` returns, and what :meth:`load` reads back.
 

@@ -16,6 +16,7 @@ import pandas as pd
 from .._core.arrays import Array, to_dense
 from .._core.messages import Message, Option
 from .._core.notices import warn
+from .._core.process import ONE_AT_A_TIME
 from .._core.validation import check_features
 from .._labels.tags import tag_key
 from ..dataset import Dataset, default_cap
@@ -100,7 +101,7 @@ def load_sets(paths: Iterable[str], column: str | None, pool: bool, **options: A
         first = partners[0]
         if first.data.name == whole:
             raise ValueError(f"{path} is a part of {whole}, which is given whole. Leave one out.")
-        with warnings.catch_warnings():
+        with ONE_AT_A_TIME, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Tags that are not among the training labels")
             second = load_with_truth(path, column, like=first, **options)
         data = _joined(first.data, second.data, alone.data)

@@ -10,6 +10,7 @@ import numpy as np
 from .._core.messages import printable
 from .._core.notices import import_extra
 from .._core.parameters import one_of
+from .._core.process import ONE_AT_A_TIME
 from . import _statistics as statistics
 from ._scores import MeanScores
 
@@ -31,7 +32,7 @@ _MARKERS = "osD^vP<>X*h"
 
 def svg(draw: Callable[[Any, MeanScores], None], scores: MeanScores) -> bytes:
     matplotlib = import_extra("matplotlib", "plot")
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with ONE_AT_A_TIME, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = import_extra("matplotlib.figure", "plot").Figure(figsize=_SIZE)
         draw(figure.subplots(), scores)
@@ -50,7 +51,7 @@ def plot(kind: str, scores: MeanScores, axes: Any) -> Any:
         raise ValueError(
             "Ranks need two data sets, and two methods that have every result. Use kind='scores'."
         )
-    with import_extra("matplotlib", "plot").rc_context(_STYLE):
+    with ONE_AT_A_TIME, import_extra("matplotlib", "plot").rc_context(_STYLE):
         if axes is None:
             axes = import_extra("matplotlib.pyplot", "plot").subplots(figsize=_SIZE)[1]
             kinds[kind](axes, scores)

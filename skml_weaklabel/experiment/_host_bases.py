@@ -24,4 +24,5 @@ def chain() -> ClassifierChain:
 
 
 def _logistic() -> Pipeline:
-    return make_pipeline(SimpleImputer(keep_empty_features=True), LogisticRegression(max_iter=1000))
+    imputer = SimpleImputer(keep_empty_features=True).set_output(transform="default")
+    return make_pipeline(imputer, LogisticRegression(max_iter=1000))

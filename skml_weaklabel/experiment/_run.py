@@ -1,7 +1,6 @@
 """One run: a method learns from one split, with every base classifier, and is measured."""
 
 import math
-import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,13 +14,13 @@ from joblib import parallel_config
 from sklearn.exceptions import UndefinedMetricWarning
 
 from .._core.arrays import Array, Matrix, to_dense
-from .._core.parallel import one_blas_thread
 from .._core.parameters import Cache
+from .._core.process import ONE_AT_A_TIME, keeps_process_settings, one_blas_thread, seeded_globals
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import threshold_for_count
-from .._foreign.adapter import Adapter, fit_adapter, label_scores, seeded_clone
+from .._foreign.adapter import Adapter, fit_adapter, label_scores
+from .._foreign.adapter import seeded_clone
 from .._foreign.fit_arguments import Arguments, fit_with
-from .._foreign.host import seeded_globals
 from .._foreign.nested import innermost
 from .._labels.answer_matrix import AnswerMatrix
 from .._labels.names import with_unseen
@@ -33,9 +32,6 @@ from ._answers import answers_from_truth, shares_the_learner, start_review
 from ._budget import Budget
 from ._methods import NO_BASE, ORACLES, WRAPPERS, is_built_in, needs_base
 from ._protocol import Split, make_split, scaled
-
-# Seeds, BLAS threads and warning filters belong to the process, so its threads take turns.
-_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -67,11 +63,13 @@ class Recovery(NamedTuple):
     scores: Array | None = None
 
 
+@keeps_process_settings
 def perform(
     runs: list[Run], X: Matrix, y: Array, truth: Array | None = None
 ) -> list[dict[str, Any]]:
     """Do some runs of one split; return each one's key, recovery measures and outcomes."""
-    with _ONE_AT_A_TIME, one_blas_thread(), parallel_config(backend="sequential"):
+    # Seeds, BLAS threads and warning filters belong to the process, so its threads take turns.
+    with ONE_AT_A_TIME, one_blas_thread(), parallel_config(backend="sequential"):
         split = _split_of(runs[0], X, y, truth)
         # The learner that has seen no answers also chooses the questions.
         first_cache: Cache = {}

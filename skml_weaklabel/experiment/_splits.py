@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Array
-from .._foreign.host import seeded_globals
+from .._core.process import seeded_globals
 from ..dataset import Dataset
 
 Rows = tuple[Array, Array]

@@ -15,6 +15,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from .._core.arrays import Array, Matrix, MatrixLike, count_rows, take_rows
 from .._core.parameters import one_of
+from .._core.process import keeps_process_settings
 from .._foreign.fit_arguments import arguments_of_rows
 from .._foreign.host import is_ours
 from .._foreign.nested import innermost
@@ -25,6 +26,7 @@ from ._kfold import WeakLabelKFold
 _METHODS = one_of("predict", "predict_proba", "decision_function")
 
 
+@keeps_process_settings
 def cross_val_predict(
     estimator: Any,
     X: MatrixLike,

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, take_rows
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with, integer, with_parameters
+from .._core.process import keeps_process_settings
 from .._core.validation import (
     as_given,
     draw_seed,
@@ -50,9 +51,10 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
     ----------
     estimator : estimator, optional
         A scikit-multilearn or scikit-learn classifier with ``predict_proba`` or
-        ``decision_function``. A binary one is applied per label. By default logistic regression
-        on dense, standardised features, with missing values set to the mean. A pipeline that
-        begins with an encoder may be given a table or texts, and encodes each fold apart.
+        ``decision_function``. It gets the label matrix, unless it says that it is binary: then it
+        is applied per label. By default logistic regression on dense, standardised features, with
+        missing values set to the mean. A pipeline that begins with an encoder may be given a table
+        or texts, and encodes each fold apart.
     per_label : bool, default=False
         Whether each label with at least ten known positives gets a threshold of its own. That
         aims at each label's own score, and can lower micro-F1.
@@ -111,6 +113,7 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         "n_splits": integer(2),
     }
 
+    @keeps_process_settings
     def fit(
         self,
         X: MatrixLike,
@@ -235,4 +238,4 @@ def _scores(adapter: Adapter, X: Matrix) -> Array:
 def _default_estimator() -> Any:
     return make_pipeline(
         SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression(max_iter=1000)
-    )
+    ).set_output(transform="default")

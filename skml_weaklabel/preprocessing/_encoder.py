@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array, Matrix, MatrixLike, to_dense
 from .._core.parameters import NONE, Rule, check_parameters, one_of, with_parameters
+from .._core.process import methods_keep_process_settings
 from .._io.state import StateFormat
 from ._columns import EncodedColumn
 from ._embedding import Embedding
@@ -41,6 +42,7 @@ _STATE = StateFormat(
 
 
 @with_parameters
+@methods_keep_process_settings
 class TableEncoder(TransformerMixin, BaseEstimator):
     """Turn a table of text, categories, numbers and dates into features.
 
@@ -54,6 +56,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     Columns are matched by name. New rows may have missing cells, unseen words and unseen
     categories, and need not have the columns that gave no feature.
+
+    With a text column the features are a sparse matrix, even where scikit-learn is set to return
+    frames.
 
     Parameters
     ----------
@@ -216,6 +221,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self._columns, self._had_names = columns, table.has_names
         self.roles_, self.n_features_in_ = roles, len(roles)
         self.blocks_ = _describe_blocks(columns, features)
+        self._keep_sparse_output()
         return features
 
     def _roles_of(self, table: InputTable) -> dict[str, str]:
@@ -247,11 +253,24 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             blocks += column.as_blocks(parts)
         return Features(blocks)
 
+    def _is_sparse(self) -> bool:
+        return any(column.role == "text" for column in getattr(self, "_columns", []))
+
+    def _keep_sparse_output(self) -> None:
+        """scikit-learn raises if it is set to make a frame, and the features are sparse."""
+        if self._is_sparse():
+            self.set_output(transform="default")
+
     def __getstate__(self) -> dict[str, Any]:
-        return _STATE.write(super().__getstate__())
+        state = _STATE.write(super().__getstate__())
+        if self._is_sparse():
+            # It follows from the columns, and is no part of the stored format.
+            state.pop("_sklearn_output_config", None)
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(_STATE.read(state))
+        self._keep_sparse_output()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -21,5 +21,5 @@ def scale_features(scaling: str, train: Matrix, *others: Matrix) -> list[Matrix]
         factors = sparse.diags(1 / np.where(high > low, high - low, 1))
         return [part @ factors for part in parts]
     scaler = MinMaxScaler() if scaling == "minmax" else StandardScaler(with_mean=not is_sparse)
-    scaler.fit(train)
+    scaler.set_output(transform="default").fit(train)
     return [scaler.transform(part) for part in parts]

@@ -12,6 +12,7 @@ from skmultilearn.base import ProblemTransformationBase
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, Sparse
 from .._core.notices import warn
 from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
+from .._core.process import keeps_process_settings
 from .._core.validation import as_given, draw_seed
 from .._estimators.base import BaseClassifier, RecoveryMixin, RoutingMixin
 from .._estimators.propensity import PropensityMixin
@@ -73,6 +74,7 @@ class RecoverThenClassify(
         """The recoverer's score of each training cell, if it gives any."""
         return self.recoverer_.scores_
 
+    @keeps_process_settings
     def fit(
         self,
         X: MatrixLike,
@@ -140,6 +142,7 @@ class RecoverThenClassify(
         return self
 
     @available_if(_has_probabilities)
+    @keeps_process_settings
     def predict_proba(self, X: MatrixLike) -> Matrix:
         """Return the base's probability of each label, if it has any.
 

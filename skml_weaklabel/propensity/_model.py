@@ -8,8 +8,8 @@ from sklearn.utils import check_random_state
 from .._core.arrays import MatrixLike
 from .._core.messages import Message
 from .._core.notices import warn
-from .._core.parallel import one_blas_thread
 from .._core.parameters import Cache
+from .._core.process import one_blas_thread
 from .._core.validation import check_features
 from .._labels.answer_matrix import parse_answers
 from .._labels.answers import Answers

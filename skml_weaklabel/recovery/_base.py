@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator
 
 from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows
 from .._core.parameters import Cache, Rule
+from .._core.process import keeps_process_settings
 from .._core.validation import start_fit
 from .._labels.answer_matrix import parse_answers
 from .._labels.known import Labels
@@ -22,6 +23,7 @@ class BaseRecoverer(BaseEstimator):
     _parameter_rules: ClassVar[dict[str, Rule]] = {}
     label_encoding: str | None
 
+    @keeps_process_settings
     def fit(
         self,
         X: MatrixLike,

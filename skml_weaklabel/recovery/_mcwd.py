@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from tqdm.auto import tqdm
 
 from .._core.arrays import Array, Seed
 from .._core.notices import warn
 from .._core.parameters import CALLABLE, NONE, Rule, number, with_parameters
+from .._core.progress import ProgressBar
 from .._core.sklearn_warnings import ConvergenceWarning
 from .._labels.correlation import label_correlation
 from .._labels.known import Labels
@@ -154,7 +154,7 @@ class MCWDRecoverer(NeighborRecoverer):
     def _vote(self, graph: NeighborGraph, known: Labels, seeds: Array) -> Array:
         rule = self.update_rule or confidence_rule(self.high_confidence, self.low_confidence)
         rounds = voting_rounds(graph, known, seeds, rule, self.k, growth=self.k)
-        with tqdm(desc="MCWD", unit="round", disable=not self.verbose) as progress:
+        with ProgressBar(desc="MCWD", unit="round", disable=not self.verbose) as progress:
             for taken in range(1, self.max_iter + 1):
                 votes, self.n_iter_ = next(rounds), taken
                 complete = votes.all(axis=1).mean()

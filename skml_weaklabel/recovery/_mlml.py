@@ -10,8 +10,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from .._core.arrays import Array, Matrix, Seed, Sparse
 from .._core.linear import conjugate_gradients
-from .._core.parallel import one_blas_thread
 from .._core.parameters import NON_NEGATIVE, NONE, Rule, integer, number, one_of, with_parameters
+from .._core.process import one_blas_thread
 from .._labels.known import Labels
 from .._neighbors.graph import NeighborGraph, adjacency
 from ._base import NeighborRecoverer

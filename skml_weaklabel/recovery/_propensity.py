@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 from .._core.arrays import MatrixLike, Seed
 from .._core.parameters import Cache, Rule, number, with_parameters
+from .._core.process import keeps_process_settings
 from .._estimators.propensity import PropensityMixin
 from ..propensity import ADDING_THRESHOLD, Model
 from ._base import BaseRecoverer
@@ -132,6 +133,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         "threshold": number(0, 1),
     }
 
+    @keeps_process_settings
     def fit(
         self,
         X: MatrixLike,

@@ -6,9 +6,11 @@ import pandas as pd
 
 from .._core.arrays import MatrixLike
 from .._core.parameters import NONE, integer, number
+from .._core.process import keeps_process_settings
 from ..review import Review
 
 
+@keeps_process_settings
 def suggest_labels(
     X: MatrixLike,
     y: MatrixLike,

@@ -1,6 +1,7 @@
 """The seeding and the weighted neighbour vote, which MCWD and Chung and Dai's method share."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import count
 from typing import Any
@@ -86,9 +87,10 @@ def voting_rounds(
 def _mean_over(neighbors: Array, weights: Array, n_jobs: int | None) -> Array:
     blocks = row_blocks(len(weights), 2**19 // weights.shape[1])
     votes = np.empty_like(weights)
-    results = map_blocks(_block_mean, weights, [neighbors[rows] for rows in blocks], n_jobs)
-    for rows, result in zip(blocks, results, strict=True):
-        votes[rows] = result
+    parts = [neighbors[rows] for rows in blocks]
+    with closing(map_blocks(_block_mean, weights, parts, n_jobs)) as results:
+        for rows, result in zip(blocks, results, strict=True):
+            votes[rows] = result
     return votes
 
 

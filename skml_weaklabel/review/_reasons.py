@@ -108,7 +108,7 @@ class Reasons:
         points = training_features(self.features.matrix())[0]
         if sparse.issparse(points):
             return normalize(points)
-        return StandardScaler().fit_transform(points)
+        return StandardScaler().set_output(transform="default").fit_transform(points)
 
     @cached_property
     def _transposed_points(self) -> Sparse:

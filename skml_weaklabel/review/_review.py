@@ -10,6 +10,7 @@ import pandas as pd
 from .._core.arrays import Array, Matrix, MatrixLike
 from .._core.choices import AIMS
 from .._core.parameters import NONE, Cache, integer, number, one_of
+from .._core.process import methods_keep_process_settings
 from .._labels.answer_matrix import AnswerMatrix, as_matrix
 from .._labels.answers import ASKED, BLANK, WHOLE_ROW, YES, Answers
 from .._labels.hierarchy import raise_parents
@@ -39,6 +40,7 @@ _ROW_COLUMNS = ("row", "recorded", "suggested", "chosen", "tags", "reviewer", "t
 _LEAST_SUGGESTED = 0.01
 
 
+@methods_keep_process_settings
 class Review:
     """Find missing and wrong tags with a person's help, and measure how much is missing.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._core.arrays import Array, Matrix, Sparse
-from ..._core.parallel import one_blas_thread
+from ..._core.process import one_blas_thread
 from ..._labels.hierarchy import raise_parents
 from ..._labels.space import LabelSpace
 from .._answers.posterior import Posterior

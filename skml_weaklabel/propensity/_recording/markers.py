@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import ndtri
+from sklearn import config_context
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_predict
@@ -55,9 +56,10 @@ class Markers:
         shown, expected = (own + _TRACE * own.mean() + 1e-12 for own in (shown, expected))
         ratios, weights = shown / expected, weights * expected + 1e-12
         folds = KFold(5, shuffle=True, random_state=0)
-        found = cross_val_predict(
-            Ridge(_PENALTY), self.signs, ratios, cv=folds, params={"sample_weight": weights}
-        )
+        with config_context(enable_metadata_routing=False):
+            found = cross_val_predict(
+                Ridge(_PENALTY), self.signs, ratios, cv=folds, params={"sample_weight": weights}
+            )
         # Differences that the rows do not bear out are noise, and are levelled.
         found = IsotonicRegression().fit(found, ratios, weights).predict(found)
         order = np.argsort(found)

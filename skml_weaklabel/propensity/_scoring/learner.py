@@ -8,11 +8,11 @@ from typing import Any
 import joblib
 import numpy as np
 from scipy import sparse
-from tqdm.auto import tqdm
 
 from ..._core.arrays import Array, Matrix, new_features, training_features
 from ..._core.parallel import map_blocks, row_blocks
 from ..._core.parameters import CACHE, Cache
+from ..._core.progress import ProgressBar
 from ..._labels.size import is_large, require_room_for_dense
 from .._cells import Cells
 from .._settings import ModelSettings
@@ -261,7 +261,7 @@ def _fit_committee(
         fits: list[FitScorers] = [partial(fit_user_model, estimator=estimator)]
     else:
         fits = _own_scorers(task, is_grouped)
-    for fit in tqdm(fits, desc="Propensity", unit="model", disable=not settings.verbose):
+    for fit in ProgressBar(fits, desc="Propensity", unit="model", disable=not settings.verbose):
         for scorer, found in fit(task):
             scorers.append(scorer)
             scores.append(found)
