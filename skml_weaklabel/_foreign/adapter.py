@@ -2,25 +2,25 @@
 
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import StackingClassifier
-from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
-from sklearn.utils import get_tags
 from skmultilearn.problem_transform import BinaryRelevance
 
 from .._core.arrays import Array, Matrix, MatrixLike, to_dense
 from .._core.notices import warn
 from .._core.parameters import NONE, Rule, instance_with
+from .._core.process import seeded_globals
 from .._core.validation import check_features
 from . import host
+from .cloning import faithful_clone, seeded_clone
+from .declarations import is_undeclared, takes_label_matrix, takes_sparse
 from .fit_arguments import Arguments, fit_with
 from .nested import at_innermost, innermost
 
@@ -58,22 +58,45 @@ class Adapter:
         # A binary classifier answers with a column per class, the positive one last.
         last_columns = np.arange(-n_labels, 0)
         return cls(
-            model, "given" if _takes_sparse(model) else "dense", last_columns, np.full(n_labels, -1)
+            model, "given" if takes_sparse(model) else "dense", last_columns, np.full(n_labels, -1)
         )
 
     def state(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "model"}
 
     def fit(self, X: MatrixLike, targets: Matrix, arguments: Arguments, seed: int | None) -> None:
-        with host.seeded_globals(seed):
+        with seeded_globals(seed):
             fit_with(self.model, self._features(X), targets, arguments)
+
+    def fit_on_trust(
+        self, X: MatrixLike, targets: Matrix, arguments: Arguments, seed: int | None
+    ) -> None:
+        """Give the matrix to a model that has not said what it learns, and check that it coped."""
+        unfitted = replace(self, model=faithful_clone(self.model))
+        try:
+            self.fit(X, targets, arguments, seed)
+            with seeded_globals(seed):
+                self._check_widths(X, targets.shape[1])
+        except Exception as error:
+            name = type(innermost(self.model)).__name__
+            advice = (
+                f"{name} does not say that it is binary, so it got the whole label matrix. To "
+                f"apply it per label, pass skmultilearn's BinaryRelevance({name}(...)), or set "
+                "target_tags.one_d_labels = True in its __sklearn_tags__."
+            )
+            if not unfitted._learns_a_vector(X, to_dense(targets)[:, 0], arguments, seed):
+                # The matrix may not be the cause, so the model's own error stands.
+                error.add_note(advice)
+                raise
+            failure = f"{name} failed on several labels ({type(error).__name__}: {error})."
+            raise ValueError(f"{failure} {advice}") from error
 
     def fit_per_label(
         self, X: MatrixLike, targets: Array, arguments: Arguments, seed: int | None
     ) -> None:
         """Fill a ``MultiOutputClassifier``, whose own ``fit`` passes few arguments on."""
-        members = [clone(self.model.estimator) for _ in targets.T]
-        with host.seeded_globals(seed):
+        members = [faithful_clone(self.model.estimator) for _ in targets.T]
+        with seeded_globals(seed):
             for member, target in zip(members, targets.T, strict=True):
                 fit_with(member, self._features(X), target.copy(), arguments)
         self.model.estimators_ = members
@@ -111,12 +134,37 @@ class Adapter:
             return expit(self._margins(X))
         return self.predictions(X)
 
+    def _check_widths(self, X: MatrixLike, n_labels: int) -> None:
+        """Refuse answers without a column for each label, which a binary model may give quietly."""
+        # Not as many rows as labels, so that a transposed answer shows.
+        rows = X[: 3 if n_labels == 2 else 2]
+        answers = {
+            "predict": self.model.predict(self._features(rows)),
+            "predict_proba": _marginals(self.model, self._features(rows)),
+        }
+        n_rows = rows.shape[0]
+        shapes = [(n_rows, n_labels)] if n_labels > 1 else [(n_rows, 1), (n_rows,), (n_rows, 2)]
+        for method, answer in answers.items():
+            if answer is not None and np.shape(answer) not in shapes:
+                raise ValueError(f"{method} gave shape {np.shape(answer)}, not {shapes[0]}")
+
+    def _learns_a_vector(
+        self, X: MatrixLike, target: Array, arguments: Arguments, seed: int | None
+    ) -> bool:
+        try:
+            self.fit(X, target.copy(), arguments, seed)
+            with seeded_globals(seed):
+                self.model.predict(self._features(X[:2]))
+        except Exception:
+            return False
+        return True
+
     def _margins(self, X: MatrixLike) -> Array:
         features = self._features(X)
         if host.binary_members(innermost(self.model)):
             return self._by_label(host.member_margins(*at_innermost(self.model, features)), X)
         margins = [member.decision_function(features) for member in _margin_givers(self.model)]
-        return self._by_label(np.column_stack(margins), X)
+        return self._by_label(np.column_stack(list(map(to_dense, margins))), X)
 
     def _features(self, X: MatrixLike) -> Matrix:
         if host.class_name(self.model) == "MLARAM":
@@ -184,11 +232,14 @@ def _fit_clone(
     # A label that was left out points at the first column, and its constant overrules that.
     columns = np.zeros(n_labels, dtype=np.int64)
     trained, first_column = np.unique(order, return_index=True)
-    columns[trained] = first_column
+    # A single label may be answered with a column per class, the positive one last.
+    columns[trained] = first_column if len(order) > 1 else -1
 
     adapter = Adapter(model, feature_format, columns, constants)
-    if takes_label_matrix(model, len(order)):
-        given_targets = targets if dense_y else sparse.csr_matrix(targets)
+    given_targets = targets if dense_y else sparse.csr_matrix(targets)
+    if is_undeclared(model) or host.is_users(innermost(model)):
+        adapter.fit_on_trust(X, given_targets, arguments, seed)
+    elif takes_label_matrix(model, len(order)):
         adapter.fit(X, given_targets, arguments, None if is_ours else seed)
         host.mark_fitted(innermost(model))
     else:
@@ -211,9 +262,21 @@ def fit_varying_labels(
     n_labels = labels.shape[1]
     adapter = Adapter.around(seeded_clone(estimator, None), n_labels)
     targets = labels.astype(np.int64)
-    takes_matrix = takes_label_matrix(estimator, n_labels)
-    adapter.fit(X, targets if takes_matrix else targets[:, 0], arguments, seed)
+    if is_undeclared(estimator):
+        adapter.fit_on_trust(X, targets, arguments, seed)
+    else:
+        takes_matrix = takes_label_matrix(estimator, n_labels)
+        adapter.fit(X, targets if takes_matrix else targets[:, 0], arguments, seed)
     return adapter
+
+
+def fit_link(classifier: Any, X: Matrix, target: Array, arguments: Arguments) -> Any:
+    """Fit a clone as a chain's link. A chain asks for a binary classifier, so it assumes one."""
+    if is_undeclared(classifier):
+        adapter = Adapter.around(seeded_clone(classifier, None), 1)
+        if adapter._learns_a_vector(X, target, arguments, None):
+            return adapter.model
+    return fit_varying_labels(classifier, X, target[:, None], arguments).model
 
 
 def label_scores(model: Any, X: MatrixLike) -> Array:
@@ -226,35 +289,6 @@ def label_scores(model: Any, X: MatrixLike) -> Array:
         return probabilities
     _warn_of_hard_predictions(model)
     return to_dense(model.predict(X))
-
-
-def seeded_clone(estimator: Any, seed: int | None) -> Any:
-    """Clone ``estimator`` and give ``seed`` to every ``random_state`` in it that is unset."""
-    copy = clone(estimator, safe=False)
-    if seed is not None and hasattr(copy, "get_params"):
-        host.set_nested_seeds(copy, seed)
-    return copy
-
-
-def takes_label_matrix(model: Any, n_labels: int) -> bool:
-    """Tell a multi-label classifier from one that must be applied per label."""
-    model = innermost(model)
-    if host.follows_host(model) or not hasattr(model, "__sklearn_tags__"):
-        return True
-    if host.class_name(model) == "PredictiveClusteringTree":
-        return True
-    if isinstance(model, StackingClassifier):
-        # Its tags promise what only its members can keep.
-        members = [member for _, member in model.estimators if member != "drop"]
-        return model.final_estimator is not None and all(
-            takes_label_matrix(member, n_labels) for member in [*members, model.final_estimator]
-        )
-    tags = get_tags(model)
-    if not tags.target_tags.single_output:
-        return True
-    declared = tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
-    # scikit-learn reads a single column as a binary target, and answers in other shapes.
-    return n_labels > 1 and (declared or isinstance(model, OneVsRestClassifier))
 
 
 def _offers_probabilities(model: Any) -> bool:
@@ -277,6 +311,10 @@ def _marginals(model: Any, X: MatrixLike) -> Array | None:
         return None
     if not isinstance(output, list):
         return to_dense(output)
+    if all(np.shape(shares)[1:] == (2,) for shares in output):
+        return np.column_stack([to_dense(shares)[:, 1] for shares in output])
+    if all(np.ndim(shares) == 1 for shares in output):
+        return np.array(output)  # A matrix, as a list of its rows.
     # One array per label, with a column per class seen: a constant label has only one.
     pairs = zip(output, model.classes_, strict=True)
     return np.column_stack([to_dense(shares) @ (np.asarray(seen) == 1) for shares, seen in pairs])
@@ -289,10 +327,6 @@ def _margin_givers(model: Any) -> list[Any]:
     return host.binary_members(innermost(model)) or [model]
 
 
-def _takes_sparse(model: Any) -> bool:
-    return hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.sparse
-
-
 def _formats(model: Any, X: MatrixLike, require_dense: Any) -> tuple[str, bool]:
     """Return the ``feature_format`` for a model, and whether it gets dense labels."""
     if require_dense is not None:
@@ -300,10 +334,10 @@ def _formats(model: Any, X: MatrixLike, require_dense: Any) -> tuple[str, bool]:
         return "dense" if dense_X else "sparse", bool(dense_y)
     if host.is_ours(model):
         return "given", True
-    if host.follows_host(model) and host.class_name(model) != "MLARAM":
+    if host.wants_sparse_input(model):
         return "sparse", False
     # Trees take missing values only in dense rows.
-    stays_sparse = sparse.issparse(X) and _takes_sparse(model) and not np.isnan(X.data).any()
+    stays_sparse = sparse.issparse(X) and takes_sparse(model) and not np.isnan(X.data).any()
     return "sparse unless NaN" if stays_sparse else "dense", True
 
 

@@ -4,9 +4,7 @@ None of them patches the host, since a patch would be lost in worker processes.
 """
 
 import math
-import random
-from collections.abc import Iterator
-from contextlib import contextmanager
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -23,7 +21,7 @@ from skmultilearn.ensemble import (
 from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain
 
 from .._core.arrays import Array, Matrix, beside, to_dense
-from .nested import innermost, parts, searched_values
+from .nested import innermost, own_parameters, parts, searched_values
 
 IS_FORK = hasattr(problem_transform, "ProbabilisticClassifierChain")
 
@@ -65,6 +63,29 @@ def is_ours(model: Any) -> bool:
 def follows_host(model: Any) -> bool:
     """Whether a model keeps the host's contract: sparse input, and a matrix of labels."""
     return isinstance(model, MLClassifierBase)
+
+
+def is_users(model: Any) -> bool:
+    """Whether a model's class builds on the host's, but is neither the host's nor ours."""
+    library = type(model).__module__.partition(".")[0]
+    return follows_host(model) and library not in ("skmultilearn", "skml_weaklabel")
+
+
+def hides_parameters(model: Any) -> bool:
+    """Whether ``get_params`` fails, or a user's ``copyable_attrs`` leaves out an argument."""
+    listed = own_parameters(model)
+    if listed is None:
+        return True
+    is_listed_by_hand = is_users(model) and not is_ours(model)
+    return is_listed_by_hand and not set(signature(type(model)).parameters) <= set(listed)
+
+
+def wants_sparse_input(model: Any) -> bool:
+    """Whether a model gets sparse features and labels, as the host gives its own classifiers."""
+    if class_name(model) == "EmbeddingClassifier":
+        # Its predict_proba hands the features to the regressor as they come.
+        return not model.require_dense[0]
+    return follows_host(model) and class_name(model) != "MLARAM"
 
 
 def inner_classifier(model: Any) -> Any:
@@ -119,7 +140,7 @@ def can_lose_labels(model: Any) -> bool:
         if (
             (is_foreign and part is innermost(model))
             or isinstance(part, RakelO | LabelSpacePartitioningClassifier)
-            or type(part).__name__ in ("FrozenEstimator", "MLARAM")
+            or type(part).__name__ in ("EmbeddingClassifier", "FrozenEstimator", "MLARAM")
             or isinstance(getattr(part, "class_weight", None), list)
             or getattr(part, "constant", None) is not None
             or (_has_order(part) and part is not innermost(model))
@@ -202,19 +223,3 @@ def set_nested_seeds(model: Any, seed: int) -> None:
         if leaf == "random_state" and value is None:
             # Set on its owner, since the host's set_params loses deeply nested names.
             parameters.get(owner, model).set_params(random_state=seed)
-
-
-@contextmanager
-def seeded_globals(seed: int | None) -> Iterator[None]:
-    """Seed the global generators, which the host's RAkEL draws from, and restore them after."""
-    if seed is None:
-        yield
-        return
-    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)  # noqa: NPY002

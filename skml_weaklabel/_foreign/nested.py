@@ -34,11 +34,19 @@ def is_model(value: Any) -> bool:
     return hasattr(value, "get_params") and not isinstance(value, type)
 
 
+def own_parameters(model: Any) -> dict[str, Any] | None:
+    """Return ``None`` for a model whose ``get_params`` asks for an attribute that it never set."""
+    try:
+        return model.get_params(deep=False)
+    except AttributeError:
+        return None
+
+
 def parts(value: Any) -> Iterator[Any]:
     """Yield a model and every model in its parameters, the candidates of a search included."""
     if is_model(value):
         yield value
-        value = value.get_params(deep=False)
+        value = own_parameters(value)
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple):

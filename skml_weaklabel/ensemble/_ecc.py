@@ -21,7 +21,8 @@ from .._core.arrays import (
 from .._core.parameters import NONE, Rule, integer, number, one_of, with_parameters
 from .._core.process import keeps_process_settings, one_blas_thread
 from .._estimators.base import ProbabilityClassifier, RoutingMixin
-from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_varying_labels, seeded_clone
+from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_link
+from .._foreign.cloning import seeded_clone
 from .._foreign.fit_arguments import Arguments, arguments_of_rows, given_arguments, require_known
 from .._foreign.host import refuse_broken
 
@@ -195,7 +196,7 @@ def _fit_chain(base: Any, X: Matrix, labels: Array, arguments: Arguments) -> lis
                 links.append(int(target[0]))
                 continue
             inputs = stacked[:, : X.shape[1] + position]
-            links.append(fit_varying_labels(base, inputs, target[:, None], arguments).model)
+            links.append(fit_link(base, inputs, target, arguments))
     return links
 
 

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sklearn.base import clone
-
+from .._foreign.cloning import faithful_clone
 from ..adapt import PropensityClassifier
 from ..model_selection import TunedThresholds
 from ._choices import CLASSIFIERS, METHODS, make
@@ -75,7 +74,7 @@ def _check_object(value: Any, kind: str) -> None:
         wanted = "fit_recover, or fit and predict" if kind == "method" else "fit and predict"
         raise ValueError(f"A {kind} must be a name or an instance with {wanted}; got {value!r}.")
     try:
-        clone(value, safe=False)
+        faithful_clone(value)
     except (AttributeError, RuntimeError, TypeError) as error:
         raise ValueError(
             f"The {kind} {type(value).__name__} cannot be cloned ({error}). Its __init__ must "

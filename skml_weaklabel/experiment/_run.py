@@ -19,7 +19,7 @@ from .._core.process import ONE_AT_A_TIME, keeps_process_settings, one_blas_thre
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import threshold_for_count
 from .._foreign.adapter import Adapter, fit_adapter, label_scores
-from .._foreign.adapter import seeded_clone
+from .._foreign.cloning import seeded_clone
 from .._foreign.fit_arguments import Arguments, fit_with
 from .._foreign.nested import innermost
 from .._labels.answer_matrix import AnswerMatrix

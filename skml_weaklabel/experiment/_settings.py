@@ -16,6 +16,7 @@ import numpy as np
 from .._core.choices import SCALINGS, SCHEMES, WRONG_SCHEMES
 from .._core.messages import Message, Option
 from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
+from .._foreign.host import hides_parameters
 from .._stored.comparisons import is_unset_newcomer
 from .._version import __version__
 from ..metrics import MEASURES
@@ -232,7 +233,7 @@ def fingerprint(value: Any, inside: tuple[int, ...] = ()) -> str:
         plain = {name: item for name, item in read.items() if isinstance(item, _PLAIN)}
         body = nested([value.__code__, value.__defaults__, value.__kwdefaults__, enclosed, plain])
         return f"{value.__qualname__}#{hashlib.sha256(body.encode()).hexdigest()[:12]}"
-    if hasattr(value, "get_params"):
+    if hasattr(value, "get_params") and not hides_parameters(value):
         settings = value.get_params(deep=False)
     elif hasattr(value, "__dict__") and not isinstance(value, np.ndarray):
         settings = vars(value)

@@ -5,9 +5,9 @@ Those cannot fit in version 0.2.0, and two of them miscount in its fork.
 
 from typing import Any
 
-from sklearn.base import clone
 from skmultilearn import adapt as theirs
 
+from .._foreign.cloning import faithful_clone
 from .._foreign.host import refuse_broken
 from .._foreign.nested import grids, is_model, is_search, parts
 from ..adapt import BRkNN, MLkNN
@@ -20,7 +20,7 @@ def with_replacements(base: Any) -> Any:
     if not any(type(part) in _REPLACED for part in parts(base)):
         return base
     refuse_broken(base, but=_REPLACED)
-    return _replaced(clone(base))
+    return _replaced(faithful_clone(base))
 
 
 def _replaced(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .._core.arrays import Seed
 from .._core.parameters import with_parameters
-from .._foreign.adapter import seeded_clone
+from .._foreign.cloning import seeded_clone
 from ..recovery import MCWDRecoverer
 from ._base import RecoverThenClassify
 
@@ -20,9 +20,10 @@ class WeakLabelClassifier(RecoverThenClassify):
     Parameters
     ----------
     classifier : estimator, optional
-        A classifier of scikit-multilearn or scikit-learn, or one like them. A binary one is
-        applied per label. By default :class:`~skml_weaklabel.adapt.MLkNN`, which takes the
-        recoverer's ``metric`` and ``neighbors``.
+        A classifier of scikit-multilearn or scikit-learn, or one like them. It gets the label
+        matrix, unless it says that it is binary: then it is applied per label. By default
+        :class:`~skml_weaklabel.adapt.MLkNN`, which takes the recoverer's ``metric`` and
+        ``neighbors``.
     recoverer : estimator, optional
         Anything with ``fit_recover(X, y)``. By default
         :class:`~skml_weaklabel.recovery.MCWDRecoverer`.

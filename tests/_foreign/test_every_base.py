@@ -26,7 +26,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def host_classifiers():
-    # Not ext and embedding, which need Java, Keras or OpenNE.
+    # test_host_names.py accounts for the other packages.
     packages = ["adapt", "ensemble", "problem_transform", *["tree"] * IS_FORK]
     return {
         f"host {name}": member

@@ -33,6 +33,11 @@ class Spy(ClassifierMixin, BaseEstimator):
     def decision_function(self, X):
         return -np.ones(len(X))
 
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.target_tags.one_d_labels = True
+        return tags
+
 
 class SpyRecoverer(BaseEstimator):
     def fit(self, X, y, sample_weight=None, groups=None):

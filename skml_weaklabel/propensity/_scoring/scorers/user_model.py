@@ -1,19 +1,15 @@
 """Cross-validated scores from a model that the user chose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ...._core.arrays import Array, Matrix
 from ...._foreign import host
-from ...._foreign.adapter import (
-    Adapter,
-    fit_adapter,
-    fit_varying_labels,
-    seeded_clone,
-    takes_label_matrix,
-)
+from ...._foreign.adapter import Adapter, fit_adapter, fit_varying_labels
+from ...._foreign.cloning import seeded_clone
+from ...._foreign.declarations import takes_label_matrix
 from ...._foreign.fit_arguments import require_known
 from ...._foreign.nested import innermost
 from ..._cells import Cells
@@ -57,15 +53,22 @@ def _fit_once(task: Task, estimator: Any, seed: int) -> UserModel:
     for labels in [varying] if at_once else varying[:, None]:
         rows = usable[:, labels[0]]
         arguments = {} if np.ptp(weights) == 0 else {"sample_weight": weights[rows]}
-        adapter = _fit(estimator, X[rows], positive[rows][:, labels], arguments, seed)
+        if arguments:
+            require_known(estimator, "sample_weight")
+        if at_once and len(labels) < task.n_labels and not host.can_lose_labels(estimator):
+            # It may count on every column, as a fixed partition does.
+            whole = fit_adapter(estimator, X, positive.astype(np.int64), None, arguments, seed)
+            adapter = replace(
+                whole, columns=whole.columns[labels], constants=whole.constants[labels]
+            )
+        else:
+            adapter = _fit(estimator, X[rows], positive[rows][:, labels], arguments, seed)
         fitted.models.append((labels, adapter.model))
         fitted.states.append(adapter.state())
     return fitted
 
 
 def _fit(estimator: Any, X: Matrix, labels: Array, arguments: dict[str, Any], seed: int) -> Adapter:
-    if arguments:
-        require_known(estimator, "sample_weight")
     learner = innermost(estimator)
     if host.follows_host(learner) and not host.is_ours(learner):
         # The host's classifiers need the workarounds that a wrapper's base gets.
