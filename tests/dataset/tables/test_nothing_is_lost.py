@@ -1,4 +1,4 @@
-"""Completing, predicting and saving keep every other cell and type, as other libraries read them."""
+"""Completing, predicting and saving keep every other cell and type, as other libraries see."""
 
 import io
 import json
@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from skml_weaklabel import load
@@ -61,12 +61,17 @@ def assert_parquet_is_kept(path, output, names):
     for name in names:
         for reader in (pd.read_parquet, pl.read_parquet):
             old, new = (read_if_possible(reader, each, name) for each in (path, output))
-            assert new is old if isinstance(old, type) else new.equals(old)
+            assert new is old if isinstance(old, type) else new.equals(old), (
+                name,
+                reader,
+                old,
+                new,
+            )
             assert isinstance(old, type) or list(new.dtypes) == list(old.dtypes)
 
 
 @pytest.mark.slow
-@settings(FEW, max_examples=6)
+@settings(FEW, max_examples=6, phases=[Phase.generate])
 @given(st.tuples(*arrow_columns()))
 def test_parquet_of_every_type(tmp_path_factory, arrays):
     others = {

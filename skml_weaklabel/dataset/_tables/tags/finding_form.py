@@ -95,17 +95,14 @@ def _positions(
         for code, value in enumerate(values)
         if not all(map(is_placeholder, map(cell_text, value)))
     }
-    numbers = []
-    for items in lists.values():
-        row = [flag if (flag := flag_value(i)) is not None else read_number(i, ".") for i in items]
-        pairs = zip(items, row, strict=True)
-        if not all(item is None or (n is not None and -1 <= n <= 1) for item, n in pairs):
-            return None
-        numbers.append(row)
-    has_repeats = any(len(set(row)) < len(row) for row in numbers)
-    lengths = Counter(map(len, numbers))
-    is_regular = len(lengths) == 1 and min(lengths) > 1 and len(numbers) > 1
-    if not (has_repeats or (is_regular if are_flags is None else are_flags and numbers)):
+    texts = [[cell_text(item).lower() for item in items] for items in lists.values()]
+    if not texts or not all(_is_flag_or_share(text) for row in texts for text in row):
+        return None
+    lengths = Counter(map(len, texts))
+    if are_flags is None:
+        are_numbers = style.is_list or (style.brackets and not style.quote)
+        are_flags = bool(are_numbers) and len(lengths) == 1 and min(lengths) > 1 and len(texts) > 1
+    if not are_flags and all(len(set(row)) == len(row) for row in texts):
         return None
     length = lengths.most_common(1)[0][0]
     for code, items in lists.items():
@@ -115,6 +112,11 @@ def _positions(
     labels = list(class_names) if len(class_names) == length else list(map(str, range(length)))
     flags = [flag for items in lists.values() for flag in items]
     return FlaggedTags(style, labels, False, *_yes_and_no(flags))
+
+
+def _is_flag_or_share(text: str) -> bool:
+    number = read_number(text, ".")
+    return text in ("", "true", "false") or (number is not None and -1 <= number <= 1)
 
 
 def _yes_and_no(flags: list[Any]) -> tuple[Any, Any]:

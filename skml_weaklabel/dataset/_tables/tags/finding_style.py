@@ -9,6 +9,7 @@ from typing import Any
 from ...._core.messages import with_options
 from ...._labels.tags import tag_key
 from ..block import Column
+from ..cells import are_plain_flags
 from .joined import brackets_around, enclosed_pieces, written_pieces
 from .literals import BRACKETS, OPENING, parse_literal
 from .placeholders import is_placeholder
@@ -76,6 +77,9 @@ def find_style(
 def style_for(names: Sequence[str]) -> TagStyle:
     """Return a style that can spell these tags, and that reading recognises without doubt."""
     keys = set(map(tag_key, names))
+    # Rows with only these names would pass for flags.
+    if any(are_plain_flags([name]) or _are_strings_of_bits(Counter([name])) for name in names):
+        return _JSON_LIST
     for name in names:
         has_syntax = any(mark in name for mark in USUAL_MARKS) or re.match(r"""[<"']""", name)
         words = re.findall(r"\w+", tag_key(name))

@@ -58,7 +58,7 @@ class NamedTags:
         return [items] if isinstance(items, dict) else items
 
     def _holds(self, item: Any) -> bool:
-        score = item.get(self.score_field) if isinstance(item, dict) else None
+        score = item.get(self.score_field) if self.score_field and isinstance(item, dict) else None
         return score is None or score >= self.threshold
 
     def _items_for(self, tags: Sequence[str]) -> list[Any]:
