@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._core.messages import Message, Option
 from .._core.parameters import BOOLEAN, NONE, one_of
+from .._core.process import keeps_process_settings
 from .._io.errors import FileError
 from .._io.limits import FileLimits
 from .._io.source import require_regular_file
@@ -29,6 +30,7 @@ _FASTTEXT = next(form for form in TABLE_FORMATS if form.name == "fastText")
 _FORMAT_NAMES = ", ".join(each.suffixes[0][1:] for each in FORMATS)
 
 
+@keeps_process_settings
 def load(
     path: str | os.PathLike[str],
     *,
@@ -174,6 +176,7 @@ def _load_with_groups(form: Format, path: Path, column: str, options: FileOption
     return data
 
 
+@keeps_process_settings
 def save(
     data: Dataset, path: str | os.PathLike[str], *, overwrite: bool = True, **options: Any
 ) -> None:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from .._core.arrays import MatrixLike
 from .._core.parameters import NONE, integer
+from .._core.process import keeps_process_settings
+from .._core.progress import ProgressBar
 from .._labels.tags import tag_lists
 from ..adapt import prediction_of
 from ..dataset import Tagged, check_output, tag_file
@@ -42,6 +43,7 @@ class PredictResult:
     counts: pd.Series
 
 
+@keeps_process_settings
 def predict(
     model: str | os.PathLike[str],
     file: str | os.PathLike[str],
@@ -113,7 +115,7 @@ def predict(
                 counts[tag] += 1
         return Tagged(tags, _likeliest(prediction, top_k) if top_k else {})
 
-    with tqdm(desc="Tagging", unit=" rows", disable=not verbose) as bar:
+    with ProgressBar(desc="Tagging", unit=" rows", disable=not verbose) as bar:
         rows = tag_file(
             layout,
             file,

@@ -14,6 +14,7 @@ from .._core.choices import RECOVERERS, SCALINGS
 from .._core.messages import Message, Option, with_options
 from .._core.notices import warn
 from .._core.parameters import NONE, number, one_of
+from .._core.process import keeps_process_settings
 from .._io.writing import require_folder_of
 from .._labels.verdicts import Verdicts
 from .._neighbors.dominance import named_columns
@@ -69,6 +70,7 @@ class RecoverResult:
     findings: str = ""
 
 
+@keeps_process_settings
 def recover(
     file: str | os.PathLike[str],
     output: str | os.PathLike[str],

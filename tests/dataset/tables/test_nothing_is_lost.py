@@ -61,13 +61,12 @@ def assert_parquet_is_kept(path, output, names):
     for name in names:
         for reader in (pd.read_parquet, pl.read_parquet):
             old, new = (read_if_possible(reader, each, name) for each in (path, output))
-            assert new is old if isinstance(old, type) else new.equals(old), (
-                name,
-                reader,
-                old,
-                new,
-            )
-            assert isinstance(old, type) or list(new.dtypes) == list(old.dtypes)
+            if isinstance(old, type):
+                assert new is old
+                continue
+            # pandas finds no nested NaN equal to itself.
+            assert new.equals(old) or repr(new[name].tolist()) == repr(old[name].tolist())
+            assert list(new.dtypes) == list(old.dtypes)
 
 
 @pytest.mark.slow
