@@ -26,6 +26,8 @@ class FileLimits:
         Characters in the comments and blank lines of an ARFF header.
     cells : int, default=10**8
         Rows times columns of a dense table or matrix.
+    rows : int, default=10**7
+        Rows of a MATLAB file, and lines of an ARFF or LibSVM file.
 
     See Also
     --------
@@ -39,6 +41,7 @@ class FileLimits:
     decompressed_size: int = 2**30
     header_comments: int = 2**23
     cells: int = 10**8
+    rows: int = 10**7
 
     def __post_init__(self) -> None:
         from .._core.parameters import integer

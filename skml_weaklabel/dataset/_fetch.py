@@ -1,7 +1,6 @@
 """Downloading Mulan's public data sets."""
 
 import os
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -57,9 +56,7 @@ def fetch_dataset(
     xml, first, *others = (
         _cached(name, file, data_home, mirror, download_if_missing) for file in _files(name, subset)
     )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*looks like an identifier")
-        data = load_arff(first, xml=xml)
+    data = load_arff(first, xml=xml)
     for path in others:
         data = data.stack(load_arff(path, like=data))
     return replace(data, name=name, credit=CREDITS[name])

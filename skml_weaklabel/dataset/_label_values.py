@@ -6,24 +6,32 @@ import numpy as np
 
 from .._core.arrays import Array, Matrix
 from .._core.messages import with_options
-from .._core.notices import warn
 from .._io.errors import FileError
-from .._labels.size import has_room_for_dense
+from .._io.limits import FileLimits
 
 
-def dense_labels(y: Matrix, file: Path) -> Array:
+def dense_labels(y: Matrix, file: Path, limits: FileLimits | None = None) -> Array:
     if isinstance(y, np.ndarray):
         return y
-    if not has_room_for_dense(y.shape, bytes_per_cell=8):
-        cause = f"{y.shape[0]:,} rows of {y.shape[1]:,} labels are too many for a dense array "
-        advice = with_options("in this machine's memory. Pass `sparse_labels=True`.")
-        raise FileError(cause + advice, file=str(file))
+    try:
+        require_few_labels(y.shape, limits or FileLimits())
+    except FileError as error:
+        raise FileError(error.cause, file=str(file)) from None
     return y.astype(bool).toarray()
 
 
-def warn_of_three_values(labels: str) -> None:
-    advice = "`label_encoding='signed'` to confirm that, or 'sentinel' if -1 is the unknown one."
-    warn(f"These {labels} hold -1, 0 and 1, and 0 is read as unknown. Pass " + with_options(advice))
+def require_few_labels(
+    shape: tuple[int, ...], limits: FileLimits, way_out: str = "pass `sparse_labels=True`"
+) -> None:
+    """Refuse labels that are too many to be held densely."""
+    cause = f"{shape[0]:,} rows of {shape[1]:,} labels are too many for a dense array, so "
+    limits.enforce("cells", int(shape[0]) * int(shape[1]), advice=cause + with_options(way_out))
+
+
+def three_values_error(labels: str) -> FileError:
+    advice = "pass `label_encoding='signed'` if it is 0, or `label_encoding='sentinel'` if it is -1"
+    cause = f"the {labels} hold -1, 0 and 1, which does not tell the value for unknown; "
+    return FileError(cause + with_options(advice))
 
 
 def with_unknown(

@@ -1,5 +1,6 @@
 """A command that cannot finish says why, and leaves no part of its output."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import pytest
 
 from skml_weaklabel._io.writing import write_text
 from skml_weaklabel.cli import main
+
+from ..examples import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and devices")
 
@@ -22,7 +25,8 @@ sys.exit(main(["example"]))
 
 def run_example(folder, disturbance):
     command = [sys.executable, "-B", "-c", IN_MID_WRITE.format(disturbance)]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 @pytest.mark.slow

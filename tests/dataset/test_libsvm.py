@@ -1,6 +1,5 @@
 import bz2
 import pickle
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -157,20 +156,66 @@ def test_lines_that_span_chunks_are_copied_whole(write, tmp_path, monkeypatch, e
     assert data.y.tolist() == Y and output.read_bytes() == file.read_bytes()
 
 
-def test_the_empty_row_that_scikit_learn_writes_is_not_lost_in_silence(tmp_path):
-    rows = np.array([[1.0, 0], [0, 0], [0, 1]])
-    dump_svmlight_file(rows, rows.astype(int), str(tmp_path / "in.svm"), multilabel=True)
-    with pytest.warns(WeakLabelWarning, match="line 2: a line of one space is skipped"):
-        assert load(tmp_path / "in.svm").X.shape[0] == 2
+@pytest.mark.filterwarnings("error")
+def test_the_empty_row_that_scikit_learn_writes_is_a_row(write, tmp_path):
+    rows, file = np.array([[0, 0], [1.0, 0], [0, 0], [0, 1]]), tmp_path / "in.svm"
+    dump_svmlight_file(rows, rows.astype(int), str(file), multilabel=True)
+    data = load(file)
+    assert data.X.toarray().tolist() == data.y.tolist() == rows.tolist()
+    prepare_copy(data, file, tmp_path / "out.svm", overwrite=False)(1 - data.y)
+    assert (load(tmp_path / "out.svm").y == 1 - rows).all()
+    assert load(write("2 1 1\n0 0:1\n \n \n")).y.tolist() == [[1], [0]]
 
 
-def test_dense_labels_are_refused_only_if_their_array_would_not_fit(tmp_path, monkeypatch):
-    file = tmp_path / "a.svm"
-    file.write_text("0,1 1:1\n2 1:2\n")
-    memory = SimpleNamespace(total=load(file).y.nbytes)
-    monkeypatch.setattr("psutil.virtual_memory", lambda: memory)
-    assert load(file).y.shape == (2, 3)
-    memory.total -= 1
+@pytest.mark.parametrize(
+    "trained, new, first", [("0 1:1 2:1\n", "0 0:7 1:8\n", 0), ("0 0:1 1:1\n", "0 1:7 2:8\n", 1)]
+)
+def test_a_file_that_seems_to_count_otherwise_needs_its_first_index(write, trained, new, first):
+    train, file = load(write(trained)), write(new)
+    output = file.with_suffix(".csv")
+    with pytest.raises(FileError, match=f"first_index={first} if this file counts from {first}"):
+        load(file, like=train)
+    with pytest.raises(FileError, match="first_index="):
+        tag(train, file, output, list)
+    (X,) = tag(train, file, output, lambda X: [[]], first_index=first)
+    for found in (X, load(file, like=train, first_index=first).X):
+        assert found.toarray().tolist() == [[7, 8]]
+    with pytest.warns(WeakLabelWarning, match="the training file lacks"):
+        same = load(file, like=train, first_index=1 - first).X.toarray().tolist()
+    assert same == ([[0, 7]] if first else [[8, 0]])
+
+
+def test_a_stated_first_index_loses_no_feature(write):
+    assert load(write("0 1:7\n"), first_index=0).X.toarray().tolist() == [[0, 7]]
+    with pytest.raises(FileError, match="index is below 1"):
+        load(write("0 0:7 1:1\n"), first_index=1)
+
+
+def test_dense_labels_and_lines_are_limited(write):
+    file = write("0,1 1:1\n2 1:2\n")
+    assert load(file, limits=FileLimits(cells=6, rows=2)).y.shape == (2, 3)
     with pytest.raises(FileError, match=r"too many for a dense array.*sparse_labels=True"):
-        load(file)
-    assert load(file, sparse_labels=True).y.nnz == 3
+        load(file, limits=FileLimits(cells=5))
+    assert load(file, limits=FileLimits(cells=5), sparse_labels=True).y.nnz == 3
+    with pytest.raises(FileError, match="on rows"):
+        load(file, limits=FileLimits(rows=1))
+
+
+VALUES = st.sampled_from(["1.10", "9007199254740993", "+1e-3", "0", "-0.0", "007", "nan"])
+
+
+@settings(max_examples=25)
+@given(st.lists(st.lists(VALUES, min_size=1, max_size=3), min_size=1, max_size=4), st.randoms())
+def test_new_labels_leave_the_rest_of_each_line_as_it_was(tmp_path, rows, random):
+    rests = [
+        random.choice(["", "qid:3 "])
+        + " ".join(f"{index}:{value}" for index, value in enumerate(row, 1))
+        + random.choice(["", " # 0,1 1:1.10"])
+        for row in rows
+    ]
+    file, copied, tagged = (tmp_path / f"{name}.svm" for name in ("in", "copied", "tagged"))
+    file.write_text("".join(f"0,1 {rest}\n" for rest in rests))
+    data = load(file)
+    prepare_copy(data, file, copied, overwrite=True)(data.y * [0, 1])
+    tag(data, file, tagged, lambda X: [["1"]] * X.shape[0], overwrite=True)
+    assert copied.read_text() == tagged.read_text() == "".join(f"1 {rest}\n" for rest in rests)

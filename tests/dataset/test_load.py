@@ -9,7 +9,6 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from skml_weaklabel import WeakLabelWarning
 from skml_weaklabel._core.messages import for_shell
 from skml_weaklabel._labels import size
 from skml_weaklabel.dataset import (
@@ -81,12 +80,11 @@ def test_auto_finds_an_unknown_cell_among_many_labels(tmp_path, monkeypatch):
     np.testing.assert_array_equal(y, [[1, *[0] * 298, np.nan]])
 
 
-def test_auto_warns_once(tmp_path, monkeypatch):
+def test_auto_asks_about_three_values_too(tmp_path, monkeypatch):
     monkeypatch.setattr(size, "_MOST_DENSE_CELLS", 1)
     text = "@relation 'r: -C 1'\n@attribute a numeric\n@attribute x numeric\n@data\n1,1\n0,2\n-1,3"
-    with pytest.warns(WeakLabelWarning, match="-1, 0 and 1") as notices:
+    with pytest.raises(ValueError, match="-1, 0 and 1"):
         load(written(tmp_path, "a.arff", text), sparse_labels="auto")
-    assert len(notices) == 1
 
 
 @pytest.mark.parametrize("name", THREADS)

@@ -1,9 +1,10 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.io import loadmat, savemat, whosmat
 
-from skml_weaklabel import WeakLabelWarning
 from skml_weaklabel.dataset import FileError, FileLimits, load, prepare_copy
 
 from ..file_tagging import tag
@@ -52,8 +53,9 @@ def test_any_storage_loads_and_is_kept_by_a_copy(write, tmp_path, features, stor
 
 def test_unknown_cells(write):
     file = write(X=X, Y=np.array([[1, 0], [-1, 1], [1, 1], [1, np.nan]]))
-    with pytest.warns(WeakLabelWarning, match="0 is read as unknown"):
-        np.testing.assert_equal(load(file).y[:2], [[1, np.nan], [0, 1]])
+    with pytest.raises(FileError, match="label_encoding='signed' if it is 0"):
+        load(file)
+    np.testing.assert_equal(load(file, label_encoding="signed").y[:2], [[1, np.nan], [0, 1]])
     np.testing.assert_equal(load(file, label_encoding="sentinel").y[:2], [[1, 0], [np.nan, 1]])
     with pytest.raises(ValueError, match="sparse_labels"):
         load(file, label_encoding="signed", sparse_labels=True)
@@ -142,6 +144,65 @@ def test_the_variable_named_like_features_is_never_passed_over(write, tmp_path):
     train, output = load(write(X=X, Y=Y)), tmp_path / "out.csv"
     with pytest.raises(FileError, match="'X' is named like the features"):
         tag(train, write(X=X[:, :2], means=X[:1]), output, list)
-    with pytest.warns(WeakLabelWarning, match="each of its columns is read as an example"):
-        chunks = tag(train, write(X_unlabeled=X.T), output, lambda X: [[]] * len(X))
+
+
+def test_features_that_lie_otherwise_than_in_training_must_be_stated(write, tmp_path):
+    train, output = load(write(X=X, Y=Y)), tmp_path / "out.csv"
+    with pytest.raises(FileError, match="pass features_in='rows'"):
+        tag(train, write(X=X.T), output, list)
+    chunks = tag(train, write(X=X.T), output, lambda X: [[]] * len(X), features_in="rows")
     assert (np.vstack(chunks) == X).all()
+    square = np.arange(16).reshape(4, 4)
+    assert (load(write(X=square, Y=Y), features_in="rows").X == square.T).all()
+
+
+def test_each_limit_holds_for_what_a_small_file_declares(write, tmp_path):
+    tall = sparse.csc_matrix((2 * 10**9, 2))
+    with pytest.raises(FileError, match="10,000,000 on rows"):
+        load(write(X=tall, Y=tall))
+    wide = sparse.csc_matrix((10**6, 1000))
+    file = write(X=wide[:, :3], Y=wide)
+    with pytest.raises(FileError, match=r"on cells.*sparse_labels=True"):
+        load(file)
+    assert load(file, sparse_labels=True).y.shape == wide.shape
+
+    file, limits = write(X=X, Y=Y, other=np.zeros((9, 9))), FileLimits(cells=50)
+    with pytest.raises(FileError, match=r"on cells.*ignore="):
+        load(file, limits=limits)
+    assert (load(file, limits=limits, ignore="other").X == X).all()
+
+    savemat(file, {"X": X, "Y": Y, "notes": {"a": np.zeros(9000)}}, do_compression=True)
+    with pytest.raises(FileError, match="decompressed size"):
+        load(file, limits=FileLimits(decompressed_size=9000))
+
+
+def test_version_4_may_be_sparse(tmp_path):
+    savemat(tmp_path / "old.mat", {"X": sparse.csc_matrix(X), "Y": Y}, format="4")
+    assert (dense(load(tmp_path / "old.mat").X) == X).all()
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_other_variables_keep_their_values_and_types(tmp_path, seed, is_packed):
+    rng = np.random.default_rng(seed)
+    others = {
+        "big": rng.integers(2**62, size=(1, 5)) + 2**53,
+        "unsigned": rng.integers(2**64, size=(5, 1), dtype=np.uint64),
+        "single": rng.random((5, 5), dtype=np.float32),
+        "waves": rng.random(5) + 1j,
+        "cube": rng.random((2, 2, 2)) > 0.5,
+        "links": sparse.random(5, 6, 0.3, random_state=seed),
+        "site": "Łódź 1.10",
+        "nested": {"cells": np.array(["a", 1.5, np.int8(3)], dtype=object), "none": np.zeros(0)},
+    }
+    variables = {"data": X.astype(np.int16), "target": Y.astype(np.uint8), **others}
+    file, order = tmp_path / "in.mat", rng.permutation(list(variables)).tolist()
+    savemat(file, {name: variables[name] for name in order}, do_compression=is_packed)
+    data = load(file)
+    prepare_copy(data, file, tmp_path / "copy.mat", overwrite=False)(data.y)
+    tag(data, file, tmp_path / "tagged.mat", lambda X: [["y0"]] * len(X))
+    before = loadmat(file)
+    for output in (tmp_path / "copy.mat", tmp_path / "tagged.mat"):
+        after = loadmat(output)
+        assert whosmat(output)[: len(order)] == whosmat(file)
+        assert all(pickle.dumps(after[name]) == pickle.dumps(before[name]) for name in order)

@@ -12,7 +12,7 @@ from scipy import sparse
 from ..._core.arrays import Array, Matrix, Sparse
 from ..._core.messages import Message
 from ..._io.errors import FileError, shown, shown_list
-from ..._io.limits import limit_option
+from ..._io.limits import FileLimits, limit_option
 from ..._labels.hierarchy import ancestors, raise_parents
 from .._options import FileOptions
 from .header import HIERARCHICAL, Attribute, Header
@@ -37,7 +37,7 @@ def class_position(header: Header) -> int | None:
 
 
 def expand_classes(
-    table: ArffTable, position: int, options: FileOptions, most_levels: int
+    table: ArffTable, position: int, options: FileOptions, limits: FileLimits
 ) -> tuple[ArffTable, LabelChoice]:
     """Replace the hierarchical attribute with a 0/1 attribute for each class, at the end."""
     attribute = table.header.attributes[position]
@@ -47,7 +47,10 @@ def expand_classes(
             "leave out the XML file, the label names and the label count"
         )
     rows = [None if text is None else text.split("@") for text in read_texts(table, position)]
-    parents = _parents(attribute, {name for row in rows for name in row or ()}, most_levels)
+    parents = _parents(attribute, {name for row in rows for name in row or ()}, limits.xml_depth)
+    limits.enforce("attributes", len(parents), attribute.line)
+    # A row without known classes fills all their columns.
+    limits.enforce("cells", rows.count(None) * len(parents))
     kept = [i for i in range(len(table.header.attributes)) if i != position]
     others = [table.header.attributes[i] for i in kept]
     if both := [each.name for each in others if each.name in parents]:

@@ -19,6 +19,10 @@ from .._format import Arguments
 Parents: TypeAlias = dict[str, str | None]
 
 _NAMESPACE = "http://mulan.sourceforge.net/labels"
+_FILTERS_THAT_MOVE_NOTHING = (
+    *("AllFilter", "Center", "Discretize", "Normalize", "NumericToBinary", "NumericToNominal"),
+    *("NominalToString", "ReplaceMissingValues", "Standardize", "StringToNominal"),
+)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -73,10 +77,14 @@ def read_xml(file: PathOrFile, limits: FileLimits) -> Parents:
     with source.blamed():
         try:
             for position, chunk in enumerate(source.byte_chunks()):
+                # The parser holds a tag or a comment whole, and reads it again with each chunk.
+                collector.count(len(chunk))
                 # Editors leave blank lines before the declaration, which XML forbids.
                 parser.feed(chunk if position or b"\0" in chunk else chunk.lstrip())
             parser.close()
         except FileError as error:
+            if error.file:
+                raise
             raise FileError(error.cause, parser.parser.CurrentLineNumber) from error.__cause__
         except DefusedXmlException as error:
             raise FileError("XML entities are never expanded; write the names out") from error
@@ -117,8 +125,14 @@ class _LabelCollector:
         self.parents: Parents = {}
         self._limits = limits
         self._open: list[str | None] = []
+        self._bytes_since_tag = 0
+
+    def count(self, n_bytes: int) -> None:
+        self._limits.enforce("header_comments", self._bytes_since_tag)
+        self._bytes_since_tag += n_bytes
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._bytes_since_tag = 0
         tag, expected = tag.rpartition("}")[2], "label" if self._open else "labels"
         if tag != expected:
             raise FileError(f"a Mulan label file has <{expected}> here, not {shown(tag)}")
@@ -130,6 +144,7 @@ class _LabelCollector:
             if name in self.parents:
                 raise FileError(f"the label {shown(name)} is named twice")
             self.parents[name] = self._open[-1]
+            self._limits.enforce("attributes", len(self.parents))
         self._open.append(name)
 
     def end(self, tag: str) -> None:
@@ -151,8 +166,12 @@ def meka_label_count(relation: str) -> int | None:
 
 
 def may_be_stale(relation: str) -> bool:
-    """Tell whether a Weka filter, which may move attributes, ran after the options were set."""
-    return "weka.filters" in relation.partition(":")[2]
+    """Tell whether a Weka filter that may move attributes ran after the options were set."""
+    filters = re.findall(r"weka\.filters[\w.]*", relation.partition(":")[2])
+    return any(
+        ".instance." not in name and name.rpartition(".")[2] not in _FILTERS_THAT_MOVE_NOTHING
+        for name in filters
+    )
 
 
 def meka_relation(relation: str, count: int) -> str:

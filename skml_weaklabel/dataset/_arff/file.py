@@ -4,10 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-from scipy.sparse import issparse
 
 from ..._core.messages import with_options
-from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
 from ..._io.source import Source
 from ...preprocessing import column_role
@@ -21,8 +19,6 @@ from .load import read_dataset
 from .table import ArffTable
 
 _DECLARED_ROLES = {"numeric": "number", "nominal": "category", "date": "date"}
-# A DataFrame is dense, and this many cells take 1 GiB.
-_MOST_CELLS_FROM_SPARSE = 2**27
 
 
 def load_file(path: Path, options: FileOptions) -> Dataset:
@@ -48,7 +44,12 @@ def load_file(path: Path, options: FileOptions) -> Dataset:
             roles = {}
         if not roles:
             return data
-        X = feature_frame(table, roles) if _text_features(table, roles) else data.X
+        X = data.X
+        if texts := _text_features(table, roles):
+            advice = f"text makes all features dense, so name {shown_list(texts)} in "
+            n_cells = table.cells.shape[0] * len(feature_columns(roles))
+            source.limits.enforce("cells", n_cells, advice=advice + with_options("`ignore=`"))
+            X = feature_frame(table, roles)
     identifiers = {n: values for n, values in data.identifiers.items() if roles[n] == "identifier"}
     return replace(data, X=X, roles=roles, identifiers=identifiers)
 
@@ -69,22 +70,12 @@ def _roles(
         if kind not in ("string", "nominal") or name in (*id_columns, *ignore, *data.label_names):
             raise FileError(f"{shown(name)} cannot be text: it is {stated.get(name, kind)}")
         stated[name] = "text"
-    roles = {
+    return {
         each.name: stated.get(each.name)
         or _DECLARED_ROLES.get(each.kind)
         or column_role(pd.Series(data.identifiers[each.name], name=each.name, dtype=object))
         for each in attributes
     }
-
-    texts = _text_features(table, roles)
-    n_cells = table.cells.shape[0] * len(feature_columns(roles))
-    if texts and issparse(table.cells) and n_cells > _MOST_CELLS_FROM_SPARSE:
-        if text:
-            advice = with_options("leave out `text=`")
-            raise FileError("the sparse rows are too many to join with text; " + advice)
-        warn(f"The strings {shown_list(texts)} are ignored, since the sparse rows are too many.")
-        roles |= dict.fromkeys(texts, "ignored")
-    return roles
 
 
 def _text_features(table: ArffTable, roles: dict[str, str]) -> list[str]:

@@ -16,6 +16,8 @@ _BARE_ATTRIBUTE = re.compile(r"@attribute +([\w.=+-]+) +(.*)", re.ASCII | re.IGN
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 _WEIGHT = re.compile(r"(\d++\.?\d*+|\.\d++)(e[+-]?\d{1,2})?", re.ASCII | re.IGNORECASE)
 HIERARCHICAL = "hierarchical"
+# The keyword, the name, two braces, and a weight in braces.
+_TOKENS_BESIDE_VALUES = 7
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,8 @@ def parse_header(batches: Iterator[list[str]], limits: FileLimits) -> tuple[Head
                     )
                     continue
                 # Each value of a nominal or a hierarchy becomes a column.
-                limits.enforce("attributes", stripped.count(","))
-                tokens = tokenize(stripped)
+                tokens = tokenize(stripped, limits.attributes + _TOKENS_BESIDE_VALUES + 1)
+                limits.enforce("attributes", len(tokens) - _TOKENS_BESIDE_VALUES)
                 if not tokens:
                     continue
                 keyword = tokens[0].text.lower()
@@ -115,7 +117,9 @@ def _within_limits(batches: Iterator[list[str]], limits: FileLimits) -> list[lis
             number += 1
             start = line.lstrip(" \t\x0b\x0c,")[:2]
             if start in ("@a", "@A"):
-                n_attributes += 1
+                # A nominal of three or more values has a column for each.
+                n_commas = line.count(",")
+                n_attributes += n_commas + 1 if n_commas > 1 else 1
                 if "%" in line:
                     comment_size += len(line) - line.rindex("%")
             elif start[:1] in "%" or start in ("@r", "@R"):

@@ -68,7 +68,7 @@ def load_from_arff(
     with source.blamed():
         labels = choose_labels(table.header, source, options).positions
         _check_against_file(table, source, labels)
-        y, _, _ = read_labels(table, labels, None)
+        y, _, _ = read_labels(table, labels, "nan", source.limits)
         if np.isnan(y).any():
             raise FileError(
                 "a label is unknown, which an integer matrix cannot hold; use load_arff",
@@ -86,14 +86,14 @@ def load_from_arff(
 
 def _check_against_file(table: ArffTable, source: Source, asked: list[int]) -> None:
     header = table.header
-    has_xml = source.path is not None and find_xml(source.path) is not None
+    xml = find_xml(source.path) if source.path else None
     # A filter may have moved the labels and left -C behind; then the caller knows better.
-    if not has_xml and (may_be_stale(header.relation) or not meka_label_count(header.relation)):
+    if not xml and (may_be_stale(header.relation) or not meka_label_count(header.relation)):
         return
-    own = choose_labels(header, source, FileOptions()).positions
+    own = choose_labels(header, source, FileOptions(xml=xml)).positions
     if own != asked:
         raise FileError(
-            f"label_count and label_location contradict the file's {'XML' if has_xml else '-C'}, "
+            f"label_count and label_location contradict the file's {'XML' if xml else '-C'}, "
             f"whose {len(own)} labels are {shown_list([header.attributes[i].name for i in own])}; "
             "correct them, or use load_arff"
         )

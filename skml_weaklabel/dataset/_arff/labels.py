@@ -1,6 +1,7 @@
 """Which attributes of a file are its labels, and what their values mean."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,11 @@ from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, stored_values, to_dense
 from ..._core.messages import Message, Option, with_options
-from ..._core.notices import warn
 from ..._io.errors import FileError, shown, shown_list
+from ..._io.limits import FileLimits
 from ..._io.source import PathOrFile, Source
 from .._columns import truth_value
-from .._label_values import warn_of_three_values, with_unknown
+from .._label_values import require_few_labels, three_values_error, with_unknown
 from .._names import Names, as_names
 from .._options import FileOptions
 from .dialects import find_xml, may_be_stale, meka_label_count, own_xml, read_xml
@@ -44,7 +45,7 @@ def choose_labels(header: Header, source: Source, options: FileOptions) -> Label
     if source.path and (found := find_xml(source.path)):
         choice = _from_xml(header, found, source)
         if found.name.lower() != own_xml(source.path).name.lower():
-            _warn_if_meka_disagrees(header, choice, found.name)
+            _require_meka_to_agree(header, choice, found)
         return choice
     count = meka_label_count(header.relation)
     if count is None:
@@ -53,9 +54,10 @@ def choose_labels(header: Header, source: Source, options: FileOptions) -> Label
             "relation name has no -C; give the XML file, the label names or the label count"
         )
     if may_be_stale(header.relation):
-        warn(
-            f"{source.name}: the labels come from -C {count}, but a Weka filter has rewritten this "
-            "file, so they may have moved. Check label_names, or name the labels yourself."
+        raise FileError(
+            f"the relation name says -C {count}, but a Weka filter may have moved the labels "
+            + Message("since; if it has not, pass ", _count_options(count), ", or else name ")
+            + Message("them with ", Option("label_names", "", shell="--labels"))
         )
     return LabelChoice(_counted_positions(header, count), "meka")
 
@@ -89,17 +91,24 @@ def _counted_positions(header: Header, count: int) -> list[int]:
     return positions[:count] if count > 0 else positions[count:]
 
 
-def _warn_if_meka_disagrees(header: Header, choice: LabelChoice, xml_name: str) -> None:
+def _require_meka_to_agree(header: Header, choice: LabelChoice, xml: Path) -> None:
     """An XML file that shares only part of the name may belong to another data set."""
     try:
         count = meka_label_count(header.relation)
     except FileError:
         return
-    if count is not None and abs(count) != len(choice.positions):
-        warn(
-            f"The labels come from {xml_name}, which names {len(choice.positions)}, although the "
-            + with_options(f"relation name says -C {count}. If that is wrong, pass `label_count`.")
-        )
+    if count is None or abs(count) == len(choice.positions) or may_be_stale(header.relation):
+        return
+    raise FileError(
+        f"{xml.name} names {len(choice.positions)} labels, but the relation name says -C {count}; "
+        + Message("pass ", Option("xml", repr(str(xml))), " or ", _count_options(count))
+    )
+
+
+def _count_options(count: int) -> Message:
+    """Return the arguments that choose the labels as MEKA's count does."""
+    location = " and `label_location='start'`" if count > 0 else ""
+    return with_options(f"`label_count={abs(count)}`{location}")
 
 
 def declared_numbers(attribute: Attribute) -> list[int]:
@@ -118,12 +127,13 @@ def declared_numbers(attribute: Attribute) -> list[int]:
 
 
 def read_labels(
-    table: ArffTable, positions: list[int], encoding: str | None
+    table: ArffTable, positions: list[int], encoding: str | None, limits: FileLimits
 ) -> tuple[Array, str, Array]:
     """Return ``y``, its encoding, and for each label the number that means irrelevant.
 
     ``y`` is boolean, or float if it has unknown cells.
     """
+    require_few_labels((table.cells.shape[0], len(positions)), limits)
     attributes = [table.header.attributes[position] for position in positions]
     values, has_minus_one = _label_numbers(table, positions, attributes)
     irrelevant = -has_minus_one.astype(np.int8)
@@ -132,7 +142,7 @@ def read_labels(
     elif encoding is None:
         numeric = [j for j, a in enumerate(attributes) if a.kind == "numeric" and has_minus_one[j]]
         if (values[:, numeric] == 0).any():
-            warn_of_three_values("numeric labels")
+            raise three_values_error("numeric labels")
 
     # The usual file is recognised in one pass, and its bytes are already the answer.
     is_usual = not irrelevant.any() and values.view(np.uint8).max(initial=0) <= 1
@@ -142,7 +152,7 @@ def read_labels(
 
 
 def read_sparse_labels(
-    table: ArffTable, positions: list[int], options: FileOptions
+    table: ArffTable, positions: list[int], options: FileOptions, limits: FileLimits
 ) -> tuple[Matrix, str, Array]:
     """Do as ``read_labels``, but return a CSR matrix and never hold all labels densely.
 
@@ -157,14 +167,19 @@ def read_sparse_labels(
         return stored, stated, np.zeros(len(positions), dtype=np.int8)
 
     # One -1 changes what 0 means in every numeric label, so those must be read together.
-    step = len(positions) if (stored.data == -1).any() else _LABELS_PER_BLOCK
+    step = max(1, min(_LABELS_PER_BLOCK, limits.cells // max(1, stored.shape[0])))
+    if (stored.data == -1).any():
+        require_few_labels(stored.shape, limits, "write the labels as 0 and 1")
+        step = len(positions)
     blocks, encodings, irrelevant = [], set(), []
     for start in range(0, len(positions), step):
-        y, stated, numbers = read_labels(table, positions[start : start + step], encoding)
+        y, stated, numbers = read_labels(table, positions[start : start + step], encoding, limits)
         if stated == "nan" and np.isnan(y).any():
             if options.sparse_labels == "auto":
-                is_whole = step >= len(positions)
-                return (y, stated, numbers) if is_whole else read_labels(table, positions, encoding)
+                require_few_labels(stored.shape, limits, "pass `label_encoding='positive_only'`")
+                if step >= len(positions):
+                    return y, stated, numbers
+                return read_labels(table, positions, encoding, limits)
             raise FileError(
                 "a label is unknown, which sparse labels cannot tell from an irrelevant one; leave "
                 + with_options("out `sparse_labels=`, or pass `label_encoding='positive_only'`"),

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import Matrix, to_dense
+from ..._core.messages import Message, Option
 from ..._core.parameters import BOOLEAN
 from ..._io.errors import FileError, shown_list
 from ..._io.limits import FileLimits
 from ..._io.source import PathOrFile, Source
 from ..._labels.parsing import check_encoding
 from ..._labels.size import prefers_sparse
-from .._columns import encode_features
+from .._columns import encode_features, is_one_hot
 from .._dataset import Dataset
 from .._names import Names
 from .._options import FileOptions
@@ -60,8 +62,8 @@ def load_arff(
     sparse : bool, optional
         Whether ``X`` is a CSR matrix. By default it is if any row of the file is sparse.
     id_columns : list of str, optional
-        Attributes to keep out of ``X``. By default, any nominal of 50 or more values that never
-        repeats one is taken for an identifier, with a warning. Strings always stay out.
+        Attributes to keep out of ``X``. By default, a nominal that has 50 or more values in its
+        cells, and never repeats one, is an identifier. Strings always stay out.
     like : Dataset, optional
         A loaded file whose labels and columns this one must have, such as the training part.
     label_encoding : str, optional
@@ -129,7 +131,7 @@ def read_dataset(source: Source, options: FileOptions) -> tuple[Dataset, ArffTab
     with source.blamed():
         classes = None
         if (position := class_position(table.header)) is not None:
-            table, classes = expand_classes(table, position, options, source.limits.xml_depth)
+            table, classes = expand_classes(table, position, options, source.limits)
         grouping = argument_positions(table.header, "groups", groups)
         ignored = argument_positions(table.header, "ignore", options.ignore) + grouping
         if like is None:
@@ -148,10 +150,11 @@ def read_dataset(source: Source, options: FileOptions) -> tuple[Dataset, ArffTab
             if not set(grouping) <= set(set_aside):
                 raise ValueError(f"like has {groups!r} as a feature or a label, not as its groups.")
             is_sparse = scipy.sparse.issparse(like.X)
-        if prefers_sparse(options.sparse_labels, (table.cells.shape[0], len(choice.positions))):
-            y, encoding, irrelevant = read_sparse_labels(table, choice.positions, options)
+        labels, limits = choice.positions, source.limits
+        if prefers_sparse(options.sparse_labels, (table.cells.shape[0], len(labels))):
+            y, encoding, irrelevant = read_sparse_labels(table, labels, options, limits)
         else:
-            y, encoding, irrelevant = read_labels(table, choice.positions, options.label_encoding)
+            y, encoding, irrelevant = read_labels(table, labels, options.label_encoding, limits)
         schema = Schema(
             table.header,
             (*choice.positions,),
@@ -161,7 +164,7 @@ def read_dataset(source: Source, options: FileOptions) -> tuple[Dataset, ArffTab
             source.encoding.codec,
         )
         as_sparse = is_sparse if options.sparse is None else options.sparse
-        X = _features(table, schema.features, as_sparse)
+        X = _features(table, schema.features, as_sparse, limits)
     texts = {table.header.attributes[i].name: read_texts(table, i) for i in set_aside}
     data = Dataset(
         X,
@@ -180,16 +183,25 @@ def read_dataset(source: Source, options: FileOptions) -> tuple[Dataset, ArffTab
     return data, table
 
 
-def _features(table: ArffTable, positions: list[int], as_sparse: bool) -> Matrix:
+def _features(
+    table: ArffTable, positions: list[int], as_sparse: bool, limits: FileLimits
+) -> Matrix:
+    attributes = table.header.attributes
+    one_hot = [position for position in positions if is_one_hot(attributes[position])]
+    widths = np.array([len(attributes[position].values) for position in one_hot], dtype=np.int64)
+    if as_sparse:
+        # A missing nominal fills all its columns.
+        is_missing = scipy.sparse.csr_matrix(table.cells[:, one_hot])
+        limits.enforce("cells", int(widths[is_missing.indices[np.isnan(is_missing.data)]].sum()))
+    else:
+        n_columns = len(positions) - len(one_hot) + int(widths.sum())
+        way_out = Option("sparse", "True", shell="--ignore for its widest nominals")
+        advice = Message(f"a dense X would have {n_columns:,} columns, so pass ", way_out)
+        limits.enforce("cells", table.cells.shape[0] * n_columns, advice=advice)
     # Sparse before encoding, since a wide nominal's dense columns may not fit in memory.
     cells = scipy.sparse.csr_matrix(table.cells) if as_sparse else table.cells
-    try:
-        X = encode_features(cells, table.header.attributes, positions)
-        return X if as_sparse else to_dense(X)
-    except MemoryError as error:
-        if as_sparse:
-            raise
-        raise FileError("its features do not fit in memory densely; pass sparse=True") from error
+    X = encode_features(cells, attributes, positions)
+    return X if as_sparse else to_dense(X)
 
 
 def _set_aside(

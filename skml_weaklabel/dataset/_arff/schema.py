@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.messages import Message, Option, with_options
-from ..._core.notices import warn
 from ..._io.errors import FileError, shown
 from .._columns import FrameOrigin, column_names
 from .._dataset import Dataset
@@ -68,33 +66,21 @@ def schema_of(data: Dataset) -> Schema | None:
 
 
 def find_identifiers(table: ArffTable, candidates: list[int]) -> list[int]:
-    """Return the wide nominals in which no value occurs twice, with a warning for each."""
+    """Return the nominals that have many cells and no value twice, so that they teach nothing."""
     found = []
     for position in candidates:
-        attribute = table.header.attributes[position]
-        if len(attribute.values) < _IDENTIFIER_VALUES:
+        if len(table.header.attributes[position].values) < _IDENTIFIER_VALUES:
             continue
         codes = table.columns([position])
         codes = codes[~np.isnan(codes)]
-        if len(np.unique(codes)) == len(codes):
+        if len(np.unique(codes)) == len(codes) >= _IDENTIFIER_VALUES:
             found.append(position)
-            none = Option("id_columns", "[]", shell="--id-columns ''")
-            warn(
-                f"Attribute {shown(attribute.name)} looks like an identifier, so it is left out of "
-                + with_options("X. Name it in `id_columns` to confirm that, ")
-                + Message("or pass ", none, " to keep it.")
-            )
     return found
 
 
 def read_texts(table: ArffTable, position: int) -> list[Any]:
-    """Return a set-aside column as Python values, with ``None`` for a missing one."""
+    """Return a column as Python values, with ``None`` for a missing one or an omitted string."""
     attribute, cells = table.header.attributes[position], table.columns([position]).ravel()
-    if attribute.kind == "string" and (cells == 0).any():
-        warn(
-            f"Some sparse rows omit the string {shown(attribute.name)}, which ARFF leaves "
-            "undefined. It is read as missing there."
-        )
     texts = {"string": (None, *table.strings), "nominal": attribute.values}.get(attribute.kind)
     return [
         None if np.isnan(cell) else cell if texts is None else texts[int(cell)]

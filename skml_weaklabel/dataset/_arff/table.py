@@ -186,7 +186,19 @@ def read_table(source: Source) -> ArffTable:
     with source.blamed():
         batches = source.line_batches()
         header, rest = parse_header(batches, source.limits)
+        source.limits.enforce("rows", source.check_text() - header.end - 1)
+        _require_few_cells(source, header)
         return read_rows(header, chain([rest], batches), header.end + 1)
+
+
+def _require_few_cells(source: Source, header: Header) -> None:
+    """Count the dense rows first, which is far quicker than reading them."""
+    width, n_rows = len(header.attributes), 0
+    if source.check_text() * width <= source.limits.cells:
+        return
+    for lines in source.line_batches():
+        n_rows += sum(line.lstrip(" \t\x0b\x0c,")[:1] not in "%{@" for line in lines)
+        source.limits.enforce("cells", n_rows * width)
 
 
 def is_row(line: str) -> bool:

@@ -40,6 +40,7 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
     source = Source(file, options.limits, options.encoding)
     with source.blamed():
         header, _ = parse_header(source.line_batches(), source.limits)
+        source.limits.enforce("rows", source.check_text() - header.end - 1)
         lines = source.written_lines()
         header_lines = list(islice(lines, header.end))
 

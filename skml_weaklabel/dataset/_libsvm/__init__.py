@@ -8,4 +8,6 @@ from .._format import Format
 from .load import NAME, SUFFIXES, layout, load
 from .write import copy, tag
 
-FORMAT = Format(NAME, SUFFIXES, load, copy, layout, tag, reading_options=("encoding",))
+FORMAT = Format(
+    NAME, SUFFIXES, load, copy, layout, tag, reading_options=("encoding", "first_index")
+)

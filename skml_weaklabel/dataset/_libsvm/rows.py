@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from ..._core.notices import warn
 from ..._io.errors import FileError, shown
 from ..._io.source import Source, chunks
 
 _COUNTS = re.compile(r"\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*(#.*)?")
+# scikit-learn writes a row with no label and no feature so, though it skips one when reading.
+_EMPTY_ROW = " "
 _LABELS = re.compile(r"[ \t]*([^\s:,#]++(?:[ \t]*,[ \t]*[^\s:,#]++)*+)(?![:,])")
 
 
@@ -25,7 +26,7 @@ class LineOfCounts:
     labels: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Line:
     number: int
     text: str
@@ -57,6 +58,7 @@ class LibsvmReader:
     def chunks(self, size: int) -> Iterator[Chunk]:
         """Yield up to ``size`` rows at a time, and at least one."""
         with self.source.blamed():
+            self.source.limits.enforce("rows", self.source.check_text() - 1)
             n_rows = 0
             for lines in chunks(self._lines(), size, lambda line: line.is_row):
                 n_rows += sum(line.is_row for line in lines)
@@ -70,22 +72,20 @@ class LibsvmReader:
                 )
 
     def _lines(self) -> Iterator[Line]:
-        is_first, has_warned = True, False
+        is_first, n_rows, limits = True, 0, self.source.limits
         for number, (text, ending) in enumerate(self.source.written_lines(), start=1):
             is_row = text.lstrip()[:1] not in ("", "#")
             if is_row and is_first:
                 is_first = False
                 if found := _COUNTS.fullmatch(text):
                     self.counts, is_row = LineOfCounts(*map(int, found.groups()[:3])), False
-                    n_columns = self.counts.features + self.counts.labels
-                    self.source.limits.enforce("attributes", n_columns, number)
-            if text == " " and not has_warned:
-                # scikit-learn writes an empty row so, and then skips it when reading.
-                has_warned = True
-                warn(
-                    f"{self.source.name}, line {number}: a line of one space is skipped. If it "
-                    "is a row with no label and no feature, write 1:0 there."
-                )
+                    limits.enforce("attributes", self.counts.features + self.counts.labels, number)
+            if text == _EMPTY_ROW and ending:
+                is_row = not self.counts or n_rows < self.counts.rows
+            if len(text) > limits.attributes:
+                values = text.partition("#")[0]
+                limits.enforce("attributes", values.count(":") + values.count(","), number)
+            n_rows += is_row
             yield Line(number, text, ending, is_row)
 
     def _chunk(self, lines: list[Line]) -> Chunk:
@@ -104,7 +104,8 @@ class LibsvmReader:
     def _parse(self, rows: list[Line]) -> tuple[sparse.csr_matrix, list[list[int]]]:
         from sklearn.datasets import load_svmlight_file  # Slow, and no other format needs it.
 
-        text = "\n".join(" ".join(row.parts()) for row in rows)
+        # An empty row borrows a label, which keeps its place.
+        text = "\n".join("0" if row.text == _EMPTY_ROW else " ".join(row.parts()) for row in rows)
         try:
             X, labels = load_svmlight_file(
                 io.BytesIO(text.encode()), multilabel=True, zero_based=True
@@ -115,6 +116,9 @@ class LibsvmReader:
                 "index:value pairs in rising order, as in '0,2 1:0.5 7:1'"
             ) from error
         X = sparse.csr_matrix(X)
+        labels = [
+            () if row.text == _EMPTY_ROW else own for row, own in zip(rows, labels, strict=True)
+        ]
         self.source.limits.enforce("attributes", X.shape[1])
         numbers = np.array([label for row in labels for label in row])
         if (wrong := ~(abs(numbers) < 2**53) | (numbers != numbers.round())).any():

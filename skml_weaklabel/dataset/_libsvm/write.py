@@ -11,7 +11,7 @@ from .._dataset import Dataset
 from .._format import Copy, Layout, Tagger
 from .._options import FileOptions
 from .._predictions import require_only_tags, wants_csv, write_csv
-from .load import NAME, SUFFIXES, LibsvmOrigin, known_features
+from .load import NAME, SUFFIXES, LibsvmOrigin, TrainedFeatures
 from .rows import Chunk, LibsvmReader, LineOfCounts
 
 
@@ -33,10 +33,10 @@ def copy(data: Dataset, file: Path, output: Path, options: FileOptions) -> Copy:
 def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileOptions) -> None:
     as_csv = wants_csv(NAME, SUFFIXES, layout, file, output)
     reader = LibsvmReader(Source(file, options.limits, options.encoding))
-    first, width = layout["first_index"], len(layout["feature_names"])
+    width = len(layout["feature_names"])
+    features = TrainedFeatures(reader, layout["first_index"], width, options.first_index)
     tagged_chunks = (
-        (chunk, tagger(known_features(chunk.X, first, width)))
-        for chunk in reader.chunks(options.chunk_rows)
+        (chunk, tagger(features.of(chunk.X))) for chunk in reader.chunks(options.chunk_rows)
     )
     if as_csv:
         write_csv((tagged for _, tagged in tagged_chunks), output)

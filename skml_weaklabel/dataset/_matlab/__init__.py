@@ -1,7 +1,7 @@
 """MATLAB files up to version 7.
 
-``variables`` reads the matrices and tells them apart, ``load`` makes a ``Dataset`` of them, and
-``write`` copies the file with other labels.
+``content`` reads the matrices, ``variables`` tells them apart, ``load`` makes a ``Dataset`` of
+them, and ``write`` copies the file with other labels.
 """
 
 from .._format import Format
@@ -9,5 +9,12 @@ from .load import NAME, SUFFIXES, layout, load
 from .write import copy, tag
 
 FORMAT = Format(
-    NAME, SUFFIXES, load, copy, layout, tag, ("ignore",), load_options=("labels", "labels_in")
+    NAME,
+    SUFFIXES,
+    load,
+    copy,
+    layout,
+    tag,
+    reading_options=("ignore", "features_in"),
+    load_options=("labels", "labels_in"),
 )

@@ -9,15 +9,17 @@ from scipy import sparse
 from ..._core.arrays import Matrix, stored_values, to_dense
 from ..._core.messages import with_options
 from ..._io.errors import FileError, shown
+from ..._io.limits import FileLimits
 from ..._io.source import Source
 from ..._io.text_files import without_compression_suffix
 from ..._labels.parsing import check_encoding
 from ..._labels.size import prefers_sparse
 from .._dataset import Dataset
 from .._format import Layout
-from .._label_values import warn_of_three_values, with_unknown
+from .._label_values import require_few_labels, three_values_error, with_unknown
 from .._names import as_names
 from .._options import FileOptions
+from .content import Content
 from .variables import Variables, holds_labels
 
 NAME = "MATLAB"
@@ -42,20 +44,21 @@ def load(path: Path, options: FileOptions) -> Dataset:
         raise ValueError("labels must name one variable of a MATLAB file.")
     source, like = Source(path, options.limits), options.like
     with source.blamed():
-        variables = Variables(source, as_names("ignore", options.ignore))
+        variables = Variables(Content(source), as_names("ignore", options.ignore))
         y_name = variables.find_labels(stated[0] if stated else None)
         y = variables.matrices[y_name]
         if not holds_labels(y):
             raise FileError(f"{shown(y_name)} holds more than 0, 1 and -1, so it is not labels")
         X = variables.matrices[variables.find_features(y.shape, y_name)]
-        turn_X, turn_y = _orientation(X.shape, y.shape, options.labels_in)
+        turn_X, turn_y = _orientation(X.shape, y.shape, options)
         X, y = X.T if turn_X else X, y.T if turn_y else y
         source.limits.enforce("attributes", X.shape[1] + y.shape[1])
+        source.limits.enforce("rows", X.shape[0])
         names = variables.find_label_names(y.shape[1])
         if like is not None:
             _require_columns_of(like, X, y, names)
         as_sparse = prefers_sparse(options.sparse_labels, y.shape)
-        y, encoding, irrelevant = _read_labels(y, options.label_encoding, as_sparse)
+        y, encoding, irrelevant = _read_labels(y, options.label_encoding, as_sparse, source.limits)
     return Dataset(
         X,
         y,
@@ -73,22 +76,22 @@ def layout(data: Dataset) -> Layout | None:
 
 
 def _orientation(
-    X_shape: tuple[int, ...], y_shape: tuple[int, ...], labels_in: str | None
+    X_shape: tuple[int, ...], y_shape: tuple[int, ...], options: FileOptions
 ) -> tuple[bool, bool]:
     """Tell whether ``X`` and ``y`` must be transposed, to have a row for each example."""
-    y_axes = {None: (0, 1), "columns": (0,), "rows": (1,)}[labels_in]
-    for X_axis in (0, 1):
-        fitting = [axis for axis in y_axes if y_shape[axis] == X_shape[X_axis]]
-        is_same_shape = X_shape == y_shape and labels_in is None
-        if len(fitting) > 1 or is_same_shape:
+    example_axes = {None: (0, 1), "columns": (0,), "rows": (1,)}
+    is_stated = options.labels_in or options.features_in
+    for X_axis in example_axes[options.features_in]:
+        fitting = [a for a in example_axes[options.labels_in] if y_shape[a] == X_shape[X_axis]]
+        if len(fitting) > 1 or (X_shape == y_shape and not is_stated):
             raise FileError(
                 "the shapes do not tell whether each label is a row or a column; "
                 + with_options("pass `labels_in='rows'` or `labels_in='columns'`")
             )
         if fitting:
             return X_axis == 1, fitting[0] == 1
-    advice = with_options("drop `labels_in=`")
-    raise FileError(f"features of shape {X_shape} fit no labels in {labels_in}; " + advice)
+    advice = with_options("drop `labels_in=` and `features_in=`")
+    raise FileError(f"features of shape {X_shape} fit no labels of shape {y_shape} so; " + advice)
 
 
 def _require_columns_of(like: Dataset, X: Matrix, y: Matrix, names: list[str] | None) -> None:
@@ -104,7 +107,7 @@ def _require_columns_of(like: Dataset, X: Matrix, y: Matrix, names: list[str] | 
 
 
 def _read_labels(
-    y: Matrix, encoding: str | None, as_sparse: bool
+    y: Matrix, encoding: str | None, as_sparse: bool, limits: FileLimits
 ) -> tuple[Matrix, str | None, int]:
     """Return ``y`` and its encoding for ``Dataset``, and the number that means irrelevant."""
     values = stored_values(y)
@@ -113,9 +116,12 @@ def _read_labels(
     if as_sparse and not irrelevant and np.isin(values, (0, 1)).all():
         return sparse.csr_matrix(y), "nan" if encoding == "sentinel" else encoding, irrelevant
 
+    if as_sparse:
+        require_few_labels(y.shape, limits, "write the labels as 0 and 1")
+    require_few_labels(y.shape, limits)
     y = to_dense(y)
     if encoding is None and has_minus_one and (y == 0).any():
-        warn_of_three_values("labels")
+        raise three_values_error("labels")
     y, encoding = with_unknown(y == 1, (y == 1) | (y == irrelevant), encoding, has_minus_one)
     if as_sparse and (y.dtype == bool or encoding == "positive_only"):
         y = sparse.csr_matrix(y == 1)

@@ -1,48 +1,33 @@
 """The variables of a MATLAB file, and which of them are its labels and its features."""
 
-import io
 import math
 import re
-import struct
-import zlib
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.io import loadmat, whosmat
-from scipy.io.matlab import MatReadError, matfile_version
 
 from ..._core.arrays import Matrix, stored_values
 from ..._core.messages import with_options
 from ..._io.errors import FileError, shown, shown_list
-from ..._io.source import Source
+from .content import Content, Declared
 
 _LABEL_NAME = re.compile(r"target|label|(^|_|train|test)y($|_|train|test)", re.IGNORECASE)
 _FEATURE_NAME = re.compile(r"data|feat|(^|_|train|test)x($|_|train|test)", re.IGNORECASE)
 _NAMES_NAME = re.compile(r"(label|class|target|tag)s?_?names?", re.IGNORECASE)
-# SciPy has no one error for a damaged file.
-_READ_ERRORS = (
-    MatReadError,
-    ValueError,
-    TypeError,
-    LookupError,
-    OSError,
-    OverflowError,
-    struct.error,
-    zlib.error,
-)
+_NUMERIC_KIND = re.compile(r"double|single|u?int[0-9]+|logical|sparse")
 
 
 class Variables:
-    def __init__(self, source: Source, ignore: list[str]) -> None:
-        variables = _read_variables(source)
-        if absent := [name for name in ignore if name not in variables]:
+    def __init__(self, content: Content, ignore: list[str]) -> None:
+        declared = content.declared
+        if absent := [name for name in ignore if name not in declared]:
             raise FileError(
-                f"no variable is called {shown_list(absent)}, only {shown_list([*variables])}"
+                f"no variable is called {shown_list(absent)}, only {shown_list([*declared])}"
             )
-        self.all = variables
-        kept = {name: value for name, value in variables.items() if name not in ignore}
-        self.matrices = {name: value for name, value in kept.items() if _is_matrix(name, value)}
+        self._content = content
+        kept = {name: each for name, each in declared.items() if name not in ignore}
+        found = content.read([name for name, each in kept.items() if _may_be_matrix(each)])
+        self.matrices = {name: value for name, value in found.items() if _is_real(value)}
         if not self.matrices:
             raise FileError(
                 "the file has no numeric matrix; if they are in a struct, save with -struct"
@@ -93,9 +78,13 @@ class Variables:
 
     def find_label_names(self, count: int) -> list[str] | None:
         """Return the texts in a variable such as ``label_names``, if each label has one."""
-        for name, value in self.all.items():
-            if _NAMES_NAME.fullmatch(name) and isinstance(value, np.ndarray):
-                texts = [np.ravel(cell) for cell in value.ravel()]
+        for name, (shape, kind) in self._content.declared.items():
+            if (
+                _NAMES_NAME.fullmatch(name)
+                and kind in ("cell", "char")
+                and math.prod(shape) == count
+            ):
+                texts = [np.ravel(cell) for cell in self._content.read([name])[name].ravel()]
                 if all(text.dtype.kind == "U" and text.size == 1 for text in texts):
                     names = [str(text[0]).strip() for text in texts]
                     if len(names) == len(set(names)) == count:
@@ -103,40 +92,18 @@ class Variables:
         return None
 
 
-def _read_variables(source: Source) -> dict[str, Any]:
-    file = io.BytesIO(b"".join(source.byte_chunks()))
-    try:
-        if matfile_version(file)[0] == 2:
-            raise FileError("this is MATLAB's version 7.3; save it again with save(..., '-v7')")
-        # SciPy lists a sparse matrix as "logical" if its values are.
-        shapes = [shape for _, shape, kind in whosmat(file) if kind not in ("sparse", "logical")]
-        source.limits.enforce("decompressed_size", 8 * sum(map(math.prod, shapes)))
-        variables = loadmat(file)
-    except FileError:
-        raise
-    except _READ_ERRORS as error:
-        raise FileError(
-            f"the file is damaged, cut short or not from MATLAB ({shown(error)}); "
-            "save it again with save(..., '-v7')"
-        ) from error
-    return {name: value for name, value in variables.items() if not name.startswith("__")}
+def _may_be_matrix(declared: Declared) -> bool:
+    shape, kind = declared
+    return len(shape) == 2 and 0 not in shape and bool(_NUMERIC_KIND.fullmatch(kind))
 
 
-def _is_matrix(name: str, value: Any) -> bool:
-    """Tell whether a variable is a matrix of some numbers, and refuse one that is damaged."""
-    if getattr(value, "ndim", 0) != 2 or value.dtype.kind not in "biuf" or 0 in value.shape:
-        return False
-    if sparse.issparse(value):
-        try:
-            value.check_format()
-        except ValueError as error:
-            raise FileError(f"the sparse matrix {shown(name)} is damaged ({error})") from error
-    return True
+def _is_real(value: Any) -> bool:
+    return getattr(value, "ndim", 0) == 2 and value.dtype.kind in "biuf"
 
 
-def _is_named_like_features(name: str, value: Any) -> bool:
+def _is_named_like_features(name: str, declared: Declared) -> bool:
     """``labeled_data`` is, but ``data_labels`` and ``feature_names`` are not."""
-    is_text = getattr(value, "dtype", np.dtype(object)).kind == "U" or "name" in name.lower()
+    is_text = declared.kind == "char" or "name" in name.lower()
     is_labels = _LABEL_NAME.search(re.sub("(?i)labell?ed", "", name))
     return bool(_FEATURE_NAME.search(name)) and not (is_text or is_labels)
 

@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.io import loadmat, savemat, whosmat
 
 from ..._core.arrays import Matrix, to_dense
-from ..._core.notices import warn
+from ..._core.messages import with_options
+from ..._io.errors import FileError
 from ..._io.source import Source
 from ..._io.text_files import atomic_bytes
 from ..._labels.tags import tag_matrix
@@ -17,17 +18,19 @@ from .._format import Copy, Layout, Tagger
 from .._names import as_names
 from .._options import FileOptions
 from .._predictions import require_only_tags, wants_csv, write_csv
+from .content import HEADER_BYTES, Content, elements
 from .load import NAME, SUFFIXES, MatlabOrigin
 from .variables import Variables
 
-_HEADER_BYTES = 128
 # A header ends with the place of any MATLAB objects (none), the version (5 to 7) and byte order.
 _PLAIN_HEADER_ENDS = (b"\0" * 8 + b"\0\1IM", b" " * 8 + b"\0\1IM")
 
 
 def copy(data: Dataset, file: Path, output: Path, options: FileOptions) -> Copy:
-    origin, content = data._origin, _copyable_content(Source(file, options.limits))
+    origin, source = data._origin, Source(file, options.limits)
     assert isinstance(origin, MatlabOrigin)
+    with source.blamed():
+        content = _copyable(Content(source), file)
 
     def write(labels: Matrix) -> None:
         stream = io.BytesIO(content)
@@ -44,17 +47,11 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
     origin = MatlabOrigin(*(layout[name] for name in MatlabOrigin.__dataclass_fields__))
     source, width = Source(file, options.limits), len(layout["feature_names"])
     with source.blamed():
-        variables = Variables(source, as_names("ignore", options.ignore))
+        content = Content(source)
+        variables = Variables(content, as_names("ignore", options.ignore))
         variables.matrices.pop(origin.labels, None)
-        name = variables.find_features((width,), origin.labels, paired=False)
-    X = variables.matrices[name]
-    is_turned = X.shape[1] != width or (X.shape[0] == width and origin.has_feature_per_row)
-    if is_turned != origin.has_feature_per_row:
-        warn(
-            f"{file}: {name!r} has the shape {X.shape}, so each of its "
-            f"{'columns' if is_turned else 'rows'} is read as an example, unlike in training. "
-            f"If that is wrong, give it the model's {width} features."
-        )
+        X = variables.matrices[variables.find_features((width,), origin.labels, paired=False)]
+        is_turned = _has_feature_per_row(X.shape, width, origin, options.features_in)
     X = X.T if is_turned else X
     X = sparse.csr_matrix(X) if sparse.issparse(X) else X
     size = options.chunk_rows
@@ -62,15 +59,29 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
     if as_csv:
         write_csv(tagged_chunks, output)
         return
-    if "predicted" in variables.all:
+    if "predicted" in content.declared:
         raise ValueError(f"{file} already has a variable 'predicted'. Rename that one.")
-    content, blocks = _copyable_content(source), []
+    copied, blocks = _copyable(content, file), []
     for tagged in tagged_chunks:
         require_only_tags(tagged, output)
         blocks.append(tag_matrix(tagged.tags, layout["label_names"])[0])
     as_sparse = sparse.issparse(X) and not origin.irrelevant
     predicted = _as_stored(sparse.vstack(blocks), origin, as_sparse, float)
-    _write_with(content, "predicted", predicted, output)
+    _write_with(copied, "predicted", predicted, output)
+
+
+def _has_feature_per_row(
+    shape: tuple[int, ...], width: int, origin: MatlabOrigin, features_in: str | None
+) -> bool:
+    """Take the features to lie as stated, or else as they did in training."""
+    in_rows = origin.has_feature_per_row if features_in is None else features_in == "rows"
+    if (found := shape[0 if in_rows else 1]) != width:
+        given, other = ("rows", "columns") if in_rows else ("columns", "rows")
+        raise FileError(
+            f"the model needs {width} features, but their matrix has {found} {given}; "
+            + with_options(f"if its {width} {other} are the features, pass `features_in='{other}'`")
+        )
+    return in_rows
 
 
 def _as_stored(labels: Matrix, origin: MatlabOrigin, as_sparse: bool, dtype: type) -> Matrix:
@@ -85,14 +96,13 @@ def _as_stored(labels: Matrix, origin: MatlabOrigin, as_sparse: bool, dtype: typ
     return to_dense(labels).astype(dtype)
 
 
-def _copyable_content(source: Source) -> bytes:
-    content = b"".join(source.byte_chunks())
-    if not content[:_HEADER_BYTES].endswith(_PLAIN_HEADER_ENDS):
+def _copyable(content: Content, file: Path) -> bytes:
+    if not content.bytes[:HEADER_BYTES].endswith(_PLAIN_HEADER_ENDS):
         raise ValueError(
-            f"{source.name} cannot be copied whole: it is very old, or holds objects such as "
+            f"{file} cannot be copied whole: it is very old, or holds objects such as "
             "tables or strings. Save only its matrices, with save(..., '-v7')."
         )
-    return content
+    return content.bytes
 
 
 def _write_with(content: bytes, name: str, matrix: Matrix, output: Path) -> None:
@@ -101,14 +111,10 @@ def _write_with(content: bytes, name: str, matrix: Matrix, output: Path) -> None
     savemat(new, {name: matrix}, do_compression=True)
     variables = _variables(content) | _variables(new.getvalue())
     with atomic_bytes(output) as file:
-        file.write(content[:_HEADER_BYTES])
+        file.write(content[:HEADER_BYTES])
         file.writelines(variables.values())
 
 
-def _variables(content: bytes) -> dict[str, bytes]:
-    """Return each variable's bytes, which begin with four of type and four of length."""
-    variables, start = {}, _HEADER_BYTES
-    for name, *_ in whosmat(io.BytesIO(content)):
-        end = start + 8 + int.from_bytes(content[start + 4 : start + 8], "little")
-        variables[name], start = content[start:end], end
-    return variables
+def _variables(content: bytes) -> dict[str, memoryview]:
+    names = [name for name, *_ in whosmat(io.BytesIO(content))]
+    return dict(zip(names, elements(content), strict=True))

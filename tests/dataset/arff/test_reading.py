@@ -78,9 +78,9 @@ def test_garbled_label_names_point_to_the_encoding():
 )
 @pytest.mark.slow
 def test_real_sets_load_from_their_path_alone(stem, rows, attributes, labels, cardinality):
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    with warnings.catch_warnings(action="error"):
         data = load_arff(real_data.data_file(stem))
-    assert len(caught) == len(data.identifiers) == ("genbase" in stem)
+    assert len(data.identifiers) == ("genbase" in stem)
     assert data.y.shape == (rows, labels)
     assert len(data._origin.features) + len(data.identifiers) == attributes
     assert describe(data)["cardinality"] == pytest.approx(cardinality, abs=6e-4)
@@ -122,8 +122,7 @@ def test_nominals_and_strings(rows):
 
 
 def test_omitted_sparse_values():
-    with pytest.warns(UserWarning, match="omit the string"):
-        data = read(["ok {YES,NO}", "three {x,y,z}", "note string"], ["{} {2.5}", "{}"])
+    data = read(["ok {YES,NO}", "three {x,y,z}", "note string"], ["{} {2.5}", "{}"])
     assert data.X.toarray().tolist() == [[1, 1, 0, 0]] * 2
     assert data.sample_weight.tolist() == [2.5, 1]
 
@@ -178,9 +177,48 @@ def test_label_encodings(declared, values, asked, y, encoding):
     assert data.label_encoding == encoding
 
 
-def test_ambiguous_numeric_labels_warn():
-    with pytest.warns(UserWarning, match="sentinel"):
-        load_arff(io.StringIO(arff(["y real"], ["1", "0", "-1"])))
+def test_ambiguous_numeric_labels_need_their_encoding():
+    text = arff(["y real"], ["1", "0", "-1"])
+    with pytest.raises(FileError, match=r"label_encoding='signed'.*label_encoding='sentinel'"):
+        load_arff(io.StringIO(text))
+    for encoding, y in [("signed", [1, NAN, 0]), ("sentinel", [1, 0, NAN])]:
+        np.testing.assert_equal(load_arff(io.StringIO(text), label_encoding=encoding).y.ravel(), y)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rows, is_identifier", [(range(60), True), (range(9), False), ([0] * 60, False)]
+)
+def test_a_nominal_is_an_identifier_only_on_the_evidence_of_many_rows(rows, is_identifier):
+    values = ",".join(f"v{i}" for i in range(60))
+    data = read([f"name {{{values}}}"], [f"1,v{i}" for i in rows])
+    assert (list(data.identifiers), data.X.shape[1]) == (
+        (["name"], 0) if is_identifier else ([], 60)
+    )
+
+
+@pytest.mark.filterwarnings("error")
+def test_mekas_count_is_trusted_unless_a_filter_may_have_moved_the_labels():
+    def filtered(name, **arguments):
+        relation = f"'r: -C 1-weka.filters.unsupervised.{name}-R1'"
+        text = arff(["a {0,1}", "b {0,1}"], ["1,0"], relation)
+        return load_arff(io.StringIO(text), **arguments).label_names
+
+    assert filtered("instance.Randomize") == filtered("attribute.Normalize") == ["a"]
+    with pytest.raises(FileError, match="label_count=1 and label_location='start'"):
+        filtered("attribute.Reorder")
+    assert filtered("attribute.Reorder", label_count=1, label_location="start") == ["a"]
+    assert filtered("attribute.Reorder", label_names=["b"]) == ["b"]
+
+
+def test_a_label_file_of_a_shorter_name_must_agree_with_mekas_count(tmp_path):
+    file, xml = tmp_path / "ponds-big.arff", tmp_path / "ponds.xml"
+    file.write_text(arff(["a {0,1}", "b {0,1}", "c {0,1}"], ["1,0,1"], "'r: -C -1'"))
+    xml.write_text('<labels><label name="a"/><label name="b"/></labels>')
+    with pytest.raises(FileError, match=r"pass xml='.*ponds\.xml' or label_count=1$"):
+        load_arff(file)
+    assert load_arff(file, xml=xml).label_names == ["a", "b"]
+    assert load_arff(file, label_count=1).label_names == ["c"]
 
 
 def test_arguments_win_over_the_file():

@@ -9,7 +9,7 @@ import pytest
 
 from skml_weaklabel._io import source
 from skml_weaklabel.cli import main
-from skml_weaklabel.dataset import FileError, FileLimits, load_arff, save_arff
+from skml_weaklabel.dataset import FileError, FileLimits, load, load_arff, save_arff
 from skml_weaklabel.workflows import describe
 
 from .test_reading import arff
@@ -70,3 +70,34 @@ def test_a_command_names_the_flag(tmp_path, capsys, limit):
     (tmp_path / "a.arff").write_text("% a comment\n" + arff(["y {0,1}", "x real"], ["1,2"]))
     assert main(["describe", str(tmp_path / "a.arff"), "--limit", f"{limit}=1"]) != 0
     assert f"--limit {limit}=N" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("attributes", "rows", "way_out"),
+    [
+        (["x {a,b,c,d,e,f}"], ["1,a"] * 4, {"sparse": True}),
+        (
+            ["s string", *(f"x{i} real" for i in range(6))],
+            ["{1 'a few words'}"] * 4,
+            {"ignore": "s"},
+        ),
+        (["x real"], ["1,2"] * 10 + ["a fault that is never reached"], None),
+        (["x {a,b,c,d,e,f}"], ["{1 ?}"] * 4, None),
+    ],
+)
+def test_dense_cells_are_limited_wherever_they_arise(tmp_path, attributes, rows, way_out):
+    (file := tmp_path / "a.arff").write_text(arff(["y {0,1}", *attributes], rows))
+    text = {"text": "s"} if "s string" in attributes else {}
+    with pytest.raises(
+        FileError, match=f"limit of 20 on cells.*{next(iter(way_out or ['raise']))}"
+    ):
+        load(file, limits=FileLimits(cells=20), **text)
+    if way_out:
+        assert len(load(file, limits=FileLimits(cells=20), **way_out).y) == 4
+
+
+@pytest.mark.parametrize("values", ["a,b,c,d,e,f", "a b c d e f g h i j k l m n o p"])
+def test_the_values_of_nominals_count_as_attributes(values):
+    text = arff(["y {0,1}", f"u {{{values}}}", f"v {{{values}}}"], ["1,a,a"])
+    with pytest.raises(FileError, match="limit of 10 on attributes"):
+        load_arff(io.StringIO(text), limits=FileLimits(attributes=10))
