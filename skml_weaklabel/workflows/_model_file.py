@@ -13,17 +13,17 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array
-from .._core.messages import with_options
-from .._core.notices import warn
 from .._io.state import LaterReleaseError
 from .._io.writing import atomic_file
 from .._version import __version__
 from ..adapt import PropensityClassifier
 from ..dataset import check_output
+from ._model_checks import CHECKSUM, check_by_use, checksum
+from ._model_embedding import probe_of, probe_vectors, use_embedding
 from ._model_state import decode, encode
 
 FORMAT = 1
-_DOCUMENT = "model.json"
+_DOCUMENT, _PROBE = "model.json", "embedding_probe"
 # In bytes, once unpacked.
 _LARGEST_DOCUMENT = 2**30
 _LARGEST_MODEL = 2**35
@@ -36,6 +36,8 @@ _SIGNS_OF_DAMAGE = (
     TypeError,
     LookupError,
     AttributeError,
+    ArithmeticError,
+    AssertionError,
     RuntimeError,
     MemoryError,
 )
@@ -75,7 +77,7 @@ def save_model(
 
 
 def load_model(path: str | os.PathLike[str], *, embed: str | None = None) -> PropensityClassifier:
-    """Read a model file. This runs no code from the file, and downloads nothing.
+    """Read a model file. This runs no code from the file, and downloads nothing but ``embed``.
 
     Parameters
     ----------
@@ -113,7 +115,9 @@ def write_model(model: PropensityClassifier, layout: dict[str, Any] | None, path
             "written_by": __version__,
             "layout": layout,
             "classifier": encode(model, store),
+            _PROBE: probe_of(model),
         }
+        document[CHECKSUM] = checksum(document, archive.filelist)
         with _new_member(archive, _DOCUMENT) as member:
             member.write(json.dumps(document).encode("ascii"))
 
@@ -125,28 +129,52 @@ def read_model(path: Path, embed: str | None) -> tuple[PropensityClassifier, dic
             archive = zipfile.ZipFile(file)
         _check_size(archive, path)
         with _reporting_damage(path):
-            document = json.loads(archive.read(_DOCUMENT))
+            document = _read_document(archive)
             is_later = document["format"] > FORMAT
         if is_later:
             raise ValueError(
                 f"{path} has model format {document['format']}, from a later version of "
                 f"skml_weaklabel. Version {__version__} reads format {FORMAT}. Upgrade it."
             )
-
-        def fetch(name: str) -> Array:
-            with archive.open(name) as member:
-                array = np.lib.format.read_array(member, allow_pickle=False)
-                # The checksum is compared only at the member's end.
-                if member.read(1):
-                    raise ValueError(f"{name} is longer than its array")
-            return array
-
         with _reporting_damage(path):
-            model, layout = decode(document["classifier"], fetch), document["layout"]
-            if not isinstance(model, PropensityClassifier) or not hasattr(model, "classes_"):
-                raise ValueError("it holds no fitted classifier")
-    _use_embedding(model, embed, path)
+            model, layout = _read_classifier(archive, document), document["layout"]
+    use_embedding(model, embed, document.get(_PROBE), path)
+    if CHECKSUM not in document:
+        if embed is not None:
+            probe_vectors(embed)  # One that cannot be loaded is no fault of the file.
+        with _reporting_damage(path):
+            check_by_use(model, layout)
     return model, layout
+
+
+def _read_document(archive: zipfile.ZipFile) -> dict[str, Any]:
+    # Only these are unpacked piece by piece, and so never past their declared size.
+    for entry in archive.infolist():
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError(f"{entry.filename} is compressed in another way than deflate")
+    with archive.open(_DOCUMENT) as member:
+        return json.loads(member.read(archive.getinfo(_DOCUMENT).file_size))
+
+
+def _read_classifier(archive: zipfile.ZipFile, document: dict[str, Any]) -> PropensityClassifier:
+    unread = {entry.filename: entry for entry in archive.infolist() if entry.filename != _DOCUMENT}
+    arrays = [entry for name, entry in unread.items() if name.endswith(".npy")]
+    if CHECKSUM in document and document[CHECKSUM] != checksum(document, arrays):
+        raise ValueError("a part was changed or removed after it was written")
+
+    def fetch(name: str) -> Array:
+        # Each is read once, or a small file could ask for any amount of memory.
+        with archive.open(unread.pop(name)) as member:
+            array = np.lib.format.read_array(member, allow_pickle=False)
+            # The archive's checksum is compared only at the member's end.
+            if member.read(1):
+                raise ValueError(f"{name} is longer than its array")
+        return array
+
+    model = decode(document["classifier"], fetch)
+    if not isinstance(model, PropensityClassifier) or not hasattr(model, "classes_"):
+        raise ValueError("it holds no fitted classifier")
+    return model
 
 
 def _new_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
@@ -163,8 +191,9 @@ def _reporting_damage(path: Path) -> Iterator[None]:
     except LaterReleaseError:
         raise
     except _SIGNS_OF_DAMAGE as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise ValueError(
-            f"{path} is damaged, or is not a model file ({str(error)[:200]}). "
+            f"{path} is damaged, or is not a model file ({cause[:200]}). "
             "The model comes before the data file. Copy it again, or make a new one with train."
         ) from error
 
@@ -176,24 +205,3 @@ def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
             f"{path} unpacks to more than a model file may hold: {_LARGEST_MODEL >> 30} GB, of "
             f"which {_LARGEST_DOCUMENT >> 30} GB of JSON. Copy it again, or train on fewer rows."
         )
-
-
-def _use_embedding(model: PropensityClassifier, embed: str | None, path: Path) -> None:
-    encoder: Any = getattr(model, "encoder_", None)
-    trained_with = getattr(encoder, "embed", None)
-    if trained_with is None:
-        if embed is not None:
-            advice = with_options("Leave out `embed=`.")
-            raise ValueError(f"{path} was trained without an embedding model. " + advice)
-        return
-    if embed is None:
-        raise ValueError(
-            f"{path} needs the embedding model {trained_with!r}, which is loaded only if you name "
-            + with_options("it. If you trust it, pass its name or folder with `embed=`.")
-        )
-    if embed != trained_with:
-        warn(
-            f"{path} was trained with the embedding model {trained_with!r}. The tags will be "
-            f"wrong unless {embed!r} is the same model."
-        )
-    model.embed = encoder.embed = embed

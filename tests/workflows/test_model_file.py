@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 
 from skml_weaklabel import MCWD, PropensityClassifier
-from skml_weaklabel.workflows import load_model, predict, save_model
+from skml_weaklabel.workflows import load_model, predict, save_model, train
 from skml_weaklabel.workflows._model_state import decode, encode
 
 from ..stored_samples import STORED
@@ -27,14 +28,39 @@ def round_trip(value):
     return decode(json.loads(document), lambda name: stored[int(name) - 1])
 
 
-def changed_copy(trained, path, members=None, **entries):
-    """Copy the shared model, with other members or other entries in its document."""
-    with zipfile.ZipFile(trained[0] / "tagger.skml") as old, zipfile.ZipFile(path, "w") as new:
+def document_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("model.json"))
+
+
+def repacked(model, path, document, members=None):
+    with zipfile.ZipFile(model) as old, zipfile.ZipFile(path, "w") as new:
         content = {name: old.read(name) for name in old.namelist()}
-        content["model.json"] = json.dumps(json.loads(content["model.json"]) | entries)
-        for name, data in (content | (members or {})).items():
-            new.writestr(name, data)
+        for name, data in (
+            content | {"model.json": json.dumps(document)} | (members or {})
+        ).items():
+            if data is not None:
+                new.writestr(name, data)
     return path
+
+
+def changed_copy(trained, path, members=None, **entries):
+    """Copy the shared model with other members or entries, and no checksum to give that away."""
+    document = document_of(trained[0] / "tagger.skml") | entries
+    del document["checksum"]
+    return repacked(trained[0] / "tagger.skml", path, document, members)
+
+
+def damaged_versions(value):
+    """Yield a JSON value with each of its parts, at any depth, removed or of another type."""
+    yield 7 if isinstance(value, str) else "seven"
+    if isinstance(value, dict):
+        for name, part in value.items():
+            yield {other: value[other] for other in value if other != name}
+            yield from (value | {name: changed} for changed in damaged_versions(part))
+    elif isinstance(value, list) and value:
+        yield value[1:]
+        yield from ([changed, *value[1:]] for changed in damaged_versions(value[0]))
 
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
@@ -142,6 +168,25 @@ def test_a_file_past_a_limit_is_refused(tmp_path, member, gigabytes):
         load_model(tmp_path / "m.skml")
 
 
+@pytest.fixture
+def embedding_models(monkeypatch):
+    """The seed of each embedding model that can be loaded, by name."""
+    seeds = {}
+
+    def load(name):
+        if name not in seeds:
+            raise ValueError(f"embed={name!r} could not be loaded")
+
+        def encode(texts, **_):
+            return np.array([np.random.default_rng([seeds[name], len(t)]).random(4) for t in texts])
+
+        return SimpleNamespace(encode=encode)
+
+    monkeypatch.setattr("skml_weaklabel.preprocessing._embedding._load", load)
+    return seeds
+
+
+@pytest.mark.usefixtures("embedding_models")
 def test_an_embedding_model_is_used_only_if_the_caller_names_it(trained, tmp_path):
     with pytest.raises(ValueError, match="Leave out embed="):
         load_model(trained[0] / "tagger.skml", embed="here")
@@ -151,8 +196,18 @@ def test_an_embedding_model_is_used_only_if_the_caller_names_it(trained, tmp_pat
     with pytest.raises(ValueError, match=r"needs the embedding model 'here'.*embed="):
         load_model(path)
     assert load_model(path, embed="here").encoder_.embed == "here"
-    with pytest.warns(UserWarning, match="unless 'moved' is the same model"):
-        assert load_model(path, embed="moved").encoder_.embed == "moved"
+    assert load_model(path, embed="moved/here").encoder_.embed == "moved/here"
+    with pytest.raises(ValueError, match="embed=, by name or in a folder called 'here'"):
+        load_model(path, embed="other")
+
+
+def test_an_embedding_model_is_known_by_its_vectors(trained, tmp_path, embedding_models):
+    embedding_models |= {"a/final": 0, "renamed": 0, "b/final": 1}
+    path = tmp_path / "m.skml"
+    model = train(trained[0] / "tickets.csv", path, embed="a/final").model
+    assert load_model(path, embed="renamed").predict_tags(TEXTS) == model.predict_tags(TEXTS)
+    with pytest.raises(ValueError, match=r"'b/final' gives other vectors.*embed="):
+        load_model(path, embed="b/final")
 
 
 def test_labels_that_are_named_by_numbers_survive(weak, tmp_path):
@@ -163,11 +218,45 @@ def test_labels_that_are_named_by_numbers_survive(weak, tmp_path):
 
 
 def test_a_part_from_a_later_release_is_not_called_damage(trained, tmp_path):
-    with (
-        zipfile.ZipFile(trained[0] / "tagger.skml") as old,
-        zipfile.ZipFile(tmp_path / "m.skml", "w") as new,
-    ):
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b'"forest"', b'"centroids"'))
+    text = json.dumps(document_of(trained[0] / "tagger.skml")["classifier"])
+    classifier = json.loads(text.replace('"forest"', '"centroids"'))
     with pytest.raises(ValueError, match=r"^This model has a part, 'centroids', from a later"):
-        load_model(tmp_path / "m.skml")
+        load_model(changed_copy(trained, tmp_path / "m.skml", classifier=classifier))
+
+
+def test_a_file_that_was_edited_and_packed_again_is_called_damaged(trained, tmp_path):
+    model, path = trained[0] / "tagger.skml", tmp_path / "m.skml"
+    document, zeros = document_of(model), io.BytesIO()
+    np.save(zeros, np.zeros(3))
+    assert load_model(repacked(model, path, document)).predict_tags(TEXTS)
+    edits = [({"layout": {}}, {}), ({"layout": None}, {})]
+    edits += [({}, {"arrays/1.npy": content}) for content in (None, zeros.getvalue())]
+    for entries, members in edits:
+        with pytest.raises(ValueError, match=r"is damaged.*changed or removed"):
+            load_model(repacked(model, path, document | entries, members))
+
+
+def test_a_file_without_a_checksum_has_its_layout_checked(tmp_path):
+    model, path = STORED / "model-1" / "tagger.skml", tmp_path / "m.skml"
+    document = document_of(model)
+    layout = document["layout"]
+    # These are optional, since a table may have had no number or date.
+    optional = {"conventions": layout.pop("conventions")}
+    for damaged in [{}, *damaged_versions(layout)]:
+        damaged = damaged | optional if isinstance(damaged, dict) else damaged
+        with pytest.raises(ValueError, match=r"is damaged.*its layout"):
+            load_model(repacked(model, path, document | {"layout": damaged}))
+
+
+@pytest.mark.parametrize("part", ["_learner", "_new_rows", "thresholds_", "encoder_"])
+def test_a_file_without_a_checksum_has_its_classifier_tried(tmp_path, part):
+    model = STORED / "model-1" / "tagger.skml"
+    document = json.loads(json.dumps(document_of(model)).replace(f'"{part}"', '"lost"'))
+    with pytest.raises(ValueError, match=f"is damaged.*{part}"):
+        load_model(repacked(model, tmp_path / "m.skml", document))
+
+
+def test_an_array_is_read_only_once(trained, tmp_path):
+    twice = [{"array": "arrays/0.npy"}] * 2
+    with pytest.raises(ValueError, match=r"lacks 'arrays/0\.npy'"):
+        load_model(changed_copy(trained, tmp_path / "m.skml", classifier=twice))
