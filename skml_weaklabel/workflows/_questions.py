@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+import re
+from bisect import bisect_right
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -29,10 +32,15 @@ from ._answers.columns import (
     TAGS,
     column,
 )
-from ._answers.row_keys import lasting_ids, row_checks, row_keys, tag_set
+from ._answers.respelling import confusable
+from ._answers.row_keys import BY_IDENTIFIER, lasting_ids, row_checks, row_keys, tag_set
 from ._answers.written_tags import joined
 
 _MOST_DETAILS = 20
+# A spreadsheet's cell holds 32,767 units of UTF-16, and an escape takes seven for one character.
+_LONGEST_CELL, _UNITS_OF_AN_ESCAPE = 32_767, 7
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
+_CUT = " [...]"
 
 
 def question_table(data: Dataset, cells: pd.DataFrame, asked: Answers) -> pd.DataFrame:
@@ -65,12 +73,50 @@ def _table(
     return pd.DataFrame({ROW: rows, **before, **own, **after, **ties, **choosing_columns(asked)})
 
 
+def for_a_spreadsheet(data: Dataset, table: pd.DataFrame) -> pd.DataFrame:
+    """Return questions in which no text is too long for a cell, and no tag turns into another."""
+    twins = confusable(data.label_names)
+    marked = {
+        name: table[name].map(lambda cell: f"'{cell}" if cell in twins else cell)
+        for name in table.filter([LABEL, RECORDED])
+    }
+    # These are only shown. The key ties an answer to its row.
+    shown = [name for name in table if name not in OURS or name == REASON]
+    texts = table[shown].select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
+    return table.assign(**marked, **{name: texts[name].map(_fitting) for name in texts})
+
+
+def require_short_names(data: Dataset) -> None:
+    """Refuse, before the fit, what an answer depends on and a workbook's cell cannot hold."""
+    keys = (BY_IDENTIFIER + name for name in lasting_ids(data))
+    tags = map(joined, data.tags)
+    if any(_stored_length(text) > _LONGEST_CELL for text in chain(keys, tags, data.roles)):
+        raise ValueError(
+            "An identifier, a column's name or a row's tags are longer than the "
+            f"{_LONGEST_CELL:,} characters of a workbook's cell. End the output's name with .csv."
+        )
+
+
+def _fitting(cell: Any) -> Any:
+    if not isinstance(cell, str) or _stored_length(cell) <= _LONGEST_CELL:
+        return cell
+    room = _LONGEST_CELL - len(_CUT)
+    n_fitting = bisect_right(range(room + 1), room, key=lambda n: _stored_length(cell[:n]))
+    return cell[: n_fitting - 1] + _CUT
+
+
+def _stored_length(text: str) -> int:
+    units = len(text.encode("utf-16-le", "surrogatepass")) // 2
+    return units + (_UNITS_OF_AN_ESCAPE - 1) * len(_ESCAPED.findall(text))
+
+
 def question_page(data: Dataset, table: pd.DataFrame, title: str, saved_as: str) -> str:
     """Return the page that asks a ``question_table``, without the probabilities that would sway.
 
     It needs no server and no network, and saves its answers under the name ``saved_as``.
     """
     saved = table.filter([ROW, LABEL, RECORDED, *BOOKKEEPING]).assign(**{ANSWER: ""})
+    saved = for_a_spreadsheet(data, saved)
     # The page only adds yes or no to each line, so quoting and formulas are dealt with here.
     header = csv_text(saved.iloc[:0])
     lines = (csv_text(saved.iloc[[row]]).removeprefix(header) for row in range(len(saved)))

@@ -19,11 +19,18 @@ from ..review import Review, last_questions
 from ._answers.files import unused_name
 from ._answers.protecting import protect_answers
 from ._answers.written_tags import AS_RECORDED, NO_TAG
-from ._questions import question_page, question_table, row_table
+from ._questions import (
+    for_a_spreadsheet,
+    question_page,
+    question_table,
+    require_short_names,
+    row_table,
+)
 from ._session import Session
 from ._settings import ROW_AIMS
 
 _PAGE_SUFFIXES = (".html", ".htm")
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +125,10 @@ def suggest(
     aim = _chosen_aim(aim, suffix, min_probability)
     if target is not None:
         session.check_output(target, overwrite)
-    data, review = session.data, session.review
+    data = session.data
+    if suffix in _WORKBOOK_SUFFIXES:
+        require_short_names(data)
+    review = session.review
     if aim in ROW_AIMS:
         rows = _ask_rows(session, top, ROW_AIMS[aim])
         table = row_table(data, rows, last_questions(review))
@@ -134,7 +144,7 @@ def suggest(
             saved_as = unused_name(session.file.parent, session.answer_files)
             write_text(target, question_page(data, table, session.file.name, saved_as))
         else:
-            write_frame(table, target)
+            write_frame(for_a_spreadsheet(data, table), target)
     return SuggestResult(data, table, review, aim, _instructions(aim, data))
 
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from skml_weaklabel._labels.answers import ASKED, BLANK, Answers
-from skml_weaklabel.dataset import Dataset, load, write_frame
+from skml_weaklabel.dataset import Dataset, load, read_strings, write_frame
+from skml_weaklabel.propensity import Model
 from skml_weaklabel.workflows import example, suggest
 from skml_weaklabel.workflows._answers.row_keys import row_keys
 from skml_weaklabel.workflows._questions import question_table
@@ -79,8 +80,17 @@ def test_a_workbook_with_typed_cells(tmp_path):
 def test_names_that_a_spreadsheet_confuses_are_never_guessed_in_silence(read):
     data = tickets(ids=["007", "07", "7"], labels=["1.1", "1.10", "x"])
     assert read(lines(["id:7"], "x"), data=data)[2] == [0, 0, 1]
-    with pytest.warns(UserWarning, match=r"line 2: the tag '1\.1' is read as written"):
-        assert read(lines(["id:07"], "1.1"), data=data)[1] == [1, 0, 0]
+    with pytest.raises(ValueError, match=r"line 2: .* '1\.1' and '1\.10' alike.* apostrophe"):
+        read(lines(["id:07"], "1.1"), data=data)
+    with pytest.raises(ValueError, match=r"line 2: .* '007' and '07' and '7' alike"):
+        read("id,label,answer\n7,x,yes\n", data=data)
+    assert read(lines(["id:07"], "'1.1"), data=data)[1] == [1, 0, 0]
+    assert read(lines(["id:07"], "1.10"), data=data)[1] == [0, 1, 0]
+    # No spreadsheet would have left the second line so.
+    assert read("id,label,answer\n7,1.1,yes\n07,1.10,no\n", data=data)[1:] == [
+        [0, -1, 0],
+        [1, 0, 0],
+    ]
     with pytest.raises(ValueError, match=r"line 2: the row '7\.0' could be '007' or '07' or '7'"):
         read("id,label,answer\n7.0,x,yes\n", data=data)
 
@@ -138,10 +148,45 @@ def test_positions_serve_only_where_nothing_better_exists(read):
     text = "row,label,answer\n0,heating,yes\n1,=doors,no\n"
     with pytest.raises(ValueError, match="does not say which rows"):
         read(text)
-    with pytest.warns(UserWarning, match="taken as positions"):
-        assert read(text, data=tickets(ids=None)) == EXPECTED
-        with pytest.raises(ValueError, match="line 4: the data has no row '-1'"):
-            read(text + "-1,007,no\n", data=tickets(ids=None))
+    assert read(text, data=tickets(ids=None)) == EXPECTED
+    with pytest.raises(ValueError, match="line 4: the data has no row '-1'"):
+        read(text + "-1,007,no\n", data=tickets(ids=None))
+
+
+def test_positions_are_checked_against_the_texts_beside_them(read):
+    text = "row,Text,label,answer\n0,Cold  radiator,heating,yes\n1,,=doors,no\n"
+    assert read(text, data=tickets(ids=None)) == EXPECTED
+    with pytest.raises(ValueError, match=r"line 2: row 0 .* has another 'Text'"):
+        read(text, data=tickets(None, TEXTS[::-1]))
+
+
+@pytest.mark.parametrize("name", ["q.csv", "q.xlsx"])
+@pytest.mark.parametrize("aim", ["fix", "rows"])
+def test_questions_with_long_texts_and_twin_tags_can_be_answered(tmp_path, name, aim):
+    texts = [f"{row} " + word * 9000 for row, word in enumerate(["tap ", "\U0001f6b0\x0b_x000D_ "])]
+    texts += [f"a {word} drips in room {row}" for row, word in enumerate(["tap", "pipe"] * 4)]
+    frame = pd.DataFrame({"text": texts, "tags": ["1.1", "1.1", "1.1|1.10", "x|1.1", "x"] * 2})
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    result = suggest(tmp_path / "data.csv", tmp_path / name, aim=aim, top=30, text="text")
+    written = read_strings(tmp_path / name)
+    cut = written["text"][written["row"].isin(["0", "1"])]
+    assert len(cut) and all(len(text.encode("utf-16-le")) <= 2 * 32_767 for text in cut)
+    assert cut.str.endswith("[...]").all() and result.table["text"].str.len().max() > 32_767
+    answered = written.assign(**{"answer": "yes"} if aim == "fix" else {"tags": "ok"})
+    write_frame(answered, tmp_path / f"answered-{name}")
+    found = answers_in([tmp_path / f"answered-{name}"], result.data).yes.toarray()
+    if aim == "rows":
+        assert (found == result.data.y).all()
+    else:
+        labels = list(map(result.data.label_names.index, result.table["label"]))
+        assert found.sum() == len(labels) and found[result.table["row"], labels].all()
+
+
+def test_an_identifier_that_no_workbook_holds_is_refused_before_the_fit(tmp_path, monkeypatch):
+    (tmp_path / "data.csv").write_text(f"id,x,tags\n{'a' * 40_000},1,a\nb,2,b\n")
+    monkeypatch.setattr(Model, "fit", lambda *_, **__: pytest.fail("The model was fitted."))
+    with pytest.raises(ValueError, match=r"32,767 characters.*\.csv"):
+        suggest(tmp_path / "data.csv", tmp_path / "q.xlsx")
 
 
 def test_a_file_without_answers_gets_a_notice(read):

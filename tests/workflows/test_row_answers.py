@@ -91,11 +91,18 @@ def test_names_that_no_label_has_are_reported_and_remove_nothing_by_accident(che
 
 def test_blanks_among_rows_that_are_all_written_out_mean_no_tag(check):
     data = tagged(["a", "", "b", "", "c", "", "a"])
-    with pytest.warns(UserWarning, match=r"1 row\(s\) that had no tag were left blank"):
-        found = check(data, ["a", "", "b", "c", "c", "", ""])
+    found = check(data, ["a", "", "b", "c", "c", "", ""])
     assert found == [["a"], [], ["b"], ["c"], ["c"], None, None]
     assert check(data, ["a", "", "b", "none", "c", "", ""])[1] is None
     assert check(data, ["a|b", "", "", "", "c|a", "", ""])[1] is None
+
+
+def test_a_person_who_may_have_passed_over_every_untagged_row_is_asked(check):
+    data = tagged(["a", "", "b", "", "c"])
+    with pytest.raises(ValueError, match=r"left blank .*\(line 3, line 5\).* none .* \? for"):
+        check(data, ["a", "", "b", "", "c"])
+    assert check(data, ["a", "?", "b", "?", "c"]) == [["a"], None, ["b"], None, ["c"]]
+    assert check(data, ["a", "none", "b", "?", "c"]) == [["a"], [], ["b"], None, ["c"]]
 
 
 def test_an_old_answer_keeps_a_tag_that_the_row_has_gained(check):
@@ -110,9 +117,15 @@ def test_a_tag_that_has_vanished_is_not_missing(check):
     assert found == [["a"], [], []]
 
 
-def test_writing_only_the_tags_to_add_gets_a_notice(check):
-    with pytest.warns(UserWarning, match="5 lines repeat none of their row's recorded tags"):
-        check(tagged(["a"] * 6), ["b"] * 5 + ["ok"])
+def test_lines_that_may_hold_only_the_tags_to_add_must_say_which(check):
+    data = tagged(["a"] * 6)
+    with pytest.raises(ValueError, match=r"5 lines repeat none .* ok\|.* only\|"):
+        check(data, ["b"] * 5 + ["ok"])
+    assert check(data, ["ok|b"] * 5 + ["ok"]) == [["a", "b"]] * 5 + [["a"]]
+    assert check(data, ["Only|b"] + ["b"] * 4 + ["ok"]) == [["b"]] * 5 + [["a"]]
+    for cell in ("only", "only|ok|b"):
+        with pytest.raises(ValueError, match="must go on with just the row's right tags"):
+            check(data, [cell] * 6)
 
 
 def test_a_file_made_by_hand(tmp_path):
@@ -120,8 +133,10 @@ def test_a_file_made_by_hand(tmp_path):
     found = answers_in(saved(tmp_path, "ID;Tags\nr1;a, b\nr0;ok\nr2;\n"), data)
     assert right_tags(found, data)[:4] == [["a"], ["a", "b"], None, None]
     assert set(found.chosen) == {"volunteered"}
-    with pytest.warns(UserWarning, match="line 3 contradicts a line above it"):
+    with pytest.raises(ValueError, match="line 3 gives its row other tags than a line above"):
         answers_in(saved(tmp_path, "id,tags\nr1,a\nr1,b\n"), data)
+    found = answers_in(saved(tmp_path, "id,tags,reviewer\nr1,a,Ann\nr1,c,Bo\n"), data)
+    assert right_tags(found, data)[1] == ["c"]
     with pytest.raises(ValueError, match="only one of 'label' and 'answer'"):
         answers_in(saved(tmp_path, "id,tags,label,verdict\nr1,b,a,yes\n"), data)
     with pytest.raises(ValueError, match=r"no column 'label', .* unless it has 'tags'"):

@@ -1,16 +1,15 @@
 """Finding the rows and tags that a file of answers names, in data that may have changed since."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
 from ..._core.notices import warn
-from ..._labels.tags import tag_key
+from ..._io.writing import unmark_formula
 from ...dataset import Dataset
 from .columns import ANSWER, CHECK, KEY, LABEL, OF_THE_DATA, ROW, TAGS, column
+from .respelling import essence
 from .row_keys import (
     BY_CONTENT,
     BY_IDENTIFIER,
@@ -20,7 +19,8 @@ from .row_keys import (
     row_checks,
 )
 
-_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]{1,4})?")
+# The questions may show only the start of a long text.
+_COMPARED_CHARACTERS = 200
 
 
 class Names:
@@ -31,27 +31,21 @@ class Names:
         self._exact = {name.strip(): position for position, name in enumerate(names)}
         self._alike = defaultdict(list)
         for position, name in enumerate(names):
-            self._alike[self._essence(name)].append(position)
+            self._alike[essence(name)].append(position)
 
     def __contains__(self, text: str) -> bool:
-        return self._essence(self._bare(text)) in self._alike
+        return essence(self._bare(text)) in self._alike
 
     def find(self, text: str, place: str, *, is_verbatim: bool = False) -> int | None:
         """Return the name's position, or None if the list lacks it."""
         bare = self._bare(text)
-        alike = self._alike.get(self._essence(bare), [])
-        candidates = " or ".join(repr(self._names[position]) for position in alike[:5])
+        alike = self._alike.get(essence(bare), [])
         if bare in self._exact:
-            is_bare_number = bare == text and isinstance(self._essence(bare), Decimal)
-            if len(alike) > 1 and is_bare_number and not is_verbatim:
-                warn(
-                    f"{place}: the {self._kind} {text!r} is read as written, but a spreadsheet "
-                    f"writes {candidates} alike in CSV. If you used one, answer in xlsx instead."
-                )
             return self._exact[bare]
         if is_verbatim or not alike:
             return None
         if len(alike) > 1:
+            candidates = " or ".join(repr(self._names[position]) for position in alike[:5])
             raise ValueError(
                 f"{place}: the {self._kind} {text!r} could be {candidates}. Say which."
             )
@@ -59,11 +53,6 @@ class Names:
 
     def _bare(self, text: str) -> str:
         return text if text in self._exact else text.removeprefix("'")
-
-    @staticmethod
-    def _essence(name: str) -> str | Decimal:
-        key = tag_key(name)
-        return Decimal(key.replace(",", ".")) if _NUMBER.fullmatch(key) else key
 
 
 class Rows:
@@ -78,17 +67,19 @@ class Rows:
         others = [name for name in columns if name not in answering]
         found = [column(others, OF_THE_DATA + name, name) for name in names]
         self._id_columns = list(filter(None, found)) if all(found) else []
-        if not self._key and not self._id_columns:
-            if names or not self._position:
-                wanted = " and ".join(map(repr, names)) or repr(ROW)
-                raise ValueError(
-                    f"{path} does not say which rows it is about. Keep the column {KEY!r} that "
-                    f"suggest writes, or add {wanted}."
-                )
-            warn(
-                f"{path} has no column {KEY!r}, so its rows are taken as positions, from 0. That "
-                "is wrong if the data's rows have moved since."
+        if not self._key and not self._id_columns and (names or not self._position):
+            wanted = " and ".join(map(repr, names)) or repr(ROW)
+            raise ValueError(
+                f"{path} does not say which rows it is about. Keep the column {KEY!r} that "
+                f"suggest writes, or add {wanted}."
             )
+        texts = (name for name, role in data.roles.items() if role == "text")
+        self._texts = {n: own for n in texts if (own := column(others, OF_THE_DATA + n, n))}
+
+    @property
+    def sole_id_column(self) -> str | None:
+        """The column that alone names the rows, if they have no key."""
+        return self._id_columns[0] if len(self._id_columns) == 1 and not self._key else None
 
     def name(self, record: dict[str, str]) -> str:
         """Return what a line calls its row."""
@@ -106,7 +97,9 @@ class Rows:
             return self._at_key(name, record.get(self._position or "", ""), place)
         if self._id_columns:
             return self._identifiers.find(name, place)
-        return self._at_position(name, place)
+        row = self._at_position(name, place)
+        self._require_same_texts(record, row, place)
+        return row
 
     @cached_property
     def _by_content(self) -> RowsByContent:
@@ -127,6 +120,20 @@ class Rows:
         if not text.isdecimal() or int(text) >= n_rows:
             raise ValueError(f"{place}: the data has no row {text!r}. Use 0 to {n_rows - 1}.")
         return int(text)
+
+    def _require_same_texts(self, record: dict[str, str], row: int, place: str) -> None:
+        for name, own in self._texts.items():
+            shown, present = _start(record[own]), _start(self._data.X[name].iloc[row])
+            if shown and essence(shown) != essence(present):
+                raise ValueError(
+                    f"{place}: row {row} of the data, counted from 0, has another {own!r}. Correct "
+                    f"the column {ROW!r}, or delete {own!r} if only the texts were edited."
+                )
+
+
+def _start(text: object) -> str:
+    words = unmark_formula(text).split() if isinstance(text, str) else []
+    return " ".join(words)[:_COMPARED_CHARACTERS]
 
 
 def check_rows(as_asked: dict[int, str], data: Dataset, path: Path) -> None:

@@ -4,16 +4,20 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from ..._core.messages import first_few
 from ..._core.notices import warn
 from ..._labels.answers import WITHDRAWN
 from ..._labels.checked_rows import LIKENESS_OF_A_SLIP, lines_of_row
 from ..._labels.known import Labels
 from ..._labels.tags import tag_key
 from .columns import ANSWER, CHOSEN, KEY, LABEL, RECORDED, SUGGESTED, TAG_SET, TAGS, column
+from .respelling import is_marked
 from .row_keys import tag_set
 from .sheet import Entry, Sheet
 from .written_tags import AS_RECORDED, NO_TAG, parted, typed_names
 
+# What says that a line replaces the recorded tags, and that a row was not checked.
+_INSTEAD, _NOT_CHECKED = ("only", "!"), "?"
 _NEARLY_ALL = 0.9
 # It takes so many lines to show a person's habit.
 _FEWEST_FILLED, _FEWEST_REPLACED = 2, 5
@@ -35,6 +39,8 @@ class _Check:
     tags: set[int]
     unknown: list[str]
     keeps_recorded: bool = False
+    #: Whether it says in so many words that the recorded tags go.
+    replaces_recorded: bool = False
 
     @property
     def had_tags(self) -> bool:
@@ -60,21 +66,12 @@ def read_rows(sheet: Sheet, known: Labels) -> list[Entry]:
     checks = [_read(entry, sheet, known) for entry in entries if entry.has_row]
     _refuse_a_copy_of_the_data(checks, sheet, known)
     _take_blanks_for_no_tag(checks, sheet)
-    _warn_of_additions(checks, sheet)
-    earlier: dict[int, set[int]] = {}
+    _refuse_what_may_be_additions(checks, sheet)
     for check in checks:
-        entry = check.entry
-        if entry.is_answered:
+        if check.entry.is_answered:
             _settle(check, known)
-            entry.is_garbled = any(_hides_a_tag(name, sheet) for name in check.unread)
-        if entry.lines:
-            labels = {line.label for line in entry.lines}
-            if earlier.get(entry.question.row, labels) != labels:
-                warn(
-                    f"{entry.place} contradicts a line above it. This later one stands, so give "
-                    "all of a row's tags in one line."
-                )
-            earlier[entry.question.row] = labels
+            check.entry.is_garbled = any(_hides_a_tag(name, sheet) for name in check.unread)
+    _refuse_a_row_in_parts(entries)
     _withdraw_newer_tags(checks, sheet)
     if not any(entry.is_answered for entry in entries):
         warn(
@@ -92,6 +89,8 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
 
     now = set(known.positives[entry.question.row].indices.tolist())
     recorded, suggested = (parted(entry.cells.get(name, "")) for name in (RECORDED, SUGGESTED))
+    # The questions mark a tag that a spreadsheet would respell.
+    recorded = [name.removeprefix("'") if is_marked(name) else name for name in recorded]
     then, gone = found(recorded) if sheet.has(RECORDED) else (now, [])
     shown = set(map(tag_key, recorded + suggested))
 
@@ -99,15 +98,22 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
         is_tag = name in sheet.tags or tag_key(name) in shown
         return "" if is_tag else tag_key(name.removeprefix("'"))
 
-    text, words = entry.cells[TAGS], ("", *AS_RECORDED, *NO_TAG)
+    text, words = entry.cells[TAGS], ("", *AS_RECORDED, *NO_TAG, *_INSTEAD)
+    if word(text) == _NOT_CHECKED:
+        text, entry.is_answered = "", False
     names = typed_names(text, lambda name: word(name) in words, entry.place)
     said = set(map(word, names))
     if said.intersection(NO_TAG) and said.difference(NO_TAG):
         raise ValueError(f"{entry.place}: {text!r} says that there is no tag, and more. Keep one.")
+    keeps, replaces = (not said.isdisjoint(own) for own in (AS_RECORDED, _INSTEAD))
+    if replaces and (keeps or "" not in said):
+        raise ValueError(
+            f"{entry.place}: {text!r} must go on with just the row's right tags, joined by |."
+        )
     tags, unknown = found([name for name in names if word(name) not in words[1:]])
     if entry.is_answered and not names and text.replace(" ", "") != "[]":
         unknown = [text]
-    return _Check(entry, now, then, gone, shown, tags, unknown, not said.isdisjoint(AS_RECORDED))
+    return _Check(entry, now, then, gone, shown, tags, unknown, keeps, replaces)
 
 
 def _settle(check: _Check, known: Labels) -> None:
@@ -153,28 +159,47 @@ def _take_blanks_for_no_tag(checks: list[_Check], sheet: Sheet) -> None:
     last = max((at for at, check in enumerate(checks) if check.entry.is_answered), default=0)
     done = checks[: last + 1]
     filled = [check.entry.is_answered for check in done if check.had_tags]
-    blanks = [check.entry for check in done if not (check.had_tags or check.entry.is_answered)]
+    untagged = [check.entry for check in done if not check.had_tags]
+    blanks = [entry for entry in untagged if not entry.cells[TAGS]]
     is_thorough = sum(filled) >= max(_NEARLY_ALL * len(filled), _FEWEST_FILLED)
     if not blanks or not is_thorough or any(check.says_no_tag for check in checks):
         return
+    # Only an answer to such a row shows that the person did not pass over them all.
+    if not any(entry.is_answered for entry in untagged):
+        lines = first_few([entry.place.removeprefix(f"{sheet.path}, ") for entry in blanks], 10)
+        raise ValueError(
+            f"{sheet.path}: every row that had no tag was left blank among the checked ones "
+            f"({lines}). In the column {TAGS!r}, write {NO_TAG[0]} for each that needs no tag, and "
+            f"{_NOT_CHECKED} for each that was not checked."
+        )
     for entry in blanks:
         entry.is_answered = True
-    warn(
-        f"{sheet.path}: {len(blanks)} row(s) that had no tag were left blank among the checked "
-        f"ones, so they are taken to need none. If they were not checked, write {NO_TAG[0]} for a "
-        "row that needs none; a blank then means not checked."
-    )
 
 
-def _warn_of_additions(checks: list[_Check], sheet: Sheet) -> None:
+def _refuse_what_may_be_additions(checks: list[_Check], sheet: Sheet) -> None:
+    if any(check.replaces_recorded for check in checks):
+        return
     rewritten = [check for check in checks if check.then and check.tags]
     replaced = [c for c in rewritten if not c.keeps_recorded and c.tags.isdisjoint(c.then)]
     if len(replaced) >= max(_NEARLY_ALL * len(rewritten), _FEWEST_REPLACED):
-        warn(
-            f"{sheet.path}: {len(replaced)} lines repeat none of their row's recorded tags, which "
-            "are so taken as wrong. If the lines hold only the tags to add, begin each with "
-            f"{AS_RECORDED[0]}|."
+        raise ValueError(
+            f"{sheet.path}: {len(replaced)} lines repeat none of their row's recorded tags. If "
+            f"they hold just the tags to add, begin each cell of {TAGS!r} with {AS_RECORDED[0]}|. "
+            f"If the recorded tags are wrong, begin any one of them with {_INSTEAD[0]}|."
         )
+
+
+def _refuse_a_row_in_parts(entries: list[Entry]) -> None:
+    """Lines that nothing tells apart may be a correction, or each hold one of the row's tags."""
+    earlier: dict[tuple[object, ...], set[int]] = {}
+    for entry in (entry for entry in entries if entry.lines):
+        asked, labels = entry.question, {line.label for line in entry.lines}
+        occasion = asked.row, asked.round, asked.reviewer, asked.time
+        if earlier.setdefault(occasion, labels) != labels:
+            raise ValueError(
+                f"{entry.place} gives its row other tags than a line above it. Join all of a "
+                "row's tags by | in one line. If this one corrects the other, delete that."
+            )
 
 
 def _refuse_a_copy_of_the_data(checks: list[_Check], sheet: Sheet, known: Labels) -> None:

@@ -38,6 +38,8 @@ from .columns import (
     column,
 )
 from .matching import Names, Rows, check_rows
+from .respelling import confusable, require_unconfused
+from .row_keys import lasting_ids
 
 # A file is refused if less than this share of its rows, or of its tags, is in the data.
 _LEAST_FIT = 0.2
@@ -110,6 +112,7 @@ class Sheet:
             question = question._replace(row=row or 0)
             entries.append(Entry(place, cells, name, question, draw, is_answered, row is not None))
         self._check_samples(entries)
+        self._check_spellings(entries)
         return entries
 
     def check_fit(self, entries: list[Entry]) -> None:
@@ -189,6 +192,18 @@ class Sheet:
         with suppress(ValueError):
             return datetime.fromisoformat(cells.get(TIME, "")).isoformat()
         return cells.get(TIME) or self._time
+
+    def _check_spellings(self, entries: list[Entry]) -> None:
+        if self._rows.sole_id_column:
+            ids = {entry.place: entry.row_name for entry in entries}
+            require_unconfused(ids, confusable(lasting_ids(self.data)))
+        names = [TAGS] if self.is_about_rows else []
+        # In a file with types, what suggest wrote stays text.
+        if self._table.index.name == "line" or not self.has(KEY):
+            names.append(RECORDED if self.is_about_rows else LABEL)
+        twins = confusable(self.data.label_names)
+        for name in filter(self.has, names):
+            require_unconfused({entry.place: entry.cells[name] for entry in entries}, twins)
 
     def _check_samples(self, entries: list[Entry]) -> None:
         claimed = [entry for entry in entries if tag_key(entry.cells.get(CHOSEN, "")) == SAMPLED]
