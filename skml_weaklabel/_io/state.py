@@ -56,6 +56,8 @@ class StateFormat:
             return [self._typed(item) for item in value]
         if type(value) is not dict or PART not in value:
             return value
+        if not isinstance(value[PART], str):
+            raise ValueError("a stored part has no name")
         if value[PART] not in self._classes:
             raise LaterReleaseError(f"a part, {value[PART]!r},")
         fields = {name: self._typed(item) for name, item in value.items() if name != PART}

@@ -9,7 +9,7 @@ from zipfile import ZipInfo
 import numpy as np
 import pandas as pd
 
-from ..adapt import PropensityClassifier
+from ..adapt import PropensityClassifier, prediction_of
 from ..preprocessing import FEATURE_ROLES
 
 CHECKSUM = "checksum"
@@ -50,7 +50,9 @@ def check_by_use(model: PropensityClassifier, layout: Any) -> None:
         cells = {name: [_CELL_OF_ROLE.get(role)] for name, role in encoder.roles_.items()}
         row = pd.DataFrame(cells)
     with warnings.catch_warnings(action="ignore"):
-        model.predict_tags(row)
+        prediction = prediction_of(model, row)
+    if not prediction.labels.shape[1] == prediction.space.size == len(model.classes_):
+        raise ValueError("its parts disagree about the number of labels")
     if layout is not None:
         _check_layout(layout, model)
 
@@ -67,9 +69,21 @@ def _check_layout(layout: Any, model: PropensityClassifier) -> None:
     if not fits or layout["label_names"] != list(model.label_names_in_):
         raise ValueError("its layout names other columns than its classifier has")
     _require(list((roles or {}).values()), [set(FEATURE_ROLES)], "layout.roles")
-    for attribute in layout.get("attributes", ()):
+    if layout["format"] == "ARFF":
+        _check_attributes(layout)
+
+
+def _check_attributes(layout: dict[str, Any]) -> None:
+    for attribute in layout["attributes"]:
         parts = dict(zip(("name", "kind", "values"), attribute, strict=True))
         _require(parts, {"name": str, "kind": str, "values": [str]}, "layout.attributes")
+    # In a matrix, a nominal has a column for each value, unless it has two.
+    widths = (
+        len(values) if kind == "nominal" and len(values) != 2 and not layout["roles"] else 1
+        for _, kind, values in layout["attributes"]
+    )
+    if sum(widths) != len(layout["feature_names"]):
+        raise ValueError("its layout's attributes are not its features")
 
 
 def _require(value: Any, form: Any, place: str) -> None:

@@ -3,7 +3,6 @@
 import json
 import os
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,20 +26,6 @@ _DOCUMENT, _PROBE = "model.json", "embedding_probe"
 # In bytes, once unpacked.
 _LARGEST_DOCUMENT = 2**30
 _LARGEST_MODEL = 2**35
-_SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    ValueError,
-    TypeError,
-    LookupError,
-    AttributeError,
-    ArithmeticError,
-    AssertionError,
-    RuntimeError,
-    MemoryError,
-)
 
 
 def save_model(
@@ -190,7 +175,7 @@ def _reporting_damage(path: Path) -> Iterator[None]:
         yield
     except LaterReleaseError:
         raise
-    except _SIGNS_OF_DAMAGE as error:
+    except Exception as error:  # A part of the wrong kind fails in whichever library gets it.
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise ValueError(
             f"{path} is damaged, or is not a model file ({cause[:200]}). "

@@ -10,10 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from scipy import sparse
+from scipy.io import savemat
+from sklearn.datasets import dump_svmlight_file
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 
 from skml_weaklabel import MCWD, PropensityClassifier
+from skml_weaklabel.dataset import Dataset, save_arff
 from skml_weaklabel.workflows import load_model, predict, save_model, train
 from skml_weaklabel.workflows._model_state import decode, encode
 
@@ -254,6 +257,22 @@ def test_a_file_without_a_checksum_has_its_classifier_tried(tmp_path, part):
     document = json.loads(json.dumps(document_of(model)).replace(f'"{part}"', '"lost"'))
     with pytest.raises(ValueError, match=f"is damaged.*{part}"):
         load_model(repacked(model, tmp_path / "m.skml", document))
+
+
+@pytest.mark.parametrize("suffix", [".arff", ".svm", ".mat"])
+def test_the_layout_of_any_format_is_checked(tmp_path, suffix):
+    X = np.random.default_rng(0).random((30, 3))
+    y, file, model = (X[:, :2] > 0.5).astype(int), tmp_path / f"a{suffix}", tmp_path / "a.skml"
+    save_arff(Dataset(X, y), tmp_path / "a.arff")
+    dump_svmlight_file(X, y, str(tmp_path / "a.svm"), multilabel=True)
+    savemat(tmp_path / "a.mat", {"X": X, "Y": y})
+    train(file, model)
+    document = document_of(model)
+    del document["checksum"]
+    assert predict(repacked(model, tmp_path / "b.skml", document), file, tmp_path / "b.csv").rows
+    for damaged in damaged_versions(document["layout"]):
+        with pytest.raises(ValueError, match="is damaged"):
+            load_model(repacked(model, tmp_path / "b.skml", document | {"layout": damaged}))
 
 
 def test_an_array_is_read_only_once(trained, tmp_path):
