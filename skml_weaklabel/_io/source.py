@@ -93,6 +93,13 @@ class Source:
         with self._opened() as stream:
             yield stream
 
+    def stored_bytes(self) -> bytes:
+        """Return the whole file as it is stored, and so perhaps compressed."""
+        self._check_size()
+        return (
+            self.path.read_bytes() if self._content is None and self.path else self._content or b""
+        )
+
     def byte_chunks(self) -> Iterator[bytes]:
         self._check_size()
         return self._counted_chunks()

@@ -124,7 +124,8 @@ def _frame_column(name: str, column: pd.Series) -> tuple[Column, np.ndarray]:
         values = tuple(map(str, column.cat.categories))
         return Column(name, "nominal", values), np.where(column.isna(), np.nan, column.cat.codes)
     if column.dtype.kind == "M":
-        elapsed = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+        # A finer unit than the column's own could not hold its distant dates.
+        elapsed = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
         # Counted in nanoseconds, a quarter of a second would come out as 0.2499998.
         return Column(name, "date"), elapsed.dt.total_seconds().to_numpy(float).round(6)
     if column.dtype.kind in "biuf":

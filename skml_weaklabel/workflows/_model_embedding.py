@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._core.arrays import to_dense
 from .._core.messages import with_options
 from ..adapt import PropensityClassifier
 from ..preprocessing import TableEncoder
@@ -26,7 +27,7 @@ def probe_of(model: PropensityClassifier) -> list[float] | None:
 def probe_vectors(embed: str) -> list[float]:
     encoder = TableEncoder(embed=embed)
     features = encoder.fit_transform(_PROBE_TEXTS)[:, encoder.blocks_[-1]["start"] :]
-    return features.toarray().astype(float).round(5).ravel().tolist()
+    return to_dense(features).astype(float).round(5).ravel().tolist()
 
 
 def use_embedding(

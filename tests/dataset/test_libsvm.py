@@ -1,5 +1,6 @@
 import bz2
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
-from sklearn.datasets import dump_svmlight_file
+from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from skml_weaklabel import WeakLabelWarning
-from skml_weaklabel.dataset import FileError, FileLimits, load, prepare_copy
+from skml_weaklabel.dataset import FileError, FileLimits, load, prepare_copy, save
 
 from ..file_tagging import tag
 
@@ -218,4 +219,18 @@ def test_new_labels_leave_the_rest_of_each_line_as_it_was(tmp_path, rows, random
     data = load(file)
     prepare_copy(data, file, copied, overwrite=True)(data.y * [0, 1])
     tag(data, file, tagged, lambda X: [["1"]] * X.shape[0], overwrite=True)
+    save(data, tmp_path / "saved.svm")
+    assert (tmp_path / "saved.svm").read_bytes() == file.read_bytes()
+    save(replace(data, y=data.y * [0, 1]), file)
+    assert file.read_bytes() == copied.read_bytes()
+    assert load_svmlight_file(str(file), multilabel=True)[1] == [(1,)] * len(rows)
     assert copied.read_text() == tagged.read_text() == "".join(f"1 {rest}\n" for rest in rests)
+
+
+def test_only_new_labels_can_be_saved_in_this_format(write, tmp_path):
+    data = load(write("0 1:1\n1 1:2\n"))
+    others = [data.take([1, 0]), replace(data, X=2 * data.X), replace(data, label_names="ab")]
+    for other in [*others, replace(data, _origin=None), replace(data, y=[[1, np.nan], [0, 1]])]:
+        with pytest.raises(ValueError, match=r"End the name with \.arff"):
+            save(other, tmp_path / "out.svm")
+    assert not (tmp_path / "out.svm").exists()

@@ -1,11 +1,12 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.io import loadmat, savemat, whosmat
 
-from skml_weaklabel.dataset import FileError, FileLimits, load, prepare_copy
+from skml_weaklabel.dataset import FileError, FileLimits, load, prepare_copy, save
 
 from ..file_tagging import tag
 
@@ -201,8 +202,11 @@ def test_other_variables_keep_their_values_and_types(tmp_path, seed, is_packed):
     data = load(file)
     prepare_copy(data, file, tmp_path / "copy.mat", overwrite=False)(data.y)
     tag(data, file, tmp_path / "tagged.mat", lambda X: [["y0"]] * len(X))
-    before = loadmat(file)
-    for output in (tmp_path / "copy.mat", tmp_path / "tagged.mat"):
-        after = loadmat(output)
+    save(data, tmp_path / "saved.mat")
+    save(replace(data, y=1 - data.y), tmp_path / "changed.mat")
+    for name in ("copy", "tagged", "saved", "changed"):
+        before, after = loadmat(file), loadmat(output := tmp_path / f"{name}.mat")
+        if name == "changed":
+            before["target"] ^= 1
         assert whosmat(output)[: len(order)] == whosmat(file)
         assert all(pickle.dumps(after[name]) == pickle.dumps(before[name]) for name in order)

@@ -6,6 +6,7 @@ Reading goes from lines to a ``Dataset``: ``syntax`` gives tokens, ``header`` th
 ``host`` return the result.
 
 Writing goes back: ``tabulate`` makes a table, ``writer`` its text, and ``save`` the files.
+Before that, ``restore`` and ``row_matching`` give back what only the loaded file holds.
 ``relabel`` instead edits the labels in the original text.
 
 For ``load`` and ``predict``, ``file`` and ``frame`` give the strings roles, and ``tag`` writes

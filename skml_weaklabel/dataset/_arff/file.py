@@ -16,7 +16,9 @@ from .frame import feature_columns, feature_frame
 from .identifier_marks import marked_identifiers
 from .labels import argument_positions
 from .load import read_dataset
+from .schema import Original, Schema
 from .table import ArffTable
+from .tag import layout
 
 _DECLARED_ROLES = {"numeric": "number", "nominal": "category", "date": "date"}
 
@@ -43,7 +45,7 @@ def load_file(path: Path, options: FileOptions) -> Dataset:
         else:
             roles = {}
         if not roles:
-            return data
+            return _with_original(data, source)
         X = data.X
         if texts := _text_features(table, roles):
             advice = f"text makes all features dense, so name {shown_list(texts)} in "
@@ -51,7 +53,16 @@ def load_file(path: Path, options: FileOptions) -> Dataset:
             source.limits.enforce("cells", n_cells, advice=advice + with_options("`ignore=`"))
             X = feature_frame(table, roles)
     identifiers = {n: values for n, values in data.identifiers.items() if roles[n] == "identifier"}
-    return replace(data, X=X, roles=roles, identifiers=identifiers)
+    return _with_original(replace(data, X=X, roles=roles, identifiers=identifiers), source)
+
+
+def _with_original(data: Dataset, source: Source) -> Dataset:
+    schema, features = data._origin, layout(data)
+    assert isinstance(schema, Schema) and features is not None
+    ignored = [name for name, role in data.roles.items() if role == "ignored"]
+    original = Original(content=source.stored_bytes(), layout=features, ignored=ignored)
+    data._origin = replace(schema, original=original)
+    return data
 
 
 def _roles(

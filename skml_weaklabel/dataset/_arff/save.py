@@ -18,6 +18,8 @@ from ..._labels.hierarchy import ancestors, parents_of, raise_parents
 from .._dataset import Dataset
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
 from .identifier_marks import with_marks
+from .restore import restored
+from .schema import Schema, schema_of
 from .tabulate import tabulate
 from .writer import format_table
 
@@ -34,7 +36,8 @@ def save_arff(
 
     Labels are declared ``{0,1}``, the one form that Mulan and MEKA share, with ``?`` for unknown.
     Names, nominal values, dates, identifiers, weights and header comments are kept. A feature
-    whose values no longer fit its declaration, after scaling say, is written as numeric.
+    whose values no longer fit its declaration, after scaling say, is written as numeric. A data
+    set from :func:`load` also keeps its ignored attributes, and the spelling of each number.
 
     Parameters
     ----------
@@ -60,12 +63,16 @@ def save_arff(
     if not isinstance(dataset, Dataset):
         raise TypeError("save_arff takes a Dataset, then a path. Make one with Dataset(X, y).")
     # Checks fields that were assigned after the data set was made.
-    given, dataset = dataset, _with_matrix(dataset)
+    given = replace(dataset)
+    dataset, loaded = restored(given)
+    dataset = _with_matrix(dataset)
     destination = Destination(Path(path).expanduser(), dataset, dialect, overwrite)
     _warn_of_losses(dataset, dialect)
     as_sparse = scipy.sparse.issparse(dataset.X) if sparse is None else sparse
     table = tabulate(dataset, dialect, as_sparse)
-    destination.write(format_table(replace(table, header=with_marks(table.header, given))))
+    table = replace(table, header=with_marks(table.header, given))
+    spellings = None if loaded is None else loaded.spellings(table.header)
+    destination.write(format_table(table, spellings))
 
 
 class Destination:
@@ -100,11 +107,30 @@ class Destination:
 
 
 def _with_matrix(data: Dataset) -> Dataset:
-    """Return a checked copy whose ``X`` is a matrix, in which a table's texts are identifiers."""
+    """Return a data set whose ``X`` is a matrix, in which a table's texts are identifiers."""
     if not (isinstance(data.X, pd.DataFrame) and data.roles):
-        return replace(data)
+        return data
     categories = {name: "category" for name in data.X if data.roles.get(name) == "category"}
-    return replace(data, X=data.X.astype(categories), roles={}, feature_names=None)
+    plain = replace(data, X=data.X.astype(categories), roles={}, feature_names=None)
+    if isinstance(data._origin, Schema) and (of_frame := schema_of(plain)):
+        plain._origin = _as_declared(of_frame, data._origin)
+    return plain
+
+
+def _as_declared(of_frame: Schema, of_file: Schema) -> Schema:
+    """Return the file's schema, but with the frame's columns where those are new or differ."""
+    declared = {each.name: each for each in of_file.header.attributes}
+    features = [of_frame.header.attributes[position] for position in of_frame.features]
+    declared |= {each.name: each for each in features if declared.get(each.name) != each}
+    names, labels = {each.name for each in features}, set(of_frame.names(of_frame.labels))
+    return replace(
+        of_file,
+        header=replace(of_file.header, attributes=tuple(declared.values())),
+        labels=tuple(i for i, name in enumerate(declared) if name in labels),
+        set_aside=tuple(
+            i for i, name in enumerate(declared) if name not in names and name not in labels
+        ),
+    )
 
 
 def _single_parents(data: Dataset) -> Parents:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from scipy import sparse
@@ -10,11 +10,20 @@ from scipy import sparse
 from ..._io.errors import FileError, shown
 from .._columns import FrameOrigin, column_names
 from .._dataset import Dataset
+from .._format import Layout
 from .header import Attribute, Header
 from .table import ArffTable
 
 _IDENTIFIER_VALUES = 50
 _FRAME_DATE_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS"
+
+
+class Original(TypedDict):
+    """The file as it was stored, how its features were read, and the attributes left out."""
+
+    content: bytes
+    layout: Layout
+    ignored: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Schema:
     irrelevant: tuple[int, ...] = ()
     #: The codec that the text was read with.
     codec: str | None = field(default=None, compare=False)
+    original: Original | None = field(default=None, compare=False, repr=False)
 
     @property
     def features(self) -> list[int]:

@@ -62,10 +62,10 @@ def _in_file_order(
         raise ValueError(f"Two columns are named {repeated[0]!r}, which ARFF forbids. Rename one.")
     label_names = names[len(others) :]
     wanted = set(label_names)
-    if set(names) != set(order) or label_names != [name for name in order if name in wanted]:
+    if not set(names) <= set(order) or label_names != [name for name in order if name in wanted]:
         return others + labels
     by_name = dict(zip(names, others + labels, strict=True))
-    return [by_name[name] for name in order]
+    return [by_name[name] for name in order if name in by_name]
 
 
 def _features(data: Dataset, X: Matrix, schema: Schema | None) -> list[_FileColumn]:

@@ -50,7 +50,7 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
                 table = read_rows(header, [[line for line, _ in chunk]], first)
                 if not table.cells.shape[0]:
                     raise FileError("there is no row to tag")
-                yield chunk, tagger(_features(table, layout))
+                yield chunk, tagger(trained_features(table, layout))
                 first += len(chunk)
 
         if as_csv:
@@ -67,7 +67,7 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
                 text.writelines(new.in_rows(chunk, zip(*columns.values(), strict=True)))
 
 
-def _features(table: ArffTable, layout: Layout) -> Any:
+def trained_features(table: ArffTable, layout: Layout) -> Any:
     """Pick the training file's attributes by name, and code them as they were coded there."""
     trained = tuple(
         Attribute(name, kind, (*values,)) for name, kind, values in layout["attributes"]

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import repeat
 
 import arff
 import numpy as np
@@ -11,6 +12,9 @@ import numpy as np
 from .dates import format_date
 from .header import Attribute
 from .table import ArffTable
+
+#: For some cells of a row, by position, a value and how to write it.
+Spellings = Mapping[int, tuple[float, str]]
 
 _BARE_NAME = re.compile(r"[\w.=+&/()-]+", re.ASCII)
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\"}
@@ -29,7 +33,7 @@ def quote_name(name: str) -> str:
     return _quoted(name, "'" if '"' in name and "'" not in name else '"')
 
 
-def format_table(table: ArffTable) -> Iterator[str]:
+def format_table(table: ArffTable, spellings: Iterable[Spellings] | None = None) -> Iterator[str]:
     """Yield the lines of the file, with sparse rows if the table is sparse."""
     header = table.header
     yield from (f"%{comment}\n" for comment in header.comments)
@@ -42,10 +46,13 @@ def format_table(table: ArffTable) -> Iterator[str]:
     formats = [_formatter(attribute, table.strings) for attribute in header.attributes]
 
     def text(column: int, value: float) -> str:
+        if column in spelled and spelled[column][0] == value:
+            return spelled[column][1]
         return "?" if math.isnan(value) else formats[column](value)
 
-    cells = table.cells
+    cells, spellings = table.cells, iter(spellings or repeat({}))
     for row in range(cells.shape[0]):
+        spelled: Spellings = next(spellings)
         if isinstance(cells, np.ndarray):
             line = ",".join(map(text, range(len(formats)), cells[row].tolist()))
         else:

@@ -6,8 +6,8 @@ lines with other labels.
 
 from .._format import Format
 from .load import NAME, SUFFIXES, layout, load
-from .write import copy, tag
+from .write import copy, save, tag
 
 FORMAT = Format(
-    NAME, SUFFIXES, load, copy, layout, tag, reading_options=("encoding", "first_index")
+    NAME, SUFFIXES, load, copy, layout, tag, reading_options=("encoding", "first_index"), save=save
 )

@@ -1,6 +1,6 @@
 """Loading a LibSVM file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scipy import sparse
@@ -17,6 +17,7 @@ from .._dataset import Dataset
 from .._format import Layout
 from .._label_values import dense_labels
 from .._options import FileOptions
+from .._original import Original, original_of
 from .rows import LibsvmReader
 
 NAME = "LibSVM"
@@ -30,6 +31,7 @@ class LibsvmOrigin:
     #: The index of the first feature, 0 or 1.
     first_index: int
     codec: str
+    original: Original | None = field(default=None, compare=False, repr=False)
 
 
 def load(path: Path, options: FileOptions) -> Dataset:
@@ -70,16 +72,17 @@ def load(path: Path, options: FileOptions) -> Dataset:
 
     y, _ = tag_matrix((map(str, row) for row in labels), names)
     sparse_labels = prefers_sparse(options.sparse_labels, y.shape)
-    return Dataset(
+    data = Dataset(
         X,
         y if sparse_labels else dense_labels(y, path, source.limits),
         feature_names,
         names,
         label_encoding=options.label_encoding,
         name=without_compression_suffix(path).stem,
-        _origin=LibsvmOrigin(first, source.encoding.codec),
         sparse_labels=sparse_labels,
     )
+    data._origin = LibsvmOrigin(first, source.encoding.codec, original_of(data, source))
+    return data
 
 
 @dataclass

@@ -10,6 +10,7 @@ from ..._labels.tags import tag_lists
 from .._dataset import Dataset
 from .._format import Copy, Layout, Tagger
 from .._options import FileOptions
+from .._original import reopened, save_as_copy
 from .._predictions import require_only_tags, wants_csv, write_csv
 from .load import NAME, SUFFIXES, LibsvmOrigin, TrainedFeatures
 from .rows import Chunk, LibsvmReader, LineOfCounts
@@ -17,12 +18,23 @@ from .rows import Chunk, LibsvmReader, LineOfCounts
 
 def copy(data: Dataset, file: Path, output: Path, options: FileOptions) -> Copy:
     assert isinstance(data._origin, LibsvmOrigin)
-    source = Source(file, options.limits, data._origin.codec)
+    return _copy(data, Source(file, options.limits, data._origin.codec), output)
 
+
+def save(data: Dataset, path: Path) -> None:
+    origin = data._origin if isinstance(data._origin, LibsvmOrigin) else LibsvmOrigin(0, "utf-8")
+
+    def copy_of(content: bytes) -> Copy:
+        return _copy(data, reopened(content, origin.codec), path)
+
+    save_as_copy(data, path, NAME, origin.original, copy_of)
+
+
+def _copy(data: Dataset, source: Source, output: Path) -> Copy:
     def write(labels: Matrix) -> None:
         tags, names = iter(tag_lists(labels, data.label_names)), set(data.label_names)
         with atomic_text(output, source.encoding) as text:
-            for chunk in LibsvmReader(source).chunks(options.chunk_rows):
+            for chunk in LibsvmReader(source).chunks(FileOptions.chunk_rows):
                 # A label that like= left out of the data set stays in the file.
                 others = [[str(n) for n in row if str(n) not in names] for row in chunk.labels]
                 text.writelines(_with_labels(chunk, [next(tags) + row for row in others]))

@@ -6,7 +6,7 @@ them, and ``write`` copies the file with other labels.
 
 from .._format import Format
 from .load import NAME, SUFFIXES, layout, load
-from .write import copy, tag
+from .write import copy, save, tag
 
 FORMAT = Format(
     NAME,
@@ -17,4 +17,5 @@ FORMAT = Format(
     tag,
     reading_options=("ignore", "features_in"),
     load_options=("labels", "labels_in"),
+    save=save,
 )

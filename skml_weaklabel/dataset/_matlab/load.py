@@ -1,6 +1,6 @@
 """Loading a MATLAB file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +19,13 @@ from .._format import Layout
 from .._label_values import require_few_labels, three_values_error, with_unknown
 from .._names import as_names
 from .._options import FileOptions
+from .._original import Original, original_of
 from .content import Content
 from .variables import Variables, holds_labels
 
 NAME = "MATLAB"
 SUFFIXES = (".mat",)
+LAYOUT_FIELDS = ("labels", "has_label_per_row", "has_feature_per_row", "irrelevant")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class MatlabOrigin:
     has_feature_per_row: bool
     #: The number that means irrelevant, 0 or -1.
     irrelevant: int
+    original: Original | None = field(default=None, compare=False, repr=False)
 
 
 def load(path: Path, options: FileOptions) -> Dataset:
@@ -59,20 +62,23 @@ def load(path: Path, options: FileOptions) -> Dataset:
             _require_columns_of(like, X, y, names)
         as_sparse = prefers_sparse(options.sparse_labels, y.shape)
         y, encoding, irrelevant = _read_labels(y, options.label_encoding, as_sparse, source.limits)
-    return Dataset(
+    data = Dataset(
         X,
         y,
         label_names=names if like is None else like.label_names,
         label_encoding=encoding,
         name=without_compression_suffix(path).stem,
-        _origin=MatlabOrigin(y_name, turn_y, turn_X, irrelevant),
         sparse_labels=sparse.issparse(y) if options.sparse_labels == "auto" else as_sparse,
     )
+    data._origin = MatlabOrigin(y_name, turn_y, turn_X, irrelevant, original_of(data, source))
+    return data
 
 
 def layout(data: Dataset) -> Layout | None:
     origin = data._origin
-    return dict(vars(origin)) if isinstance(origin, MatlabOrigin) else None
+    if not isinstance(origin, MatlabOrigin):
+        return None
+    return {name: getattr(origin, name) for name in LAYOUT_FIELDS}
 
 
 def _orientation(

@@ -17,9 +17,10 @@ from .._dataset import Dataset
 from .._format import Copy, Layout, Tagger
 from .._names import as_names
 from .._options import FileOptions
+from .._original import reopened, save_as_copy
 from .._predictions import require_only_tags, wants_csv, write_csv
 from .content import HEADER_BYTES, Content, elements
-from .load import NAME, SUFFIXES, MatlabOrigin
+from .load import LAYOUT_FIELDS, NAME, SUFFIXES, MatlabOrigin
 from .variables import Variables
 
 # A header ends with the place of any MATLAB objects (none), the version (5 to 7) and byte order.
@@ -27,10 +28,22 @@ _PLAIN_HEADER_ENDS = (b"\0" * 8 + b"\0\1IM", b" " * 8 + b"\0\1IM")
 
 
 def copy(data: Dataset, file: Path, output: Path, options: FileOptions) -> Copy:
-    origin, source = data._origin, Source(file, options.limits)
+    return _copy(data, Source(file, options.limits), output, str(file))
+
+
+def save(data: Dataset, path: Path) -> None:
+    def copy_of(content: bytes) -> Copy:
+        return _copy(data, reopened(content), path, f"The file of {data.name}")
+
+    original = data._origin.original if isinstance(data._origin, MatlabOrigin) else None
+    save_as_copy(data, path, NAME, original, copy_of)
+
+
+def _copy(data: Dataset, source: Source, output: Path, called: str) -> Copy:
+    origin = data._origin
     assert isinstance(origin, MatlabOrigin)
     with source.blamed():
-        content = _copyable(Content(source), file)
+        content = _copyable(Content(source), called)
 
     def write(labels: Matrix) -> None:
         stream = io.BytesIO(content)
@@ -44,7 +57,7 @@ def copy(data: Dataset, file: Path, output: Path, options: FileOptions) -> Copy:
 
 def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileOptions) -> None:
     as_csv = wants_csv(NAME, SUFFIXES, layout, file, output)
-    origin = MatlabOrigin(*(layout[name] for name in MatlabOrigin.__dataclass_fields__))
+    origin = MatlabOrigin(*(layout[name] for name in LAYOUT_FIELDS))
     source, width = Source(file, options.limits), len(layout["feature_names"])
     with source.blamed():
         content = Content(source)
@@ -61,7 +74,7 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
         return
     if "predicted" in content.declared:
         raise ValueError(f"{file} already has a variable 'predicted'. Rename that one.")
-    copied, blocks = _copyable(content, file), []
+    copied, blocks = _copyable(content, str(file)), []
     for tagged in tagged_chunks:
         require_only_tags(tagged, output)
         blocks.append(tag_matrix(tagged.tags, layout["label_names"])[0])
@@ -96,10 +109,10 @@ def _as_stored(labels: Matrix, origin: MatlabOrigin, as_sparse: bool, dtype: typ
     return to_dense(labels).astype(dtype)
 
 
-def _copyable(content: Content, file: Path) -> bytes:
+def _copyable(content: Content, called: str) -> bytes:
     if not content.bytes[:HEADER_BYTES].endswith(_PLAIN_HEADER_ENDS):
         raise ValueError(
-            f"{file} cannot be copied whole: it is very old, or holds objects such as "
+            f"{called} cannot be copied whole: it is very old, or holds objects such as "
             "tables or strings. Save only its matrices, with save(..., '-v7')."
         )
     return content.bytes

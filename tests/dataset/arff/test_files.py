@@ -82,7 +82,7 @@ def test_a_loaded_table_saves_as_arff(write, tmp_path):
     assert lzma.decompress((tmp_path / "out.arff.xz").read_bytes()).startswith(b"@relation")
     again = load(tmp_path / "out.arff.xz")
     assert again.roles == data.roles
-    assert again.X[:, again.feature_names.index("bed")].tolist() == [0, 1, 0, 1]
+    pd.testing.assert_frame_equal(again.X, data.X)
     assert (again.y == data.y.toarray()).all()
 
 
