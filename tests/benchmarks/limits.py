@@ -32,6 +32,8 @@ from .measuring import in_a_new_process, show, thread_limits
 LIMITS = FileLimits()
 MEMORY_CAP, MOST_SECONDS = 2 * 10**9, 40
 COMPRESSORS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
+# Two classes of matrix, as a MATLAB file numbers them.
+DOUBLE, LOGICAL = 6, 0x209
 #: For each name, what makes the input, and words that its refusal must hold.
 CASES = {}
 
@@ -126,7 +128,7 @@ def arff_cells_of_a_nominal(folder):
 @case("cells")
 def arff_cells_beside_text(folder):
     header, row = arff_header("s string", *numbers(10**4)), "{0 1,1 'a few words'}\n"
-    return "describe", repeated(folder / "a.arff.gz", header, row, 10**6), "--text", "s"
+    return "describe", repeated(folder / "a.arff.gz", header, row, 10**6)
 
 
 @case("cells")
@@ -135,7 +137,7 @@ def arff_unknown_labels(folder):
     return "describe", repeated(folder / "a.arff.gz", header, "{0 1,1 ?}\n", LIMITS.rows - 9)
 
 
-@case("xml depth")
+@case("xml_depth")
 def clus_depth(folder):
     path = "/".join(["a"] * 10**6)
     text = f"@relation r\n@attribute x real\n@attribute c hierarchical {path}\n@data\n1,{path}\n"
@@ -195,10 +197,10 @@ def libsvm_labels(folder):
     return "describe", folder / "a.svm"
 
 
-def matlab_with(path, declared, n_zeros):
+def matlab_with(path, declared, n_zeros, kind=DOUBLE):
     """Write a sound pair, then a packed matrix of bytes that need not be in memory to be made."""
     savemat(path, {"X": np.eye(4, 3), "Y": np.eye(4, 2)})
-    flags, shape = struct.pack("<4I", 6, 8, 6, 0), struct.pack("<4I", 5, 8, *declared)
+    flags, shape = struct.pack("<4I", 6, 8, kind, 0), struct.pack("<4I", 5, 8, *declared)
     start = flags + shape + struct.pack("<2H4s2I", 1, 4, b"more", 2, n_zeros)
     packer = zlib.compressobj(1)
     parts = [packer.compress(struct.pack("<2I", 14, len(start) + n_zeros) + start)]
@@ -217,6 +219,11 @@ def matlab_packed_variable(folder):
 @case("cells")
 def matlab_cells(folder):
     return matlab_with(folder / "a.mat", (2**15, 2**14), 2**29)
+
+
+@case("cells")
+def matlab_logical_cells(folder):
+    return matlab_with(folder / "a.mat", (2**20, 1023), 1023 * 2**20, LOGICAL)
 
 
 @case("decompressed size", COMPRESSORS)

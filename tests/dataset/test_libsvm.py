@@ -234,3 +234,18 @@ def test_only_new_labels_can_be_saved_in_this_format(write, tmp_path):
         with pytest.raises(ValueError, match=r"End the name with \.arff"):
             save(other, tmp_path / "out.svm")
     assert not (tmp_path / "out.svm").exists()
+
+
+@pytest.mark.parametrize("index", [1001, 10**9, 10**17, 10**25 + 5000])
+def test_a_high_index_is_found_before_any_row_is_read(write, index):
+    limits = FileLimits(attributes=1000)
+    with pytest.raises(FileError, match="line 3: past the limit of 1,000 on attributes"):
+        load(write(f"not a row\n\n0 1:1 {index}:1\n"), limits=limits)
+    sound = write(f"0 qid:{index} 0000000999:{index} # at {index}:30\n")
+    assert load(sound, limits=limits).X.shape == (1, 999)
+
+
+@pytest.mark.parametrize("limits", [FileLimits(attributes=1000), FileLimits(cells=10**6)])
+def test_too_many_labels_are_refused_before_the_last_row(write, limits):
+    with pytest.raises(FileError, match="past the limit"):
+        load(write("".join(f"{i} 1:1\n" for i in range(2001)) + "not a row\n"), limits=limits)

@@ -3,7 +3,7 @@
 Reading goes from lines to a ``Dataset``: ``syntax`` gives tokens, ``header`` the attributes, and
 ``table`` (with the fast ``plain_rows``) the cells; ``dates`` follows Java's patterns. ``labels``,
 ``dialects`` and ``clus`` find the labels, ``schema`` maps the rest to features, and ``load`` and
-``host`` return the result.
+``host`` return the result. ``size_check`` refuses too many cells before the rows are read.
 
 Writing goes back: ``tabulate`` makes a table, ``writer`` its text, and ``save`` the files.
 Before that, ``restore`` and ``row_matching`` give back what only the loaded file holds.

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..._core.messages import with_options
-from ..._io.errors import FileError, shown, shown_list
+from ..._io.errors import FileError, shown
 from ..._io.source import Source
 from ...preprocessing import column_role
 from .._dataset import Dataset
@@ -17,6 +16,7 @@ from .identifier_marks import marked_identifiers
 from .labels import argument_positions
 from .load import read_dataset
 from .schema import Original, Schema
+from .size_check import require_room_for_text
 from .table import ArffTable
 from .tag import layout
 
@@ -34,7 +34,7 @@ def load_file(path: Path, options: FileOptions) -> Dataset:
     if groups is not None:
         groups = spelling_among(stated_ids, groups) or groups
     source = Source(path, options.limits, options.encoding)
-    data, table = read_dataset(source, replace(options, groups=groups))
+    data, table = read_dataset(source, replace(options, groups=groups), reads_text=True)
     if groups is not None and groups not in stated_ids:
         ignored.append(groups)
     with source.blamed():
@@ -48,9 +48,8 @@ def load_file(path: Path, options: FileOptions) -> Dataset:
             return _with_original(data, source)
         X = data.X
         if texts := _text_features(table, roles):
-            advice = f"text makes all features dense, so name {shown_list(texts)} in "
             n_cells = table.cells.shape[0] * len(feature_columns(roles))
-            source.limits.enforce("cells", n_cells, advice=advice + with_options("`ignore=`"))
+            require_room_for_text(n_cells, texts, source.limits)
             X = feature_frame(table, roles)
     identifiers = {n: values for n, values in data.identifiers.items() if roles[n] == "identifier"}
     return _with_original(replace(data, X=X, roles=roles, identifiers=identifiers), source)

@@ -14,7 +14,8 @@ from .._options import FileOptions
 from .dialects import find_xml, may_be_stale, meka_label_count
 from .header import Attribute
 from .labels import choose_labels, read_labels
-from .table import ArffTable, read_table
+from .size_check import require_few_cells
+from .table import ArffTable, open_table
 
 
 def load_from_arff(
@@ -61,12 +62,13 @@ def load_from_arff(
     --------
     skml_weaklabel.load_arff : Load an ARFF file as a data set.
     """
-    options = FileOptions(label_count=label_count, label_location=label_location)
+    options = FileOptions(label_count=label_count, label_location=label_location, sparse=True)
     source = Source(filename, FileLimits())
-    table = read_table(source)
-    attributes = table.header.attributes
     with source.blamed():
-        labels = choose_labels(table.header, source, options).positions
+        header, read_table = open_table(source)
+        attributes, labels = header.attributes, choose_labels(header, source, options).positions
+        require_few_cells(source, header, labels, options, reads_text=False)
+        table = read_table()
         _check_against_file(table, source, labels)
         y, _, _ = read_labels(table, labels, "nan", source.limits)
         if np.isnan(y).any():

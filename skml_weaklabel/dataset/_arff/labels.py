@@ -18,11 +18,12 @@ from .._names import Names, as_names
 from .._options import FileOptions
 from .dialects import find_xml, may_be_stale, meka_label_count, own_xml, read_xml
 from .header import Attribute, Header
+from .size_check import require_room_for_unknown
 from .table import ArffTable
 
 # Past the last position that a label can declare.
 _MISSING = 3
-_LABELS_PER_BLOCK = 256
+_LABELS_PER_BLOCK, _CELLS_PER_BLOCK = 256, 2**24
 
 
 @dataclass(frozen=True)
@@ -167,7 +168,8 @@ def read_sparse_labels(
         return stored, stated, np.zeros(len(positions), dtype=np.int8)
 
     # One -1 changes what 0 means in every numeric label, so those must be read together.
-    step = max(1, min(_LABELS_PER_BLOCK, limits.cells // max(1, stored.shape[0])))
+    step = max(1, min(_CELLS_PER_BLOCK, limits.cells) // max(1, stored.shape[0]))
+    step = min(step, _LABELS_PER_BLOCK)
     if (stored.data == -1).any():
         require_few_labels(stored.shape, limits, "write the labels as 0 and 1")
         step = len(positions)
@@ -176,7 +178,7 @@ def read_sparse_labels(
         y, stated, numbers = read_labels(table, positions[start : start + step], encoding, limits)
         if stated == "nan" and np.isnan(y).any():
             if options.sparse_labels == "auto":
-                require_few_labels(stored.shape, limits, "pass `label_encoding='positive_only'`")
+                require_room_for_unknown(stored.shape, limits)
                 if step >= len(positions):
                     return y, stated, numbers
                 return read_labels(table, positions, encoding, limits)

@@ -7,7 +7,6 @@ import pandas as pd
 import scipy.sparse
 
 from ..._core.arrays import Matrix, to_dense
-from ..._core.messages import Message, Option
 from ..._core.parameters import BOOLEAN
 from ..._io.errors import FileError, shown_list
 from ..._io.limits import FileLimits
@@ -23,7 +22,8 @@ from .dialects import data_stem
 from .frame import feature_columns
 from .labels import LabelChoice, argument_positions, choose_labels, read_labels, read_sparse_labels
 from .schema import Schema, align, find_identifiers, read_texts, schema_of
-from .table import ArffTable, read_table
+from .size_check import require_few_cells, require_room_for_dense_features
+from .table import ArffTable, open_table
 
 
 def load_arff(
@@ -122,27 +122,34 @@ def load_arff(
     return data
 
 
-def read_dataset(source: Source, options: FileOptions) -> tuple[Dataset, ArffTable]:
+def read_dataset(
+    source: Source, options: FileOptions, reads_text: bool = False
+) -> tuple[Dataset, ArffTable]:
     """Return what ``load_arff`` does, and the cells that it was made from."""
     like, groups, id_columns = options.like, options.groups, options.id_columns
     check_encoding(options.label_encoding)
-    table = read_table(source)
-    is_sparse = scipy.sparse.issparse(table.cells)
+    model = None if like is None else _unchanged_schema(like)
     with source.blamed():
-        classes = None
-        if (position := class_position(table.header)) is not None:
-            table, classes = expand_classes(table, position, options, source.limits)
+        header, read_table = open_table(source)
+        position, choice = class_position(header), LabelChoice([])
+        if position is None and model is None:
+            choice = choose_labels(header, source, options)
+        elif position is None and model and len(header.attributes) == len(model.header.attributes):
+            choice = LabelChoice(list(model.labels))
+        require_few_cells(source, header, choice.positions, options, reads_text)
+        table = read_table()
+        is_sparse = scipy.sparse.issparse(table.cells)
+        if position is not None:
+            table, choice = expand_classes(table, position, options, source.limits)
         grouping = argument_positions(table.header, "groups", groups)
         ignored = argument_positions(table.header, "ignore", options.ignore) + grouping
-        if like is None:
-            choice = classes or choose_labels(table.header, source, options)
+        if like is None or model is None:
             set_aside = _set_aside(table, choice.positions, id_columns, ignored)
         else:
-            model = _unchanged_schema(like)
             table = align(table, model)
             choice = LabelChoice(list(model.labels), model.dialect, dict(like.hierarchy))
             set_aside = list(model.set_aside)
-            if options.n_label_choices and not classes:
+            if options.n_label_choices and position is None:
                 _require_same(choose_labels(table.header, source, options).positions, model.labels)
             if id_columns is not None:
                 asked = _set_aside(table, choice.positions, id_columns, ignored)
@@ -195,9 +202,7 @@ def _features(
         limits.enforce("cells", int(widths[is_missing.indices[np.isnan(is_missing.data)]].sum()))
     else:
         n_columns = len(positions) - len(one_hot) + int(widths.sum())
-        way_out = Option("sparse", "True", shell="--ignore for its widest nominals")
-        advice = Message(f"a dense X would have {n_columns:,} columns, so pass ", way_out)
-        limits.enforce("cells", table.cells.shape[0] * n_columns, advice=advice)
+        require_room_for_dense_features(table.cells.shape[0], n_columns, limits)
     # Sparse before encoding, since a wide nominal's dense columns may not fit in memory.
     cells = scipy.sparse.csr_matrix(table.cells) if as_sparse else table.cells
     X = encode_features(cells, attributes, positions)

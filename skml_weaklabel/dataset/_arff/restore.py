@@ -17,7 +17,7 @@ from .header import Header
 from .row_matching import Columns, matching_rows
 from .schema import Schema, read_texts
 from .syntax import tokenize
-from .table import ArffTable, is_row, read_table, split_row
+from .table import ArffTable, is_row, open_table, split_row
 from .tag import trained_features
 from .writer import Spellings
 
@@ -28,7 +28,8 @@ def restored(data: Dataset) -> tuple[Dataset, "LoadedRows | None"]:
     if not isinstance(schema, Schema) or schema.original is None:
         return data, None
     source, layout = reopened(schema.original["content"], schema.codec), schema.original["layout"]
-    table = read_table(source)
+    _, read_table = open_table(source)
+    table = read_table()
     position_of = {each.name: position for position, each in enumerate(table.header.attributes)}
     X = trained_features(table, layout)
     set_aside = {

@@ -6,7 +6,7 @@ with it.
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, compress
 
@@ -182,23 +182,12 @@ class ArffTable:
         return None if self.lines is None else int(self.lines[row])
 
 
-def read_table(source: Source) -> ArffTable:
-    with source.blamed():
-        batches = source.line_batches()
-        header, rest = parse_header(batches, source.limits)
-        source.limits.enforce("rows", source.check_text() - header.end - 1)
-        _require_few_cells(source, header)
-        return read_rows(header, chain([rest], batches), header.end + 1)
-
-
-def _require_few_cells(source: Source, header: Header) -> None:
-    """Count the dense rows first, which is far quicker than reading them."""
-    width, n_rows = len(header.attributes), 0
-    if source.check_text() * width <= source.limits.cells:
-        return
-    for lines in source.line_batches():
-        n_rows += sum(line.lstrip(" \t\x0b\x0c,")[:1] not in "%{@" for line in lines)
-        source.limits.enforce("cells", n_rows * width)
+def open_table(source: Source) -> tuple[Header, Callable[[], ArffTable]]:
+    """Return the header, and a function that goes on to read the rows."""
+    batches = source.line_batches()
+    header, rest = parse_header(batches, source.limits)
+    source.limits.enforce("rows", source.check_text() - header.end - 1)
+    return header, lambda: read_rows(header, chain([rest], batches), header.end + 1)
 
 
 def is_row(line: str) -> bool:

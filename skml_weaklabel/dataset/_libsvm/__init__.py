@@ -1,7 +1,7 @@
 """LibSVM files, and the extreme-classification format, which adds a line of counts to them.
 
 ``rows`` reads the lines in chunks, ``load`` makes a ``Dataset`` of them, and ``write`` copies the
-lines with other labels.
+lines with other labels. ``index_check`` looks ahead for a feature past the limit.
 """
 
 from .._format import Format

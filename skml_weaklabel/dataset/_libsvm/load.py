@@ -15,7 +15,7 @@ from ..._labels.size import prefers_sparse
 from ..._labels.tags import tag_matrix
 from .._dataset import Dataset
 from .._format import Layout
-from .._label_values import dense_labels
+from .._label_values import dense_labels, require_few_labels
 from .._options import FileOptions
 from .._original import Original, original_of
 from .rows import LibsvmReader
@@ -38,10 +38,13 @@ def load(path: Path, options: FileOptions) -> Dataset:
     (NONE | one_of("positive_only", "nan")).check("label_encoding", options.label_encoding)
     source = Source(path, options.limits, options.encoding)
     reader = LibsvmReader(source)
-    blocks, labels = [], []
+    blocks, labels, seen = [], [], set[int]()
     for chunk in reader.chunks(options.chunk_rows):
         blocks.append(chunk.X)
         labels.extend(chunk.labels)
+        if options.like is None:
+            seen.update(*chunk.labels)
+            _require_room(reader, (len(labels), len(seen)), options)
     end = max(block.shape[1] for block in blocks)
     for block in blocks:
         block.resize(block.shape[0], end)
@@ -61,7 +64,7 @@ def load(path: Path, options: FileOptions) -> Dataset:
             advice = with_options("lower `first_index=`, or leave it out")
             raise FileError(f"a feature's index is below {first}; " + advice, file=source.name)
         width = max((reader.counts.features if reader.counts else end) - first, 0)
-        numbers = range(reader.counts.labels) if reader.counts else sorted(set().union(*labels))
+        numbers = range(reader.counts.labels) if reader.counts else sorted(seen)
         names = list(map(str, numbers))
         with source.blamed():
             source.limits.enforce("attributes", width + len(names))
@@ -83,6 +86,15 @@ def load(path: Path, options: FileOptions) -> Dataset:
     )
     data._origin = LibsvmOrigin(first, source.encoding.codec, original_of(data, source))
     return data
+
+
+def _require_room(reader: LibsvmReader, so_far: tuple[int, int], options: FileOptions) -> None:
+    """Refuse too many labels as soon as the rows so far show it."""
+    counts, limits = reader.counts, reader.source.limits
+    with reader.source.blamed():
+        limits.enforce("attributes", so_far[1])
+        if not options.sparse_labels:
+            require_few_labels((counts.rows, counts.labels) if counts else so_far, limits)
 
 
 @dataclass

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..._io.errors import FileError, shown
 from ..._io.source import Source, chunks
+from .index_check import require_low_indices
 
 _COUNTS = re.compile(r"\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*(#.*)?")
 # scikit-learn writes a row with no label and no feature so, though it skips one when reading.
@@ -59,6 +60,7 @@ class LibsvmReader:
         """Yield up to ``size`` rows at a time, and at least one."""
         with self.source.blamed():
             self.source.limits.enforce("rows", self.source.check_text() - 1)
+            require_low_indices(self.source)
             n_rows = 0
             for lines in chunks(self._lines(), size, lambda line: line.is_row):
                 n_rows += sum(line.is_row for line in lines)

@@ -14,6 +14,8 @@ from skml_weaklabel.workflows import describe
 
 from .test_reading import arff
 
+REALS = [f"x{i} real" for i in range(6)]
+
 
 @contextmanager
 def at_most(megabytes):
@@ -94,6 +96,24 @@ def test_dense_cells_are_limited_wherever_they_arise(tmp_path, attributes, rows,
         load(file, limits=FileLimits(cells=20), **text)
     if way_out:
         assert len(load(file, limits=FileLimits(cells=20), **way_out).y) == 4
+
+
+@pytest.mark.parametrize(
+    ("attributes", "row", "options", "way_out"),
+    [
+        (["x {a,b,c,d,e,f}"], "1,a", {}, "sparse=True"),
+        (["s string", *REALS], "{1 'a few words'}", {}, "'s' in ignore="),
+        (REALS, "{0 1}", {"label_count": 6}, "sparse_labels=True"),
+        (REALS, "{6 ?}", {"label_count": 6, "sparse_labels": "auto"}, "'positive_only'"),
+    ],
+)
+def test_too_many_cells_are_refused_before_the_last_row(
+    tmp_path, attributes, row, options, way_out
+):
+    rows = [row] * 1000 + ["{'a fault'}" if "{" in row else "a,fault"]
+    (file := tmp_path / "a.arff").write_text(arff(["y {0,1}", *attributes], rows))
+    with pytest.raises(FileError, match=f"on cells.*{way_out}"):
+        load(file, limits=FileLimits(cells=5000), **options)
 
 
 @pytest.mark.parametrize("values", ["a,b,c,d,e,f", "a b c d e f g h i j k l m n o p"])
