@@ -166,6 +166,8 @@ def test_the_empty_row_that_scikit_learn_writes_is_a_row(write, tmp_path):
     prepare_copy(data, file, tmp_path / "out.svm", overwrite=False)(1 - data.y)
     assert (load(tmp_path / "out.svm").y == 1 - rows).all()
     assert load(write("2 1 1\n0 0:1\n \n \n")).y.tolist() == [[1], [0]]
+    assert load(write("0 1:1 \n \n1 1:2 \n \n")).y.tolist() == [[1, 0], [0, 1]]
+    assert load(write("0 \n \n1 1:2\n")).y.tolist() == [[1, 0], [0, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(

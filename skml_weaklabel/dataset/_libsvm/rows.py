@@ -15,6 +15,7 @@ from .index_check import require_low_indices
 _COUNTS = re.compile(r"\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*(#.*)?")
 # scikit-learn writes a row with no label and no feature so, though it skips one when reading.
 _EMPTY_ROW = " "
+_PADDED_ROW = re.compile(r"[0-9]:[^\s:]++ +$")
 _LABELS = re.compile(r"[ \t]*([^\s:,#]++(?:[ \t]*,[ \t]*[^\s:,#]++)*+)(?![:,])")
 
 
@@ -75,6 +76,8 @@ class LibsvmReader:
 
     def _lines(self) -> Iterator[Line]:
         is_first, n_rows, limits = True, 0, self.source.limits
+        # scikit-learn puts no space after a feature, so where lines have one, a space is no row.
+        is_padded = False
         for number, (text, ending) in enumerate(self.source.written_lines(), start=1):
             is_row = text.lstrip()[:1] not in ("", "#")
             if is_row and is_first:
@@ -83,7 +86,9 @@ class LibsvmReader:
                     self.counts, is_row = LineOfCounts(*map(int, found.groups()[:3])), False
                     limits.enforce("attributes", self.counts.features + self.counts.labels, number)
             if text == _EMPTY_ROW and ending:
-                is_row = not self.counts or n_rows < self.counts.rows
+                is_row = n_rows < self.counts.rows if self.counts else not is_padded
+            elif text.endswith(" ") and is_row and not is_padded:
+                is_padded = bool(_PADDED_ROW.search(text))
             if len(text) > limits.attributes:
                 values = text.partition("#")[0]
                 limits.enforce("attributes", values.count(":") + values.count(","), number)
