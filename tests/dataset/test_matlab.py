@@ -210,3 +210,14 @@ def test_other_variables_keep_their_values_and_types(tmp_path, seed, is_packed):
             before["target"] ^= 1
         assert whosmat(output)[: len(order)] == whosmat(file)
         assert all(pickle.dumps(after[name]) == pickle.dumps(before[name]) for name in order)
+
+
+# After the header and the variable's tag come its flags, its shape, its name and its values.
+@pytest.mark.parametrize(("place", "byte"), [(176, 99), (176, 14), (145, 8), (144, 5)])
+def test_damage_that_would_crash_scipy_is_reported(tmp_path, place, byte):
+    savemat(file := tmp_path / "in.mat", {"X": X, "Y": Y})
+    content = bytearray(file.read_bytes())
+    content[place] = byte
+    file.write_bytes(content)
+    with pytest.raises(FileError, match=r"damaged.*parts of the wrong kind"):
+        load(file)

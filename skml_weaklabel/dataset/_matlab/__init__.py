@@ -1,7 +1,7 @@
 """MATLAB files up to version 7.
 
-``content`` reads the matrices, ``variables`` tells them apart, ``load`` makes a ``Dataset`` of
-them, and ``write`` copies the file with other labels.
+``content`` reads the matrices once ``structure`` has checked them, ``variables`` tells them apart,
+``load`` makes a ``Dataset`` of them, and ``write`` copies the file with other labels.
 """
 
 from .._format import Format

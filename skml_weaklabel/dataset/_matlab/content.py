@@ -17,6 +17,7 @@ from ..._core.messages import with_options
 from ..._io.errors import FileError, shown
 from ..._io.limits import FileLimits
 from ..._io.source import Source
+from .structure import require_sound_parts
 
 HEADER_BYTES = 128
 _COMPRESSED = 15
@@ -53,7 +54,7 @@ class Content:
             if version == 2:
                 raise FileError("this is MATLAB's version 7.3; save it again with save(..., '-v7')")
             if version == 1:
-                _require_small_when_unpacked(self.bytes, self.limits)
+                _check_elements(self.bytes, self.limits)
             listed = whosmat(io.BytesIO(self.bytes))
         self.declared = {
             name: Declared(shape, kind) for name, shape, kind in listed if not name.startswith("__")
@@ -99,11 +100,13 @@ def _integer_format(content: bytes) -> str:
     return "<I" if content[:HEADER_BYTES].endswith(b"IM") else ">I"
 
 
-def _require_small_when_unpacked(content: bytes, limits: FileLimits) -> None:
+def _check_elements(content: bytes, limits: FileLimits) -> None:
     size = 0
     for count, element in enumerate(elements(content), start=1):
         limits.enforce("attributes", count)
         if struct.unpack_from(_integer_format(content), element) != (_COMPRESSED,):
+            # A packed variable has a checksum instead.
+            require_sound_parts(element, _integer_format(content))
             size += len(element)
             continue
         unpacker = zlib.decompressobj()
