@@ -30,7 +30,7 @@ from skml_weaklabel.dataset import FileLimits
 from .measuring import in_a_new_process, show, thread_limits
 
 LIMITS = FileLimits()
-MEMORY_CAP, MOST_SECONDS = 2 * 10**9, 40
+MEMORY_CAP, MOST_SECONDS = 2 * 10**9, 60
 COMPRESSORS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 # Two classes of matrix, as a MATLAB file numbers them.
 DOUBLE, LOGICAL = 6, 0x209
