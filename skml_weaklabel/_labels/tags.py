@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,13 @@ def tag_key(tag: str) -> str:
 
 
 def tag_matrix(
-    rows: Iterable[Iterable[str]], names: Iterable[str] | None = None
+    rows: Iterable[Iterable[str]], names: Iterable[str] | None = None, repeats: Iterable[int] = ()
 ) -> tuple[sparse.csr_matrix, list[str]]:
     """Return a 0/1 matrix with a column per tag, and the columns' names.
 
     Without ``names`` the columns are the tags found, sorted. With them the columns are those, in
-    their order, and any other tag is left out with a notice.
+    their order, and any other tag is left out with a notice. ``repeats`` tells for how many rows
+    each stands, which decides between the spellings of a tag.
     """
     tags: list[str] = []
     row_ends = [0]
@@ -37,6 +39,9 @@ def tag_matrix(
         tags.extend(filter(None, map(str.strip, row)))
         row_ends.append(len(tags))
     counts = Counter(tags)
+    for (start, end), n_repeats in zip(pairwise(row_ends), repeats, strict=False):
+        for tag in tags[start:end]:
+            counts[tag] += n_repeats - 1
     names = _commonest_spellings(counts) if names is None else list(names)
     column_of = _columns_of(counts, names)
     columns = np.array([column_of[tag] for tag in tags], dtype=np.int64)

@@ -190,7 +190,7 @@ def save(
     data : Dataset
         What to write.
     path : path
-        A table or an ARFF file. Text files may be compressed.
+        A table or an ARFF file, or ``.svm`` or ``.mat`` for data that was loaded from one. Text files may be compressed.
     overwrite : bool, default=True
         If false, an existing file is an error.
     **options

@@ -14,6 +14,7 @@ from scipy.stats import binomtest
 from .._core.arrays import Array
 from .._core.messages import for_shell
 from .._core.parameters import integer
+from .._core.process import keeps_process_settings
 from .._io.rendering import render_template
 from .._io.writing import write_text
 from ..dataset import Dataset
@@ -65,6 +66,7 @@ class AuditResult:
     rows_needed: dict[float, int] = field(default_factory=dict)
 
 
+@keeps_process_settings
 def audit(
     file: str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,

@@ -11,6 +11,7 @@ import pandas as pd
 from .._core.choices import AIMS
 from .._core.messages import Message, Option, with_options
 from .._core.parameters import NONE, integer, number, one_of
+from .._core.process import keeps_process_settings
 from .._io.writing import write_text
 from .._labels.answers import BLANK, WHOLE_ROW
 from .._labels.tags import tag_key
@@ -66,6 +67,7 @@ class SuggestResult:
     instructions: str = ""
 
 
+@keeps_process_settings
 def suggest(
     file: str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .._core.process import keeps_process_settings
 from ..adapt import PropensityClassifier
 from ..dataset import Dataset, layout_of
 from ..review import findings
@@ -45,6 +46,7 @@ class TrainResult:
     findings: str = ""
 
 
+@keeps_process_settings
 def train(
     file: str | os.PathLike[str],
     output: str | os.PathLike[str],

@@ -63,6 +63,8 @@ class Column:
 
     @property
     def texts(self) -> list[str]:
+        if getattr(self.values, "type", None) == pa.string() and not self.values.null_count:
+            return list(map(str.strip, self.values.to_numpy(zero_copy_only=False)))
         return self.spread(self.distinct_texts)
 
     @cached_property

@@ -18,6 +18,7 @@ from .label_columns import are_flag_columns, holds_one_tag_a_cell, tag_form
 from .labels import (
     answer_column,
     fields_of_answers,
+    read_cells,
     read_flag_cells,
     read_flags,
     read_tags,
@@ -50,6 +51,10 @@ class Labelling:
     def first_rows(self) -> Array:
         items, firsts = np.unique(self.item_of_row, return_index=True)
         return firsts[items >= 0]
+
+    @property
+    def is_one_cell_an_item(self) -> bool:
+        return len(self.columns) == 1 and not (self.key_columns or self.answer_column)
 
     def stored(self) -> dict[str, Any]:
         return vars(self) | {"form": self.form and stored_form(self.form)}
@@ -115,6 +120,8 @@ def read_labels(
     if form is None:
         names = list(wanted) if len(wanted) == len(columns) else columns
         y = read_flags(table, rows, [(name, rows[name]) for name in columns])
+    elif isinstance(form, NamedTags) and labelling.is_one_cell_an_item:
+        y, names = read_cells(rows[columns[0]], form, like.label_names if like else None)
     elif isinstance(form, NamedTags):
         answers = rows[labelling.answer_column].texts if labelling.answer_column else None
         tags, items = row_tags(rows, columns, form), labelling.item_of_row[is_data]

@@ -39,6 +39,14 @@ def row_tags(block: Block, columns: Sequence[str], form: NamedTags) -> list[list
     return cells[0] if len(cells) == 1 else [list(chain(*row)) for row in zip(*cells, strict=True)]
 
 
+def read_cells(
+    column: Column, form: NamedTags, names: list[str] | None
+) -> tuple[Matrix, list[str]]:
+    """Return the labels of rows that each have all their tags in one cell, and their names."""
+    y, names = tag_matrix(map(form.read, column.distinct), names, column.counts.tolist())
+    return y[column.codes], names
+
+
 def read_tags(
     table: TableFile,
     tags: list[list[str]],
@@ -59,7 +67,7 @@ def read_tags(
     options = table.options
     if not rejected or options.sparse_labels is True or options.label_encoding is not None:
         return y, names
-    values = np.where(dense_labels(y, table.path), 1, np.nan)
+    values = np.where(dense_labels(y, table.path, options.limits), 1, np.nan)
     column_of = {tag_key(name): column for column, name in enumerate(names)}
     for item, key in rejected:
         if key in column_of and values[item, column_of[key]] != 1:

@@ -73,7 +73,7 @@ def load_table(kind: type[TableFile], path: Path, options: FileOptions) -> Datas
         sparse_labels = is_large(y.shape) and _fits_sparse(y, options.label_encoding)
     data = Dataset(
         features.frame(items),
-        y if sparse_labels else dense_labels(y, path),
+        y if sparse_labels else dense_labels(y, path, options.limits),
         label_names=names,
         label_encoding=options.label_encoding,
         name=without_compression_suffix(path).stem,
@@ -199,6 +199,8 @@ def _identifiers(table: TableFile, items: Block, roles: dict[str, str]) -> dict[
         for name, role in roles.items()
         if role == "identifier"
     }
+    if any(len(set(values)) == len(values) for values in identifiers.values()):
+        return identifiers
     first_seen: dict[tuple[str, ...], int] = {}
     for position, key in enumerate(zip(*identifiers.values(), strict=True)):
         if first_seen.setdefault(key, position) != position:

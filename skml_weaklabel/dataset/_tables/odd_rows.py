@@ -91,7 +91,7 @@ def _has_word_among_numbers(column: Column, edge: int) -> bool:
 
 def _lacks_what_all_have(name: str, column: Column, edge: int) -> bool:
     """Tell whether only this row is empty in a column that names or describes the rows."""
-    if column.numbers and not np.isnan(column.numbers.values[edge]):
+    if column.numbers and np.flatnonzero(np.isnan(column.numbers.values)).tolist() != [edge]:
         return False
     inner = column.part(1, len(column) - 1)
     if not cell_text(column[edge]) and all(inner.distinct_texts):

@@ -1,5 +1,6 @@
 """Reading at once a column in which every cell is a plain number, or says that it has none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,38 +51,40 @@ def plain_numbers(cells: Any) -> PlainNumbers | None:
             values = np.where(np.isinf(values), np.nan, values)
             return PlainNumbers(values, are_integers=pa.types.is_integer(cells.type))
         if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
-            _from_texts(cells[:_FIRST_CELLS])  # Most columns of words fail here, and cost nothing.
-            return _from_texts(cells)
+            # Arrow takes long to fail on many cells, so the first ones show what to try.
+            start = cells[:_FIRST_CELLS]
+            readers = [read for read in (_from_texts, _from_words_too) if _tried(read, start)]
+            return next(filter(None, (_tried(read, cells) for read in readers)), None)
     except (pa.ArrowException, OverflowError, ValueError):
         pass
     return None
 
 
-def _from_texts(texts: Any) -> PlainNumbers:
-    mark = "."
+def _tried(read: Callable[[Any], PlainNumbers], texts: Any) -> PlainNumbers | None:
     try:
-        numbers = texts.cast(pa.float64())
-        is_clean = pc.all(pc.is_finite(numbers)).as_py()
-    except pa.ArrowInvalid:
-        is_clean = False
-    if not is_clean:
-        texts = pc.ascii_trim_whitespace(texts)
-        texts = pc.if_else(pc.is_in(pc.ascii_lower(texts), _MISSING), None, texts)
-        if b"." not in _content(texts)[0].tobytes():
-            texts, mark = pc.replace_substring(texts, ",", "."), ","
-        numbers = texts.cast(pa.float64())
-        if pc.any(pc.invert(pc.is_finite(numbers))).as_py():
-            raise ValueError("a word such as Infinity")
+        return read(texts)
+    except ValueError:
+        return None
+
+
+def _from_words_too(texts: Any) -> PlainNumbers:
+    texts = pc.ascii_trim_whitespace(texts)
+    return _from_texts(pc.if_else(pc.is_in(pc.ascii_lower(texts), _MISSING), "", texts))
+
+
+def _from_texts(texts: Any) -> PlainNumbers:
     letters, starts = _content(texts)
     if _has_leading_zero(letters, starts):
         raise ValueError("a code such as 007")
     content = letters.tobytes()
-    return PlainNumbers(
-        numbers.to_numpy(zero_copy_only=False),
-        mark if b"." in content else "",
-        not any(sign in content for sign in (b".", b"e", b"E")),
-        texts,
-    )
+    mark = "." if b"." in content else "," if b"," in content else ""
+    is_filled = np.packbits(starts[1:] > starts[:-1], bitorder="little")
+    parts = (is_filled, starts, content.replace(b",", b".") if mark == "," else content)
+    texts = pa.Array.from_buffers(texts.type, len(texts), list(map(pa.py_buffer, parts)))
+    values = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    if np.count_nonzero(~np.isfinite(values)) > texts.null_count:
+        raise ValueError("a word such as Infinity")
+    return PlainNumbers(values, mark, not mark and b"e" not in content.lower(), texts)
 
 
 def _content(texts: Any) -> tuple[Array, Array]:

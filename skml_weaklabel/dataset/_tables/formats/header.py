@@ -15,6 +15,8 @@ from ..cells import cell_text, extent
 
 #: The header is sought in this many rows that are not empty, within this many lines.
 _HEAD_ROWS, _HEAD_LINES = 100, 10_000
+#: Long rows take long to compare, and a title is not among them.
+_FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 12, 200_000
 _GIVEN_NAME = re.compile(r"column ([0-9]+)")
 _FIRST_OF_SEVERAL = re.compile(r"(.+?)s?[ .#/\[(-]*1[\])]?")
 #: With so many, a cell is a text.
@@ -62,7 +64,12 @@ def head_of(rows: Iterable[Row], header_row: int | None) -> Iterator[Row]:
     start = header_row or 1
     nearby = takewhile(lambda row: row.number < start + _HEAD_LINES, rows)
     filled = (row for row in nearby if row.number >= start and extent(row.cells))
-    return islice(filled, _HEAD_ROWS)
+    size = 0
+    for count, row in enumerate(islice(filled, _HEAD_ROWS)):
+        if count >= _FEWEST_HEAD_ROWS and size > _HEAD_CHARACTERS:
+            return
+        size += len(row.text)
+        yield row
 
 
 def find_header(
