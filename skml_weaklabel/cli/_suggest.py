@@ -60,7 +60,7 @@ def run(options: flags.Options) -> None:
         safe = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
         print(safe.to_string(index=False))
     else:
-        _print_file(csv_text(table))
+        _print_file(csv_text(workflows.for_a_spreadsheet(result.data, table)))
 
 
 def _print_file(text: str) -> None:

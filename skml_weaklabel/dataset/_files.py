@@ -190,7 +190,8 @@ def save(
     data : Dataset
         What to write.
     path : path
-        A table or an ARFF file, or ``.svm`` or ``.mat`` for data that was loaded from one. Text files may be compressed.
+        A table or an ARFF file, or ``.svm`` or ``.mat`` for data that was loaded from one.
+        Text files may be compressed.
     overwrite : bool, default=True
         If false, an existing file is an error.
     **options
@@ -208,7 +209,7 @@ def save(
         known = ", ".join(each.suffixes[0] for each in FORMATS if each.save)
         raise ValueError(f"Cannot save as {path.name}. End the name with one of {known}.")
     check_output(path, overwrite=overwrite)
-    if form not in TABLE_FORMATS:
+    if "groups" not in form.load_options:
         warn_of_lost_groups(data, path)
     form.save(data, path, **_given(form, form.save_options, options))
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._example import example
     from ._model_file import load_model, save_model
     from ._predict import PredictResult, predict
+    from ._questions import for_a_spreadsheet
     from ._recover import RecoverResult, recover
     from ._suggest import SuggestResult, suggest
     from ._train import TrainResult, train
@@ -27,6 +28,7 @@ else:
             "._example": ["example"],
             "._model_file": ["load_model", "save_model"],
             "._predict": ["PredictResult", "predict"],
+            "._questions": ["for_a_spreadsheet"],
             "._recover": ["RecoverResult", "recover"],
             "._suggest": ["SuggestResult", "suggest"],
             "._train": ["TrainResult", "train"],

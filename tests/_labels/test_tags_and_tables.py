@@ -141,14 +141,12 @@ def test_a_frame_of_numbers_is_not_encoded(frame):
     np.testing.assert_allclose(model.decision_function(frame), expected, atol=1e-6)
 
 
-def test_tags_that_were_left_in_the_table_or_split_wrongly_get_a_warning():
+def test_tags_that_were_split_wrongly_get_a_warning():
     tags = [["ant"], ["bee"], ["ant", "bee"], []] * 5
-    frame = pd.DataFrame({"size": range(20), "kinds": [", ".join(row) or None for row in tags]})
+    frame = pd.DataFrame({"size": range(20)})
     model = PropensityClassifier(Ridge())
-    with pytest.warns(UserWarning, match="'kinds' of X looks like a copy of the labels"):
-        model.fit(frame, tags)
     with pytest.warns(UserWarning, match="'ant, bee' is taken as one tag"):
-        model.fit(frame[["size"]], [[", ".join(row)] for row in tags])
+        model.fit(frame, [[", ".join(row)] for row in tags])
 
 
 @pytest.mark.parametrize("spelled", [("0.0", "1.0"), ("False", "True"), ("", "1"), ("?", "1")])

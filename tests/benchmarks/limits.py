@@ -8,6 +8,7 @@ makes a file in a folder and returns a command's arguments, and decorate it with
 
 import bz2
 import gzip
+import json
 import lzma
 import os
 import resource
@@ -22,6 +23,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 from scipy import sparse
 from scipy.io import savemat
 
@@ -289,6 +293,129 @@ def answers_line(folder):
 def answers_cells(folder):
     start, line = "id,label,answer\n", "a,doors,y\n"
     return with_answers(folder, repeated(folder / "a.csv.gz", start, line, LIMITS.cells // 3))
+
+
+@case("decompressed size", COMPRESSORS)
+def csv_size(folder, suffix):
+    row = "a few words " * 80 + ",a\n"
+    return "describe", past_the_size(folder / f"a.csv{suffix}", "text,tags\n", row)
+
+
+@case("cells", [".csv", ".tsv"])
+def table_cells(folder, suffix):
+    between = "," if suffix == ".csv" else "\t"
+    header = between.join([*(f"x{i}" for i in range(99)), "tags\n"])
+    row = between.join([*"1" * 99, '"a"\n'])
+    return "describe", repeated(folder / f"a{suffix}.gz", header, row, LIMITS.cells // 100)
+
+
+@case("cells")
+def csv_cells_of_short_rows(folder):
+    header = ",".join([*(f"x{i}" for i in range(9999)), "tags\n"])
+    return "describe", repeated(folder / "a.csv.gz", header, "1,1\n", 10**6)
+
+
+@case("line length")
+def csv_line(folder):
+    return "describe", repeated(folder / "a.csv.gz", "text,tags\n", "so ", 3 * 10**8)
+
+
+@case("line length")
+def csv_open_quote(folder):
+    return "describe", repeated(folder / "a.csv.gz", 'text,tags\n"', "so " * 30 + "\n", 10**7)
+
+
+@case("attributes")
+def csv_columns(folder):
+    return "describe", repeated(folder / "a.csv.gz", "tags", ",ab", 2 * 10**7, "\n")
+
+
+@case("empty lines")
+def csv_empty_lines(folder):
+    return "describe", repeated(folder / "a.csv.gz", "text,tags\n", "\n", 10**9, "one,a\n")
+
+
+@case("cells")
+def csv_labels(folder):
+    rows = "".join(f"{i % 7}.5,t{i}\n" for i in range(10**5))
+    (folder / "a.csv").write_text("size,tags\n" + rows)
+    return "describe", folder / "a.csv", "--label-encoding", "signed"
+
+
+@case("cells")
+def json_cells(folder):
+    row = json.dumps(dict.fromkeys([*"abcdefghi", "tags"], 1), separators=(",", ":")) + "\n"
+    return "describe", repeated(folder / "a.jsonl.gz", "", row, LIMITS.cells // 10)
+
+
+@case("cells")
+def json_keys(folder):
+    (folder / "a.jsonl").write_text("".join(f'{{"k{i}": 1}}\n' for i in range(10**6)))
+    return "describe", folder / "a.jsonl"
+
+
+@case("decompressed size")
+def json_array_size(folder):
+    row = json.dumps({"text": "a few words " * 80, "tags": ["a"]}) + ",\n"
+    return "describe", past_the_size(folder / "a.json.gz", "[", row)
+
+
+@case("nesting")
+def json_depth(folder):
+    return "describe", repeated(folder / "a.json.gz", '[{"tags": ', "[", 10**7)
+
+
+@case("cells")
+def fasttext_lines(folder):
+    return "describe", repeated(folder / "a.txt.gz", "", "__label__a b\n", LIMITS.cells // 2)
+
+
+def parquet_of(folder, batch, count):
+    with pq.ParquetWriter(folder / "a.parquet", batch.schema, store_schema=False) as writer:
+        for _ in range(count):
+            writer.write_table(batch)
+    return "describe", folder / "a.parquet"
+
+
+@case("cells")
+def parquet_cells(folder):
+    ones = np.ones(10**6, np.int8)
+    return parquet_of(folder, pa.table({"size": ones, "tags": ones}), LIMITS.cells // 10**6)
+
+
+@case("decompressed size")
+def parquet_repeated_text(folder):
+    texts = pa.DictionaryArray.from_arrays(np.zeros(10**5, np.int32), ["so " * 10**5])
+    return parquet_of(folder, pa.table({"text": texts, "tags": np.ones(10**5)}), 1)
+
+
+def workbook_of(folder, row, count):
+    openpyxl.Workbook().save(folder / "empty.xlsx")
+    with (
+        zipfile.ZipFile(folder / "empty.xlsx") as empty,
+        zipfile.ZipFile(folder / "a.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
+    ):
+        for name in empty.namelist():
+            start, found, end = empty.read(name).partition(b"</sheetData>")
+            with book.open(name, "w") as member:
+                member.writelines([start, *[row.encode()] * (count if found else 0), found, end])
+    return "describe", folder / "a.xlsx"
+
+
+@case("decompressed size")
+def xlsx_size(folder):
+    row = "<row>" + "<c><v>1.2345678</v></c>" * 100 + "</row>"
+    return workbook_of(folder, row, LIMITS.decompressed_size // len(row) + 1)
+
+
+@case("cells")
+def xlsx_cells(folder):
+    return workbook_of(folder, "<row>" + "<c/>" * 1000 + "</row>", LIMITS.cells // 1000 + 9)
+
+
+@case("cells")
+def xlsx_cells_far_apart(folder):
+    return workbook_of(folder, '<row><c r="XFD1"><v>1</v></c></row>', 10**6)
 
 
 def run_capped(arguments):

@@ -193,9 +193,12 @@ def test_a_folder_and_a_misspelt_argument_are_called_so(tmp_path):
         load(written(tmp_path, "t.csv", THREADS["t.csv"]), seperator=";")
 
 
-def test_saving_says_if_it_leaves_the_groups_out(tmp_path, recwarn):
-    path, copy = written(tmp_path, "t.csv", THREADS["t.csv"]), tmp_path / "copy.csv"
-    save(load(path, groups="Thread", id_columns=["Thread", "n"]), copy)
-    assert not recwarn and load(copy, groups="Thread").groups == ["007", "007", "x"]
+@pytest.mark.parametrize("name", ["t.csv", "t.arff"])
+def test_saving_keeps_the_groups_or_says_that_it_does_not(tmp_path, recwarn, name):
+    path, copy = written(tmp_path, name, THREADS[name]), tmp_path / f"copy-{name}"
+    data = load(path, groups="Thread")
+    save(data, copy)
+    assert load(copy, groups="Thread").groups == ["007", "007", "x"]
+    assert not [each for each in recwarn if "groups" in str(each.message)]
     with pytest.warns(UserWarning, match="will not hold the groups"):
-        save(load(path, groups="Thread"), copy)
+        save(Dataset([[0.5], [1.5]], [[1, 0], [0, 1]], groups=["a", "b"]), copy)

@@ -16,6 +16,7 @@ from ..._io.text_files import Encoding, atomic_text
 from ..._io.writing import exists_error, is_stream, require_folder_of, write_text
 from ..._labels.hierarchy import ancestors, parents_of, raise_parents
 from .._dataset import Dataset
+from .._origins import warn_of_lost_groups
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
 from .identifier_marks import with_marks
 from .restore import restored
@@ -68,6 +69,8 @@ def save_arff(
     dataset = _with_matrix(dataset)
     destination = Destination(Path(path).expanduser(), dataset, dialect, overwrite)
     _warn_of_losses(dataset, dialect)
+    if loaded is None:
+        warn_of_lost_groups(dataset, Path(path))
     as_sparse = scipy.sparse.issparse(dataset.X) if sparse is None else sparse
     table = tabulate(dataset, dialect, as_sparse)
     table = replace(table, header=with_marks(table.header, given))

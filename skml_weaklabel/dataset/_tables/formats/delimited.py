@@ -206,8 +206,9 @@ class DelimitedTable(TextTable):
                 raise ValueError(demand + f"got {stated!r}.")
             return stated
         usual = self.usual_separator
+        start = "".join(islice(self._source.text_chunks(), 2))
         guesses = {}
-        for separator in dict.fromkeys(usual + _SEPARATORS):
+        for separator in dict.fromkeys([usual, *(each for each in _SEPARATORS if each in start)]):
             with suppress(_QuoteError):
                 guesses[separator] = self._guess(separator)
         return max(guesses, key=guesses.__getitem__, default=usual)

@@ -17,16 +17,25 @@ class TextTable(TableFile):
         self._source = Source(self.path, self.limits, self.options.encoding)
         self.n_lines = self._source.check_text()
         self.encoding = self._source.encoding
+        if self.n_lines > MOST_EMPTY_ROWS:
+            self._check_empty_lines()
 
     def lines(self) -> Iterator[str]:
         """Yield the lines with their ends."""
-        n_empty = 0
-        for number, line in enumerate(self._source.lines(), start=1):
-            n_empty = n_empty + 1 if line.isspace() else 0
-            if n_empty > MOST_EMPTY_ROWS:
-                cause = f"past the limit of {MOST_EMPTY_ROWS:,} empty lines. Remove them."
-                raise self.error(cause, number)
-            yield line
+        return self._source.lines()
+
+    def _check_empty_lines(self) -> None:
+        n_ends = 0
+        for text in self._source.text_chunks():
+            n_ends += _count_ends(text[: len(text) - len(text.lstrip())])
+            if n_ends > MOST_EMPTY_ROWS + 1:
+                raise self.error(f"past the limit of {MOST_EMPTY_ROWS:,} empty lines. Remove them.")
+            if text.strip():
+                n_ends = _count_ends(text[len(text.rstrip()) :])
+
+
+def _count_ends(text: str) -> int:
+    return max(text.count("\n"), text.count("\r"))
 
 
 def line_end(text: str) -> str:
