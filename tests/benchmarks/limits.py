@@ -337,7 +337,7 @@ def csv_empty_lines(folder):
 
 @case("cells")
 def csv_labels(folder):
-    rows = "".join(f"{i % 7}.5,t{i}\n" for i in range(10**5))
+    rows = "".join(f"{i}.5,t{i}\n" for i in range(10**5))
     (folder / "a.csv").write_text("size,tags\n" + rows)
     return "describe", folder / "a.csv", "--label-encoding", "signed"
 

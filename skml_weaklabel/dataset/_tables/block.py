@@ -1,6 +1,7 @@
 """Some rows of a table, held column by column, and the changes that a copy makes to them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..._core.arrays import Array
-from .cells import KEEP, cell_text
+from .cells import KEEP, cell_text, plain_text
 from .plain_numbers import PlainNumbers, plain_numbers
 
 _CONVERSION_ERRORS = (OverflowError, ValueError, pa.ArrowException)
@@ -59,7 +60,13 @@ class Column:
 
     @cached_property
     def distinct_texts(self) -> list[str]:
-        return list(map(cell_text, self.distinct))
+        is_text = getattr(self.values, "type", None) == pa.string() and not self.values.null_count
+        return list(map(str.strip if is_text else cell_text, self.distinct))
+
+    @cached_property
+    def plain_texts(self) -> list[str]:
+        """The ``distinct_texts``, without what depends on the program that saved them."""
+        return list(map(plain_text, self.distinct_texts))
 
     @property
     def texts(self) -> list[str]:
@@ -145,6 +152,14 @@ class Block:
             return self
         columns = {name: column.take(positions) for name, column in self.columns.items()}
         return Block(columns, len(positions), lambda position: self.number(positions[position]))
+
+    def read_numbers(self) -> None:
+        """Fill in ``numbers`` for all columns, which Arrow can do on several cores."""
+        columns = list(self.columns.values())
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            found = list(pool.map(plain_numbers, [column.values for column in columns]))
+        for column, numbers in zip(columns, found, strict=True):
+            column.numbers = numbers
 
     def rows(self) -> Iterable[tuple[Any, ...]]:
         return zip(*(column.cells for column in self.columns.values()), strict=True)

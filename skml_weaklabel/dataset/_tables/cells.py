@@ -39,9 +39,8 @@ def cell_text(cell: Any) -> str:
     return str(cell)
 
 
-def plain_text(cell: Any) -> str:
-    """Return a cell's text without what depends on the program that saved it."""
-    text = cell_text(cell)
+def plain_text(text: str) -> str:
+    """Give line ends and truth values one spelling."""
     if "\r" in text:
         return text.replace("\r\n", "\n").replace("\r", "\n")
     return text.lower() if text in ("TRUE", "True", "FALSE", "False") else text

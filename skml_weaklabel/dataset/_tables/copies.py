@@ -122,12 +122,13 @@ class CopyFinder:
         """Tell whether each item stands in exactly the rows that one of the tags does."""
         if len(rows) < _FEWEST_ROWS or self._counts.max() < 2:
             return False
-        return _rows_of_each(rows) == _rows_of_each(list(map(list, self._tags)))
+        has_as_many = np.array_equal([len(set(row)) for row in rows], self._counts)
+        return has_as_many and _rows_of_each(rows) == _rows_of_each(list(map(list, self._tags)))
 
 
 def _are_whole(values: Array) -> bool:
     start = values[:_MOST_ROWS_CHECKED]
-    return not (start % 1 > 0).any()
+    return not (start > np.floor(start)).any()
 
 
 def _usual_mark(texts: Sequence[str]) -> str:

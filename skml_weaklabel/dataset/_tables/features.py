@@ -8,7 +8,6 @@ import pandas as pd
 from ..._core.messages import Message, Option, with_options
 from ..._io.errors import shown
 from .block import Block, Column
-from .cells import plain_text
 from .formats.table import TableFile
 from .notations import NOTATIONS, NotationEvidence
 
@@ -57,7 +56,7 @@ class FeatureReader:
         if notation := NOTATIONS.get(role):
             values = [notation.read(cell, convention) for cell in column.distinct]
             return pd.Series(values, dtype=object).astype(notation.dtype).to_numpy()[column.codes]
-        texts = list(map(plain_text, column.distinct))
+        texts = column.plain_texts
         if role == "category":
             return pd.Series(column.spread([text or None for text in texts]), dtype="category")
         return pd.Series(column.spread(texts))

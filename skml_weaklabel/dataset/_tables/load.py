@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..._core.arrays import Matrix, stored_values
 from ..._core.messages import with_options
@@ -19,7 +20,7 @@ from .._label_values import dense_labels
 from .._names import Names, as_names, name_key, spelling_among
 from .._options import FileOptions
 from .block import Block
-from .cells import listed, plain_text
+from .cells import listed
 from .copies import CopyFinder
 from .features import FeatureReader
 from .formats.kinds import name_of
@@ -47,6 +48,7 @@ def load_table(kind: type[TableFile], path: Path, options: FileOptions) -> Datas
     block = table.read()
     if not block.n_rows:
         raise table.error("there are no rows below the column names.")
+    block.read_numbers()
 
     wanted = wanted or [usual_label_name(table, block)]
     stated = {} if like else stated_roles(table, **named)
@@ -116,7 +118,7 @@ def table_layout(data: Dataset) -> Layout | None:
 
 def groups_in(table: TableFile, items: Block, name: str) -> list[str]:
     column = items[table.named_by("groups", name)[0]]
-    return column.spread(list(map(plain_text, column.distinct)))
+    return column.spread(column.plain_texts)
 
 
 def _named_roles(options: FileOptions) -> dict[str, Names]:
@@ -199,7 +201,8 @@ def _identifiers(table: TableFile, items: Block, roles: dict[str, str]) -> dict[
         for name, role in roles.items()
         if role == "identifier"
     }
-    if any(len(set(values)) == len(values) for values in identifiers.values()):
+    numbers = (items[table.require(name, "an identifier")].numbers for name in identifiers)
+    if any(each and pd.Index(each.values).is_unique for each in numbers):
         return identifiers
     first_seen: dict[tuple[str, ...], int] = {}
     for position, key in enumerate(zip(*identifiers.values(), strict=True)):

@@ -53,7 +53,7 @@ def plain_numbers(cells: Any) -> PlainNumbers | None:
         if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
             # Arrow takes long to fail on many cells, so the first ones show what to try.
             start = cells[:_FIRST_CELLS]
-            readers = [read for read in (_from_texts, _from_words_too) if _tried(read, start)]
+            readers = (read for read in (_from_texts, _from_words_too) if _tried(read, start))
             return next(filter(None, (_tried(read, cells) for read in readers)), None)
     except (pa.ArrowException, OverflowError, ValueError):
         pass
@@ -98,8 +98,11 @@ def _content(texts: Any) -> tuple[Array, Array]:
 
 
 def _has_leading_zero(letters: Array, starts: Array) -> bool:
-    padded = np.append(letters, np.zeros(3, np.uint8))
-    first = starts[:-1] + ((padded[starts[:-1]] == ord("-")) | (padded[starts[:-1]] == ord("+")))
-    second = padded[first + 1]
-    is_digit = (second >= ord("0")) & (second <= ord("9")) & (first + 1 < starts[1:])
-    return bool((is_digit & (padded[first] == ord("0"))).any())
+    if not len(letters):
+        return False
+    first = letters.take(starts[:-1], mode="clip")
+    after_sign = starts[:-1] + ((first == ord("-")) | (first == ord("+")))
+    zeros = np.flatnonzero(letters.take(after_sign, mode="clip") == ord("0"))
+    following = after_sign[zeros] + 1
+    second = letters[following[following < starts[zeros + 1]]]
+    return bool(((second >= ord("0")) & (second <= ord("9"))).any())

@@ -10,7 +10,7 @@ from ..._core.messages import text_of, with_options
 from ...preprocessing import FEATURE_ROLES, column_role
 from .._names import Names, as_names
 from .block import Block, Column
-from .cells import cell_text, is_missing, listed, plain_text
+from .cells import cell_text, is_missing, listed
 from .formats.table import TableFile
 from .notations import NOTATIONS, Notation
 
@@ -23,6 +23,8 @@ ROLE_OF = {
 }
 #: A column with a few remarks such as "unknown" among its numbers is still one of numbers.
 _SHARE_OF_REMARKS = 0.1
+#: No such column has more different ones, which spares reading a long text column as numbers.
+_MOST_REMARKS = 1000
 _LARGEST_EXACT_NUMBER = 2**53
 
 
@@ -82,7 +84,7 @@ def guess_role(name: str, column: Column) -> str:
         if is_exact or (len(present) and not numbers.are_integers):
             present = present.astype(np.int64) if numbers.are_integers else present
             return column_role(pd.Series(present, name=name, copy=False))
-    texts = list(map(plain_text, column.distinct))
+    texts = column.plain_texts
     is_present = [not is_missing(text) for text in texts]
     for notation in NOTATIONS.values():
         if values := _mostly_readable(column, is_present, notation):
@@ -93,12 +95,12 @@ def guess_role(name: str, column: Column) -> str:
 
 def _mostly_readable(column: Column, is_present: list[bool], notation: Notation) -> list[Any]:
     allowed_faults = round(int(column.counts[is_present].sum()) * _SHARE_OF_REMARKS)
-    values = []
+    values, n_remarks = [], 0
     for cell, count, counts_in in zip(column.distinct, column.counts, is_present, strict=True):
         values.append(notation.read_either(cell) if counts_in else None)
         if counts_in and values[-1] is None:
-            allowed_faults -= count
+            allowed_faults, n_remarks = allowed_faults - count, n_remarks + 1
             # Digits that are no number, such as 01067, make the whole column one of codes.
-            if allowed_faults < 0 or cell_text(cell).isdigit():
+            if allowed_faults < 0 or n_remarks > _MOST_REMARKS or cell_text(cell).isdigit():
                 return []
     return [value for value in column.spread(values) if value is not None]

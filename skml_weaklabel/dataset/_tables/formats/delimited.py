@@ -84,9 +84,15 @@ class DelimitedTable(TextTable):
 
     def read(self) -> Block:
         above = takewhile(lambda record: record.number <= self._header.number, self._own_records())
-        n_skipped = sum(len(record.text) for record in above)
-        body = "".join(self._source.text_chunks())[n_skipped:]
-        columns = read_regular(body, self.separator, self._has_quotes, self._header, self._widest)
+        start = sum(len(record.text.encode()) for record in above)
+        if self.encoding.codec == "utf-8":
+            with self._source.binary() as stream:
+                content, start = stream.read(), start + len(self.encoding.mark)
+        else:
+            content = b"".join(map(str.encode, self._source.text_chunks()))
+        columns = read_regular(
+            content, start, self.separator, self._has_quotes, self._header, self._widest
+        )
         if columns is None:
             return super().read()
         by_name = dict(zip(self.names, columns, strict=True))

@@ -1,5 +1,6 @@
 """Reading a regular CSV file with Arrow, which is many times faster than reading it row by row."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -12,33 +13,35 @@ from pyarrow import csv
 from ..block import Column
 from .header import Header
 
-_LARGEST_BLOCK = 2**31 - 1
+_LARGEST_TEXT = 2**31 - 1
+_SMALLEST_BLOCK = 2**22
 _COLUMNS_SIFTED = 20
 _SPACE = r"[\s\pZ\x{0b}\x{1c}-\x{1f}\x{85}]"
 
 
 def read_regular(
-    body: str, separator: str, has_quotes: bool, header: Header, width: int
+    content: bytes, start: int, separator: str, has_quotes: bool, header: Header, width: int
 ) -> list[Column] | None:
     """Return the columns under a header, or ``None`` unless every row has ``width`` cells.
 
-    Whatever Arrow might read otherwise than ``csv`` does gives ``None`` too.
+    The rows are the UTF-8 ``content`` from ``start`` on. Whatever Arrow might read otherwise than
+    ``csv`` does gives ``None`` too.
     """
-    content = body.encode()
-    has_odd_start = body.startswith("\ufeff") or len(content) >= _LARGEST_BLOCK
-    if has_odd_start or not separator.isascii() or not content.strip():
+    is_odd = content.startswith(codecs.BOM_UTF8, start) or len(content) >= _LARGEST_TEXT
+    if is_odd or not separator.isascii():
         return None
-    if has_quotes and '"' in body and not _has_regular_quotes(content, separator):
+    body = pa.py_buffer(content)[start:]
+    is_quoted = has_quotes and content.find(b'"', start) >= 0
+    if is_quoted and not _has_regular_quotes(body, separator):
         return None
     names = list(map(str, range(width)))
+    block_size = max(len(body) // pa.cpu_count() + 1, _SMALLEST_BLOCK)
     try:
         table = csv.read_csv(
-            pa.py_buffer(content),
-            csv.ReadOptions(use_threads=False, block_size=len(content) + 1, column_names=names),
+            body,
+            csv.ReadOptions(block_size=block_size, column_names=names),
             csv.ParseOptions(
-                delimiter=separator,
-                quote_char='"' if has_quotes else False,
-                newlines_in_values=True,
+                delimiter=separator, quote_char=is_quoted and '"', newlines_in_values=is_quoted
             ),
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
@@ -48,7 +51,7 @@ def read_regular(
     if any(pc.any(pc.not_equal(extra, "")).as_py() for extra in table.columns[n_named:]):
         return None
     table = _rows_of_data(table.select(range(n_named)), header)
-    has_marks = "'" in body
+    has_marks = b"'" in content
     return [Column(_unmarked(column) if has_marks else column) for column in table.columns]
 
 
@@ -67,12 +70,14 @@ def count_records(texts: Iterable[str], has_quotes: bool, most: int) -> int:
     return count + (last != "\n")
 
 
-def _has_regular_quotes(content: bytes, separator: str) -> bool:
+def _has_regular_quotes(body: Any, separator: str) -> bool:
     """Tell whether each quoted cell has its quotes right beside the separators."""
     ends = rf"\x{ord(separator):02x}\r\n"
     cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {ends}][^{ends}]*)?)'
     pattern = rf"\A{cell}(?:[{ends}]{cell})*\z"
-    return pc.match_substring_regex(pa.scalar(content, pa.binary()), pattern).as_py()
+    offsets = pa.py_buffer(np.array([0, len(body)], np.int32))
+    whole = pa.Array.from_buffers(pa.binary(), 1, [None, offsets, body])
+    return pc.match_substring_regex(whole, pattern)[0].as_py()
 
 
 def _rows_of_data(table: Any, header: Header) -> Any:
