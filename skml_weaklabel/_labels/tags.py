@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +15,7 @@ from .._core.messages import first_few
 from .._core.notices import warn
 
 _LEAST_SHARE_OF_TAGS = 0.7
+_FEWEST_EXPECTED = 5
 # What Python and R print around a tag or a list of tags.
 _TYPE_NAME = re.compile(r"""\b(?:np\.str_\(|set\(|c\(|u(?=['"]))""")
 
@@ -63,16 +64,23 @@ def tag_lists(matrix: Matrix, names: Iterable[Any]) -> list[list[Any]]:
     return [tags[start:end] for start, end in zip(ones.indptr[:-1], ones.indptr[1:], strict=True)]
 
 
-def repeats_tags(cells: Iterable[str], names: Iterable[str]) -> bool:
-    """Tell whether some cells hold little but these tags, however they are joined."""
+def repeats_tags(cells: Sequence[str], rows: Sequence[Iterable[str]], names: Iterable[str]) -> bool:
+    """Tell whether cells hold nothing but tags, or mostly tags and those of their own ``rows``."""
     # A name such as "rock, hard" is found by its parts.
-    parts = {part for name in names for part in _parts(name)}
-    found = [
-        part in parts or parts.issuperset(_words(part))
-        for cell in cells
-        for part in _parts(_TYPE_NAME.sub("", cell))
-    ]
-    return sum(found) > _LEAST_SHARE_OF_TAGS * len(found)
+    known = {part for name in names for part in _parts(name)}
+    found = [_known_parts(cell, known) for cell in cells]
+    n_parts, n_unknown = sum(map(len, found)), sum(parts.count(None) for parts in found)
+    if n_parts - n_unknown <= _LEAST_SHARE_OF_TAGS * n_parts or not n_unknown:
+        return n_parts > 0 and not n_unknown
+    own = [{part for tag in row for part in _parts(tag)} for row in rows]
+    by_chance = Counter(part for parts in found for part in set(parts))
+    n_shared = sum(len(tags.intersection(parts)) for tags, parts in zip(own, found, strict=True))
+    n_expected = sum(by_chance[part] for tags in own for part in tags) / len(cells)
+    n_possible = min(sum(map(len, own)), n_parts - n_unknown)
+    # A column of further tags shares none with its rows.
+    return n_shared > (n_expected + n_possible) / 2 or (
+        n_expected > _FEWEST_EXPECTED and not n_shared
+    )
 
 
 def warn_of_joined_tags(names: list[str]) -> None:
@@ -87,6 +95,15 @@ def warn_of_joined_tags(names: list[str]) -> None:
 def _parts(text: str) -> list[str]:
     pieces = (piece.strip(" '\"[](){}") for piece in re.split(r"[|;,\n]", text))
     return [tag_key(piece) for piece in pieces if piece]
+
+
+def _known_parts(cell: str, known: set[str]) -> list[str | None]:
+    """Return the tags in a cell, however they are joined, and ``None`` for each other part."""
+    found: list[str | None] = []
+    for part in _parts(_TYPE_NAME.sub("", cell)):
+        words = [part] if part in known else _words(part)
+        found += words if known.issuperset(words) else [None]
+    return found
 
 
 def _words(part: str) -> list[str]:

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Matrix, MatrixLike, check_same_rows, stored_values
+from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows, stored_values
 from .._core.validation import check_features
 from .._labels.known import Labels
 from .._labels.names import in_order_of
 from .._labels.parsing import label_values
-from .._labels.tags import repeats_tags, tag_key
+from .._labels.tags import repeats_tags, tag_key, tag_lists
 from ..preprocessing import Features, TableEncoder, fit_features, is_table
 from ._recording.signs import ColumnName
 from ._settings import ModelSettings
@@ -29,7 +29,8 @@ def read_features(
         check_same_rows(matrix, labels.positives)
         return None, Features.of_numbers(matrix)
     if labels.space.names is not None and hasattr(X, "columns"):
-        _set_copies_aside(X, encoder, list(map(str, labels.space.names)))
+        check_same_rows(X, labels.positives)
+        _set_copies_aside(X, encoder, labels)
     features = fit_features(encoder, X)
     check_same_rows(features.blocks[0].values, labels.positives)
     return encoder, features
@@ -50,29 +51,33 @@ def without_columns(
     return narrower, replace(training, features=fit_features(narrower, X))
 
 
-def _set_copies_aside(X: MatrixLike, encoder: TableEncoder, label_names: list[str]) -> None:
+def _set_copies_aside(X: MatrixLike, encoder: TableEncoder, labels: Labels) -> None:
     """Ignore the tags that were left in the table, unless their column's role was stated."""
     texts = [encoder.text] if isinstance(encoder.text, str) else encoder.text or []
     stated = set(map(str, [*(encoder.roles or {}), *texts]))
     step = len(X) // _MOST_ROWS_CHECKED + 1
+    assert labels.space.names is not None
+    names = list(map(str, labels.space.names))
+    rows = tag_lists(labels.positives[::step], names)
     copies = [
         str(name)
         for name in X.columns
-        if str(name) not in stated and _is_copy(str(name), X[name], step, label_names)
+        if str(name) not in stated and _is_copy(str(name), np.asarray(X[name])[::step], rows, names)
     ]
     if copies:
         encoder.roles = dict(encoder.roles or {}) | dict.fromkeys(copies, "ignored")
 
 
-def _is_copy(name: str, column: MatrixLike, step: int, label_names: list[str]) -> bool:
-    cells = np.asarray(column)[::step]
+def _is_copy(name: str, cells: Array, rows: list[list[str]], label_names: list[str]) -> bool:
     if cells.dtype.kind in "biuf":
         # A plain frame numbers its columns, and a frame of labels may well do the same.
         is_named = not name.isdigit() and tag_key(name) in map(tag_key, label_names)
         return is_named and bool(np.isin(cells[cells == cells], (0, 1)).all())
     lists = list | tuple | set | np.ndarray
     texts = ("|".join(map(str, cell)) if isinstance(cell, lists) else cell for cell in cells)
-    return repeats_tags((text for text in texts if isinstance(text, str)), label_names)
+    return repeats_tags(
+        [text if isinstance(text, str) else "" for text in texts], rows, label_names
+    )
 
 
 def check_probabilities(probabilities: MatrixLike, labels: Labels) -> Matrix:

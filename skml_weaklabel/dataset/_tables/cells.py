@@ -18,6 +18,7 @@ SPREADSHEET_ERRORS = {"#n/a", "#ref!", "#value!", "#name?", "#div/0!", "#num!", 
 KEEP: Any = object()
 
 _MARKS = {"x": 1, "y": 1, "t": 1, "✓": 1, "✔": 1, "wahr": 1, "n": 0, "f": 0, "falsch": 0}
+_MARKS |= {"checked": 1, "unchecked": 0}
 # JSON can hold half of an emoji, as where a text was cut. No encoding can write one.
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 

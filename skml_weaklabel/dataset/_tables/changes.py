@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
@@ -104,13 +104,14 @@ class LabelEditor:
         has_own_slots = all(len(own) == 1 for own in slots_of.values()) and len(slots_of) <= len(
             slots
         )
+        emptying = form if has_own_slots else _leaving_blanks(form)
         for each in differences:
             (row,) = each.rows
             free = []
             for name in slots:
                 cell = block[name].cells[row] if name in block.columns else None
                 if _holds_any(form, cell, each.dropped):
-                    cell = changes.columns[name][row] = form.changed(cell, [], each.dropped)
+                    cell = changes.columns[name][row] = emptying.changed(cell, [], each.dropped)
                 free += [] if form.read(cell) else [name]
             for tag in each.added:
                 own = [name for name in free if has_own_slots and name in slots_of[tag_key(tag)]]
@@ -143,7 +144,7 @@ class LabelEditor:
         """Give each new tag a row, which has nothing of what belonged to another tag's row."""
         block, labelling = self._block, self._labelling
         (name,), answer = labelling.columns, labelling.answer_column
-        tags = row_tags(block, [name], form)
+        form, tags = _leaving_blanks(form), row_tags(block, [name], form)
         answers = block[answer].texts if answer else [ACCEPT] * block.n_rows
         holds_lists = form.style.is_list or any(len(each) > 1 for each in tags)
         details = {each: _value_for_each_tag(block[each], tags) for each in labelling.row_columns}
@@ -176,6 +177,11 @@ def reads_minus_one_as_no(block: Block, labelling: Labelling, y: Matrix) -> bool
             if flag_value(cell) == -1:
                 return bool(y[column.first_position(code), j] == 0)
     return False
+
+
+def _leaving_blanks(form: NamedTags) -> NamedTags:
+    """Beside an item's other tags, a word such as NA would be read as one of them."""
+    return replace(form, style=replace(form.style, empty=None))
 
 
 def _holds_any(form: NamedTags, cell: Any, tags: Sequence[str]) -> bool:

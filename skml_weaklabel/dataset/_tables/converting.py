@@ -8,7 +8,8 @@ from .block import Column
 from .cells import is_missing
 from .notations import NOTATIONS
 
-_PLAIN_NUMBER = re.compile(r"-?[0-9.,' \N{NO-BREAK SPACE}]+([eE][-+]?[0-9]+)?")
+# Programs give an exponent its sign, and 12E3 is a code.
+_PLAIN_NUMBER = re.compile(r"-?[0-9.,' \N{NO-BREAK SPACE}]+([eE][-+][0-9]+)?")
 _ZONE = re.compile(r":[0-9.]+ ?([AP]M)? ?(Z|[-+][0-9:]+|(?![AP]M)[A-Z]{2,}.*)$", re.IGNORECASE)
 _FINER_THAN_MICROSECONDS = re.compile(r"\.[0-9]{7}")
 _LARGEST_INTEGER = 2**63 - 1

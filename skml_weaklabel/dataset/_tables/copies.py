@@ -73,7 +73,9 @@ class CopyFinder:
             return key in self._column_of or self._is_one_label(cells, self._labels_in(key))
         if is_named_alike and self._pairs_with_tags(cells.texts):
             return True
-        return role != "number" and (repeats_tags(cells.texts, self._names) or self._lists(cells))
+        return role != "number" and (
+            repeats_tags(cells.texts, self._tags, self._names) or self._lists(cells)
+        )
 
     def _labels_in(self, key: str) -> list[int]:
         """Return the labels that a column's name begins or ends with, as in is_urgent."""
@@ -110,7 +112,9 @@ class CopyFinder:
         if isinstance(form, FlaggedTags):
             return self._flags_tags(cells, form)
         rows = cells.spread(list(map(form.read, cells.distinct)))
-        return repeats_tags(map("|".join, rows), self._names) or self._recodes_tags(rows)
+        return repeats_tags(
+            list(map("|".join, rows)), self._tags, self._names
+        ) or self._recodes_tags(rows)
 
     def _flags_tags(self, cells: Column, form: FlaggedTags) -> bool:
         flags = [[flag_value(flag) == 1 for flag in form.read(cell)] for cell in cells.distinct]

@@ -66,8 +66,13 @@ class FeatureReader:
     ) -> str:
         table, notation, argument = self._table, found.notation, found.notation.argument
         if (odd := found.unreadable) and table.options.unreadable is None:
-            cause = f"{shown(odd.text)} in the column {name!r} is no {notation.role}. Mend it, or "
-            advice = "state `unreadable='empty'` to read it and any others like it as missing."
+            cause = f"{shown(odd.text)} in the column {name!r} is no {notation.role}. Mend it, "
+            advice = (
+                "state `unreadable='empty'` to read it and any like it as missing, or name the "
+            )
+            advice += "column in `text=` or `ignore=`."
+            if odd.position == 0:
+                advice += " If the row is a second header, state `odd_rows='skip'`."
             raise table.error(cause + with_options(advice), odd.number)
         convention = stated or next(iter(found.telling), None)
         why = "was stated" if stated else "other cells need"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -19,6 +19,7 @@ from .roles import guess_role
 #: A few texts occur twice by chance, and get different tags.
 _USUAL_SHARE_OF_REPEATS = 0.1
 _FEWEST_REPEATED_ITEMS = 3
+_SHARE_OF_SLIPS = 0.2
 _NAME_OF_KEY = re.compile(r"(?:^|[\W_])(?i:u?uid|id|key|no|nr|number)$|[a-z](?:Id|ID)$")
 
 
@@ -29,6 +30,8 @@ class Items:
     #: The columns that tell the items apart, and the one among them that is only a name.
     key_columns: list[str]
     identifier: str | None = None
+    #: Whether an item's rows are there for its tags, and not for its variants.
+    are_for_tags: bool = True
 
     @property
     def count(self) -> int:
@@ -40,8 +43,16 @@ class Items:
 
     def determine(self, column: Column) -> bool:
         """Tell whether all rows of an item that have a value have the same."""
-        is_filled = _is_filled(column)
-        return bool((column.codes == column.codes[self.first_rows][self.of_row])[is_filled].all())
+        return not len(self._differing_in(column))
+
+    def often_differ_in(self, column: Column) -> bool:
+        """Tell a column that belongs to the rows from one with a slip here and there."""
+        n_repeated = int(np.count_nonzero(np.bincount(self.of_row) > 1))
+        return len(self._differing_in(column)) > _SHARE_OF_SLIPS * n_repeated
+
+    def _differing_in(self, column: Column) -> Array:
+        differs = column.codes != column.codes[self.first_rows][self.of_row]
+        return np.unique(self.of_row[differs & _is_filled(column)])
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,24 @@ def items_by(block: Block, key_columns: Sequence[str], identifier: str | None = 
     codes = np.where(has_key, codes, -1 - np.arange(block.n_rows))
     above = np.maximum.accumulate(np.where(is_continued, 0, np.arange(block.n_rows)))
     return Items(pd.factorize(codes[above])[0], list(key_columns), identifier)
+
+
+def items_with_more_rows(block: Block, tag_column: str) -> Items | None:
+    """Find items whose later rows repeat only the key in the first column, as a shop's variants."""
+    key, *others = block.columns
+    first = block[key]
+    if key == tag_column or (first.numbers and pd.Index(first.numbers.values).is_unique):
+        return None
+    is_later = np.append(False, np.diff(first.codes) == 0) & _is_filled(first)
+    are_together = is_later.sum() == block.n_rows - len(first.distinct)
+    if is_later.sum() < _FEWEST_REPEATED_ITEMS or not are_together:
+        return None
+    texts = (block[name] for name in others if name != tag_column and not block[name].numbers)
+    is_described_once = any(np.array_equal(_is_filled(column), ~is_later) for column in texts)
+    is_tagged_once = not _is_filled(block[tag_column])[is_later].any()
+    if not (is_described_once and is_tagged_once):
+        return None
+    return replace(items_by(block, [key], key), are_for_tags=False)
 
 
 def find_items(

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise, permutations
 from math import ceil
 from typing import Any
 
+import numpy as np
+
+from ..._core.arrays import Array
 from ..._core.messages import text_of, with_options
 from ..._io.errors import FileError, shown
 from ..._labels.tags import tag_key
@@ -15,7 +19,7 @@ from .formats.table import TableFile
 from .notations import NOTATIONS
 from .tags.finding_form import TagCellError, find_form
 from .tags.finding_style import find_style
-from .tags.forms import FlaggedTags, TagForm, restored_form
+from .tags.forms import FlaggedTags, NamedTags, TagForm, restored_form
 from .tags.separators import DEFAULT
 from .tags.style import TagStyle
 
@@ -106,6 +110,28 @@ def tag_form(
     return form
 
 
+def words_beside_tags(
+    block: Block, columns: Sequence[str], form: NamedTags, item_of_row: Array | None
+) -> set[str]:
+    """Return the words such as NA that stand beside a tag, where each tag has a row or a column.
+
+    A join gives an item an empty row only if it has no tag, and empty columns come last.
+    """
+    words = {word for word, name in form.meanings.items() if not name}
+    if not words:
+        return words
+    if item_of_row is not None:
+        texts = np.array(block[columns[0]].texts, dtype=object)
+        is_word = np.isin(texts, list(words))
+        return set(texts[is_word & np.isin(item_of_row, item_of_row[~is_word & (texts != "")])])
+    tags = [set(block[name].distinct_texts) - words - {""} for name in columns]
+    if sum(map(len, tags)) == len(set().union(*tags)):  # A survey has a column for each answer.
+        return set()
+    rows = zip(*(block[name].texts for name in columns), strict=True)
+    pairs = {pair for row in rows for pair in pairwise(row) if pair[0] in words}
+    return {word for word, following in pairs if following and following not in words}
+
+
 def holds_one_tag_a_cell(column: Column, separator: str | None) -> bool:
     """Tell whether each cell could be a single tag, even if a few hold a comma."""
     try:
@@ -130,12 +156,12 @@ def _unnamed_label_column(table: TableFile, block: Block) -> str:
 
 
 def _repeat_each_other(block: Block, columns: Sequence[str]) -> bool:
-    """Tell whether rows often have the same tag in two of these columns."""
+    """Tell whether rows often have the tags of one of these columns in another too."""
     rows = zip(*(block[name].part(0, _MOST_ROWS_CHECKED).cells for name in columns), strict=True)
     n_repeating, n_with_several = 0, 0
     for row in rows:
         texts = [text for cell in row if not is_missing(text := cell_text(cell))]
         tags = [{tag.strip(" '\"[]") for tag in re.split("[|;,]", text)} - {""} for text in texts]
         n_with_several += len(tags) > 1
-        n_repeating += sum(map(len, tags)) > len(set().union(*tags))
+        n_repeating += any(one and one <= other for one, other in permutations(tags, 2))
     return n_repeating > _SHARE_OF_REPEATS * n_with_several

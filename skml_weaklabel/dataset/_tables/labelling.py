@@ -13,8 +13,8 @@ from .._names import as_names
 from .block import Block
 from .cells import listed
 from .formats.table import TableFile
-from .items import Items, find_items, items_by
-from .label_columns import are_flag_columns, holds_one_tag_a_cell, tag_form
+from .items import Items, find_items, items_by, items_with_more_rows
+from .label_columns import are_flag_columns, holds_one_tag_a_cell, tag_form, words_beside_tags
 from .labels import (
     answer_column,
     fields_of_answers,
@@ -93,7 +93,13 @@ def find_labelling(
     if len(columns) == 1:
         stated = dict.fromkeys(fields_of_answers(table, answers), "ignored") | stated
         items = _items(table, rows, columns[0], stated, trained, answers is not None)
-    form = tag_form(table, rows, columns, separator, trained, expects_one_tag=items is not None)
+    form = tag_form(
+        table, rows, columns, separator, trained, expects_one_tag=bool(items and items.are_for_tags)
+    )
+    if isinstance(form, NamedTags) and (items or len(columns) > 1) and not answers:
+        form = form.with_tags(
+            words_beside_tags(rows, columns, form, items.of_row if items else None)
+        )
     if isinstance(form, FlaggedTags) or items is None:
         are_listed = len(as_names("labels", options.labels) or trained.get("label_columns", [])) > 1
         return Labelling(columns, form, item_of_row, answer_column=answers, are_listed=are_listed)
@@ -102,7 +108,7 @@ def find_labelling(
     row_columns = [
         name
         for name in others
-        if not items.determine(rows[name]) or (answers and name in _FIELDS_OF_A_QUESTION)
+        if items.often_differ_in(rows[name]) or (answers and name in _FIELDS_OF_A_QUESTION)
     ]
     return Labelling(
         columns, form, item_of_row, items.key_columns, row_columns, answers, items.identifier
@@ -146,6 +152,8 @@ def _items(
         return None
     if keys := trained.get("key_columns"):
         return items_by(rows, [table.require(name, "which training used") for name in keys])
+    if not trained and (items := items_with_more_rows(rows, column)):
+        return items
     is_certain = bool(wish) or has_answers
     separator = table.options.tag_separator
     if not is_certain and (trained or not holds_one_tag_a_cell(rows[column], separator)):

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Array
+from ..._io.errors import FileError
 from ...preprocessing import FEATURE_ROLES
 from .._dataset import Dataset
 from .block import Block
@@ -18,10 +19,12 @@ from .converting import typed
 from .features import FeatureReader
 from .formats.table import TableFile
 from .frames import column_of
+from .label_columns import tag_form
 from .labelling import Labelling
 from .load import groups_in, origin_of
 from .rewrite import copy_with_labels
 from .source import StoredSource
+from .tags.forms import NamedTags
 
 
 class LoadedPart:
@@ -80,6 +83,23 @@ class LoadedPart:
         others = {name for name, role in self._roles.items() if role != "labels"}
         has_no_more = others.issuperset([*data.feature_names, *data.identifiers])
         return has_all_rows and has_no_more and others == self._kept.keys() and not self.changed
+
+    def keeps_labels(self, kind: type[TableFile], is_alone: bool) -> bool:
+        """Tell whether a new file should have the labels in the cells that this one has them in."""
+        form, columns = self.labelling.form, self.labelling.columns
+        if self.labelling.key_columns or (is_alone and form and len(columns) > 1):
+            return True
+        if not is_alone or type(self.table) is not kind:
+            return False
+        if not isinstance(form, NamedTags):
+            return True
+        # Other rows may have shown that NA is a tag, or that a space stands between tags.
+        block, _ = self._with_labels()
+        try:
+            again = tag_form(self.table, block, columns, origin_of(self._data)["tag_separator"], {})
+        except FileError:
+            return False
+        return all(again.read(cell) == form.read(cell) for cell in block[columns[0]].distinct)
 
     def copy(self, output: Path) -> None:
         before, data = self._source["ones"], self._data

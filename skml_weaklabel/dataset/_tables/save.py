@@ -75,8 +75,9 @@ def _from_parts(
 ) -> dict[str, Column]:
     """Return every column to write: as it was read where it is unchanged, or else from the data."""
     is_alone = len(parts) == 1
-    has_row_per_tag = bool(parts) and all(part.labelling.key_columns for part in parts)
-    keeps_labels = keeps_style and (has_row_per_tag or (is_alone and type(parts[0].table) is kind))
+    keeps_labels = (
+        keeps_style and bool(parts) and all(p.keeps_labels(kind, is_alone) for p in parts)
+    )
     kept: dict[str, Column] = {}
     rows = np.arange(data.y.shape[0])
     if parts:

@@ -50,6 +50,7 @@ def test_the_number_of_a_single_label_is_a_copy(tmp_path):
     ("name", "cells", "role"),
     [
         ("note", [f"it is {' and '.join(tags)}, we think" for tags in PLANT_TAGS], "text"),
+        ("kind", ["Tender" if i % 4 == 3 else "Hardy" for i in range(len(Y))], "category"),
         ("hardy_zone", np.arange(len(Y)) % 5, "number"),
         ("sold_as_hardy", np.arange(len(Y)) % 2, "number"),
         ("beds", [f"{i % 3}|{i % 4 + 5}" for i in range(len(Y))], "text"),

@@ -150,7 +150,7 @@ def test_repeated_and_numbered_columns_are_one(tmp_path, headers, labels, new):
     output = relabelled(path, matrix_of(CHANGED), labels=labels)
     assert output.read_text().splitlines()[:4] == [
         ",".join(["text", *headers, "size", new]),
-        PLANT_TEXTS[0] + ",hardy,NA,NA,5,",
+        PLANT_TEXTS[0] + ",hardy,,NA,5,",
         PLANT_TEXTS[1] + ",edible,hardy,scented,5,shade",
         PLANT_TEXTS[2] + ",hardy,shade,NA,5,",
     ]
@@ -251,3 +251,74 @@ def test_fasttext_labels_may_follow_the_text(tmp_path):
         .read_text()
         .startswith("one plant __label__a __label__b\n")
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text,Tag 1,Tag 2\none,NA,EU\ntwo,EU,\nthree,NA,\n",
+        "id,text,tags\n1,one,NA\n1,one,EU\n2,two,EU\n3,three,NA\n",
+    ],
+)
+def test_na_is_a_tag_where_it_stands_beside_one_of_the_same_item(tmp_path, text):
+    path = written(tmp_path, text)
+    assert load(path).tags == [["EU", "NA"], ["EU"], ["NA"]]
+    assert load(relabelled(path, [[1, 1]] * 3)).tags == [["EU", "NA"]] * 3
+
+
+def test_removing_a_tag_does_not_turn_na_into_one(tmp_path):
+    path = written(tmp_path, "id,text,tags\n1,one,a\n1,one,b\n2,two,NA\n3,three,a\n")
+    assert load(relabelled(path, [[0, 1], [0, 0], [1, 0]]), row_per_tag=True).tags == [
+        ["b"],
+        [],
+        ["a"],
+    ]
+
+
+def test_names_in_numbered_columns_may_share_their_start(tmp_path):
+    names = ["Physics, Applied", "Physics, Nuclear"]
+    frame = pd.DataFrame({"text": ["one", "two"], "Tag 1": names, "Tag 2": names[::-1]})
+    data = load(as_table(frame, tmp_path / "t.csv"))
+    assert data.tags == [names, names]
+    save(data, tmp_path / "t.jsonl")
+    assert read_strings(tmp_path / "t.jsonl").to_numpy().tolist() == frame.to_numpy().tolist()
+
+
+def test_a_slip_in_one_row_of_an_item_drops_no_feature(tmp_path):
+    rows = joined_rows().assign(height=lambda rows: rows["plant_id"] * 1.5)
+    rows.loc[1, "height"] = 99
+    data = load(as_table(rows, tmp_path / "t.csv"), labels="tag")
+    assert data.X["height"].tolist() == [1.5 * i for i in range(len(PLANT_TAGS))]
+
+
+def test_the_variants_of_a_product_are_no_items(tmp_path):
+    lines = [
+        f'cap-{i},A wool cap no {i},"{tags}",S\ncap-{i},,,M\n'
+        for i, tags in enumerate(["a, b", "", "b"])
+    ]
+    path = written(tmp_path, "Handle,Title,Tags,Size\n" + "".join(lines))
+    assert load(path).tags == [["a", "b"], [], ["b"]]
+    output = relabelled(path, [[1, 1], [1, 0], [0, 1]])
+    assert output.read_text() == path.read_text().replace('""', '"a"')
+
+
+def test_the_further_headers_of_a_survey_are_no_data(tmp_path):
+    head = [
+        ["Start date", "Tell us", "Which?"],
+        [json.dumps({"ImportId": i}, separators=",:") for i in "abc"],
+    ]
+    rows = [[f"2024-01-{i + 10}", f"answer number {i}", "late,price"] for i in range(4)]
+    path = as_table(pd.DataFrame(head + rows, columns=["day", "Q1", "tags"]), tmp_path / "t.csv")
+    assert load(path).tags == [["late", "price"]] * 4
+    assert (
+        len(
+            read_strings(tagged(path, path, tmp_path / "out.csv", says_hardy)).query(
+                "predicted != ''"
+            )
+        )
+        == 4
+    )
+    as_table(pd.DataFrame(head[:1] + rows * 3, columns=["day", "Q1", "tags"]), path)
+    with pytest.raises(ValueError, match=r"line 2.*odd_rows='skip'"):
+        load(path)
+    assert load(path, odd_rows="skip").label_names == ["late", "price"]

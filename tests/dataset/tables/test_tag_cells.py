@@ -44,7 +44,7 @@ def as_label_studio_does(tags):
 
 
 MARKS = ["|", " | ", "||", ";", "; ", ",", ", ", "\n", "\t", "#", "/", " / ", " ", "+", " & ", ";#"]
-MARKS += ["\u3001", "\uff0c", " - "]
+MARKS += ["\u3001", "\uff0c", "\u060c ", " - "]
 NAMED = {repr(mark): mark.join for mark in MARKS} | {
     "Python list": str,
     "Python tuple": lambda tags: str(tuple(tags)),
@@ -219,6 +219,13 @@ def test_scores_need_a_threshold(tmp_path, cells):
             None,
             [["#a", "#b"], ["#b", "#c"], ["#a"], ["#b"], ["#c"]],
         ),
+        (["Sale, Under $1,000", "New, Sale"], None, [["Sale", "Under $1,000"], ["New", "Sale"]]),
+        (["ethanol, 1,3-butadiene", "1, 2"], ", ", [["1,3-butadiene", "ethanol"], ["1", "2"]]),
+        (
+            ["Mail, TV, radio or print", "TV, radio or print", "Mail"] * 3,
+            None,
+            [["Mail", "TV, radio or print"], ["TV, radio or print"], ["Mail"]] * 3,
+        ),
         (["urgent|misc.", "urgent."], None, [["misc.", "urgent"], ["urgent"]]),
     ],
 )
@@ -235,6 +242,7 @@ def test_odd_cells_are_read_and_completed(tmp_path, cells, separator, expected):
     [
         ["machine learning", "deep learning", "computer vision", "game theory", "robots"],
         ["sport/golf", "sport/tennis", "news/world", "news/local/west", "news/local/east"],
+        ["Action & Adventure", "TV Action & Adventure", "TV Dramas", "Dramas", "Kids' TV"],
         ["C#", "F#", "C++", "R&D", "I/O", "TCP/IP"],
         ["Arts & Crafts", "Health & Beauty", "Toys", "Home & Garden"],
     ],
@@ -250,6 +258,8 @@ def test_names_that_hold_a_mark_stay_whole(tmp_path, names):
         (["a|b"] * 20 + ["a, b"], "|"),
         (["red wine", "white wine", "red grape", "white grape"], " "),
         (["a", "a b", "a c"], " "),
+        (["Infant, Newborn", "Female"] * 5, "|"),
+        (["Physics, Applied; Optics", "Physics, Applied", "Chemistry, Physical"], ";"),
         (["rock", "pop", "rock & pop"], "&"),
         ([" ".join(tags) for tags in PLANT_TAGS] + ["edible, raw"], " "),
         ([f"t{i} t{i // 2} u{i}" for i in range(12)], " "),
@@ -276,6 +286,10 @@ def test_a_word_for_no_tag_is_an_empty_cell(tmp_path, word):
 def test_such_a_word_is_a_tag_if_it_stands_beside_one(tmp_path):
     train = load(with_column(tmp_path, "tags", ["EU|NA", "NA", "007", "7"]))
     assert train.tags == [["EU", "NA"], ["NA"], ["007"], ["7"]]
+    output = relabelled(tmp_path / "table.csv", train.y * [[1], [1], [0], [1]])
+    assert cells_of(output) == ["EU|NA", "NA", "", "7"]
+    save(train.take([1, 3]), output)
+    assert load(output).tags == [["NA"], ["7"]]
     assert load(with_column(tmp_path, "tags", ["NA", "null"]), like=train).tags == [["NA"], []]
 
 

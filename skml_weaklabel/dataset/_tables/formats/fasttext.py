@@ -9,6 +9,7 @@ from ...._core.messages import with_options
 from ...._io.source import Source, chunks
 from ...._io.text_files import atomic_text
 from ..block import Block, Edit, Row
+from ..cells import listed
 from .table import TableFile
 from .text_table import TextTable
 
@@ -54,7 +55,8 @@ class FastTextTable(TextTable):
                     tags = [cell for cell in row if isinstance(cell, list)]
                     if (len(row), len(texts), len(tags)) != (2, 1, 1) or _LABEL.search(texts[0]):
                         raise ValueError(
-                            f"{path}: fastText's lines hold one text and its tags. Save as CSV."
+                            f"{path}: fastText's lines hold one text and its tags, but the data has "
+                            f"{listed(list(block.columns))}. Save it as CSV, or with one text."
                         )
                     file.write(_with_tags(" ".join(texts[0].splitlines()), tags[0]) + "\n")
 

@@ -52,7 +52,7 @@ def find_form(
     meanings = _without_full_stops(texts, known) | _placeholders(column, texts, known)
     if class_names:
         meanings |= {"-1": ""} | {str(number): name for number, name in enumerate(class_names)}
-    form = replace(form, meanings=meanings)
+    form = replace(form, meanings=meanings).with_tags(())
     return replace(form, items=_items(form, lists))
 
 

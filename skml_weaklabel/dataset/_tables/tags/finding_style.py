@@ -21,6 +21,7 @@ from .separators import (
     is_only_marks,
 )
 from .style import TagStyle
+from .whole_names import find_whole_names
 
 _JSON_LIST = TagStyle(", ", "[]", '"')
 _LITERAL_START = re.compile(
@@ -171,6 +172,7 @@ def _joined_style(
         prefix=edge,
         suffix=edge,
         empty="" if edge else None,
+        whole_names=find_whole_names(bodies, known, stated is None) if mark.strip() == "," else (),
     )
 
 

@@ -1,6 +1,6 @@
 """Which tags the items of a cell stand for: they name them, or they are a flag for each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -46,6 +46,12 @@ class NamedTags:
         if len(kept) == len(old):
             return self.style.extended(cell, self._items_for(added))
         return self.style.join(kept + self._items_for(added))
+
+    def with_tags(self, words: Collection[str]) -> "NamedTags":
+        """Return the form in which these words, such as NA, are tags and do not stand for none."""
+        form = replace(self, meanings={k: v for k, v in self.meanings.items() if k not in words})
+        is_taken = self.style.empty and form.read(self.style.empty)
+        return replace(form, style=replace(self.style, empty=None)) if is_taken else form
 
     def for_new_column(self) -> "NamedTags":
         """Return the form for a column of our own, whose type cannot depend on its first rows."""

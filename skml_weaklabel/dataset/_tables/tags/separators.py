@@ -11,11 +11,13 @@ from ...._io.errors import shown
 from ...._labels.tags import tag_key
 from .joined import ALWAYS_SEPARATING, pieces
 
-#: Marks that separate tags unless the column shows otherwise. SharePoint writes ";#".
-USUAL_MARKS = ("|", ";#", ";", ",", "\n", "\t", "\u3001", "\uff0c", "\uff1b")
+#: Marks that separate tags unless the column shows otherwise. SharePoint writes ";#". The
+#: semicolons and commas of Chinese and Arabic are among them, and names hold the first ones least.
+USUAL_MARKS = ("|", "\n", "\t", ";#", ";", "\uff1b", "\u061b", "\u3001", "\uff0c", "\u060c", ",")
 #: Marks that names often hold, so that they separate tags only if the column shows it.
 OTHER_MARKS = ("#", "/", "+", "&", "^", "~", "\u00b7", "\u2022", " - ", " and ", " ")
 DEFAULT = "|"
+_SIGNS = frozenset("&>/+-:\N{EN DASH}")
 #: How many cells a separator must split for each tag that holds a rival separator.
 _CELLS_PER_ODD_TAG = 5
 _FEWEST_COMBINATIONS = 3
@@ -51,7 +53,7 @@ def find_separator(
         usual.remove(";#")
     others = [mark for mark in present if mark not in usual and mark != ";#"]
     if not usual:
-        return _unusual_separator(texts, others)
+        return _unusual_separator(texts, others, may_ask=not expects_one_tag)
     mark = _usual_separator(texts, usual)
     # A few stray commas do not make a column that is joined by spaces one of phrases.
     rest = Counter({text: n for text, n in texts.items() if mark not in text})
@@ -103,8 +105,9 @@ def _usual_separator(texts: Counter[str], marks: list[str]) -> str:
         return marks[0]
     fitting = [mark for mark in marks if _leaves_only_names(texts, mark, marks)]
     if len(fitting) != 1 and DEFAULT not in fitting:
-        best, rival, *_ = sorted(marks, key=lambda mark: _n_split(texts, mark), reverse=True)
-        raise _rivals(texts, best, rival)
+        most = max(_n_split(texts, mark) for mark in marks)
+        best = next(mark for mark in marks if _n_split(texts, mark) * _CELLS_PER_ODD_TAG >= most)
+        raise _rivals(texts, best, next(mark for mark in marks if mark != best))
     return fitting[0]
 
 
@@ -118,7 +121,7 @@ def _leaves_only_names(texts: Counter[str], mark: str, marks: list[str]) -> bool
     return not could_split and _n_split(texts, mark) >= _CELLS_PER_ODD_TAG * len(odd)
 
 
-def _unusual_separator(texts: Counter[str], marks: list[str]) -> str:
+def _unusual_separator(texts: Counter[str], marks: list[str], may_ask: bool) -> str:
     # A mark before every tag, as in "#a #b", belongs to the names.
     marks = [mark for mark in marks if not all(text.startswith(mark) for text in texts)]
     verdicts = {mark: _verdict(texts, mark) for mark in marks}
@@ -128,6 +131,8 @@ def _unusual_separator(texts: Counter[str], marks: list[str]) -> str:
     best = min(plausible, key=lambda mark: len({p for text in texts for p in pieces(text, mark)}))
     if verdicts[best] is _Verdict.SEPARATES:
         return best
+    if not may_ask:
+        return DEFAULT
     raise SeparatorDoubtError(
         Message(
             f"{shown(_example(texts, best))} could be one tag or several. State ",
@@ -147,7 +152,9 @@ def _verdict(texts: Counter[str], mark: str) -> _Verdict:
     """
     cells = {tuple(pieces(text, mark)) for text in texts}
     joined = [cell for cell in cells if len(cell) > 1]
-    if not joined:
+    # No tag is only a sign, as the & of "Arts & Crafts" would be.
+    has_signs = [any(piece in _SIGNS for piece in cell) for cell in joined]
+    if not joined or _share(has_signs) > 1 / 10:
         return _Verdict.NAMES
     n_cells_with = Counter(piece for cell in cells for piece in set(cell))
     before = defaultdict(set)

@@ -11,6 +11,7 @@ from ..cells import cell_text
 from .joined import brackets_around, enclosed_pieces, pieces
 from .literals import parse_literal
 from .separators import is_only_marks
+from .whole_names import rejoined
 
 #: What a cell holds: names, objects or flags in a list, or flags by name.
 Items = list[Any] | dict[Any, Any]
@@ -41,6 +42,8 @@ class TagStyle:
     has_bare_singles: bool = False
     #: The cell of a row without tags, if that is not the empty list.
     empty: str | None = None
+    #: The names that hold a comma, and stand without quotes between commas.
+    whole_names: Sequence[str] = ()
 
     @property
     def mark(self) -> str:
@@ -109,7 +112,8 @@ class TagStyle:
         if pair and (pair == self.brackets or self.mark in text):
             text = text[1:-1]
         # NumPy separates the items of a list by spaces, but a name in a plain cell may hold one.
-        return pieces(text, "," if self.quote and self.mark == " " and self.brackets else self.mark)
+        mark = "," if self.quote and self.mark == " " and self.brackets else self.mark
+        return rejoined(pieces(text, mark), self.whole_names)
 
     def _spelled(self, item: Any) -> str:
         if self.quote:
@@ -118,7 +122,7 @@ class TagStyle:
             text = cell_text(item)
         else:
             text = cell_text(item)
-            if pieces(text, self.mark) != [text]:
+            if pieces(text, self.mark) != [text] and text not in self.whole_names:
                 text = json.dumps(text, ensure_ascii=False)
         return self.item_prefix + text + self.item_suffix
 
