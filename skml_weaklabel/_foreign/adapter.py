@@ -22,16 +22,21 @@ from . import host
 from .cloning import faithful_clone, seeded_clone
 from .declarations import is_undeclared, takes_label_matrix, takes_sparse
 from .fit_arguments import Arguments, fit_with
-from .nested import at_innermost, innermost
+from .nested import at_innermost, final_step, innermost, is_search
 
 # The margin of a constant label: beyond any real one, yet finite for the measures.
 _CERTAIN = 1e9
 
 _PREDICTOR = instance_with("fit", "predict")
-# A stack with the default final estimator has no predict until it is fitted.
+# A stack with the default final estimator has no predict until it is fitted, nor has a search
+# whose pipeline ends in a placeholder.
 BASE_CLASSIFIER = NONE | Rule(
     "an estimator instance with fit and predict",
-    lambda value: _PREDICTOR.accepts(value) or isinstance(innermost(value), StackingClassifier),
+    lambda value: (
+        _PREDICTOR.accepts(value)
+        or isinstance(innermost(value), StackingClassifier)
+        or (is_search(final_step(value)) and _PREDICTOR.accepts(innermost(value)))
+    ),
 )
 
 
@@ -81,8 +86,8 @@ class Adapter:
             name = type(innermost(self.model)).__name__
             advice = (
                 f"{name} does not say that it is binary, so it got the whole label matrix. To "
-                f"apply it per label, pass skmultilearn's BinaryRelevance({name}(...)), or set "
-                "target_tags.one_d_labels = True in its __sklearn_tags__."
+                f"apply it per label, pass skmultilearn's BinaryRelevance({name}(...)), or derive "
+                "it from BaseEstimator and set target_tags.one_d_labels = True in __sklearn_tags__."
             )
             if not unfitted._learns_a_vector(X, to_dense(targets)[:, 0], arguments, seed):
                 # The matrix may not be the cause, so the model's own error stands.
@@ -105,7 +110,8 @@ class Adapter:
             self.model.n_features_in_ = X.shape[1]
 
     def predict(self, X: MatrixLike) -> Array:
-        return np.where(self.constants < 0, self.predictions(X), self.constants).astype(np.int64)
+        # A model that learned 0 and 1 may answer with scores between them, or with -1 for no.
+        return (self._with_constants(self.predictions(X)) > 0.5).astype(np.int64)
 
     def predictions(self, X: MatrixLike) -> Array:
         """Return what the model itself predicts, which for a regressor is any number."""
@@ -113,7 +119,7 @@ class Adapter:
 
     def probabilities(self, X: MatrixLike) -> Array:
         output = _marginals(self.model, self._features(X))
-        return np.where(self.constants < 0, self._by_label(output, X), self.constants)
+        return self._with_constants(self._by_label(output, X))
 
     def decisions(self, X: MatrixLike) -> Array:
         """Return scores that are positive where a label is predicted."""
@@ -122,8 +128,10 @@ class Adapter:
             return np.where(self.constants < 0, self._margins(X), certain)
         if self.has_probabilities:
             return self.probabilities(X) - 0.5
-        _warn_of_hard_predictions(self.model)
-        return self.predict(X) - 0.5
+        predictions = self._with_constants(self.predictions(X))
+        if np.isin(predictions, (-1, 0, 1)).all():
+            _warn_of_hard_predictions(self.model)
+        return predictions - 0.5
 
     def confidences(self, X: MatrixLike) -> Array:
         """Return probabilities, else squashed margins, else predictions."""
@@ -133,6 +141,9 @@ class Adapter:
         if self.has_margins or hasattr(self.model, "decision_function"):
             return expit(self._margins(X))
         return self.predictions(X)
+
+    def _with_constants(self, answers: Array) -> Array:
+        return np.where(self.constants < 0, answers, self.constants)
 
     def _check_widths(self, X: MatrixLike, n_labels: int) -> None:
         """Refuse answers without a column for each label, which a binary model may give quietly."""

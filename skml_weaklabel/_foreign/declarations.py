@@ -8,7 +8,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.utils import Tags, get_tags
 
 from . import host
-from .nested import innermost
+from .nested import final_choices, innermost
 
 # Their classes declare several labels wherever they take them, so silence means one label.
 _DECLARING_LIBRARIES = ("sklearn", "lightgbm", "xgboost")
@@ -16,7 +16,20 @@ _DECLARING_LIBRARIES = ("sklearn", "lightgbm", "xgboost")
 
 def takes_label_matrix(model: Any, n_labels: int) -> bool:
     """Tell whether a model gets the matrix, as all do that do not say that they are binary."""
-    return is_undeclared(model) or _declares_matrix(model, n_labels)
+    choices = final_choices(model)
+    binary = [each for each in choices if not _takes_matrix(each, n_labels)]
+    joint = [each for each in choices if _is_undeclared(each) or host.follows_host(each)]
+    if binary and joint and n_labels > 1:
+        one, several = type(binary[0]).__name__, type(joint[0]).__name__
+        raise ValueError(
+            f"The search tries both {several}, which gets all labels at once, and {one}, which "
+            f"learns one. Put skmultilearn's BinaryRelevance({one}(...)) in its grid."
+        )
+    return not binary
+
+
+def _takes_matrix(model: Any, n_labels: int) -> bool:
+    return _is_undeclared(model) or _declares_matrix(model, n_labels)
 
 
 def is_undeclared(model: Any) -> bool:
@@ -25,7 +38,10 @@ def is_undeclared(model: Any) -> bool:
     scikit-learn's default tags describe a binary classifier, but a class that merely inherits
     them from ``BaseEstimator`` has said nothing.
     """
-    model = innermost(model)
+    return any(map(_is_undeclared, final_choices(model))) and takes_label_matrix(model, 2)
+
+
+def _is_undeclared(model: Any) -> bool:
     if isinstance(model, FrozenEstimator):
         return is_undeclared(model.estimator)
     if _declares_matrix(model, 2) or _inherits_declaring_fit(model):

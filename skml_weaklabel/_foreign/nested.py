@@ -17,10 +17,27 @@ def is_search(model: Any) -> bool:
 
 def innermost(model: Any) -> Any:
     """Look through pipelines and parameter searches; a fitted search shows its best estimator."""
+    return final_choices(model)[0]
+
+
+def final_choices(model: Any) -> list[Any]:
+    """Return what ``innermost`` may come to be, since a search may swap a pipeline's last step."""
     model = final_step(model)
-    if is_search(model):
-        return innermost(getattr(model, "best_estimator_", model.estimator))
-    return model
+    if not is_search(model):
+        return [model]
+    if hasattr(model, "best_estimator_"):
+        return final_choices(model.best_estimator_)
+    names: list[str] = []
+    step = model.estimator
+    while isinstance(step, Pipeline):
+        name, step = step.steps[-1]
+        names.append(f"{names[-1]}__{name}" if names else name)
+    ends = [
+        end
+        for grid in grids(model)
+        for end in next((grid[name] for name in names if name in grid), [step])
+    ]
+    return [choice for end in ends or [step] for choice in final_choices(end)]
 
 
 def at_innermost(model: Any, X: Any) -> tuple[Any, Any]:

@@ -11,7 +11,7 @@ from skmultilearn import ensemble
 
 from .._core.arrays import Array, Matrix, Sparse, to_dense
 from .clusterers import label_clusters
-from .declarations import takes_label_matrix
+from .declarations import is_undeclared, takes_label_matrix
 from .nested import parts
 
 
@@ -19,6 +19,11 @@ class LabelSpacePartitioningClassifier(ensemble.LabelSpacePartitioningClassifier
     def predict(self, X: Matrix) -> Sparse:
         votes, _ = _votes(self, X)
         return sparse.csr_matrix(votes > 0, dtype=np.int64)
+
+    def _ensure_output_format(self, matrix: Matrix, *args: Any, **kwargs: Any) -> Matrix:
+        labels = super()._ensure_output_format(matrix, *args, **kwargs)
+        # The host makes a vector of a cluster of one label.
+        return labels[:, None] if labels.ndim == 1 and is_undeclared(self.classifier) else labels
 
     def _generate_partition(self, X: Sparse, y: Sparse) -> None:
         self.partition_ = label_clusters(self.clusterer, X, y)

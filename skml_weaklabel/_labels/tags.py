@@ -14,6 +14,8 @@ from .._core.arrays import Matrix
 from .._core.messages import first_few
 from .._core.notices import warn
 
+#: So many rows show whether a column copies the tags.
+MOST_ROWS_CHECKED = 2000
 _LEAST_SHARE_OF_TAGS = 0.7
 _FEWEST_EXPECTED = 5
 # What Python and R print around a tag or a list of tags.

@@ -50,11 +50,11 @@ def add_file_flags(parser: argparse.ArgumentParser) -> None:
         help="what the label values mean; by default zeros are known negatives only in a file "
         "that also marks unknown cells or declares -1",
     )
-    _add_columns_flag(group, "--id-columns", "columns that identify a row")
+    add_columns_flag(group, "--id-columns", "columns that identify a row")
     add_limit_flag(group)
 
 
-def _add_columns_flag(group: Any, flag: str, what: str) -> None:
+def add_columns_flag(group: Any, flag: str, what: str) -> None:
     """Add a flag that names columns, with commas between them or by being repeated."""
     group.add_argument(flag, type=comma_list, action="extend", metavar="A,B", help=what)
 
@@ -72,13 +72,13 @@ def add_limit_flag(group: Any) -> None:
 def add_column_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the columns of a table")
     add = group.add_argument
-    _add_columns_flag(
+    add_columns_flag(
         group,
         "--labels",
         "columns of tags, or a 0/1 column for each label (default: the column tags or labels)",
     )
-    _add_columns_flag(group, "--text", "columns to read as text")
-    _add_columns_flag(group, "--ignore", "columns not to learn from")
+    add_columns_flag(group, "--text", "columns to read as text")
+    add_columns_flag(group, "--ignore", "columns not to learn from")
     add(
         "--tag-separator",
         metavar="SIGN",

@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="rows in memory at once (default: %(default)s)",
     )
+    flags.add_columns_flag(parser, "--ignore", "variables of a MATLAB file not to tag")
     flags.add_limit_flag(parser)
     flags.add_format_flags(parser)
 

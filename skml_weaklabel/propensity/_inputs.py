@@ -10,13 +10,11 @@ from .._core.validation import check_features
 from .._labels.known import Labels
 from .._labels.names import in_order_of
 from .._labels.parsing import label_values
-from .._labels.tags import repeats_tags, tag_key, tag_lists
+from .._labels.tags import MOST_ROWS_CHECKED, repeats_tags, tag_key, tag_lists
 from ..preprocessing import Features, TableEncoder, fit_features, is_table
 from ._recording.signs import ColumnName
 from ._settings import ModelSettings
 from ._training import Training
-
-_MOST_ROWS_CHECKED = 2000
 
 
 def read_features(
@@ -55,7 +53,7 @@ def _set_copies_aside(X: MatrixLike, encoder: TableEncoder, labels: Labels) -> N
     """Ignore the tags that were left in the table, unless their column's role was stated."""
     texts = [encoder.text] if isinstance(encoder.text, str) else encoder.text or []
     stated = set(map(str, [*(encoder.roles or {}), *texts]))
-    step = len(X) // _MOST_ROWS_CHECKED + 1
+    step = len(X) // MOST_ROWS_CHECKED + 1
     assert labels.space.names is not None
     names = list(map(str, labels.space.names))
     rows = tag_lists(labels.positives[::step], names)

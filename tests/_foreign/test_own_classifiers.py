@@ -10,10 +10,12 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.multioutput import MultiOutputClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 from skmultilearn.base import MLClassifierBase
+from skmultilearn.cluster import FixedLabelSpaceClusterer
+from skmultilearn.ensemble import LabelSpacePartitioningClassifier
 from skmultilearn.problem_transform import BinaryRelevance
 
 from skml_weaklabel import MCWD, PropensityClassifier, WeakLabelClassifier
@@ -270,3 +272,51 @@ def test_boosting_libraries_learn_each_label_by_itself(library, name, settings, 
     expected = np.column_stack([base.fit(X, y).predict_proba(NEW)[:, 1] for y in Y.T])
     model = MCWD(wrap(base), label_encoding="nan", sparse_output=False).fit(form(X), Y)
     np.testing.assert_allclose(model.predict_proba(form(NEW)), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("recode", [lambda y: 2 * y - 1, lambda y: 0.1 + 0.8 * y])
+@pytest.mark.filterwarnings("ignore:.*only hard predictions")
+def test_scores_and_signs_from_predict_become_labels(recode):
+    class Recoding(BaseEstimator):
+        def fit(self, X, y):
+            self.inner_ = Joint().fit(X, y)
+            return self
+
+        def predict(self, X):
+            return recode(self.inner_.predict(X))
+
+    model, plain = (MCWD(base, random_state=0).fit(X, Y) for base in (Recoding(), OnBase()))
+    np.testing.assert_array_equal(model.predict(NEW).toarray(), plain.predict(NEW).toarray())
+    np.testing.assert_array_equal(model.decision_function(NEW) > 0, plain.predict(NEW).toarray())
+
+
+def swapping(placeholder, *candidates):
+    return GridSearchCV(
+        Pipeline([("last", placeholder)]),
+        {"last": candidates},
+        cv=KFold(2),
+        scoring=lambda model, X, y: np.mean(model.predict(X) == y),
+        error_score="raise",
+    )
+
+
+@pytest.mark.parametrize("placeholder", [LogisticRegression(), "passthrough"])
+def test_a_search_is_judged_by_its_candidates(placeholder):
+    model = MCWD(swapping(placeholder, OnBoth()), random_state=0).fit(X, Y)
+    assert model.classifier_.best_estimator_[-1].n_labels_ == Y.shape[1]
+    assert model.predict(NEW).shape == (len(NEW), Y.shape[1])
+
+
+def test_a_search_goes_per_label_for_a_binary_candidate_or_says_why_it_cannot():
+    tree = DecisionTreeClassifier(random_state=0)
+    model = MCWD(swapping(tree, tree, LogisticRegression()), random_state=0).fit(X, Y)
+    assert len(model.classifier_.estimators_) == Y.shape[1]
+    with pytest.raises(ValueError, match=r"both OnBoth.*BinaryRelevance\(LogisticRegression"):
+        MCWD(swapping(tree, OnBoth(), LogisticRegression())).fit(X, Y)
+
+
+def test_a_cluster_of_one_label_is_a_matrix_too():
+    clusterer = FixedLabelSpaceClusterer([[2, 0, 3], [1]])
+    base = LabelSpacePartitioningClassifier(OnBoth(), clusterer, [True, True])
+    model = MCWD(base, random_state=0).fit(X, Y)
+    assert [each.n_labels_ for each in model.classifier_.classifiers_] == [3, 1]

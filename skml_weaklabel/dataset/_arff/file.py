@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..._io.errors import FileError, shown
 from ..._io.source import Source
+from ..._labels.tags import MOST_ROWS_CHECKED, repeats_tags, tag_lists
 from ...preprocessing import column_role
 from .._dataset import Dataset
 from .._names import Names, as_names, spelling_among
@@ -83,9 +84,19 @@ def _roles(
     return {
         each.name: stated.get(each.name)
         or _DECLARED_ROLES.get(each.kind)
-        or column_role(pd.Series(data.identifiers[each.name], name=each.name, dtype=object))
+        or _role_of_strings(data, each.name)
         for each in attributes
     }
+
+
+def _role_of_strings(data: Dataset, name: str) -> str:
+    role = column_role(pd.Series(data.identifiers[name], name=name, dtype=object))
+    if role in ("text", "category"):
+        sample = slice(None, None, data.y.shape[0] // MOST_ROWS_CHECKED + 1)
+        cells = [cell or "" for cell in data.identifiers[name][sample]]
+        if repeats_tags(cells, tag_lists(data.y[sample], data.label_names), data.label_names):
+            return "ignored"
+    return role
 
 
 def _text_features(table: ArffTable, roles: dict[str, str]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix
-from ..._labels.tags import repeats_tags, tag_key, tag_lists
+from ..._labels.tags import MOST_ROWS_CHECKED, repeats_tags, tag_key, tag_lists
 from .._names import name_key
 from .block import Block, Column
 from .cells import are_plain_flags, flag_value
@@ -16,7 +16,6 @@ from .tags.finding_form import find_form
 from .tags.finding_style import find_style
 from .tags.forms import FlaggedTags, TagForm
 
-_MOST_ROWS_CHECKED = 2000
 #: In fewer rows, a column may agree with the tags by chance.
 _FEWEST_ROWS = 12
 
@@ -25,7 +24,7 @@ class CopyFinder:
     """Compares other columns with the tags, on a sample of the rows."""
 
     def __init__(self, y: Matrix, names: Sequence[str], label_columns: Sequence[str]) -> None:
-        self._rows = np.arange(0, y.shape[0], y.shape[0] // _MOST_ROWS_CHECKED + 1)
+        self._rows = np.arange(0, y.shape[0], y.shape[0] // MOST_ROWS_CHECKED + 1)
         self._ones = ones_of(y[self._rows])
         self._names = names
         self._column_of = {name_key(name): column for column, name in enumerate(names)}
@@ -131,7 +130,7 @@ class CopyFinder:
 
 
 def _are_whole(values: Array) -> bool:
-    start = values[:_MOST_ROWS_CHECKED]
+    start = values[:MOST_ROWS_CHECKED]
     return not (start > np.floor(start)).any()
 
 

@@ -177,3 +177,11 @@ def test_tagging_finds_attributes_by_name_and_needs_no_labels(write, tmp_path):
         with pytest.raises(FileError, match=cause):
             tag(train, write(text), tmp_path / "bad.arff", lambda X: [[]] * len(X))
         assert not (tmp_path / "bad.arff").exists()
+
+
+def test_an_attribute_of_added_tags_is_no_feature(write, tmp_path):
+    file, output = write(PONDS), tmp_path / "out.arff"
+    data = load(file)
+    prepare_copy(data, file, output, overwrite=True, added_column="new")(np.ones((4, 2), int))
+    assert load(output).feature_names == data.feature_names
+    assert "new" in load(output, text="new").feature_names

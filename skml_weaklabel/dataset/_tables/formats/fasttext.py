@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ...._core.messages import with_options
 from ...._io.source import Source, chunks
@@ -50,15 +51,7 @@ class FastTextTable(TextTable):
     def create(cls, path: Path, blocks: Iterable[Block], like: TableFile | None = None) -> None:
         with atomic_text(path) as file:
             for block in blocks:
-                for row in block.rows():
-                    texts = [cell for cell in row if isinstance(cell, str)]
-                    tags = [cell for cell in row if isinstance(cell, list)]
-                    if (len(row), len(texts), len(tags)) != (2, 1, 1) or _LABEL.search(texts[0]):
-                        raise ValueError(
-                            f"{path}: fastText's lines hold one text and its tags, but the data has "
-                            f"{listed(list(block.columns))}. Save it as CSV, or with one text."
-                        )
-                    file.write(_with_tags(" ".join(texts[0].splitlines()), tags[0]) + "\n")
+                file.writelines(_line(row, block, path) for row in block.rows())
 
     def _records(self) -> Iterator[Row]:
         for number, line in enumerate(self.lines(), start=1):
@@ -73,6 +66,17 @@ def has_fasttext_lines(path: Path) -> bool:
         start = next(source.byte_chunks(), b"").decode(source.encoding.codec, "replace")
         return bool(re.search(rf"(?m)^\ufeff?{_PREFIX}[^\s,;]+[ \t]| {_PREFIX}\S+\s*$", start))
     return False
+
+
+def _line(row: Sequence[Any], block: Block, path: Path) -> str:
+    texts = [cell for cell in row if isinstance(cell, str)]
+    tags = [cell for cell in row if isinstance(cell, list)]
+    if (len(row), len(texts), len(tags)) != (2, 1, 1) or _LABEL.search(texts[0]):
+        raise ValueError(
+            f"{path}: fastText's lines hold one text and its tags, but the data has "
+            f"{listed(list(block.columns))}. Drop some, or save it as CSV."
+        )
+    return _with_tags(" ".join(texts[0].splitlines()), tags[0]) + "\n"
 
 
 def _with_tags(line: str, tags: Sequence[str]) -> str:
