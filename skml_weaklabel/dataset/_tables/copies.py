@@ -101,11 +101,12 @@ class CopyFinder:
 
     def _lists(self, cells: Column) -> bool:
         """Tell whether cells list the tags in any style, or list a number or a name for each."""
-        has_syntax = any(text[:1] in "[({<" for text in cells.distinct_texts if text)
-        # Free text is not searched for a separator, which would be slow and could find one.
-        separator = None if has_syntax else _usual_mark(cells.distinct_texts)
+        if not any(text[:1] in "[({<" for text in cells.distinct_texts if text):
+            return self._recodes_tags(
+                [re.findall(r"[^|;,\s][^|;,]*", text) for text in cells.texts]
+            )
         try:
-            form = find_form(cells, find_style(cells, separator), threshold=1)
+            form = find_form(cells, find_style(cells, None), threshold=1)
         except ValueError:
             return False
         if isinstance(form, FlaggedTags):
@@ -132,10 +133,6 @@ class CopyFinder:
 def _are_whole(values: Array) -> bool:
     start = values[:MOST_ROWS_CHECKED]
     return not (start > np.floor(start)).any()
-
-
-def _usual_mark(texts: Sequence[str]) -> str:
-    return next((mark for mark in "|;," if any(mark in text for text in texts)), "|")
 
 
 def _rows_of_each(rows: Sequence[Sequence[object]]) -> set[frozenset[int]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -11,6 +10,7 @@ import pandas as pd
 
 from ..._core.arrays import Array
 from ..._core.messages import with_options
+from ..._labels.tags import MOST_ROWS_CHECKED, repeats_tags
 from .block import Block, Column
 from .cells import listed
 from .formats.table import TableFile
@@ -102,7 +102,7 @@ def find_items(
     ``is_certain`` says that it is such a table, so that only the items' columns are sought.
     """
     roles = {
-        name: stated.get(name) or _role(name, column)
+        name: stated.get(name) or _role(name, column, block[tag_column])
         for name, column in block.columns.items()
         if name != tag_column
     }
@@ -135,10 +135,19 @@ def find_items(
     )
 
 
-def _role(name: str, column: Column) -> str:
-    with suppress(ValueError):
-        return guess_role(name, column)
-    return "ignored"
+def _role(name: str, column: Column, tags: Column) -> str:
+    try:
+        role = guess_role(name, column)
+    except ValueError:
+        return "ignored"
+    if role != "text":
+        return role
+    # A tag's description, or a column of added tags, says nothing of which item a row is.
+    n_pairs = _paired(tags.codes, column.codes).max() + 1
+    describes_tag = n_pairs == len(tags.distinct) <= len(tags) / 2
+    cells = column.distinct_texts[:MOST_ROWS_CHECKED]
+    holds_tags = repeats_tags(cells, [()] * len(cells), tags.distinct_texts)
+    return "ignored" if describes_tag or holds_tags else role
 
 
 def _likeliest_items(

@@ -322,3 +322,12 @@ def test_the_further_headers_of_a_survey_are_no_data(tmp_path):
     with pytest.raises(ValueError, match=r"line 2.*odd_rows='skip'"):
         load(path)
     assert load(path, odd_rows="skip").label_names == ["late", "price"]
+
+
+def test_texts_about_the_tags_do_not_part_an_items_rows(tmp_path):
+    rows = joined_rows()[["text", "tag"]]
+    rows["description"] = "What we say of a plant that is " + rows["tag"]
+    path = as_table(rows, tmp_path / "t.csv")
+    output = relabelled(path, np.ones((len(PLANT_TAGS), 4)), "new text", labels="tag")
+    data = load(output, labels="tag")
+    assert (data.tags, data.feature_names) == (PLANT_TAGS, ["text"])
