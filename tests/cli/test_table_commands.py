@@ -177,7 +177,14 @@ def test_bad_input_is_one_line_and_changes_no_file(command, words, capsys):
 
 def test_each_argument_of_load_is_a_flag():
     names = set(inspect.signature(load).parameters) - {"path", "like", "options"}
-    values = {"sparse_labels": [], "decimal": [","], "date_order": ["day-first"]}
+    values = {
+        "sparse_labels": [],
+        "decimal": [","],
+        "date_order": ["day-first"],
+        "row_per_tag": [],
+        "odd_rows": ["skip"],
+        "unreadable": ["empty"],
+    }
     for name in names:
         flag = ["--" + name.replace("_", "-"), *values.get(name, ["1"])]
         plain, given = (

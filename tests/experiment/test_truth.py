@@ -144,8 +144,7 @@ def test_pooled_tables_keep_the_tags_that_only_one_part_has(frame, saved):
 def test_a_truth_that_would_mislead_is_refused(frame, saved):
     path = saved(frame)
     [(data, truth)] = load_sets([path], "full", pool=False)
-    with pytest.warns(UserWarning, match="second copy"):
-        leaky = load(saved(frame.assign(full=frame["tags"]), "leaky.csv"))
+    leaky = load(path, text=["text", "full"])
     for given, options, message in [
         (leaky, {"truth": truth}, "'full' is a feature"),
         (data, {"truth": "full"}, "Give the data sets as paths"),
