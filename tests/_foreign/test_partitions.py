@@ -100,19 +100,23 @@ def test_an_unweighted_graph_and_constant_labels(name):
     np.testing.assert_array_equal(model.predict(X), y)
 
 
-@pytest.mark.parametrize("seed", range(1, 6))
-def test_graph_tool_keeps_planted_blocks_apart(seed):
-    pytest.importorskip("graph_tool").seed_rng(seed)
+def test_graph_tool_finds_planted_blocks():
+    graph_tool = pytest.importorskip("graph_tool")
     rng = np.random.default_rng(0)
     in_first = np.arange(30) < 18
     y = ((rng.random((200, 1)) < 0.5) == in_first) * (rng.random((200, 30)) < 0.5)
     given = clusterer("GraphToolLabelGraphClusterer", False, False, False, None)
-    model = wrapped(LabelSpacePartitioningClassifier(TREE, given), y * 1.0, y * 1.0)
+    partitions = []
+    for seed in range(1, 16):
+        graph_tool.seed_rng(seed)
+        model = wrapped(LabelSpacePartitioningClassifier(TREE, given), y * 1.0, y * 1.0)
+        blocks = sorted(model.classifier_.partition_)
+        assert sorted(np.concatenate(blocks)) == list(range(30))
+        assert all(len(set(in_first[block])) == 1 for block in blocks)
+        assert max(map(len, blocks)) >= 10
+        partitions.append(blocks)
     # Its search ends in a local optimum half of the time, which cuts a planted block further.
-    blocks = model.classifier_.partition_
-    assert sorted(np.concatenate(blocks)) == list(range(30))
-    assert all(len(set(in_first[block])) == 1 for block in blocks)
-    assert max(map(len, blocks)) >= 10
+    assert [list(range(18)), list(range(18, 30))] in partitions
 
 
 @pytest.mark.parametrize("ensemble", ENSEMBLES)
