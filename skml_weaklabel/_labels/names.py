@@ -1,6 +1,7 @@
 """Labels that come with names: lists of tags, and frames with named columns."""
 
 import re
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, MatrixLike, to_dense
+from .._core.messages import first_few
 from .space import LabelSpace
 from .tags import tag_key, tag_matrix, warn_of_joined_tags
 
@@ -15,8 +17,11 @@ _ROW_TYPES = (list, tuple, set, frozenset, np.ndarray)
 _LABEL_VALUE = re.compile(r"\s*([-+]?[01](\.0*)?|true|false|nan|\?|)\s*", re.IGNORECASE)
 
 
-def tag_rows(y: MatrixLike) -> list[Any] | None:
-    """Return each row's tags if ``y`` is lists of tag names, and otherwise ``None``."""
+def tag_rows(y: MatrixLike, argument: str = "y", known: Collection[str] = ()) -> list[Any] | None:
+    """Return each row's tags if ``y`` is lists of tag names, and otherwise ``None``.
+
+    Equally long rows of "0" and "1" count as tags only if some ``known`` tag is among them.
+    """
     if hasattr(y, "to_list") and not hasattr(y, "columns"):
         y = y.to_list()
     is_array_of_rows = isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype == object
@@ -25,9 +30,11 @@ def tag_rows(y: MatrixLike) -> list[Any] | None:
     rows = [row for row in y if isinstance(row, _ROW_TYPES) and getattr(row, "ndim", 1) == 1]
     first_tags = (next(iter(row)) for row in rows if len(row))
     has_tags = any(isinstance(tag, str) for tag in first_tags)
-    if not rows or (not has_tags and any(map(len, rows))) or _is_matrix_of_digits(rows):
+    if not rows or (not has_tags and any(map(len, rows))):
         return None
-    return [_checked_row(row, number) for number, row in enumerate(y)]
+    if _is_matrix_of_digits(rows) and set().union(*rows).isdisjoint(known):
+        return None
+    return [_checked_row(row, number, argument) for number, row in enumerate(y)]
 
 
 def is_column_of_lists(y: MatrixLike) -> bool:
@@ -89,6 +96,29 @@ def in_order_of(names: Any, frame: MatrixLike, argument: str, source: str = "y")
     )
 
 
+def with_further_tags(names: list[Any], tags: Iterable[str]) -> list[Any]:
+    """Return ``names``, and after them the tags that are no spelling of any, sorted."""
+    tags, keys = list(tags), {tag_key(str(name)) for name in names}
+    unnamed = {tag for tag in set(tags) if tag_key(tag) not in keys}
+    further = tag_matrix([[tag for tag in tags if tag in unnamed]])[1]
+    warn_of_joined_tags(further)
+    return names + further
+
+
+def places_among(names: list[Any], columns: list[Any], argument: str) -> list[int]:
+    """Return where each of some columns stands in ``names``, which hold a spelling of each."""
+    exact = {str(name): place for place, name in enumerate(names)}
+    by_key = {tag_key(name): place for name, place in exact.items()}
+    places = [exact.get(name, by_key.get(tag_key(name), -1)) for name in map(str, columns)]
+    is_unclear = pd.Index(places).duplicated() | np.equal(places, -1)
+    if is_unclear.any():
+        unclear = first_few([repr(columns[place]) for place in np.flatnonzero(is_unclear)], 5)
+        raise ValueError(
+            f"{argument} has a repeated or blank name: {unclear}. Name each label once."
+        )
+    return places
+
+
 def frame_columns(frame: MatrixLike) -> list[Any]:
     """Return what a frame calls its columns, numbers included, and nothing for an array."""
     return list(frame.columns) if isinstance(frame, pd.DataFrame) else _column_names(frame) or []
@@ -136,12 +166,12 @@ def _is_matrix_of_digits(rows: list[Any]) -> bool:
     return is_rectangle and are_values
 
 
-def _checked_row(row: Any, number: int) -> Any:
+def _checked_row(row: Any, number: int, argument: str) -> Any:
     if pd.api.types.is_scalar(row) and pd.isna(row):
         return []
     if not (isinstance(row, _ROW_TYPES) and all(isinstance(tag, str) for tag in row)):
         raise ValueError(
-            f"Row {number} of y is {row!r}, but other rows are lists of tag names. "
+            f"Row {number} of {argument} is {row!r}, but other rows are lists of tag names. "
             "Make every row a list of strings, or an empty list."
         )
     return row if not isinstance(row, np.ndarray) else row.tolist()

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from .._core.arrays import MatrixLike
 from .._core.notices import warn
 from .._labels.names import frame_columns, has_names, in_order_of
-from ._inputs import NotInConvention, is_foreign, score_matrix
+from ._inputs import LabelNames, NotInConvention, align_tags, is_foreign, score_matrix
 from ._label_ranking import average_precision_score, roc_auc_score
 from ._row_ranks import Ranking
 from ._sets import Outcomes
@@ -78,14 +78,15 @@ def evaluate(
     convention: str | None = None,
     empty_rows: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> dict[str, float]:
     """Return every measure, by name.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels), optional
         Scores. Without them the ranking measures are absent. Cells that a sparse matrix omits tie
@@ -97,6 +98,9 @@ def evaluate(
         of those skip them, unless Mulan's or MEKA's convention sets its own rules.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -119,9 +123,11 @@ def evaluate(
     """
     if not is_foreign(convention):
         empty_rows = empty_rows or "skip"
+    (y_true, y_pred, y_score), _ = align_tags(
+        label_names, y_true=y_true, y_pred=y_pred, y_score=score_matrix(y_true, y_score)
+    )
     if not has_names(y_true):
         y_score = in_order_of(frame_columns(y_pred), y_score, "y_score", "y_pred")
-    y_score = score_matrix(y_true, y_score)
     run = Evaluation(y_true, y_pred, y_score, convention, empty_rows, sample_weight)
     results, absent = {}, []
     for name in SET_MEASURES if y_score is None else MEASURES:

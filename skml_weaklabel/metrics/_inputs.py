@@ -1,14 +1,28 @@
 """Checks that every measure makes of its input."""
 
-from typing import Literal
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
 from .._core.arrays import Array, Matrix, MatrixLike, Sparse, tidy_csr
+from .._core.messages import first_few
 from .._core.notices import warn
 from .._core.parameters import one_of
-from .._labels.names import frame_columns, in_order_of
+from .._labels.names import (
+    frame_columns,
+    has_names,
+    in_order_of,
+    places_among,
+    tag_rows,
+    with_further_tags,
+)
 from .._labels.parsing import check_encoding, first_cell, label_values, parse_labels, sparse_ones
+from .._labels.tags import tag_matrix
+
+LabelNames = Sequence[Any] | None
 
 
 class NotInConvention(ValueError):
@@ -62,6 +76,120 @@ def truth_to_score(
     # Nearly complete labels that are mostly ones do not lack their negatives.
     are_scarce = known.has_scarce_negatives() and known.n_unknown > known.negatives.nnz
     return known.with_nan(), "scarce" if are_scarce else "enough"
+
+
+def align_tags(
+    label_names: LabelNames, **arguments: MatrixLike
+) -> tuple[list[MatrixLike], list[Any]]:
+    """Return a measure's arguments on shared columns if any is lists of tags, and their names.
+
+    The labels are ``label_names``, or else the first named frame's columns, and then all further
+    tags. Without lists nothing is moved, and the names are ``label_names`` or the first argument's.
+    """
+    given = {argument: value for argument, value in arguments.items() if value is not None}
+    stated = _stated_names(label_names)
+    frames = {name: frame_columns(value) for name, value in given.items() if has_names(value)}
+    named = next(iter(frames.values()), []) if label_names is None else stated
+    lists = _tag_lists_among(given, named)
+    if not lists:
+        argument, first = next(iter(arguments.items()))
+        if label_names is not None:
+            _require_a_name_per_column(_as_matrix(first, argument), argument, stated, "label_names")
+        return list(arguments.values()), stated or frame_columns(first)
+
+    source = next(iter(frames), "") if label_names is None else "label_names"
+    places_among(named, named, source)  # Refuses a repeated name.
+    tags = chain.from_iterable(chain(*lists.values()))
+    names = with_further_tags(named, chain(tags, map(str, chain(*frames.values()))))
+    aligned = {}
+    for argument, value in given.items():
+        if argument in lists:
+            aligned[argument] = tag_matrix(lists[argument], map(str, names))[0]
+            continue
+        matrix = _as_matrix(value, argument)
+        if not source:
+            raise ValueError(
+                f"{next(iter(lists))} is lists of tags, but the columns of {argument} have no "
+                "names. Pass label_names, such as the model's label_names_in_, or a frame with "
+                "named columns."
+            )
+        columns = frames.get(argument, named)
+        _require_a_name_per_column(matrix, argument, columns, source)
+        aligned[argument] = _on_labels(matrix, argument, columns, names)
+    _require_the_same_rows(aligned)
+    if not names:
+        raise ValueError(
+            f"No row of {' or '.join(lists)} has a tag, so there is no label to score. "
+            "Pass label_names to say which labels there are."
+        )
+    if source and len(lists) == len(given) and len(names) > len(named):
+        further = first_few([repr(name) for name in names[len(named) :]], 5)
+        warn(f"label_names lacks the tags {further}. They count too, after the named labels.")
+    return [aligned.get(argument) for argument in arguments], names
+
+
+def _stated_names(label_names: LabelNames) -> list[Any]:
+    if isinstance(label_names, str | set | frozenset):
+        raise ValueError("label_names must list the labels in order. Pass a list of names.")
+    return [] if label_names is None else list(label_names)
+
+
+def _tag_lists_among(arguments: dict[str, MatrixLike], names: list[Any]) -> dict[str, list[Any]]:
+    """Return the rows of those arguments that are lists of tags."""
+    found = {argument: tag_rows(value, argument) for argument, value in arguments.items()}
+    if any(found.values()) or names:
+        # Tags such as "0" and "1" look like a matrix of text, until the others show them as tags.
+        known = set(map(str, names)).union(*chain(*filter(None, found.values())))
+        found = {
+            name: rows or tag_rows(arguments[name], name, known) for name, rows in found.items()
+        }
+    if found.get("y_score"):
+        raise ValueError(
+            "y_score is lists of tags, but this measure needs a score for each label. Pass the "
+            "output of predict_proba, or give the lists to a measure of sets such as f1_score."
+        )
+    return {argument: rows for argument, rows in found.items() if rows}
+
+
+def _as_matrix(value: MatrixLike, argument: str) -> Matrix:
+    return value if sparse.issparse(value) and value.ndim == 2 else label_values(value, argument)
+
+
+def _require_a_name_per_column(
+    matrix: Matrix, argument: str, names: list[Any], source: str
+) -> None:
+    if matrix.shape[1] != len(names):
+        raise ValueError(
+            f"{source} has {len(names)} names for {matrix.shape[1]} labels in {argument}. "
+            "Give each column one name."
+        )
+
+
+def _require_the_same_rows(matrices: dict[str, Matrix]) -> None:
+    (first, n_rows), *others = ((name, matrix.shape[0]) for name, matrix in matrices.items())
+    for argument, count in others:
+        if count != n_rows:
+            raise ValueError(
+                f"{first} has {n_rows} rows but {argument} has {count}. Pass the same rows in "
+                "both, with an empty list for a row that has no tag."
+            )
+
+
+def _on_labels(matrix: Matrix, argument: str, columns: list[Any], names: list[Any]) -> Matrix:
+    """Move a matrix's columns to their names' places. A label that it lacks is on no row."""
+    places = np.array(places_among(names, columns, argument))
+    shape, are_scores = (matrix.shape[0], len(names)), argument == "y_score"
+    if lacking := [repr(str(names[place])) for place in np.setdiff1d(range(len(names)), places)]:
+        meaning = "rank last" if are_scores else "count as on none of its rows"
+        warn(f"{argument} has no column for the tags {first_few(lacking, 5)}. They {meaning}.")
+    if sparse.issparse(matrix):
+        cells = sparse.coo_matrix(matrix)
+        return Sparse((cells.data, (cells.row, places[cells.col])), shape)
+    # Below every score, and never the -1 that MEKA takes for a missing one.
+    filler = 2 * float(matrix[np.isfinite(matrix)].min(initial=0)) - 2 if are_scores else 0
+    moved = np.full(shape, filler, dtype=float if are_scores else matrix.dtype)
+    moved[:, places] = matrix
+    return moved
 
 
 def like_truth(y_true: MatrixLike, other: MatrixLike, name: str) -> MatrixLike:

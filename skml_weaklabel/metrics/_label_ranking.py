@@ -10,7 +10,15 @@ from .._core.notices import warn
 from .._core.parameters import NONE, one_of
 from .._core.sklearn_warnings import UndefinedMetricWarning
 from .._core.validation import check_sample_weight
-from ._inputs import is_foreign, read_ranking, refuse_missing_scores, score_matrix, undefined_in
+from ._inputs import (
+    LabelNames,
+    align_tags,
+    is_foreign,
+    read_ranking,
+    refuse_missing_scores,
+    score_matrix,
+    undefined_in,
+)
 from ._label_columns import Column, SortedScores, dense_columns, sparse_columns
 
 _AVERAGES = NONE | one_of("micro", "macro")
@@ -23,12 +31,13 @@ def roc_auc_score(
     average: str | None = "macro",
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Any:
     """Return the area under the ROC curve of the known cells.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -39,6 +48,9 @@ def roc_auc_score(
         Mulan's and MEKA's agree where every label has both classes, and raise elsewhere.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -65,7 +77,7 @@ def roc_auc_score(
             raise undefined_in(convention, "The AUC of a label with one class")
         return np.nan
 
-    return _averaged(area, "AUC", y_true, y_score, average, convention, sample_weight)
+    return _averaged(area, "AUC", y_true, y_score, average, convention, sample_weight, label_names)
 
 
 def average_precision_score(
@@ -75,6 +87,7 @@ def average_precision_score(
     average: str | None = "macro",
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Any:
     """Return the mean average precision per label (MAP), on the known cells.
 
@@ -82,7 +95,7 @@ def average_precision_score(
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -94,6 +107,9 @@ def average_precision_score(
         average. MEKA's is refused.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -126,7 +142,14 @@ def average_precision_score(
         return float(np.average(hits / taken, weights=positives.weights))
 
     result = _averaged(
-        precision, "Average precision", y_true, y_score, average, convention, sample_weight
+        precision,
+        "Average precision",
+        y_true,
+        y_score,
+        average,
+        convention,
+        sample_weight,
+        label_names,
     )
     if without_positives:
         warn(
@@ -144,9 +167,11 @@ def _averaged(
     average: str | None,
     convention: str | None,
     sample_weight: MatrixLike,
+    label_names: LabelNames,
 ) -> Any:
     _AVERAGES.check("average", average)
     y_score, pooled = score_matrix(y_true, y_score), average == "micro"
+    (y_true, y_score), _ = align_tags(label_names, y_true=y_true, y_score=y_score)
     refuse_missing_scores(y_score, convention)
     relevant, scores, unknown = read_ranking(y_true, y_score, convention)
     weights = check_sample_weight(sample_weight, relevant.shape[0])

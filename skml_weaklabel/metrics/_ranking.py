@@ -1,6 +1,7 @@
 """Measures of how each row's labels are ranked."""
 
 from .._core.arrays import MatrixLike
+from ._inputs import LabelNames
 from ._row_ranks import Ranking
 
 
@@ -11,6 +12,7 @@ def one_error(
     convention: str | None = None,
     empty_rows: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return the share of rows whose best-scored known label is irrelevant.
 
@@ -18,7 +20,7 @@ def one_error(
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -29,6 +31,9 @@ def one_error(
         default convention skips them in one-error and keeps them in the other measures.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -50,7 +55,7 @@ def one_error(
     >>> one_error([[1, 0, 0, 0]], [[0.5, 0.5, 0.5, 0.5]])
     0.75
     """
-    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).one_error()
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight, label_names).one_error()
 
 
 def coverage(
@@ -60,6 +65,7 @@ def coverage(
     convention: str | None = None,
     empty_rows: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return the mean over rows of the worst rank of a relevant label.
 
@@ -67,7 +73,7 @@ def coverage(
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -77,6 +83,9 @@ def coverage(
         Whether rows with no relevant label count. By default they do, as 0.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -93,7 +102,7 @@ def coverage(
     Tsoumakas, Katakis and Vlahavas, "Mining multi-label data", Data Mining and Knowledge Discovery
     Handbook, 2010, 667-685.
     """
-    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).coverage()
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight, label_names).coverage()
 
 
 def ranking_loss(
@@ -103,6 +112,7 @@ def ranking_loss(
     convention: str | None = None,
     empty_rows: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return the mean share of a row's relevant-irrelevant pairs that are out of order.
 
@@ -110,7 +120,7 @@ def ranking_loss(
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -121,6 +131,9 @@ def ranking_loss(
         Whether rows with no relevant label count. By default they do, as 0.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -137,7 +150,9 @@ def ranking_loss(
     Tsoumakas, Katakis and Vlahavas, "Mining multi-label data", Data Mining and Knowledge Discovery
     Handbook, 2010, 667-685.
     """
-    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).ranking_loss()
+    return Ranking(
+        y_true, y_score, convention, empty_rows, sample_weight, label_names
+    ).ranking_loss()
 
 
 def ranking_average_precision(
@@ -147,12 +162,13 @@ def ranking_average_precision(
     convention: str | None = None,
     empty_rows: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return the mean precision at the ranks of a row's relevant labels.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -162,6 +178,9 @@ def ranking_average_precision(
         Whether rows with no relevant label count. By default they do, as 1, but Mulan skips them.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -177,7 +196,9 @@ def ranking_average_precision(
     Tsoumakas, Katakis and Vlahavas, "Mining multi-label data", Data Mining and Knowledge Discovery
     Handbook, 2010, 667-685.
     """
-    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).average_precision()
+    return Ranking(
+        y_true, y_score, convention, empty_rows, sample_weight, label_names
+    ).average_precision()
 
 
 def precision_at_k(
@@ -188,6 +209,7 @@ def precision_at_k(
     convention: str | None = None,
     empty_rows: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return the mean relevant share of a row's ``k`` best known labels.
 
@@ -195,7 +217,7 @@ def precision_at_k(
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -207,6 +229,9 @@ def precision_at_k(
         Whether rows with no relevant label count. By default they do, as 0.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -218,7 +243,9 @@ def precision_at_k(
     skml_weaklabel.metrics.ndcg_score : The discounted gain of a row's best labels.
     skml_weaklabel.metrics.evaluate : Every measure at once.
     """
-    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).precision_at(k)
+    return Ranking(
+        y_true, y_score, convention, empty_rows, sample_weight, label_names
+    ).precision_at(k)
 
 
 def ndcg_score(
@@ -229,6 +256,7 @@ def ndcg_score(
     convention: str | None = None,
     empty_rows: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return the mean normalised discounted gain of a row's ``k`` best known labels.
 
@@ -236,7 +264,7 @@ def ndcg_score(
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. A NaN cell is unknown and is left out of its row's ranking.
     y_score : array-like or sparse matrix of shape (n_rows, n_labels)
         Finite scores, higher for more relevant. Cells that a sparse matrix omits rank last.
@@ -248,6 +276,9 @@ def ndcg_score(
         Whether rows with no relevant label count. By default they do, as 0.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -263,4 +294,4 @@ def ndcg_score(
     ----------
     Jarvelin and Kekalainen, ACM Transactions on Information Systems 20(4), 2002, 422-446.
     """
-    return Ranking(y_true, y_score, convention, empty_rows, sample_weight).ndcg(k)
+    return Ranking(y_true, y_score, convention, empty_rows, sample_weight, label_names).ndcg(k)

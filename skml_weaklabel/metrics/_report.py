@@ -1,6 +1,5 @@
 """Per-label reports and confusion matrices, for label matrices and for class vectors."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ from .._core.arrays import Array, MatrixLike
 from .._core.notices import import_extra
 from .._core.validation import check_sample_weight
 from .._labels.names import tag_rows
-from ._inputs import is_foreign
+from ._inputs import LabelNames, align_tags, is_foreign
 from ._sets import Outcomes
 
 
@@ -22,21 +21,25 @@ class _Targets:
 
     y_true: MatrixLike
     y_pred: MatrixLike
-    names: list[Any] | None
+    names: list[Any]
     are_classes: bool
     weights: MatrixLike
 
-    def named(self, label_names: Sequence[Any] | None, count: int) -> list[Any]:
-        names = list(self.names or range(count)) if label_names is None else list(label_names)
-        if len(names) != count:
-            raise ValueError(f"label_names has {len(names)} names for {count} labels.")
-        return names
+    def names_or_numbers(self, count: int) -> list[Any]:
+        return self.names or list(range(count))
+
+    def confusion(self) -> Array:
+        tp, fp, fn, tn = Outcomes(self.y_true, self.y_pred, None, self.weights).by_label
+        if self.are_classes:
+            weights = 1 if self.weights is None else self.weights
+            return (self.y_true.T.multiply(weights) @ self.y_pred).toarray()
+        return np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2)
 
 
 def label_report(
     y_true: MatrixLike,
     y_pred: MatrixLike,
-    label_names: Sequence[Any] | None = None,
+    label_names: LabelNames = None,
     beta: float = 1,
     *,
     convention: str | None = None,
@@ -46,10 +49,12 @@ def label_report(
 
     Parameters
     ----------
-    y_true, y_pred : array-like or sparse matrix
-        0/1 label matrices, or vectors of classes. NaN in ``y_true`` is left out.
+    y_true, y_pred : array-like or sparse matrix, or lists of tag names
+        0/1 label matrices, each row's tags, or vectors of classes. A NaN cell of ``y_true`` is
+        left out.
     label_names : list, optional
-        Names of the columns, or of the classes in sorted order.
+        Names of the columns, or of the classes in sorted order. For lists of tags: the labels in
+        order, also those that no row has. By default the tags found, sorted.
     beta : float, default=1
         The weight of recall in ``f_score``.
     convention : {"sklearn", "mulan", "meka"}, optional
@@ -76,7 +81,7 @@ def label_report(
     >>> report.loc["cat", ["precision", "recall"]].tolist()
     [1.0, 0.5]
     """
-    targets = _targets(y_true, y_pred, sample_weight)
+    targets = _targets(y_true, y_pred, sample_weight, label_names)
     outcomes = Outcomes(targets.y_true, targets.y_pred, convention, targets.weights)
 
     def rows(average: str | None, index: list[Any]) -> pd.DataFrame:
@@ -89,7 +94,7 @@ def label_report(
         }
         return pd.DataFrame(columns | counts._asdict(), index=index)
 
-    parts = [rows(None, targets.named(label_names, len(outcomes.by_label.tp)))]
+    parts = [rows(None, targets.names_or_numbers(len(outcomes.by_label.tp)))]
     averages = ["micro", "macro"] + ["weighted"] * (not is_foreign(convention))
     parts += [rows(average, [f"{average} avg"]) for average in averages]
     if targets.are_classes:
@@ -98,40 +103,44 @@ def label_report(
 
 
 def confusion_matrix(
-    y_true: MatrixLike, y_pred: MatrixLike, *, sample_weight: MatrixLike = None
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Array:
     """Count the known cells by truth (rows) and prediction (columns).
 
     Parameters
     ----------
-    y_true, y_pred : array-like or sparse matrix
-        0/1 label matrices, or vectors of classes. NaN in ``y_true`` is left out.
+    y_true, y_pred : array-like or sparse matrix, or lists of tag names
+        0/1 label matrices, each row's tags, or vectors of classes. A NaN cell of ``y_true`` is
+        left out.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows. Counts are then sums of weights.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
     ndarray of shape (n_classes, n_classes) or (n_labels, 2, 2)
-        Class vectors give one matrix, in sorted order. Label matrices give ``[[tn, fp], [fn, tp]]``
-        for each label, like scikit-learn's ``multilabel_confusion_matrix``.
+        Class vectors give one matrix, in sorted order. Label matrices and lists of tags give
+        ``[[tn, fp], [fn, tp]]`` for each label, like scikit-learn's
+        ``multilabel_confusion_matrix``.
 
     See Also
     --------
     plot_confusion_matrix : Draw these counts.
     label_report : These counts beside precision, recall and F-score.
     """
-    targets = _targets(y_true, y_pred, sample_weight)
-    tp, fp, fn, tn = Outcomes(targets.y_true, targets.y_pred, None, targets.weights).by_label
-    if targets.are_classes:
-        weights = 1 if targets.weights is None else targets.weights
-        return (targets.y_true.T.multiply(weights) @ targets.y_pred).toarray()
-    return np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2)
+    return _targets(y_true, y_pred, sample_weight, label_names).confusion()
 
 
 def plot_confusion_matrix(
     y_true: MatrixLike,
     y_pred: MatrixLike,
-    label_names: Sequence[Any] | None = None,
+    label_names: LabelNames = None,
     *,
     ax: Any = None,
     sample_weight: MatrixLike = None,
@@ -142,10 +151,12 @@ def plot_confusion_matrix(
 
     Parameters
     ----------
-    y_true, y_pred : array-like or sparse matrix
-        0/1 label matrices, or vectors of classes. NaN in ``y_true`` is left out.
+    y_true, y_pred : array-like or sparse matrix, or lists of tag names
+        0/1 label matrices, each row's tags, or vectors of classes. A NaN cell of ``y_true`` is
+        left out.
     label_names : list, optional
-        Names of the columns, or of the classes in sorted order.
+        Names of the columns, or of the classes in sorted order. For lists of tags: the labels in
+        order, also those that no row has. By default the tags found, sorted.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default in a new figure.
     sample_weight : array-like of shape (n_rows,), optional
@@ -160,9 +171,9 @@ def plot_confusion_matrix(
     --------
     confusion_matrix : The counts as an array.
     """
-    targets = _targets(y_true, y_pred, sample_weight)
-    counts = confusion_matrix(y_true, y_pred, sample_weight=sample_weight)
-    names = columns = list(map(str, targets.named(label_names, len(counts))))
+    targets = _targets(y_true, y_pred, sample_weight, label_names)
+    counts = targets.confusion()
+    names = columns = list(map(str, targets.names_or_numbers(len(counts))))
     totals = counts.sum(axis=-1, keepdims=True)
     shares = counts / np.where(totals > 0, totals, 1)
     if not targets.are_classes:
@@ -185,10 +196,11 @@ def plot_confusion_matrix(
     return ax
 
 
-def _targets(y_true: MatrixLike, y_pred: MatrixLike, sample_weight: MatrixLike) -> _Targets:
-    # Lists of tags go on as matrices do, to be refused with advice.
-    if any(tag_rows(y) is not None or np.ndim(y) != 1 for y in (y_true, y_pred)):
-        names = list(y_true.columns) if hasattr(y_true, "columns") else None
+def _targets(
+    y_true: MatrixLike, y_pred: MatrixLike, sample_weight: MatrixLike, label_names: LabelNames
+) -> _Targets:
+    if not (_is_class_vector(y_true, "y_true") and _is_class_vector(y_pred, "y_pred")):
+        (y_true, y_pred), names = align_tags(label_names, y_true=y_true, y_pred=y_pred)
         return _Targets(y_true, y_pred, names, False, sample_weight)
     truth, predicted = _class_vector(y_true), _class_vector(y_pred)
     if len(truth) != len(predicted):
@@ -203,11 +215,18 @@ def _targets(y_true: MatrixLike, y_pred: MatrixLike, sample_weight: MatrixLike) 
         classes, codes = np.unique(values, return_inverse=True)
     except TypeError:
         raise ValueError("y_true and y_pred mix numbers and names. Use one kind.") from None
+    names = classes.tolist() if label_names is None else list(label_names)
+    if len(names) != len(classes):
+        raise ValueError(f"label_names has {len(names)} names for {len(classes)} labels.")
     indicators = sparse.identity(len(classes), dtype=np.int64, format="csr")[codes]
     weights = check_sample_weight(sample_weight, len(truth))
     weights = None if weights is None else weights[known]
     n_known = known.sum()
-    return _Targets(indicators[n_known:], indicators[:n_known], classes.tolist(), True, weights)
+    return _Targets(indicators[n_known:], indicators[:n_known], names, True, weights)
+
+
+def _is_class_vector(y: MatrixLike, argument: str) -> bool:
+    return tag_rows(y, argument) is None and np.ndim(y) == 1
 
 
 def _class_vector(classes: MatrixLike) -> Array:

@@ -10,7 +10,15 @@ from .._core.parallel import row_blocks
 from .._core.parameters import NONE, integer, one_of
 from .._core.sklearn_warnings import UndefinedMetricWarning
 from .._core.validation import check_sample_weight
-from ._inputs import is_foreign, read_ranking, refuse_missing_scores, score_matrix, undefined_in
+from ._inputs import (
+    LabelNames,
+    align_tags,
+    is_foreign,
+    read_ranking,
+    refuse_missing_scores,
+    score_matrix,
+    undefined_in,
+)
 
 
 class Ranking:
@@ -27,10 +35,14 @@ class Ranking:
         convention: str | None = None,
         empty_rows: str | None = None,
         sample_weight: MatrixLike = None,
+        label_names: LabelNames = None,
     ) -> None:
         (NONE | one_of("keep", "skip")).check("empty_rows", empty_rows)
         self.convention, self.empty_rows = convention, empty_rows
-        self._given_scores = score_matrix(y_true, y_score)
+        y_score = score_matrix(y_true, y_score)
+        (y_true, self._given_scores), self.names = align_tags(
+            label_names, y_true=y_true, y_score=y_score
+        )
         self.relevant, self.scores, unknown = read_ranking(y_true, self._given_scores, convention)
         self.n_rows, self.n_labels = self.scores.shape
         self.n_relevant = np.ravel(self.relevant.sum(axis=1))

@@ -13,6 +13,8 @@ from .._core.parameters import NONE, POSITIVE, one_of
 from .._core.validation import check_sample_weight
 from .._labels.parsing import sparse_ones
 from ._inputs import (
+    LabelNames,
+    align_tags,
     is_foreign,
     like_truth,
     read_positives,
@@ -46,9 +48,11 @@ class Outcomes:
         y_pred: MatrixLike,
         convention: str | None = None,
         sample_weight: MatrixLike = None,
+        label_names: LabelNames = None,
     ) -> None:
         self.convention = convention
         is_foreign(convention)  # Refuses an unknown name.
+        (y_true, y_pred), _ = align_tags(label_names, y_true=y_true, y_pred=y_pred)
         y_pred = like_truth(y_true, y_pred, "y_pred")
         relevant, predicted = sparse_ones(y_true), sparse_ones(y_pred)
         if relevant is not None and predicted is not None and relevant.shape == predicted.shape:
@@ -138,15 +142,16 @@ def f1_score(
     average: str | None = "micro",
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Any:
     """Return the harmonic mean of precision and recall on the known cells.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out; a row or label with no known cell leaves the
         average.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     average : {"micro", "macro", "weighted", "samples"} or None, default="micro"
         Pool all cells, average the labels (plainly or by support), or average the rows.
@@ -155,6 +160,9 @@ def f1_score(
         Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -171,8 +179,10 @@ def f1_score(
     >>> from skml_weaklabel.metrics import f1_score
     >>> f1_score([[1, 0, float("nan")], [1, 1, 0]], [[1, 0, 1], [0, 1, 0]])
     0.8
+    >>> f1_score([["frog", "newt"], [], ["heron"]], [["frog"], [], ["heron"]])
+    0.8
     """
-    return Outcomes(y_true, y_pred, convention, sample_weight).f_beta(1, average)
+    return Outcomes(y_true, y_pred, convention, sample_weight, label_names).f_beta(1, average)
 
 
 def fbeta_score(
@@ -183,14 +193,15 @@ def fbeta_score(
     average: str | None = "micro",
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Any:
     """Return the F-score that weighs recall ``beta`` times as much as precision.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     beta : float
         The weight of recall, above 0. At 1 this is F1.
@@ -201,6 +212,9 @@ def fbeta_score(
         Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -212,7 +226,7 @@ def fbeta_score(
     skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
     skml_weaklabel.metrics.label_report : Precision and recall for each label.
     """
-    return Outcomes(y_true, y_pred, convention, sample_weight).f_beta(beta, average)
+    return Outcomes(y_true, y_pred, convention, sample_weight, label_names).f_beta(beta, average)
 
 
 def precision_score(
@@ -222,14 +236,15 @@ def precision_score(
     average: str | None = "micro",
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Any:
     """Return the share of predicted labels that are relevant.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     average : {"micro", "macro", "weighted", "samples"} or None, default="micro"
         Pool all cells, average the labels (plainly or by support), or average the rows. Rows and
@@ -238,6 +253,9 @@ def precision_score(
         Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -249,7 +267,7 @@ def precision_score(
     skml_weaklabel.metrics.recall_score : The share of relevant labels that are predicted.
     skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
     """
-    return Outcomes(y_true, y_pred, convention, sample_weight).precision(average)
+    return Outcomes(y_true, y_pred, convention, sample_weight, label_names).precision(average)
 
 
 def recall_score(
@@ -259,14 +277,15 @@ def recall_score(
     average: str | None = "micro",
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Any:
     """Return the share of relevant labels that are predicted.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     average : {"micro", "macro", "weighted", "samples"} or None, default="micro"
         Pool all cells, average the labels (plainly or by support), or average the rows. Rows and
@@ -275,6 +294,9 @@ def recall_score(
         Whose rule for 0/0 to follow. By default it counts as 0, as in scikit-learn.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -286,7 +308,7 @@ def recall_score(
     skml_weaklabel.metrics.precision_score : The share of predicted labels that are relevant.
     skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
     """
-    return Outcomes(y_true, y_pred, convention, sample_weight).recall(average)
+    return Outcomes(y_true, y_pred, convention, sample_weight, label_names).recall(average)
 
 
 def jaccard_score(
@@ -296,14 +318,15 @@ def jaccard_score(
     average: str | None = "samples",
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> Any:
     """Return intersection over union, the "accuracy" of Mulan and MEKA.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     average : {"micro", "macro", "weighted", "samples"} or None, default="samples"
         Pool all cells, average the labels (plainly or by support), or average the rows. Rows and
@@ -312,6 +335,9 @@ def jaccard_score(
         By default 0/0 counts as 0. Mulan and MEKA count it as 1, and average only the rows.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -323,7 +349,7 @@ def jaccard_score(
     skml_weaklabel.metrics.f1_score : The harmonic mean of precision and recall.
     skml_weaklabel.metrics.evaluate : Every measure at once.
     """
-    return Outcomes(y_true, y_pred, convention, sample_weight).jaccard(average)
+    return Outcomes(y_true, y_pred, convention, sample_weight, label_names).jaccard(average)
 
 
 def hamming_loss(
@@ -332,19 +358,23 @@ def hamming_loss(
     *,
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return the share of known cells that are wrong.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     convention : {"sklearn", "mulan", "meka"}, optional
         All three give the same value, but Mulan's and MEKA's need complete truth.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -356,7 +386,7 @@ def hamming_loss(
     skml_weaklabel.metrics.accuracy_score : The share of rows with no wrong cell.
     skml_weaklabel.metrics.evaluate : Every measure at once.
     """
-    return Outcomes(y_true, y_pred, convention, sample_weight).hamming_loss()
+    return Outcomes(y_true, y_pred, convention, sample_weight, label_names).hamming_loss()
 
 
 def accuracy_score(
@@ -365,19 +395,23 @@ def accuracy_score(
     *,
     convention: str | None = None,
     sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return subset accuracy, the share of rows with no wrong known cell.
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 truth. NaN is unknown and is left out.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     convention : {"sklearn", "mulan", "meka"}, optional
         All three give the same value, but Mulan's and MEKA's need complete truth.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -389,11 +423,15 @@ def accuracy_score(
     skml_weaklabel.metrics.hamming_loss : The share of wrong cells.
     skml_weaklabel.metrics.evaluate : Every measure at once.
     """
-    return Outcomes(y_true, y_pred, convention, sample_weight).subset_accuracy()
+    return Outcomes(y_true, y_pred, convention, sample_weight, label_names).subset_accuracy()
 
 
 def lee_liu_score(
-    y_true: MatrixLike, y_pred: MatrixLike, *, sample_weight: MatrixLike = None
+    y_true: MatrixLike,
+    y_pred: MatrixLike,
+    *,
+    sample_weight: MatrixLike = None,
+    label_names: LabelNames = None,
 ) -> float:
     """Return Lee and Liu's criterion: recall squared over the share of cells predicted.
 
@@ -403,12 +441,15 @@ def lee_liu_score(
 
     Parameters
     ----------
-    y_true : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_true : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         1 for a known positive; 0 and NaN count alike.
-    y_pred : array-like or sparse matrix of shape (n_rows, n_labels)
+    y_pred : array-like or sparse matrix of shape (n_rows, n_labels), or lists of tag names
         0/1 predictions.
     sample_weight : array-like of shape (n_rows,), optional
         Weights of the rows.
+    label_names : sequence of str, optional
+        For lists of tags: the labels in order, also those that no row has, and so the columns of
+        a matrix beside them. By default a frame's columns, or else the tags found, sorted.
 
     Returns
     -------
@@ -424,6 +465,7 @@ def lee_liu_score(
     ----------
     Lee and Liu, ICML 2003.
     """
+    (y_true, y_pred), _ = align_tags(label_names, y_true=y_true, y_pred=y_pred)
     relevant = read_positives(y_true)
     counts = Outcomes(relevant, like_truth(y_true, y_pred, "y_pred"), None, sample_weight).pooled
     tp, fp, fn, tn = (float(count[0]) for count in counts)

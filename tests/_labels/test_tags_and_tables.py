@@ -102,7 +102,7 @@ def test_cross_validation_of_a_pipeline():
         (lambda: MCWD().fit(X, ["ink|jam"] * 60), "a list of tag names for each row"),
         (lambda: MCWD().fit(X, Y.astype(str).tolist()), "not a number"),
         (lambda: MLkNN().fit(X, Y).score(X, TAGS), "fitted on labels without names"),
-        (lambda: f1_score(TAGS, TAGS), "y_true is lists of tags"),
+        (lambda: f1_score(TAGS, Y), "y_true is lists of tags"),
         (lambda: suggest_labels(X, TAGS, label_names=NAMES), "Leave label_names out"),
     ],
 )
