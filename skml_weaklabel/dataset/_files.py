@@ -125,9 +125,6 @@ def load(
     save : Write a data set.
     load_arff : The arguments that only ARFF files take.
     """
-    (NONE | BOOLEAN | one_of("auto")).check("sparse_labels", sparse_labels)
-    if sparse_labels == "auto" and like is not None:
-        sparse_labels = False
     options |= {
         "labels": labels,
         "id_columns": id_columns,
@@ -148,15 +145,37 @@ def load(
         "unreadable": unreadable,
     }
     path = Path(path).expanduser()
+    form, given = how_to_load(path, groups=groups, file_format=file_format, **options)
+    data = form.load(path, given)
+    require_groups(data, path, groups)
+    return data
+
+
+def how_to_load(
+    path: Path, /, groups: str | None = None, file_format: str | None = None, **options: Any
+) -> tuple[Format, FileOptions]:
+    """Check some arguments of ``load``, and return them with the file's format."""
+    sparse_labels = options.get("sparse_labels")
+    (NONE | BOOLEAN | one_of("auto")).check("sparse_labels", sparse_labels)
+    if sparse_labels == "auto" and options.get("like") is not None:
+        options["sparse_labels"] = False
     form = format_of(path, options | {"file_format": file_format})
     taken = {"like", "label_encoding", "sparse_labels", *form.reading_options, *form.load_options}
     given = FileOptions(**_given(form, {"limits", *taken}, options))
-    if groups is not None:
-        return _load_with_groups(form, path, groups, given)
-    return form.load(path, given)
+    return form, given if groups is None else _with_groups(form, groups, given)
 
 
-def _load_with_groups(form: Format, path: Path, column: str, options: FileOptions) -> Dataset:
+def require_groups(data: Dataset, path: Path, column: str | None, n_rows_above: int = 0) -> None:
+    """Refuse a row that has no value in the column of groups, if there is one."""
+    for row, value in enumerate(() if column is None else data.groups, start=n_rows_above + 1):
+        if pd.isna(value) or value == "":
+            cause = f"Row {row} of the data in {path} has no value in {column!r}, which "
+            raise ValueError(
+                Message(cause, Option("groups", ""), " names. Give every row a group.")
+            )
+
+
+def _with_groups(form: Format, column: str, options: FileOptions) -> FileOptions:
     option = Option("groups", "")
     if not isinstance(column, str):
         raise ValueError(Message(option, f" takes the name of one column; got {column!r}."))
@@ -168,12 +187,7 @@ def _load_with_groups(form: Format, path: Path, column: str, options: FileOption
         [name for name in as_names(argument, names) if name_key(name) != name_key(column)]
         for argument, names in [("text", options.text), ("ignore", options.ignore)]
     )
-    data = form.load(path, replace(options, text=text, ignore=ignore, groups=column))
-    for row, value in enumerate(data.groups, start=1):
-        if pd.isna(value) or value == "":
-            cause = f"Row {row} of the data in {path} has no value in {column!r}, which "
-            raise ValueError(Message(cause, option, " names. Give every row a group."))
-    return data
+    return replace(options, text=text, ignore=ignore, groups=column)
 
 
 @keeps_process_settings
