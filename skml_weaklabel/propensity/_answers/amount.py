@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..._core.arrays import Array
-from .evidence import Lessons, with_total
+from .._odds import if_unknown, solve_shift
+from .evidence import Lessons
 from .measure import Measure
 
 
@@ -52,19 +53,24 @@ class Amount:
             return None
         return self._as_rate(bounds[0] * self.lessons.share_without_slips), self._as_rate(bounds[1])
 
-    def shared_out(self) -> Array:
+    def shared_out(self, chosen: Array | slice = slice(None)) -> Array:
         """Return the unknown cells' probabilities, of which the open ones add up to the amount."""
         recording = self.measure.recording
         if self.measure.bounds is None:
-            return recording.chances[recording.unknown]
+            return recording.chances[recording.unknown][chosen]
         total = (self.n_missing - self.measure.n_found) * recording.share_on_list
-        return with_total(self.lessons.by_sample, self._open_weights, total)
+        relevance, weights = self.lessons.by_sample, self._open_weights
+        shift = solve_shift(if_unknown, relevance, total, positives_only=False, weights=weights)
+        return if_unknown(relevance[chosen], shift, positives_only=False)
 
     @cached_property
     def _open_weights(self) -> Array:
         """For each unknown cell, its row's weight, or 0 if it has an answer."""
         recording = self.measure.recording
-        return (self.is_open * recording.training.weights[:, None])[recording.unknown]
+        per_row = np.count_nonzero(recording.unknown, axis=1)
+        weights = recording.training.weights.astype(float).repeat(per_row)
+        weights[~self.is_open[recording.unknown]] = 0
+        return weights
 
     def _as_rate(self, n_missing: float) -> float:
         return float(n_missing / (n_missing + self.measure.n_recorded))

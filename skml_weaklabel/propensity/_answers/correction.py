@@ -5,18 +5,21 @@ prior, so few answers move it little.
 """
 
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit, softmax
 
 from ..._core.arrays import Array
+from ..._core.parallel import row_blocks
 
 # The shares of answers that may be wrong, and how plausible each is beforehand.
 _SLIP_RATES = {0.0: 0.9, 0.1: 0.1}
 # How much labels may differ from each other, in log odds. The answers weigh these too.
 _LABEL_SPREADS = (0.2, 0.5, 1.0, 1.5)
+# A fit whose log evidence lies this far below another's weighs less than a rounding error.
+_NEGLIGIBLE = 50
 
 
 @dataclass(frozen=True)
@@ -30,14 +33,16 @@ class Evidence:
     #: How far each answer speaks for other cells, from 0 to 1.
     weights: Array
 
+    @cached_property
+    def by_clue(self) -> Array:
+        """The clues with a row for each, in which sums over the answers are quickest."""
+        return np.ascontiguousarray(self.clues.T)
+
 
 @dataclass(frozen=True)
 class Correction:
     coefficients: Array
     label_shifts: Array
-
-    def relevance(self, clues: Array, labels: Array, offset: Array) -> Array:
-        return expit(offset + clues @ self.coefficients + self.label_shifts[labels])
 
 
 def fit_correction(
@@ -47,14 +52,16 @@ def fit_correction(
 
     ``spreads`` are the prior standard deviations of the clues' coefficients.
     """
-    modes, support = (
-        np.empty((2, len(_LABEL_SPREADS), len(spreads) + n_labels)),
-        np.empty((2, len(_LABEL_SPREADS))),
-    )
-    for (row, slip), (column, spread) in product(enumerate(_SLIP_RATES), enumerate(_LABEL_SPREADS)):
-        every = np.append(spreads, np.full(n_labels, spread))
-        modes[row, column], support[row, column] = _fit(evidence, every**-2, slip)
-    support += np.log(list(_SLIP_RATES.values()))[:, None]
+    shape = (len(_SLIP_RATES), len(_LABEL_SPREADS))
+    modes, support = np.zeros((*shape, len(spreads) + n_labels)), np.full(shape, -np.inf)
+    for row, (slip, plausibility) in enumerate(_SLIP_RATES.items()):
+        # No answer is likelier than 1 - slip, so the many plain noes of checked rows rule it out.
+        if evidence.weights.sum() * np.log1p(-slip) < support.max() - _NEGLIGIBLE:
+            continue
+        for column, spread in enumerate(_LABEL_SPREADS):
+            every = np.append(spreads, np.full(n_labels, spread))
+            modes[row, column], support[row, column] = _fit(evidence, every**-2, slip)
+        support[row] += np.log(plausibility)
     likeliest, literal = np.tensordot(softmax(support), modes), softmax(support[0]) @ modes[0]
     return Correction(*np.split(likeliest, [len(spreads)])), Correction(
         *np.split(literal, [len(spreads)])
@@ -64,38 +71,51 @@ def fit_correction(
 def _fit(evidence: Evidence, precisions: Array, slip: float) -> tuple[Array, float]:
     """Return the posterior's mode by Fisher scoring, and Laplace's log evidence."""
     clues, labels, weights = evidence.clues, evidence.labels, evidence.weights
+    by_clue = evidence.by_clue
     n_clues, signs = clues.shape[1], np.where(evidence.is_yes, 1, -1)
     n_labels = len(precisions) - n_clues
-    by_label = sparse.csr_matrix(
-        (np.ones(len(labels)), (labels, np.arange(len(labels)))), (n_labels, len(labels))
-    )
+    starts = np.arange(len(labels) + 1, dtype=labels.dtype)
 
-    def margins(values: Array) -> Array:
-        return evidence.offset + clues @ values[:n_clues] + values[n_clues + labels]
+    def margins_at(values: Array) -> Array:
+        return evidence.offset + values[:n_clues] @ by_clue + values[n_clues:].take(labels)
 
-    def log_density(values: Array) -> float:
-        agreeing = slip + (1 - 2 * slip) * expit(signs * margins(values))
+    def log_density(values: Array, margins: Array) -> float:
+        agreeing = slip + (1 - 2 * slip) * expit(signs * margins)
         return float(weights @ np.log(agreeing + 1e-300) - precisions @ values**2 / 2)
 
-    mode = np.zeros(len(precisions))
-    current = log_density(mode)
+    mode, margins = np.zeros(len(precisions)), evidence.offset
+    current = log_density(mode, margins)
     for _ in range(60):
-        relevant = expit(margins(mode)).clip(1e-12, 1 - 1e-12)
+        relevant = expit(margins).clip(1e-12, 1 - 1e-12)
         yes = slip + (1 - 2 * slip) * relevant
         slope = (1 - 2 * slip) * relevant * (1 - relevant)
         gain = weights * slope / (yes * (1 - yes))
         pull, information = gain * (evidence.is_yes - yes), gain * slope
-        gradient = np.concatenate([clues.T @ pull, by_label @ pull]) - precisions * mode
+        gradient = (
+            np.append(by_clue @ pull, np.bincount(labels, pull, n_labels)) - precisions * mode
+        )
         # The intercepts' curvature is diagonal, so they are solved out, however many they are.
-        weighted = clues * information[:, None]
-        diagonal, shared = by_label @ information + precisions[n_clues:], by_label @ weighted
-        rest = clues.T @ weighted + np.diag(precisions[:n_clues]) - shared.T / diagonal @ shared
+        diagonal = np.bincount(labels, information, n_labels) + precisions[n_clues:]
+        shared = sparse.csc_matrix((information, labels, starts), (n_labels, len(labels))) @ clues
+        rest = (
+            _weighted_products(by_clue, information)
+            + np.diag(precisions[:n_clues])
+            - shared.T / diagonal @ shared
+        )
         of_clues = linalg.solve(rest, gradient[:n_clues] - gradient[n_clues:] / diagonal @ shared)
         step = np.concatenate([of_clues, (gradient[n_clues:] - shared @ of_clues) / diagonal])
         if gradient @ step < 1e-4:
             break
-        while (trial := log_density(mode + step)) < current:
+        while (trial := log_density(mode + step, margins := margins_at(mode + step))) < current:
             step /= 2
         mode, current = mode + step, trial
     sharpening = np.linalg.slogdet(rest)[1] + np.log(diagonal).sum() - np.log(precisions).sum()
     return mode, current - sharpening / 2
+
+
+def _weighted_products(by_clue: Array, weights: Array) -> Array:
+    """Return ``by_clue * weights @ by_clue.T``, in blocks that fit the processor's cache."""
+    total = np.zeros((len(by_clue), len(by_clue)))
+    for block in row_blocks(len(weights), 2**11):
+        total += by_clue[:, block] * weights[block] @ by_clue[:, block].T
+    return total

@@ -11,10 +11,9 @@ import numpy as np
 from scipy.special import expit
 
 from ..._core.arrays import Array
-from ..._core.parallel import row_blocks
-from .._odds import if_unknown, solve_shift
-from .correction import Correction, Evidence, fit_correction
-from .prior import SPREADS, Prior
+from .correction import Correction
+from .prior import Prior
+from .ranks import all_ranks, some_ranks
 
 # Asked answers have half their say at a rank of this many times their number.
 _REACH = 3
@@ -26,7 +25,8 @@ _FEWEST_NEIGHBOURS, _NEIGHBOURS_PER_RANK = 5, 0.25
 class Lessons:
     """Learns about either the recorded cells or the unknown ones, as ``prior`` says.
 
-    Every array, given or returned, has an entry for each of ``prior.cells``.
+    Every array has an entry for each of ``prior.clues.cells``, but a result is only for those of
+    them that are ``chosen``, if any are.
     """
 
     prior: Prior
@@ -37,7 +37,7 @@ class Lessons:
     @cached_property
     def by_sample(self) -> Array:
         """Each cell's probability of being relevant, as the sampled answers correct it."""
-        return self._relevance(self._sample_fits[0])
+        return self.prior.corrected(self._sample_fits[0])
 
     @cached_property
     def share_without_slips(self) -> float:
@@ -45,51 +45,41 @@ class Lessons:
         likeliest, literal = self._sample_fits
         if np.allclose(likeliest.coefficients, literal.coefficients, atol=1e-3):
             return 1.0
-        return min(self.by_sample.sum() / self._relevance(literal).sum(), 1.0)
+        return min(self.by_sample.sum() / self.prior.corrected(literal).sum(), 1.0)
 
-    def learned(self) -> Array:
-        """Return each cell's probability after all the answers, with no total imposed."""
-        return self.with_asked(
-            self.by_sample if self.is_sampled.any() else expit(self.prior.offsets)
-        )
+    def learned(self, chosen: Array | None = None) -> Array:
+        """Return the cells' probabilities after all the answers, with no total imposed."""
+        relevance = self.by_sample if self.is_sampled.any() else expit(self.prior.offsets)
+        return self.with_asked(relevance, chosen)
 
-    def with_asked(self, relevance: Array) -> Array:
+    def with_asked(self, relevance: Array, chosen: Array | None = None) -> Array:
         """Correct some probabilities near the top of the ranking, where the questions were."""
-        if not self.is_asked.any():
-            return relevance
+        wanted = relevance if chosen is None else relevance[chosen]
+        asked = np.flatnonzero(self.is_asked)
+        if not len(asked):
+            return wanted
         # Whichever model asked, a question counts by its place in our own ranking of mistakes.
-        order = np.argsort(relevance if self.prior.of_recorded else -relevance, kind="stable")
-        ranks = np.argsort(order)
-        weights = self.is_sampled.astype(float)
-        weights[self.is_asked] = _asked_nearby(ranks[self.is_asked], len(ranks))
+        keys = relevance if self.prior.clues.of_recorded else -relevance
+        if chosen is None:
+            ranks = all_ranks(keys)
+            asked_ranks = ranks[asked]
+        else:
+            ranks, asked_ranks = np.split(some_ranks(keys, np.append(chosen, asked)), [len(chosen)])
         # Gaps among the questions may be cells that the asker knew to pass over.
-        covered = weights[self.is_asked]
+        covered = _asked_nearby(asked_ranks, len(keys))
         say = np.average(covered, weights=covered) ** 3 / (
             1 + (ranks / _REACH / covered.sum()) ** 2
         )
-        return say * self._relevance(self._fit(weights)[0]) + (1 - say) * relevance
+        used = np.flatnonzero(self.is_sampled | self.is_asked)
+        weights = np.ones(len(used))
+        weights[self.is_asked[used]] = covered
+        correction, _ = self.prior.fit(used, self.is_yes[used], weights)
+        return say * self.prior.corrected(correction, chosen) + (1 - say) * wanted
 
     @cached_property
     def _sample_fits(self) -> tuple[Correction, Correction]:
-        return self._fit(self.is_sampled.astype(float))
-
-    def _fit(self, weights: Array) -> tuple[Correction, Correction]:
-        used = np.flatnonzero(weights)
-        evidence = Evidence(*self.prior.describe(used), self.is_yes[used], weights[used])
-        spreads = np.array(list(SPREADS.values()))
-        return fit_correction(evidence, spreads, self.prior.recording.cells.n_labels)
-
-    def _relevance(self, correction: Correction) -> Array:
-        found = np.empty(len(self.is_yes))
-        for block in row_blocks(len(found), 2**16):
-            found[block] = correction.relevance(*self.prior.describe(block))
-        return found
-
-
-def with_total(relevance: Array, weights: Array, total: float) -> Array:
-    """Shift the log odds of all cells, so that their weighted sum is ``total``."""
-    shift = solve_shift(if_unknown, relevance, total, positives_only=False, weights=weights)
-    return if_unknown(relevance, shift, positives_only=False)
+        used = np.flatnonzero(self.is_sampled)
+        return self.prior.fit(used, self.is_yes[used], np.ones(len(used)))
 
 
 def _asked_nearby(ranks: Array, n_cells: int) -> Array:

@@ -1,6 +1,6 @@
 """What the recorded labels and a person's answers say together."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..._labels.space import LabelSpace
 from ..._labels.verdicts import Verdicts
 from .._recording.recording import Recording
 from .amount import Amount
+from .clues import Clues
 from .evidence import Lessons
 from .measure import Measure
 from .prior import Prior, skipped_by_sample
@@ -38,7 +39,7 @@ class Posterior:
     @cached_property
     def said(self) -> Array:
         """The answers in the scored cells: 1, -1, or 0 where there is none."""
-        return self.recording.cells.take(self.answers.yes - self.answers.no).astype(np.int8)
+        return self.recording.cells.take((self.answers.yes - self.answers.no).astype(np.int8))
 
     @cached_property
     def is_open(self) -> Array:
@@ -138,12 +139,32 @@ class Posterior:
         folds = np.random.default_rng([self.recording.seed, 4]).permutation(len(self.said)) % _FOLDS
         chances = np.empty(len(rows))
         for fold in np.unique(folds[rows]):
-            others = replace(
-                self, answers=self.measure.answers.where(folds[self.answers.row] != fold)
-            )
+            others = self.with_answers(self.measure.answers.where(folds[self.answers.row] != fold))
             is_held = folds[rows] == fold
-            chances[is_held] = others.relevance[rows[is_held], places[is_held]]
+            chances[is_held] = others._unanswered_relevance(rows[is_held], places[is_held])
         return rows, places, chances
+
+    def with_answers(self, answers: Answers) -> "Posterior":
+        """Return the posterior under other answers, which shares all that depends on none."""
+        other = Posterior(self.recording, answers)
+        vars(other)["_clues"] = self._clues
+        return other
+
+    def _unanswered_relevance(self, rows: Array, places: Array) -> Array:
+        """Return ``relevance`` at a few cells that have no answer, given in the order of rows."""
+        unknown, positive = self.recording.unknown, self.recording.positive
+        is_wanted, found = np.zeros_like(unknown), np.empty(len(rows))
+        is_wanted[rows, places] = True
+        if len(chosen := np.flatnonzero(is_wanted[unknown])):
+            # Only asked answers need all the other cells, to rank these among them.
+            found[unknown[rows, places]] = (
+                self._omission.with_asked(self.amount.shared_out(), chosen)
+                if self._omission.is_asked.any()
+                else self.amount.shared_out(chosen)
+            )
+        if len(chosen := np.flatnonzero(is_wanted[positive])):
+            found[positive[rows, places]] = self._trust.learned(chosen)
+        return found
 
     @property
     def _surely_skipped(self) -> Array:
@@ -164,24 +185,33 @@ class Posterior:
         return Verdicts(yes, no.maximum(known.negatives - known.negatives.multiply(yes)))
 
     @cached_property
+    def _clues(self) -> dict[str, Clues]:
+        return {
+            "recorded": Clues(self.recording, of_recorded=True),
+            "unknown": Clues(self.recording, of_recorded=False),
+        }
+
+    @cached_property
     def _trust(self) -> Lessons:
-        return self._lessons(Prior(self.recording, of_recorded=True))
+        return self._lessons(Prior(self._clues["recorded"]))
 
     @cached_property
     def _omission(self) -> Lessons:
         rows = self.measure.sampled_rows
         skipped = skipped_by_sample(self.recording, rows, self.answers.yes[rows].getnnz(axis=1) > 0)
-        return self._lessons(Prior(self.recording, of_recorded=False, skipped=skipped))
+        return self._lessons(Prior(self._clues["unknown"], skipped))
 
     def _lessons(self, prior: Prior) -> Lessons:
+        return Lessons(prior, *(mask[prior.clues.cells] for mask in self._kinds_of_answer))
+
+    @cached_property
+    def _kinds_of_answer(self) -> tuple[Array, Array, Array]:
+        """Masks of the cells with a yes, with a sampled answer, and with an asked one only."""
         is_sampled = self._chosen_as(SAMPLED, PRESUMED)
-        is_asked = self._chosen_as(ASKED) & ~is_sampled
-        return Lessons(
-            prior, *(mask[prior.cells] for mask in (self.said > 0, is_sampled, is_asked))
-        )
+        return self.said > 0, is_sampled, self._chosen_as(ASKED) & ~is_sampled
 
     def _chosen_as(self, *ways: str) -> Array:
         """Return a mask of the cells with such an answer, even if a later one has corrected it."""
         answers = self.measure.answers
         own = answers.where(np.isin(answers.chosen, ways) | (answers.verdict == WITHDRAWN))
-        return self.recording.cells.take(own.yes + own.no) > 0
+        return self.recording.cells.take((own.yes + own.no) > 0)
