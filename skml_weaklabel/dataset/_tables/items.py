@@ -52,11 +52,11 @@ class Items:
 
     def _differing_in(self, column: Column) -> Array:
         differs = column.codes != column.codes[self.first_rows][self.of_row]
-        return np.unique(self.of_row[differs & _is_filled(column)])
+        return np.unique(self.of_row[differs & is_filled(column)])
 
 
 @dataclass(frozen=True)
-class _Repeats:
+class Repeats:
     """How the rows that share an item differ."""
 
     n_with_several_tags: int
@@ -69,7 +69,7 @@ class _Repeats:
 def items_by(block: Block, key_columns: Sequence[str], identifier: str | None = None) -> Items:
     """Group the rows by some columns. A row that is empty in all of them goes on the row above."""
     codes = reduce(_paired, (block[name].codes for name in key_columns))
-    has_key = np.any([_is_filled(block[name]) for name in key_columns], axis=0)
+    has_key = np.any([is_filled(block[name]) for name in key_columns], axis=0)
     is_continued = ~has_key & _has_one_value(block)
     codes = np.where(has_key, codes, -1 - np.arange(block.n_rows))
     above = np.maximum.accumulate(np.where(is_continued, 0, np.arange(block.n_rows)))
@@ -82,13 +82,13 @@ def items_with_more_rows(block: Block, tag_column: str) -> Items | None:
     first = block[key]
     if key == tag_column or (first.numbers and pd.Index(first.numbers.values).is_unique):
         return None
-    is_later = np.append(False, np.diff(first.codes) == 0) & _is_filled(first)
+    is_later = np.append(False, np.diff(first.codes) == 0) & is_filled(first)
     are_together = is_later.sum() == block.n_rows - len(first.distinct)
     if is_later.sum() < _FEWEST_REPEATED_ITEMS or not are_together:
         return None
     texts = (block[name] for name in others if name != tag_column and not block[name].numbers)
-    is_described_once = any(np.array_equal(_is_filled(column), ~is_later) for column in texts)
-    is_tagged_once = not _is_filled(block[tag_column])[is_later].any()
+    is_described_once = any(np.array_equal(is_filled(column), ~is_later) for column in texts)
+    is_tagged_once = not is_filled(block[tag_column])[is_later].any()
     if not (is_described_once and is_tagged_once):
         return None
     return replace(items_by(block, [key], key), are_for_tags=False)
@@ -101,15 +101,11 @@ def find_items(
 
     ``is_certain`` says that it is such a table, so that only the items' columns are sought.
     """
-    roles = {
-        name: stated.get(name) or _role(name, column, block[tag_column])
-        for name, column in block.columns.items()
-        if name != tag_column
-    }
+    roles = _roles(block, tag_column, stated)
     if not roles:
         return None
     items, is_named = _likeliest_items(block, roles, stated)
-    repeats = _repeats(items, block[tag_column])
+    repeats = repeats_in(items, block[tag_column])
     if is_certain or not repeats.n_with_several_tags:
         return items if is_certain else None
     varying = [name for name in roles if not items.determine(block[name])]
@@ -119,7 +115,7 @@ def find_items(
     has_row_ids = any(roles[name] == "identifier" for name in varying)
     seem_chance = repeats.share_with_same_tag > 1 / 2
     are_tidy = repeats.are_adjacent and not repeats.share_with_same_tag and not varying
-    if np.all([_is_filled(block[name]) for name in items.key_columns], axis=0).all():
+    if np.all([is_filled(block[name]) for name in items.key_columns], axis=0).all():
         if is_named and (has_texts or not varying):
             return items
         if has_texts and (are_tidy or (repeats.are_many and not (seem_chance or has_row_ids))):
@@ -133,6 +129,22 @@ def find_items(
         + with_options("rows with different tags. State `row_per_tag=True` if such rows are one ")
         + with_options("item, or `row_per_tag=False` if each row is its own.")
     )
+
+
+def possible_keys(
+    block: Block, tag_column: str, stated: dict[str, str]
+) -> tuple[list[str], list[str]]:
+    """Return the columns that an item's rows would share, and those that might name the item."""
+    roles = _roles(block, tag_column, stated)
+    return _content_columns(roles), _naming_columns(block, roles)
+
+
+def _roles(block: Block, tag_column: str, stated: dict[str, str]) -> dict[str, str]:
+    return {
+        name: stated.get(name) or _role(name, column, block[tag_column])
+        for name, column in block.columns.items()
+        if name != tag_column
+    }
 
 
 def _role(name: str, column: Column, tags: Column) -> str:
@@ -157,31 +169,43 @@ def _likeliest_items(
     if identifiers := [name for name, role in stated.items() if role == "identifier"]:
         return items_by(block, identifiers), True
     texts = [name for name, role in roles.items() if role == "text"]
-    first = next(iter(roles))
-    has_first_number = (numbers := block[first].numbers) is not None and numbers.are_integers
     candidates = [
         items_by(block, [name], name)
-        for name, role in roles.items()
-        if role == "identifier"
-        or _NAME_OF_KEY.search(name)
-        or (name == first and has_first_number and texts)
+        for name in _naming_columns(block, roles)
         if len(block[name].distinct) < block.n_rows and name not in stated
     ]
     n_determined = [sum(items.determine(block[name]) for name in roles) for items in candidates]
     for _, items in sorted(zip(n_determined, candidates, strict=True), key=lambda pair: -pair[0]):
         if all(items.determine(block[name]) for name in texts):
             return items, True
+    return items_by(block, _content_columns(roles)), False
+
+
+def _naming_columns(block: Block, roles: dict[str, str]) -> list[str]:
+    def is_first_number(name: str) -> bool:
+        numbers = block[name].numbers if name == next(iter(roles)) else None
+        return numbers is not None and numbers.are_integers and "text" in roles.values()
+
+    return [
+        name
+        for name, role in roles.items()
+        if role == "identifier" or _NAME_OF_KEY.search(name) or is_first_number(name)
+    ]
+
+
+def _content_columns(roles: dict[str, str]) -> list[str]:
+    texts = [name for name, role in roles.items() if role == "text"]
     content = [name for name, role in roles.items() if role not in ("identifier", "ignored")]
-    return items_by(block, texts or content or list(roles)), False
+    return texts or content or list(roles)
 
 
-def _repeats(items: Items, tags: Column) -> _Repeats:
-    is_tagged = _is_filled(tags)
+def repeats_in(items: Items, tags: Column) -> Repeats:
+    is_tagged = is_filled(tags)
     item_of = items.of_row[is_tagged]
     _, firsts = np.unique(_paired(item_of, tags.codes[is_tagged]), return_index=True)
     n_with_several = int((np.bincount(item_of[firsts]) > 1).sum())
     n_repeated_rows = len(item_of) - len(np.unique(item_of))
-    return _Repeats(
+    return Repeats(
         n_with_several,
         n_with_several >= max(_USUAL_SHARE_OF_REPEATS * items.count, _FEWEST_REPEATED_ITEMS),
         (len(item_of) - len(firsts)) / max(n_repeated_rows, 1),
@@ -193,7 +217,7 @@ def _paired(first: Array, second: Array) -> Array:
     return pd.factorize(first.astype(np.int64) * (int(second.max(initial=0)) + 1) + second)[0]
 
 
-def _is_filled(column: Column) -> Array:
+def is_filled(column: Column) -> Array:
     return np.array(list(map(bool, column.distinct_texts)))[column.codes]
 
 
@@ -201,5 +225,5 @@ def _has_one_value(block: Block) -> Array:
     """Tell the rows that hold nothing but a tag."""
     n_values = np.zeros(block.n_rows, dtype=int)
     for column in block.columns.values():
-        n_values += ~np.isnan(column.numbers.values) if column.numbers else _is_filled(column)
+        n_values += ~np.isnan(column.numbers.values) if column.numbers else is_filled(column)
     return n_values == 1

@@ -135,7 +135,7 @@ def read_labels(
     else:
         names = like.label_names if like and form.is_mapping else form.labels
         y = read_flag_cells(table, rows, columns[0], form, names)
-    _check_labels(table, y, names, columns, like)
+    check_labels(table, y, names, columns, like)
     return y, names
 
 
@@ -161,7 +161,7 @@ def _items(
     return find_items(table, rows, column, stated, is_certain)
 
 
-def _check_labels(
+def check_labels(
     table: TableFile, y: Matrix, names: list[str], columns: list[str], like: Dataset | None
 ) -> None:
     if like is None and not (y == 1).sum():

@@ -86,8 +86,13 @@ def read_flag_cells(
     return read_flags(table, block, columns)
 
 
-def read_flags(table: TableFile, block: Block, columns: Sequence[tuple[str, Column]]) -> Array:
-    """Return a label for each column, which comes with the name that messages call it."""
+def read_flags(
+    table: TableFile, block: Block, columns: Sequence[tuple[str, Column]], has_noes: bool = False
+) -> Array:
+    """Return a label for each column, which comes with the name that messages call it.
+
+    ``has_noes`` tells that a cell says no somewhere in the table, if not in this block.
+    """
     threshold, encoding = table.options.label_threshold, table.options.label_encoding
     y = np.empty((block.n_rows, len(columns)))
     is_blank = np.zeros(y.shape, dtype=bool)
@@ -101,7 +106,7 @@ def read_flags(table: TableFile, block: Block, columns: Sequence[tuple[str, Colu
         is_blank[:, j] = np.isnan(y[:, j]) & (np.array(texts) != "?")[column.codes]
     if encoding == "positive_only":
         y[is_blank] = 0
-    elif encoding is None and not (y <= 0).any():
+    elif encoding is None and not (has_noes or (y <= 0).any()):
         # No cell says no, so a question mark must not turn the empty cells into known negatives.
         y[np.isnan(y)] = 0
     elif encoding is None and is_blank.any():

@@ -39,8 +39,8 @@ _TAKEN_FROM_LIKE = ("label_threshold", "unreadable")
 
 def load_table(kind: type[TableFile], path: Path, options: FileOptions) -> Dataset:
     check_encoding(options.label_encoding)
-    like, named = options.like, _named_roles(options)
-    trained = _origin_of_like(like, **named)
+    like = options.like
+    trained = _origin_of_like(like, **_named_roles(options))
     unset = [name for name in _TAKEN_FROM_LIKE if getattr(options, name) is None]
     options = replace(options, **{name: trained[name] for name in unset if name in trained})
     wanted = as_names("labels", options.labels) or trained.get("label_columns", [])
@@ -50,19 +50,14 @@ def load_table(kind: type[TableFile], path: Path, options: FileOptions) -> Datas
         raise table.error("there are no rows below the column names.")
     block.read_numbers()
 
-    wanted = wanted or [usual_label_name(table, block)]
-    stated = {} if like else stated_roles(table, **named)
-    columns = find_label_columns(table, block, wanted, stated)
-    _require_header(table, columns)
-    if like is None:
-        stated = stated_roles(table, labels=columns, **named)
+    wanted, columns, stated = stated_columns(table, block, wanted)
     labelling = find_labelling(table, block, columns, stated, trained)
     _require_computed(table, block.take(np.flatnonzero(labelling.item_of_row >= 0)), columns)
     y, names = read_labels(table, block, labelling, wanted)
 
     items = block.take(labelling.first_rows)
     if like is None:
-        roles = _roles(table, items, labelling, stated, y, names)
+        roles = find_roles(table, items, labelling, stated, y, names)
         used = feature_roles(table, roles)
     else:
         roles = roles_as_in(like.roles, table, columns)
@@ -72,31 +67,56 @@ def load_table(kind: type[TableFile], path: Path, options: FileOptions) -> Datas
 
     sparse_labels = options.sparse_labels or (like is not None and like.sparse_labels)
     if sparse_labels == "auto":
-        sparse_labels = is_large(y.shape) and _fits_sparse(y, options.label_encoding)
+        sparse_labels = is_large(y.shape) and fits_sparse(y, options.label_encoding)
     data = Dataset(
         features.frame(items),
         y if sparse_labels else dense_labels(y, path, options.limits),
         label_names=names,
         label_encoding=options.label_encoding,
         name=without_compression_suffix(path).stem,
-        identifiers=_identifiers(table, items, roles),
+        identifiers=read_identifiers(table, items, roles),
         roles=roles,
         sparse_labels=sparse_labels,
         groups=None if options.groups is None else groups_in(table, items, options.groups),
     )
-    # Plain values, so that a pickle of the data set names no private class.
-    data._origin = {
-        "kind": name_of(kind),
+    data._origin = table_origin(table, labelling, wanted, names, features) | {
+        "sources": [stored_source(table, labelling, data, trained.get("conventions", {}))],
+        "source_rows": np.column_stack([np.zeros(items.n_rows, int), np.arange(items.n_rows)]),
+    }
+    return data
+
+
+def stated_columns(
+    table: TableFile, block: Block, wanted: list[str]
+) -> tuple[list[str], list[str], dict[str, str]]:
+    """Return what the labels' columns are called, those columns, and the roles that are given."""
+    like, named = table.options.like, _named_roles(table.options)
+    wanted = wanted or [usual_label_name(table, block)]
+    stated = {} if like else stated_roles(table, **named)
+    columns = find_label_columns(table, block, wanted, stated)
+    _require_header(table, columns)
+    if like is None:
+        stated = stated_roles(table, labels=columns, **named)
+    return wanted, columns, stated
+
+
+def table_origin(
+    table: TableFile,
+    labelling: Labelling,
+    wanted: list[str],
+    names: list[str],
+    features: FeatureReader,
+) -> dict[str, Any]:
+    """Return how a table was read, in plain values, so that a pickle names no private class."""
+    return {
+        "kind": name_of(type(table)),
         "label_columns": wanted,
         "labels_are_columns": labelling.form is None,
         "key_columns": labelling.key_columns,
         **stored_form(labelling.form or NamedTags(style_for(names))),
         "conventions": features.conventions,
-        **{name: getattr(options, name) for name in ("tag_separator", *_TAKEN_FROM_LIKE)},
-        "sources": [stored_source(table, labelling, data, trained.get("conventions", {}))],
-        "source_rows": np.column_stack([np.zeros(items.n_rows, int), np.arange(items.n_rows)]),
+        **{name: getattr(table.options, name) for name in ("tag_separator", *_TAKEN_FROM_LIKE)},
     }
-    return data
 
 
 def origin_of(data: Any) -> dict[str, Any]:
@@ -143,7 +163,7 @@ def _origin_of_like(like: Dataset | None, **roles: Names) -> dict[str, Any]:
     return origin_of(like)
 
 
-def _roles(
+def find_roles(
     table: TableFile,
     items: Block,
     labelling: Labelling,
@@ -190,12 +210,12 @@ def _require_computed(table: TableFile, block: Block, names: list[str]) -> None:
             raise table.error(cause + with_options(advice), number)
 
 
-def _fits_sparse(y: Matrix, encoding: str | None) -> bool:
+def fits_sparse(y: Matrix, encoding: str | None) -> bool:
     is_binary = np.isin(stored_values(y), (0, 1)).all()
     return bool(is_binary) and encoding in (None, "positive_only", "nan")
 
 
-def _identifiers(table: TableFile, items: Block, roles: dict[str, str]) -> dict[str, list[Any]]:
+def read_identifiers(table: TableFile, items: Block, roles: dict[str, str]) -> dict[str, list[Any]]:
     identifiers = {
         name: items[table.require(name, "an identifier")].texts
         for name, role in roles.items()

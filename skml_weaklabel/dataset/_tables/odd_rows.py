@@ -64,14 +64,14 @@ def _decided(table: TableFile, block: Block, doubts: dict[int, str]) -> list[int
     return list(doubts) if table.options.odd_rows == "skip" else []
 
 
-def _says_total(block: Block, edge: int) -> bool:
+def says_total(block: Block, edge: int) -> bool:
     texts = (cell_text(column[edge]) for column in block.columns.values())
     return bool(_TOTAL.fullmatch(next(filter(None, texts), "")))
 
 
 def _is_total(table: TableFile, block: Block, edge: int) -> bool:
     """Tell whether a row calls itself a total, and has a formula or the sum of a column."""
-    if block.n_rows < 3 or not _says_total(block, edge):
+    if block.n_rows < 3 or not says_total(block, edge):
         return False
     for name, column in block.columns.items():
         if len(formulas := table.formulas(name)) == 1 and block.number(edge) in formulas:
@@ -88,7 +88,7 @@ def _is_total(table: TableFile, block: Block, edge: int) -> bool:
 def _is_stray(table: TableFile, block: Block, edge: int, label_columns: Sequence[str]) -> bool:
     may_be_header = edge == 0 and table.options.odd_rows == "skip"
     has_tags = any(cell_text(block[name][edge]) for name in label_columns)
-    if block.n_rows > 1 and not has_tags and _says_total(block, edge):
+    if block.n_rows > 1 and not has_tags and says_total(block, edge):
         return True
     if block.n_rows < _FEWEST_ROWS_TO_COMPARE:
         return False
