@@ -22,6 +22,7 @@ from ._files import (
     tag_file,
 )
 from ._format import Tagged
+from ._sampling import Batches, Sample, load_sample
 from ._tables import parse_literal, read_strings, write_frame
 
 # These need scikit-learn, which takes longer to import than most files take to read.

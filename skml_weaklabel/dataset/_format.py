@@ -1,6 +1,6 @@
 """What a file format must provide, for every command to work on it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -61,3 +61,5 @@ class Format:
     companions_written: Callable[[Path, Path, Arguments], list[Path]] = lambda *_: []
     #: Whether ``copy`` may replace the file that it reads.
     copies_in_place: bool = False
+    #: Gives what ``load`` does a few rows at a time, or ``None`` for a file to be loaded whole.
+    load_in_parts: Callable[[Path, FileOptions], Iterator[Dataset] | None] = lambda *_: None

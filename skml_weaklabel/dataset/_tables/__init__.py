@@ -6,6 +6,7 @@ The rest knows no format.
 ``load`` makes a ``Dataset``. ``labelling`` finds how the table records its labels, with the grammar
 in ``tags``; ``roles``, ``copies`` and ``features`` deal with the other columns. ``changes`` tells
 which cells other labels need, for ``rewrite`` and ``save``, and ``tagging`` writes predicted tags.
+``streaming`` loads a table that is too large to be held at once.
 """
 
 from functools import partial
@@ -17,6 +18,7 @@ from .frames import read_strings, write_frame
 from .load import load_table, table_layout
 from .rewrite import TableCopy
 from .save import save_table
+from .streaming import load_in_parts
 from .tagging import tag_table
 from .tags.literals import parse_literal
 
@@ -36,6 +38,7 @@ TABLE_FORMATS = [
         copy_options=("added_column",),
         save=partial(save_table, kind),
         save_options=("tag_separator",),
+        load_in_parts=partial(load_in_parts, kind),
     )
     for name, (kind, suffixes) in KINDS.items()
 ]

@@ -40,6 +40,11 @@ class ParquetTable(TableFile):
         self._check_size()
         self._past_nanoseconds = self._columns_past_nanoseconds()
 
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        """The rows and the bytes, as far as the metadata tell. A repeated text may count once."""
+        return self._metadata.num_rows, sum(group.total_byte_size for group in self._groups)
+
     def rows(self) -> Iterator[Row]:
         for block in self.blocks(_BATCH_ROWS):
             yield from (Row(block.number(i), row) for i, row in enumerate(block.rows()))

@@ -1,0 +1,83 @@
+"""Rows that wait on disk, in batches that are each a random mix of all."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+
+from ._dataset import Dataset
+from ._spool import Spool
+
+#: Dealing into more piles at once would cut the rows into very many tiny pieces.
+_MOST_PILES = 24
+
+
+class Batches:
+    """Yields the same data sets each time. Their labels are sparse unless cells are unknown."""
+
+    def __init__(
+        self, parts: Iterable[Dataset], n_rows: int, batch_rows: int, rng: np.random.Generator
+    ) -> None:
+        self.n_rows = n_rows
+        self._batches = Spool(_mixed(parts, n_rows, batch_rows, rng))
+
+    def __iter__(self) -> Iterator[Dataset]:
+        return iter(self._batches)
+
+
+def compact(data: Dataset) -> Dataset:
+    """Return the data with sparse labels, unless that would lose its unknown cells."""
+    if data.sparse_labels or np.isnan(data.y).any():
+        return data
+    return replace(data, sparse_labels=True)
+
+
+def with_dense_labels(data: Dataset) -> Dataset:
+    if not data.sparse_labels:
+        return data
+    return replace(data, y=data.y.astype(bool).toarray(), sparse_labels=False)
+
+
+def joined(parts: Sequence[Dataset]) -> Dataset:
+    """Stack parts of which only some may have sparse labels."""
+    if not all(part.sparse_labels for part in parts):
+        parts = list(map(with_dense_labels, parts))
+    return compact(parts[0].stack(*parts[1:]))
+
+
+def _mixed(
+    parts: Iterable[Dataset], n_rows: int, batch_rows: int, rng: np.random.Generator
+) -> Iterator[Dataset]:
+    """Deal the rows into piles, and each pile again, until it is no larger than a batch."""
+    if n_rows <= batch_rows:
+        yield joined(list(parts)).take(rng.permutation(n_rows))
+        return
+    n_batches = ceil(n_rows / batch_rows)
+    n_piles = min(n_batches, _MOST_PILES)
+    # Each pile gets a whole number of batches, so that all batches come out equally large.
+    shares = np.bincount(np.arange(n_batches) % n_piles).cumsum()
+    sizes = np.diff(shares * n_rows // n_batches, prepend=0)
+    pile_of_row = rng.permutation(np.arange(n_piles, dtype=np.uint8).repeat(sizes))
+    piles = [Spool[Dataset]() for _ in sizes]
+    start = 0
+    for part in _gathered(parts, batch_rows):
+        own = pile_of_row[start : start + part.y.shape[0]]
+        start += len(own)
+        for number in np.unique(own):
+            piles[number].append(part.take(own == number))
+    for pile, size in zip(piles, sizes.tolist(), strict=True):
+        yield from _mixed(pile, size, batch_rows, rng)
+        pile.close()
+
+
+def _gathered(parts: Iterable[Dataset], fewest_rows: int) -> Iterator[Dataset]:
+    waiting, n_rows = [], 0
+    for part in parts:
+        waiting.append(part)
+        n_rows += part.y.shape[0]
+        if n_rows >= fewest_rows:
+            yield joined(waiting)
+            waiting, n_rows = [], 0
+    if waiting:
+        yield joined(waiting)
