@@ -18,10 +18,10 @@ from .._labels.answers import Answers
 from .._labels.hierarchy import parents_of
 from .._labels.known import Labels
 from .._labels.reading import read_labels
-from ..dataset import Dataset, check_output, companions_of, load
+from ..dataset import Batches, Dataset, Sample, check_output, companions_of, load, load_sample
 from ..propensity import Model, ModelSettings
 from ..review import Review, review_of
-from ._answers.files import count_answers, read_answers
+from ._answers.files import AnsweredRows, count_answers, read_answers
 from ._answers.protecting import protect_answers
 from ._settings import Settings
 
@@ -33,6 +33,9 @@ class Session:
 
     So a command can refuse a bad output before anything is read, and one that needs no model
     fits none. ``options`` are the fields of ``Settings`` and the arguments of ``load``.
+
+    With ``in_batches``, the data, labels and answers of a large file are those of a sample of its
+    rows, and ``other_rows`` has the rest.
     """
 
     def __init__(
@@ -40,6 +43,7 @@ class Session:
         file: str | os.PathLike[str],
         options: dict[str, Any],
         on_load: Callable[[Dataset], object] | None = None,
+        in_batches: bool = False,
     ) -> None:
         self.file = Path(file).expanduser()
         own = {each.name for each in fields(Settings)}
@@ -52,7 +56,7 @@ class Session:
         if isinstance(given, str | os.PathLike):
             given = [given]
         self.answer_files = [] if given is None else [Path(path).expanduser() for path in given]
-        self._on_load = on_load
+        self._on_load, self._in_batches = on_load, in_batches
         if any(is_same_file(path, self.file) for path in self.answer_files):
             advice = with_options(
                 "Give `answers=` the questions of suggest, once they are answered."
@@ -69,8 +73,21 @@ class Session:
         check_output(output, self.file, overwrite=overwrite)
 
     @cached_property
+    def _sample(self) -> Sample:
+        arguments: dict[str, Any] = self.reading | {"groups": self.settings.groups}
+        if not self._in_batches:
+            return Sample.of_all(load(self.file, **arguments))
+        is_answered = AnsweredRows(self.answer_files) if self.answer_files else None
+        return load_sample(self.file, self.settings.seed, is_answered, **arguments)
+
+    @property
+    def other_rows(self) -> Batches | None:
+        """The rows of the file that ``data`` lacks, if there are any."""
+        return self._sample.other_rows
+
+    @cached_property
     def data(self) -> Dataset:
-        data = load(self.file, groups=self.settings.groups, **self.reading)
+        data = self._sample.data
         if self._on_load is not None:
             self._on_load(data)
         if not (data.y == 1).sum():
@@ -98,7 +115,7 @@ class Session:
 
     @cached_property
     def _answers_in_files(self) -> Answers:
-        return read_answers(self.answer_files, self.data, self.labels)
+        return read_answers(self.answer_files, self._sample, self.labels)
 
     @property
     def answer_counts(self) -> dict[str, int]:

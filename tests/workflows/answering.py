@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from skml_weaklabel._labels.reading import read_labels
-from skml_weaklabel.dataset import Dataset
+from skml_weaklabel.dataset import Dataset, Sample
 from skml_weaklabel.workflows._answers.files import read_answers
 from skml_weaklabel.workflows._example import complete_tickets
 
@@ -42,7 +42,7 @@ def saved(folder, *texts):
 def answers_in(paths, data=None):
     data = data or tickets()
     known = read_labels(data.y.astype(float), data.label_encoding, names=data.label_names)
-    return read_answers(paths, data, known)
+    return read_answers(paths, Sample.of_all(data), known)
 
 
 def matrix(answers):

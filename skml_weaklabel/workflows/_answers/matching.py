@@ -1,22 +1,29 @@
 """Finding the rows and tags that a file of answers names, in data that may have changed since."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
+from ..._core.arrays import Array
 from ..._core.notices import warn
 from ..._io.writing import unmark_formula
-from ...dataset import Dataset
+from ...dataset import Dataset, Sample, joined_ids
 from .columns import ANSWER, CHECK, KEY, LABEL, OF_THE_DATA, ROW, TAGS, column
 from .respelling import essence
 from .row_keys import (
     BY_CONTENT,
     BY_IDENTIFIER,
     RowsByContent,
+    keys_without_tags,
     lasting_columns,
     lasting_ids,
     row_checks,
+    without_tags,
 )
 
 # The questions may show only the start of a long text.
@@ -55,12 +62,31 @@ class Names:
         return text if text in self._exact else text.removeprefix("'")
 
 
+@dataclass
+class NamedRows:
+    """What a file calls its rows. Each name stands for all the rows that it could mean."""
+
+    identifiers: set[str | Decimal] = field(default_factory=set)
+    contents: set[str] = field(default_factory=set)
+    positions: set[int] = field(default_factory=set)
+
+    def among(self, part: Dataset, positions: Array) -> Array:
+        is_named = np.array([position in self.positions for position in positions.tolist()])
+        if self.identifiers and (columns := lasting_columns(part)):
+            ids = joined_ids(part.identifiers[name] for name in columns)
+            is_named |= [essence(name) in self.identifiers for name in ids]
+        if self.contents:
+            is_named |= [key in self.contents for key in keys_without_tags(part)]
+        return is_named
+
+
 class Rows:
     """Finds the row of the data that a line of an answers file is about."""
 
-    def __init__(self, data: Dataset, columns: Sequence[str], path: Path) -> None:
+    def __init__(self, sample: Sample, columns: Sequence[str], path: Path) -> None:
+        data = sample.data
         ids = lasting_ids(data)
-        self._data, self._identifiers = data, Names(ids, "row")
+        self._sample, self._data, self._identifiers = sample, data, Names(ids, "row")
         self._key, self._position = column(columns, KEY), column(columns, ROW)
         names = lasting_columns(data) if ids else []
         answering = (LABEL, ANSWER) if {LABEL, ANSWER} <= set(columns) else (TAGS,)
@@ -88,6 +114,20 @@ class Rows:
             return "|".join(record[name] for name in self._id_columns)
         return (key if self._key else record[self._position or ""]).removeprefix("'")
 
+    def named_in(self, records: Iterable[dict[str, str]]) -> NamedRows:
+        """Return all that ``find`` would look for. What is wrong with a line is left to that."""
+        named = NamedRows()
+        for record in records:
+            name, has_key = self.name(record), bool(record.get(self._key or ""))
+            if has_key and name.lower().startswith(BY_CONTENT):
+                named.contents.add(without_tags(name.lower()))
+            elif has_key or self._id_columns:
+                name = name[len(BY_IDENTIFIER) :] if has_key else name
+                named.identifiers |= {essence(name), essence(name.removeprefix("'"))}
+            elif name.isdecimal():
+                named.positions.add(int(name))
+        return named
+
     def find(self, record: dict[str, str], place: str) -> int | None:
         """Return the row's position, or None if the data no longer has it."""
         name = self.name(record)
@@ -97,8 +137,8 @@ class Rows:
             return self._at_key(name, record.get(self._position or "", ""), place)
         if self._id_columns:
             return self._identifiers.find(name, place)
-        row = self._at_position(name, place)
-        self._require_same_texts(record, row, place)
+        if (row := self._at_position(name, place)) is not None:
+            self._require_same_texts(record, row, place)
         return row
 
     @cached_property
@@ -113,21 +153,23 @@ class Rows:
         rows = self._by_content.find(key)
         if len(rows) == 1:
             return rows[0]
-        return int(position) if position in map(str, rows) else None
+        return next((row for row in rows if str(self._sample.positions[row]) == position), None)
 
-    def _at_position(self, text: str, place: str) -> int:
-        n_rows = self._data.y.shape[0]
+    def _at_position(self, text: str, place: str) -> int | None:
+        n_rows, positions = self._sample.n_rows_in_file, self._sample.positions
         if not text.isdecimal() or int(text) >= n_rows:
             raise ValueError(f"{place}: the data has no row {text!r}. Use 0 to {n_rows - 1}.")
-        return int(text)
+        row = int(np.searchsorted(positions, int(text)))
+        return row if int(text) in positions[row : row + 1] else None
 
     def _require_same_texts(self, record: dict[str, str], row: int, place: str) -> None:
         for name, own in self._texts.items():
             shown, present = _start(record[own]), _start(self._data.X[name].iloc[row])
             if shown and essence(shown) != essence(present):
                 raise ValueError(
-                    f"{place}: row {row} of the data, counted from 0, has another {own!r}. Correct "
-                    f"the column {ROW!r}, or delete {own!r} if only the texts were edited."
+                    f"{place}: row {self._sample.positions[row]} of the data, counted from 0, has "
+                    f"another {own!r}. Correct the column {ROW!r}, or delete {own!r} if only the "
+                    "texts were edited."
                 )
 
 
@@ -136,13 +178,16 @@ def _start(text: object) -> str:
     return " ".join(words)[:_COMPARED_CHARACTERS]
 
 
-def check_rows(as_asked: dict[int, str], data: Dataset, path: Path) -> None:
+def check_rows(as_asked: dict[int, str], sample: Sample, path: Path) -> None:
     """Refuse answers whose identifiers now name other rows, and point out rows that were edited."""
+    data = sample.data
     present = zip(as_asked, row_checks(data, as_asked), strict=True)
     changed = [row for row, check in present if check != as_asked[row]]
     if not changed:
         return
-    counts = Counter(row_checks(data, range(data.y.shape[0])))
+    old = {as_asked[row] for row in changed}
+    in_parts = (row_checks(part, range(part.y.shape[0])) for part in sample.whole_file())
+    counts = Counter(check for checks in in_parts for check in checks if check in old)
     # Where several rows have the old content, they are look-alikes, not the row that has moved.
     n_moved = sum(counts[as_asked[row]] == 1 for row in changed)
     ids = lasting_ids(data)

@@ -43,11 +43,17 @@ def content_keys(data: Dataset) -> list[str]:
     """Return ``content:FEATURES-TAGS-COUNT``. The last two only tell copies of a row apart."""
     keys = []
     seen: Counter[str] = Counter()
-    for content, tags in zip(_contents(data.X), tag_lists(data.y, data.label_names), strict=True):
-        key = f"{BY_CONTENT}{_digest(content, 16)}-{_digest(sorted(map(tag_key, tags)), 6)}"
+    tags_of_rows = tag_lists(data.y, data.label_names)
+    for start, tags in zip(keys_without_tags(data), tags_of_rows, strict=True):
+        key = f"{start}-{_digest(sorted(map(tag_key, tags)), 6)}"
         seen[key] += 1
         keys.append(f"{key}-{seen[key]}")
     return keys
+
+
+def keys_without_tags(data: Dataset) -> list[str]:
+    """Return the start of each row's content key, which its copies share."""
+    return [BY_CONTENT + _digest(content, 16) for content in _contents(data.X)]
 
 
 def row_checks(data: Dataset, rows: Iterable[int]) -> list[str]:
@@ -68,14 +74,14 @@ class RowsByContent:
         self._rows = defaultdict(list)
         for row, key in enumerate(content_keys(data)):
             self._rows[key].append(row)
-            self._rows[_without_tags(key)].append(row)
+            self._rows[without_tags(key)].append(row)
 
     def find(self, key: str) -> list[int]:
         key = key.lower()
-        return self._rows.get(key) or self._rows.get(_without_tags(key), [])
+        return self._rows.get(key) or self._rows.get(without_tags(key), [])
 
 
-def _without_tags(key: str) -> str:
+def without_tags(key: str) -> str:
     return key.partition("-")[0]
 
 

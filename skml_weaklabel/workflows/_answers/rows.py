@@ -64,7 +64,7 @@ def read_rows(sheet: Sheet, known: Labels) -> list[Entry]:
         )
     entries = sheet.entries()
     checks = [_read(entry, sheet, known) for entry in entries if entry.has_row]
-    _refuse_a_copy_of_the_data(checks, sheet, known)
+    _refuse_a_copy_of_the_data(checks, sheet)
     _take_blanks_for_no_tag(checks, sheet)
     _refuse_what_may_be_additions(checks, sheet)
     for check in checks:
@@ -202,13 +202,14 @@ def _refuse_a_row_in_parts(entries: list[Entry]) -> None:
             )
 
 
-def _refuse_a_copy_of_the_data(checks: list[_Check], sheet: Sheet, known: Labels) -> None:
+def _refuse_a_copy_of_the_data(checks: list[_Check], sheet: Sheet) -> None:
     """An export of the data has identifiers and tags too, but would deny every missing tag."""
     filled = [check for check in checks if check.entry.is_answered]
     if sheet.has(KEY) or sheet.has(CHOSEN) or not filled:
         return
+    n_tagged = sum(((part.y == 1).sum(axis=1) > 0).sum() for part in sheet.sample.whole_file())
     signs = [
-        sum(bool(check.now) for check in filled) > (known.counts > 0).sum() / 2,
+        sum(bool(check.now) for check in filled) > n_tagged / 2,
         all(column(sheet.columns, str(name)) for name in sheet.data.feature_names),
         all(check.tags == check.now and not check.keeps_recorded for check in filled),
     ]

@@ -18,7 +18,7 @@ from ..._labels.answers import (
     Line,
 )
 from ..._labels.tags import tag_key
-from ...dataset import Dataset, read_strings
+from ...dataset import Sample, read_strings
 from . import choosing
 from .columns import (
     ANSWER,
@@ -37,7 +37,7 @@ from .columns import (
     WEIGHT,
     column,
 )
-from .matching import Names, Rows, check_rows
+from .matching import NamedRows, Names, Rows, check_rows
 from .respelling import confusable, require_unconfused
 from .row_keys import lasting_ids
 
@@ -75,19 +75,32 @@ class Entry:
 class Sheet:
     """A file of answers, set beside the data."""
 
-    def __init__(self, path: Path, data: Dataset) -> None:
+    def __init__(self, path: Path, sample: Sample) -> None:
         table = read_strings(path, [LABEL, ANSWER], [TAGS])
-        self.path, self.data, self.tags = path, data, Names(data.label_names, "tag")
+        self.path, self.sample, self.data = path, sample, sample.data
+        self.tags = Names(self.data.label_names, "tag")
         #: All of the file's columns, as it spells them.
         self.columns = list(table.columns)
         self.is_about_rows = not {LABEL, ANSWER} <= set(self.columns)
-        self._table, self._rows = table, Rows(data, self.columns, path)
+        self._table, self._rows = table, Rows(sample, self.columns, path)
         self._ours = self._our_columns()
         modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         self._time = modified.isoformat(timespec="seconds")
 
     def has(self, *names: str) -> bool:
         return all(name in self._ours for name in names)
+
+    def named_rows(self) -> NamedRows:
+        """Return what the lines call their rows, but for single questions that were passed over."""
+        records = self._table.to_dict("records")
+        if not self.is_about_rows:
+            answer, chosen = self._ours[ANSWER], self._ours.get(CHOSEN, "")
+            records = [
+                record
+                for record in records
+                if record[answer] or tag_key(record.get(chosen, "").removeprefix("'")) == SAMPLED
+            ]
+        return self._rows.named_in(records)
 
     def entries(self) -> list[Entry]:
         """Return the lines in their order, with all but what the answers say."""
@@ -121,7 +134,7 @@ class Sheet:
         present = [entry for entry in answered if entry.has_row]
         checks = {e.question.row: e.cells[CHECK].lower() for e in present if e.cells.get(CHECK)}
         if checks:
-            check_rows(checks, self.data, self.path)
+            check_rows(checks, self.sample, self.path)
         lines = (line for entry in present for line in entry.lines)
         labels = {line.label for line in lines if line.verdict != WITHDRAWN} - {WHOLE_ROW}
         n_kept = {"row": len({entry.question.row for entry in present}), "tag": len(labels)}
