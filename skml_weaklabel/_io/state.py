@@ -1,7 +1,7 @@
 """Storing typed objects as plain data, so that no pickle or file names a private class."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 #: The key under which a part gives its name.
@@ -20,15 +20,21 @@ class StateFormat:
     """Lists the parts that may be stored: for each name, its class and its fields.
 
     A class whose fields differ from its entry is refused, so the format never changes by accident.
-    A new part needs no new ``version``, but a change to a released one does.
+    A new part needs no new ``version``, but a change to a released one does. ``retired`` has the
+    parts that only earlier releases wrote, each with what makes today's from its fields.
     """
 
-    def __init__(self, version: int, parts: Mapping[str, tuple[type, str]]) -> None:
+    def __init__(
+        self,
+        version: int,
+        parts: Mapping[str, tuple[type, str]],
+        retired: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> None:
         for cls, listed in parts.values():
             if (own := " ".join(field.name for field in dataclasses.fields(cls))) != listed:
                 raise TypeError(f"{cls.__name__} has the fields {own}, but stores {listed}.")
         self._version = version
-        self._classes = {name: cls for name, (cls, _) in parts.items()}
+        self._makers = {name: cls for name, (cls, _) in parts.items()} | dict(retired or {})
         self._parts = {cls: (name, fields.split()) for name, (cls, fields) in parts.items()}
 
     def write(self, state: Mapping[str, Any]) -> dict[str, Any]:
@@ -58,7 +64,7 @@ class StateFormat:
             return value
         if not isinstance(value[PART], str):
             raise ValueError("a stored part has no name")
-        if value[PART] not in self._classes:
+        if value[PART] not in self._makers:
             raise LaterReleaseError(f"a part, {value[PART]!r},")
         fields = {name: self._typed(item) for name, item in value.items() if name != PART}
-        return self._classes[value[PART]](**fields)
+        return self._makers[value[PART]](**fields)

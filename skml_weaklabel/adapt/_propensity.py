@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY
 from os import PathLike
 from typing import Any, Self
 
+from sklearn.utils.validation import check_is_fitted
+
 from .._core.arrays import Array, Matrix, MatrixLike, Seed, to_dense
 from .._core.parameters import Cache, integer, with_parameters
 from .._core.process import keeps_process_settings
@@ -13,7 +15,7 @@ from .._estimators.base import ProbabilityClassifier
 from .._estimators.propensity import PropensityMixin
 from .._labels.size import require_room_for_dense
 from .._labels.space import LabelSpace
-from ..propensity import STATE, Model, Prediction, Predictor
+from ..propensity import STATE, Explainer, Model, Prediction, Predictor
 
 
 @with_parameters
@@ -35,8 +37,8 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     ----------
     estimator : estimator, optional
         Any scikit-learn classifier or regressor, which is cross-validated in five folds on the
-        unscaled features. By default a blend of kernel ridge, extra trees, small networks,
-        one-feature rules and, on sparse features, a linear support vector machine.
+        unscaled features. By default a blend of small networks, extra trees, one-feature rules,
+        and kernel ridge on dense features or linear models on sparse ones.
     missing_rate : float, optional
         The share of the true positives that is missing, in [0, 1). By default it is estimated.
         A sample among the answers may overrule a stated rate.
@@ -75,6 +77,10 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     thresholds_ : ndarray of shape (n_labels,)
         A label is predicted above this probability. Together they maximise the expected
         micro-F1 plus half the macro-F1 on the training rows.
+    quality_ : Quality
+        Precision, recall and F1 with intervals, overall and by tag, from scoring each training row
+        as if it were new. They are against the truth if the answers hold a random sample of rows,
+        and otherwise against ``y``.
     missing_rate_ : float
         The share of the true positives that is missing, as measured or stated. Without a sample
         it is only the guess that the model acts on.
@@ -174,6 +180,47 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         return self
 
     @keeps_process_settings
+    def predict_tags(self, X: MatrixLike, *, precision: float | None = None) -> list[list[Any]]:
+        """Predict the labels of new rows, by name.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
+            Features, with the columns used in ``fit``.
+        precision : float, optional
+            Give only the surest tags, so that at least this share of them is right on rows like
+            the training rows. It is an error if the evidence does not support it.
+
+        Returns
+        -------
+        list of list
+            Each row's names from ``label_names_in_``, or without names the column numbers.
+        """
+        return self._prediction(self._check_new(X)).tags(self._cut_for(precision))[0]
+
+    @keeps_process_settings
+    def explain(self, X: MatrixLike) -> list[dict[Any, list[str]]]:
+        """Give the words or columns behind each predicted tag.
+
+        A reason is a word or column without which the tag would be clearly less likely. A tag has
+        up to four, or none if it is just common, or rests on many things a little.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features), DataFrame or list of str
+            Features, with the columns used in ``fit``.
+
+        Returns
+        -------
+        list of dict
+            For each row, each predicted tag's reasons, the strongest first.
+        """
+        check_is_fitted(self)
+        rows = self._as_fitted(X)
+        features = self._features_of(rows)
+        return self._reasons(rows, features, self._prediction(features))
+
+    @keeps_process_settings
     def predict_top_k(self, X: MatrixLike, k: int = 5) -> tuple[Array, Array]:
         """Return each row's likeliest labels, whether or not they pass their thresholds.
 
@@ -208,14 +255,46 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         return probabilities - (probabilities <= self.thresholds_)
 
     def _new_features(self, X: MatrixLike) -> Matrix:
+        return self._features_of(self._as_fitted(X))
+
+    def _as_fitted(self, X: MatrixLike) -> MatrixLike:
+        """Return new rows in the form that ``fit`` was given, for a subclass that takes others."""
+        return X
+
+    def _features_of(self, rows: MatrixLike) -> Matrix:
         if self.encoder_ is None:
-            return super()._new_features(X)
-        return check_features(self.encoder_.transform(X), self)
+            return super()._new_features(rows)
+        return check_features(self.encoder_.transform(rows), self)
+
+    def _feature_names(self) -> list[str]:
+        numbered = (f"x{number}" for number in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", numbered))
+
+    def _cut_for(self, precision: float | None) -> float:
+        if precision is None:
+            return 0.0
+        if not hasattr(self, "_precision"):
+            raise ValueError(
+                f"This model is from release {self.package_version_}, which did not measure its "
+                "precision. Train it again."
+            )
+        return self._precision.cut_for(precision)
+
+    def _reasons(
+        self, rows: MatrixLike, features: Matrix, prediction: Prediction
+    ) -> list[dict[Any, list[str]]]:
+        labels, names = prediction.label_numbers, prediction.space.names_or_numbers
+        explainer = Explainer(self._learner, self.encoder_, self._feature_names())
+        return [
+            dict(zip(names[own].tolist(), reasons, strict=True))
+            for own, reasons in zip(labels, explainer.reasons(rows, features, labels), strict=True)
+        ]
 
     def _take(self, model: Model) -> None:
         """Keep only what new rows need, so that a stored classifier holds no training scores."""
         super()._take(model)
-        predictor = model.predictor
+        decision, predictor = model.decision, model.decision.predictor
+        self.quality_, self._precision = decision.quality, decision.precision
         self._learner, self._new_rows = predictor.learner, predictor.new_rows
         self.thresholds_, self._ancestors = predictor.thresholds, predictor.space.ancestors
         self._keep_label_count(predictor.space.size)

@@ -5,7 +5,7 @@ import sys
 
 from .. import workflows
 from . import _flags as flags
-from ._printing import print_learned, print_reading
+from ._printing import print_findings, print_learned, print_reading
 
 SUMMARY = "Learn a tagger from a file whose tags are incomplete, and write it to a model file."
 
@@ -20,4 +20,6 @@ def run(options: flags.Options) -> None:
     result = workflows.train(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
     rows, labels = result.data.y.shape
     print_learned(result, options)
+    print_findings(result.model.quality_.summary(), options)
+    rows += result.n_other_rows
     print(f"Learned {labels} labels from {rows} rows, and wrote {options['output']}")

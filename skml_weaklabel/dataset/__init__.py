@@ -21,7 +21,9 @@ from ._files import (
     save,
     tag_file,
 )
-from ._format import Tagged
+from ._format import Layout, Tagged
+from ._given_rows import as_columns, read_rows
+from ._options import FileOptions
 from ._sampling import Batches, Sample, load_sample
 from ._tables import parse_literal, read_strings, write_frame
 

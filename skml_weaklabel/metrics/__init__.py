@@ -8,6 +8,7 @@ from ._propensity_scored import (
     propensity_scored_ndcg_at_k,
     propensity_scored_precision_at_k,
 )
+from ._quality import Quality, measure_quality
 from ._ranking import (
     coverage,
     ndcg_score,
@@ -28,8 +29,10 @@ from ._sets import (
     precision_score,
     recall_score,
 )
+from ._shares import Shares
 
 __all__ = [
+    "Quality",
     "accuracy_score",
     "average_precision_score",
     "confusion_matrix",

@@ -1,6 +1,6 @@
 """The blocks of features that one column gives, by its role."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from .._core.arrays import Matrix
@@ -48,6 +48,13 @@ class EncodedColumn:
             ]
         inputs = _inputs(self.name, self.role, cells)
         return [block.encode(part) for block, part in zip(self.blocks, inputs, strict=True)]
+
+    def without_rare(self) -> Self:
+        blocks = [
+            block.without_rare() if isinstance(block, NGrams | Categories) else block
+            for block in self.blocks
+        ]
+        return replace(self, blocks=blocks)
 
     def as_blocks(self, parts: list[Matrix]) -> list[Block]:
         """Say what each part of this column's features holds."""

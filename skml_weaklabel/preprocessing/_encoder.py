@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY
 from typing import Any, Self
 
@@ -30,12 +31,12 @@ _RULES = {
 # The squared length that all other columns share beside text, whose blocks have 1 each.
 _SHARE_BESIDE_TEXT = 0.5
 _STATE = StateFormat(
-    version=1,
+    version=2,
     parts={
         "encoded column": (EncodedColumn, "name role blocks"),
-        "n-grams": (NGrams, "kind terms idf"),
+        "n-grams": (NGrams, "kind terms idf rare"),
         "embedding": (Embedding, "size"),
-        "categories": (Categories, "categories"),
+        "categories": (Categories, "categories rare"),
         "ranks": (Ranks, "marks ranks flags_missing"),
     },
 )
@@ -55,7 +56,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     in UTC. Beside text these are scaled down, to weigh together as much as half a block of text.
 
     Columns are matched by name. New rows may have missing cells, unseen words and unseen
-    categories, and need not have the columns that gave no feature.
+    categories, and need not have the columns that gave no feature. From 100 rows on, a term or
+    category that only one row has gives no feature.
 
     With a text column the features are a sparse matrix, even where scikit-learn is set to return
     frames.
@@ -161,18 +163,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             Of type float32, and sparse if there is a text column.
         """
         check_is_fitted(self)
-        table = InputTable(X)
-        names = [column.name for column in self._columns]
-        if table.is_texts and [column.role for column in self._columns] == ["text"]:
-            names = [TEXT_COLUMN]
-        elif not (table.has_names or table.is_texts) and len(table.names) != self.n_features_in_:
-            raise ValueError(
-                f"X has {len(table.names)} features, but TableEncoder is expecting "
-                f"{self.n_features_in_} features as input. Pass the columns used in fit."
-            )
-        table.require(names, "was used in fit")
-        pairs = zip(self._columns, names, strict=True)
-        parts = [column.encode(table.values(name), self.embed) for column, name in pairs]
+        cells = used_cells(self, X)
+        parts = [column.encode(cells[column.name], self.embed) for column in self._columns]
         return self._weighted(parts).matrix(np.float32)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -282,6 +274,29 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 def fit_features(encoder: TableEncoder, X: MatrixLike) -> Features:
     """Fit an encoder, and return the features of the training rows as blocks."""
     return encoder._weighted(encoder._fit(X))
+
+
+def used_cells(encoder: TableEncoder, X: MatrixLike) -> dict[str, list[Any]]:
+    """Return the cells of new rows, for each column that gives features."""
+    table = InputTable(X)
+    names = [column.name for column in encoder._columns]
+    if table.is_texts and [column.role for column in encoder._columns] == ["text"]:
+        names = [TEXT_COLUMN]
+    elif not (table.has_names or table.is_texts) and len(table.names) != encoder.n_features_in_:
+        raise ValueError(
+            f"X has {len(table.names)} features, but TableEncoder is expecting "
+            f"{encoder.n_features_in_} features as input. Pass the columns used in fit."
+        )
+    table.require(names, "was used in fit")
+    pairs = zip(encoder._columns, names, strict=True)
+    return {column.name: table.values(name) for column, name in pairs}
+
+
+def without_rare_values(encoder: TableEncoder) -> TableEncoder:
+    """Return a copy that has forgotten the words and categories of single rows."""
+    private = copy(encoder)
+    private._columns = [column.without_rare() for column in encoder._columns]
+    return private
 
 
 def _describe_blocks(

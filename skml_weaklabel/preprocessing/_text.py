@@ -7,15 +7,18 @@ their own tokens do not suit scripts with combining marks or without spaces.
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Sparse
+from .._core.pooling import POOLED_ROWS
+from ._rare import blanked, keep_shared
 
 # Fitted models hold terms that were cut by these rules: a change needs a new stored name.
 _PIECE_LENGTHS = (2, 3, 4)
@@ -25,8 +28,6 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u3400-\u9fff\U
 _PLAIN_PUNCTUATION = r""".,;:'"()\[\]_\-\u2010-\u201f\u3001\u3002"""
 
 _MOST_TERMS = 50_000
-# From this many texts on, a term that only one of them has is dropped.
-_MANY_TEXTS = 100
 
 
 @dataclass
@@ -37,23 +38,31 @@ class NGrams:
     kind: str
     terms: list[str]
     idf: Array
+    #: The positions of the terms that only one text has.
+    rare: list[int] = field(default_factory=list)
 
     @classmethod
     def fit(cls, kind: str, texts: list[str]) -> tuple[Self, Sparse]:
         """Return the block and the features of these texts."""
         numbers = _Numbering()
-        counts = _count(kind, texts, numbers)
-        terms = np.array(list(numbers), dtype=object)
-        n_texts = np.bincount(counts.indices, minlength=len(terms))
-        is_repeated = n_texts > 1
-        is_pruned = sum(map(bool, texts)) >= _MANY_TEXTS and is_repeated.any()
-        kept = np.flatnonzero(is_repeated if is_pruned else n_texts)
+        text_of_row, distinct = pd.factorize(np.array(texts, dtype=object))
+        counts = _count(kind, distinct.tolist(), numbers)
+        terms, repeats = np.array(list(numbers), dtype=object), np.bincount(text_of_row)
+        has_term = Sparse((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape).T
+        n_texts = has_term @ repeats
+        # A text that was sent twice is still one person's.
+        is_shared = has_term @ (1 + (repeats >= POOLED_ROWS)) > 1
+        kept = keep_shared(is_shared, sum(map(bool, texts)))
         # Sorting first settles ties whatever the order of the rows.
         kept = kept[np.argsort(terms[kept])]
         kept = kept[np.sort(np.argsort(-n_texts[kept], kind="stable")[:_MOST_TERMS])]
         idf = np.log((1 + len(texts)) / (1 + n_texts[kept])) + 1
-        block = cls(kind, terms[kept].tolist(), idf.astype(np.float32))
-        return block, block._weigh(counts[:, kept])
+        rare = np.flatnonzero(~is_shared[kept]).tolist()
+        block = cls(kind, terms[kept].tolist(), idf.astype(np.float32), rare)
+        return block, block._weigh(counts[:, kept])[text_of_row]
+
+    def without_rare(self) -> Self:
+        return replace(self, terms=blanked(self.terms, self.rare), rare=[])
 
     def encode(self, texts: list[str]) -> Sparse:
         return self._weigh(_count(self.kind, texts, self._numbers))
@@ -81,6 +90,15 @@ def as_texts(cells: list[Any]) -> list[str]:
     return [_as_text(cell) for cell in cells]
 
 
+def words_in(text: str) -> list[str]:
+    """Cut a text, as it is compared, into pieces of which every second one is a word."""
+    return re.split(f"({_patterns()[0].pattern})", _folded(text))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def _as_text(cell: Any) -> str:
     if isinstance(cell, set | frozenset):
         cell = sorted(cell, key=str)
@@ -102,7 +120,7 @@ class _Numbering(dict[str, int]):
 
 def _count(kind: str, texts: list[str], numbers: dict[str, int]) -> Sparse:
     word, run = _patterns()
-    folded = (unicodedata.normalize("NFKC", text).casefold() for text in texts)
+    folded = map(_folded, texts)
     if kind == "words":
         return _tally((_with_pairs(word.findall(text)) for text in folded), numbers)
     if len(texts) == 1:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -12,11 +12,12 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix
+from .._core.pooling import PERCENTILES, pooled_percentiles
 from .._labels.tags import tag_key
+from ._rare import blanked, keep_shared
 from ._text import as_texts
 
 _MOST_CATEGORIES = 500
-_QUANTILES = np.linspace(0, 1, 101)
 # pandas writes 12 as 12.0 once any cell of its column is empty.
 _NEEDLESS_DECIMALS = re.compile(r"^([-+]?[0-9]+)[.,]0$")
 _TRUTH_VALUES = (("true", "yes", "1"), ("false", "no", "0"))
@@ -28,12 +29,21 @@ class Categories:
 
     kind: ClassVar[str] = "categories"
     categories: list[str]
+    #: The positions of the categories that only one row has.
+    rare: list[int] = field(default_factory=list)
 
     @classmethod
     def fit(cls, cells: list[str]) -> Self:
         counts = Counter(cells)
+        if len(counts) < 2:
+            return cls([])
         commonest = sorted(counts, key=lambda cell: (-counts[cell], cell))[:_MOST_CATEGORIES]
-        return cls(sorted(commonest) if len(counts) > 1 else [])
+        is_shared = np.array([counts[cell] > 1 for cell in commonest])
+        categories = sorted(commonest[position] for position in keep_shared(is_shared, len(cells)))
+        return cls(categories, [at for at, name in enumerate(categories) if counts[name] == 1])
+
+    def without_rare(self) -> Self:
+        return replace(self, categories=blanked(self.categories, self.rare), rare=[])
 
     def encode(self, cells: list[str]) -> Matrix:
         numbers = np.array([self._numbers.get(cell, -1) for cell in cells])
@@ -71,9 +81,9 @@ class Ranks:
     @classmethod
     def fit(cls, numbers: Array) -> Self:
         present = numbers[~np.isnan(numbers)]
-        quantiles = np.quantile(present, _QUANTILES, method="nearest") if len(present) else present
+        quantiles = pooled_percentiles(present) if len(present) else present
         marks, first, counts = np.unique(quantiles, return_index=True, return_counts=True)
-        shares = (first + (counts - 1) / 2) / (len(_QUANTILES) - 1)
+        shares = (first + (counts - 1) / 2) / (len(PERCENTILES) - 1)
         # A variance of 1 puts two rows as far apart, on average, as two categories are.
         return cls(marks, (shares - 0.5) * 12**0.5, 0 < len(present) < len(numbers))
 

@@ -9,7 +9,9 @@ from ._answers.questions import cells_needed, choose_cells, choose_rows, rows_ne
 from ._cells import best_cells
 from ._compiled import compilation_timer
 from ._deciding.predictor import Prediction, Predictor
+from ._deciding.reasons import Explainer
 from ._deciding.thresholds import f1_thresholds
+from ._learning import Rows
 from ._model import Model
 from ._settings import ADDING_THRESHOLD, SETTING_RULES, ModelSettings
 from ._state import STATE

@@ -1,13 +1,15 @@
 """Compiling the inner loops with Numba."""
 
+import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 
 from .._core.arrays import Array, Matrix
 
@@ -20,10 +22,13 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            found = super().load_overload(sig, target_context)
         except Exception:  # Unpickling damaged bytes can raise anything.
             self._start_afresh()
-            return None
+            found = None
+        if found is None:
+            _announce_compiling()
+        return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
@@ -36,6 +41,20 @@ class _ForgivingCache(FunctionCache):
             self.disable()
 
 
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce_compiling()
+
+
+@cache
+def _announce_compiling() -> None:
+    # Unless a program has set up logging, this level goes to standard error as a plain line.
+    logging.getLogger("skml_weaklabel").warning(
+        "skml_weaklabel is compiling its inner loops, which takes some seconds. Later runs reuse "
+        "them, if there is a folder to write to."
+    )
+
+
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile at the first call, and keep the result on disk for later processes."""
     options: dict[str, Any] = {
@@ -44,10 +63,12 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         "fastmath": {"reassoc", "contract", "nnan", "nsz"},
     }
     dispatcher: Any = numba.njit(**options)(function)
-    # If no folder is writable, each process compiles for itself.
-    with suppress(RuntimeError):
+    try:
         # This is what cache=True does, which takes no other class.
         dispatcher._cache = _ForgivingCache(function)
+    except RuntimeError:
+        # No folder is writable, so each process compiles for itself.
+        dispatcher._cache = _NoCache()
     return dispatcher
 
 

@@ -1,13 +1,16 @@
 """The method's first two steps, scoring and recording, on the columns that are content."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from .._core.arrays import MatrixLike
+from .._core.arrays import Array, MatrixLike, Sparse
 from .._core.parameters import Cache
+from .._core.validation import check_features
 from .._labels.answers import ASKED, VOLUNTEERED, Answers
+from .._labels.known import Labels
 from ..preprocessing import TableEncoder
 from ._answers.measure import Measure
 from ._answers.posterior import Posterior
@@ -18,17 +21,25 @@ from ._recording.recording import Recording
 from ._recording.reported import less_reported_tags, with_mended_labels
 from ._recording.stated import Stated
 from ._scoring.learner import Learner, Scores, fit_learner
+from ._scoring.other_rows import Batch, learn_from_other_rows
 from ._settings import ModelSettings
-from ._training import Training
+from ._training import Training, relative_weights
 
 # As a share of the recorded tags.
 _TOO_FEW_TO_STEER = 0.01
+
+
+class Rows(NamedTuple):
+    X: MatrixLike
+    labels: Labels
+    sample_weight: Array | None
 
 
 class Learned(NamedTuple):
     encoder: TableEncoder | None
     learner: Learner | None
     recording: Recording
+    markers: Markers | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,28 @@ class Learning:
         learned = self._without_markers(X, encoder, training)
         return learned._replace(recording=replace(learned.recording, counters=counters))
 
+    def with_other_rows(self, learned: Learned, batches: Iterable[Rows]) -> Learned:
+        """Improve the scores, and keep the columns and the story that the sample gave."""
+        encoder, learner, before, markers = learned
+        assert learner is not None
+        sample = before.training
+
+        def encoded(rows: Rows) -> Batch:
+            labels, weights = rows.labels, rows.sample_weight
+            if sample.known.positives_only:
+                labels = replace(labels, negatives=Sparse(labels.shape, dtype=np.float32))
+            weights = np.ones(labels.shape[0]) if weights is None else relative_weights(weights)
+            X = rows.X if encoder is None else encoder.transform(rows.X)
+            return check_features(X), labels, weights
+
+        taught = sample.corrected(self.answers)
+        learner, scores = learn_from_other_rows(
+            learner, before.scores, taught, map(encoded, batches), self.seed
+        )
+        found = fit_recording(sample, scores, self.stated, markers, self.seed, before)
+        found = less_reported_tags(found, Measure(found, self.answers).answers)
+        return Learned(encoder, learner, replace(found, counters=before.counters), markers)
+
     def _without_markers(
         self, X: MatrixLike, encoder: TableEncoder | None, training: Training
     ) -> Learned:
@@ -66,7 +99,7 @@ class Learning:
             learner, recording = self._run(self._grouped(content), markers)
             is_proven = recording.markers and (recording.has_gaps or not markers.are_measurements)
             if is_proven and not Posterior(recording, self.answers).refutes_markers:
-                return Learned(narrower, learner, recording)
+                return Learned(narrower, learner, recording, markers)
         return Learned(encoder, *self._run(grouped, None))
 
     def _grouped(self, training: Training) -> Training:

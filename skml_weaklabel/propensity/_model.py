@@ -1,5 +1,6 @@
 """The model that the classifier, the recoverer and ``Review`` are faces of."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -16,9 +17,10 @@ from .._labels.answers import Answers
 from .._labels.known import Labels
 from ..preprocessing import Features, TableEncoder
 from ._answers.posterior import Posterior
-from ._deciding.predictor import Prediction, Predictor, fit_predictor
+from ._deciding.decision import Decision
+from ._deciding.predictor import Prediction
 from ._inputs import check_probabilities, read_features
-from ._learning import Learning
+from ._learning import Learning, Rows
 from ._recording.account import MANY_UNTAGGED, assumptions, of_unmeasured_tags
 from ._recording.stated import check_stated
 from ._scoring.learner import Learner, calibrate
@@ -49,7 +51,7 @@ class Model:
 
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
-        self._predictor: Predictor | None = None
+        self._decision: Decision | None = None
 
     def fit(
         self,
@@ -61,8 +63,12 @@ class Model:
         groups: MatrixLike = None,
         probabilities: MatrixLike = None,
         cache: Cache | None = None,
+        other_rows: Iterable[Rows] | None = None,
     ) -> Self:
-        """Run the method's steps. With ``probabilities`` of the user's own, ``X`` may be None."""
+        """Run the method's steps. With ``probabilities`` of the user's own, ``X`` may be None.
+
+        With ``other_rows``, ``X`` is a random sample of too many rows to hold, and they the rest.
+        """
         encoder, features = None, None
         if X is not None or probabilities is None:
             encoder, features = read_features(X, labels, self.settings)
@@ -79,10 +85,12 @@ class Model:
                 given = check_probabilities(probabilities, labels)
                 scores = calibrate(training, given, np.random.default_rng(seed))
                 learned = learning.from_scores(encoder, training, scores)
-        self.encoder, self.learner, recording = learned
+            if other_rows is not None:
+                learned = learning.with_other_rows(learned, other_rows)
+        self.encoder, self.learner = learned.encoder, learned.learner
         # 3. Answers: what does a person say of a few cells?
-        self.posterior = Posterior(recording, Answers.of_lines(labels.shape))
-        # 4. Deciding, the step for new rows, waits until ``predictor`` is first asked for.
+        self.posterior = Posterior(learned.recording, Answers.of_lines(labels.shape))
+        # 4. Deciding, the step for new rows, waits until ``decision`` is first asked for.
         return self.update(answers)
 
     def update(self, answers: Answers | MatrixLike) -> Self:
@@ -92,12 +100,12 @@ class Model:
         after = Posterior(before.recording, merged)
         if after.measure.is_picked and not before.measure.is_picked:
             warn(_PICKED)
-        self.posterior, self._predictor = after, None
+        self.posterior, self._decision = after, None
         return self
 
     def predict(self, X: MatrixLike) -> Prediction:
         """Score new rows, which come in the form that ``fit`` was given."""
-        predictor, trained_on = self.predictor, self.features
+        predictor, trained_on = self.decision.predictor, self.features
         features = check_features(X if self.encoder is None else self.encoder.transform(X))
         if trained_on is not None and features.shape[1] != trained_on.width:
             raise ValueError(
@@ -112,15 +120,15 @@ class Model:
         return self.posterior.recording.training.features
 
     @property
-    def predictor(self) -> Predictor:
-        """The part that new rows need, which holds none of the training cells' scores."""
+    def decision(self) -> Decision:
+        """What new rows need. Its results hold none of the training cells' scores."""
         if self.learner is None:
             raise ValueError(
                 "This model was given probabilities, so it cannot score new rows. Fit it on X."
             )
-        if self._predictor is None:
-            self._predictor = fit_predictor(self.learner, self.posterior)
-        return self._predictor
+        if self._decision is None:
+            self._decision = Decision(self.learner, self.posterior)
+        return self._decision
 
     @property
     def assumptions(self) -> list[Message]:
@@ -140,4 +148,4 @@ class Model:
         return STATE.write({name: value for name, value in vars(self).items() if name[0] != "_"})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(STATE.read(state), _predictor=None)
+        vars(self).update(STATE.read(state), _decision=None)

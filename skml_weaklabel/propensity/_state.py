@@ -11,10 +11,12 @@ from .._labels.answers import Answers
 from .._labels.known import Labels
 from .._labels.space import LabelSpace
 from .._stored.first_learner import FIRST_LEARNER, recorded_probabilities
+from ..metrics import Quality
 from ..preprocessing import Block, Features
 from ._answers.posterior import Posterior
 from ._cells import Cells
 from ._deciding.new_rows import NewRows
+from ._deciding.precision import PrecisionCurve
 from ._recording.recording import Recording
 from ._recording.stated import Stated
 from ._recording.story import Story
@@ -25,6 +27,7 @@ from ._scoring.scorers.kernel import KernelRidge
 from ._scoring.scorers.label_trees import LabelTree, LabelTrees
 from ._scoring.scorers.linear import Linear
 from ._scoring.scorers.network import Networks
+from ._scoring.scorers.ridge import Ridge
 from ._scoring.scorers.rules import Rules
 from ._scoring.scorers.user_model import UserModel
 from ._scoring.scorers.views import DenseScales, EncodedScales, SparseScales, Views
@@ -46,7 +49,7 @@ class FirstLearner:
 
 
 STATE = StateFormat(
-    version=1,
+    version=2,
     parts={
         # What new rows need, and so all that a classifier stores.
         "learner": (Learner, "columns means is_sparse scales which_labels any_label dates"),
@@ -54,17 +57,20 @@ STATE = StateFormat(
         "dense scales": (DenseScales, "centre unit quantiles"),
         "sparse scales": (SparseScales, "inverse_unit idf measured quantiles"),
         "encoded scales": (EncodedScales, "whole"),
-        "committee": (Committee, "label_trees scorers blend"),
+        "committee": (Committee, "label_trees scorers blend earlier"),
         "blend": (Blend, "prior shared leanings"),
-        "forest": (Forest, "feature threshold link roots bags labels row_weights prior"),
+        "pooled forest": (Forest, "feature threshold link roots leaves prior"),
         "kernel ridge": (KernelRidge, "view rows prior decays weights"),
         "label trees": (LabelTrees, "trees common n_labels"),
         "label tree": (LabelTree, "weights first_child n_children label"),
         "linear": (Linear, "weights"),
         "networks": (Networks, "columns n_labels_per_row networks"),
+        "ridge": (Ridge, "prior weights"),
         "rules": (Rules, "hits trials prior"),
         "user's model": (UserModel, "models prior states"),
         "new rows": (NewRows, "shift positives_only tagged_share curve label_shifts"),
+        "quality": (Quality, "figures label_names n_rows against"),
+        "precision curve": (PrecisionCurve, "cuts measured assured against"),
         # What further answers need.
         "settings": (
             ModelSettings,
@@ -88,4 +94,5 @@ STATE = StateFormat(
         "labels": (Labels, "positives negatives space is_complete"),
         "label space": (LabelSpace, "size names ancestors"),
     },
+    retired={"forest": Forest.of_bags},
 )

@@ -48,10 +48,8 @@ class Training:
         if weights is None:
             weights = np.ones(n_rows)
         else:
-            # Single precision cannot hold a wider range.
-            weights[weights < 1e-9 * weights.max()] = 0
+            weights = relative_weights(weights)
             require_a_positive(labels.positives[weights > 0])
-            weights = weights / weights[weights > 0].mean()
         known = _with_both_classes(_without_scarce_negatives(labels))
         return cls(features, labels, known, weights, _related_rows(groups, n_rows))
 
@@ -147,6 +145,13 @@ class Training:
     def sampled(self) -> Labels:
         """The labels of ``sample``, without the negatives that were only assumed for learning."""
         return (self.known if self.known.positives_only else self.labels)[self.sample]
+
+
+def relative_weights(weights: Array) -> Array:
+    """Return weights with a mean of 1 over those that count at all."""
+    # Single precision cannot hold a wider range.
+    kept = np.where(weights < 1e-9 * weights.max(), 0, weights)
+    return kept / kept[kept > 0].mean() if kept.any() else kept
 
 
 def _related_rows(groups: MatrixLike, n_rows: int) -> Array | None:

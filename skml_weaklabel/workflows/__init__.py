@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ._questions import for_a_spreadsheet
     from ._recover import RecoverResult, recover
     from ._suggest import SuggestResult, suggest
+    from ._tagger import Tagger
     from ._train import TrainResult, train
 else:
     __getattr__, __dir__ = lazy_exports(
@@ -31,6 +32,7 @@ else:
             "._questions": ["for_a_spreadsheet"],
             "._recover": ["RecoverResult", "recover"],
             "._suggest": ["SuggestResult", "suggest"],
+            "._tagger": ["Tagger"],
             "._train": ["TrainResult", "train"],
         },
     )
@@ -43,6 +45,7 @@ __all__ = [
     "RecoverResult",
     "Settings",
     "SuggestResult",
+    "Tagger",
     "TrainResult",
     "audit",
     "demo",

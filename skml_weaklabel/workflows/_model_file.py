@@ -16,12 +16,14 @@ from .._io.state import LaterReleaseError
 from .._io.writing import atomic_file
 from .._version import __version__
 from ..adapt import PropensityClassifier
-from ..dataset import check_output
+from ..dataset import FileOptions, Layout, check_output
+from ..preprocessing import without_rare_values
 from ._model_checks import CHECKSUM, check_by_use, checksum
 from ._model_embedding import probe_of, probe_vectors, use_embedding
 from ._model_state import decode, encode
+from ._tagger import Tagger
 
-FORMAT = 1
+FORMAT = 2
 _DOCUMENT, _PROBE = "model.json", "embedding_probe"
 # In bytes, once unpacked.
 _LARGEST_DOCUMENT = 2**30
@@ -34,12 +36,13 @@ def save_model(
     """Write a fitted classifier, with its encoder and label names, to a model file.
 
     Unlike a pickle, the file holds only numbers and text, so loading it runs no code from it.
-    It does hold words and features of the training rows: share it as you would share those.
+    It holds no training row, and no word or category that only one row has. It does hold the
+    other words and categories, the names of columns and tags, and weights learned from the rows.
 
     Parameters
     ----------
     model : PropensityClassifier
-        Fitted with the default ``estimator``.
+        Fitted with the default ``estimator``, by this release or a later one.
     path : path
         The file to write, by custom with the suffix ``.skml``.
     overwrite : bool, default=False
@@ -50,7 +53,7 @@ def save_model(
     load_model : Read the file.
     train : Fit to a data file and save, in one step.
     """
-    if type(model) is not PropensityClassifier:
+    if type(model) not in (PropensityClassifier, Tagger):
         raise TypeError(
             f"save_model takes a PropensityClassifier, not a {type(model).__name__}. "
             "Use pickle for other estimators."
@@ -58,10 +61,16 @@ def save_model(
     check_is_fitted(model)
     path = Path(path).expanduser()
     check_output(path, overwrite=overwrite)
-    write_model(model, None, path)
+    write_model(model if isinstance(model, Tagger) else tagger_of(model, None), path)
 
 
-def load_model(path: str | os.PathLike[str], *, embed: str | None = None) -> PropensityClassifier:
+def load_model(
+    path: str | os.PathLike[str],
+    *,
+    embed: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+) -> Tagger:
     """Read a model file. This runs no code from the file, and downloads nothing but ``embed``.
 
     Parameters
@@ -71,22 +80,42 @@ def load_model(path: str | os.PathLike[str], *, embed: str | None = None) -> Pro
     embed : str, optional
         If the classifier was trained with a sentence-transformers model, that model's name or
         folder. You have to name it, so that a file never decides what is downloaded and run.
+    decimal : {".", ","}, optional
+        The decimal mark in new rows. By default their own cells tell, or else the training file.
+    date_order : {"day-first", "month-first"}, optional
+        The same for dates such as ``01/02/2024``.
 
     Returns
     -------
-    PropensityClassifier
-        The fitted classifier.
+    Tagger
+        A fitted classifier that also takes dicts and strings, and reads values as ``train`` did.
 
     See Also
     --------
     save_model : Write the file.
     predict : Tag the rows of a data file with it.
     """
-    return read_model(Path(path).expanduser(), embed)[0]
+    spelling = FileOptions(decimal=decimal, date_order=date_order)
+    tagger = _read_model(Path(path).expanduser(), embed)
+    tagger._spelling = {"decimal": spelling.decimal, "date_order": spelling.date_order}
+    return tagger
 
 
-def write_model(model: PropensityClassifier, layout: dict[str, Any] | None, path: Path) -> None:
+def tagger_of(model: PropensityClassifier, layout: Layout | None) -> Tagger:
+    """Return the model as a file will hold it: without what single training rows left in it."""
+    tagger = Tagger._of(model, layout)
+    if model.encoder_ is not None:
+        tagger.encoder_ = without_rare_values(model.encoder_)
+    return tagger
+
+
+def write_model(tagger: Tagger, path: Path) -> None:
     """Write the model with the layout of the file that it was trained on, if there was one."""
+    if not hasattr(tagger, "quality_"):
+        raise ValueError(
+            f"This model is from release {tagger.package_version_}, and holds training rows, which "
+            "a model file no longer may. Fit it again, or keep the file or pickle that it is from."
+        )
     with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
 
         def store(array: Array) -> str:
@@ -98,17 +127,16 @@ def write_model(model: PropensityClassifier, layout: dict[str, Any] | None, path
         document = {
             "format": FORMAT,
             "written_by": __version__,
-            "layout": layout,
-            "classifier": encode(model, store),
-            _PROBE: probe_of(model),
+            "layout": tagger._layout,
+            "classifier": encode(tagger._classifier(), store),
+            _PROBE: probe_of(tagger),
         }
         document[CHECKSUM] = checksum(document, archive.filelist)
         with _new_member(archive, _DOCUMENT) as member:
             member.write(json.dumps(document).encode("ascii"))
 
 
-def read_model(path: Path, embed: str | None) -> tuple[PropensityClassifier, dict[str, Any] | None]:
-    """Undo ``write_model``."""
+def _read_model(path: Path, embed: str | None) -> Tagger:
     with path.open("rb") as file:
         with _reporting_damage(path):
             archive = zipfile.ZipFile(file)
@@ -119,7 +147,7 @@ def read_model(path: Path, embed: str | None) -> tuple[PropensityClassifier, dic
         if is_later:
             raise ValueError(
                 f"{path} has model format {document['format']}, from a later version of "
-                f"skml_weaklabel. Version {__version__} reads format {FORMAT}. Upgrade it."
+                f"skml_weaklabel. Version {__version__} reads up to {FORMAT}. Upgrade it."
             )
         with _reporting_damage(path):
             model, layout = _read_classifier(archive, document), document["layout"]
@@ -129,7 +157,7 @@ def read_model(path: Path, embed: str | None) -> tuple[PropensityClassifier, dic
             probe_vectors(embed)  # One that cannot be loaded is no fault of the file.
         with _reporting_damage(path):
             check_by_use(model, layout)
-    return model, layout
+    return Tagger._of(model, layout)
 
 
 def _read_document(archive: zipfile.ZipFile) -> dict[str, Any]:

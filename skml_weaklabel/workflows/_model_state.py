@@ -21,6 +21,13 @@ _SPARSE = {
     for cls in (sparse.csr_matrix, sparse.csc_matrix, sparse.csr_array, sparse.csc_array)
 }
 _SCALARS = (type(None), bool, int, float, str)
+#: An array is stored as the first of these that holds its values exactly.
+_NARROWER = {
+    "float32": ["float16"],
+    "float64": ["float16", "float32"],
+    "int32": ["uint8", "uint16"],
+    "int64": ["uint8", "uint16", "int32"],
+}
 DEEPEST = 100
 
 
@@ -41,6 +48,8 @@ def encode(value: Any, store: Callable[[Array], str]) -> Any:
         return {"dict": [each(value), each(value.values())]}
     if kind is np.ndarray and value.dtype == object:
         return {"objects": [value.shape, each(value.flat)]}
+    if kind is np.ndarray and (narrow := _narrowed(value)).dtype != value.dtype:
+        return {"narrowed": [store(narrow), value.dtype.name]}
     if kind is np.ndarray:
         return {"array": store(value)}
     if isinstance(value, str | os.PathLike):
@@ -56,6 +65,12 @@ def encode(value: Any, store: Callable[[Array], str]) -> Any:
         f"A model file holds only numbers and text, so it cannot hold a {kind.__name__}. "
         "Fit with the default estimator and a whole number as random_state, or use pickle."
     )
+
+
+def _narrowed(array: Array) -> Array:
+    with np.errstate(over="ignore"):
+        versions = map(array.astype, _NARROWER.get(array.dtype.name, []))
+        return next((narrow for narrow in versions if np.array_equal(narrow, array)), array)
 
 
 def decode(value: Any, fetch: Callable[[str], Array], depth: int = 0) -> Any:
@@ -76,6 +91,8 @@ def decode(value: Any, fetch: Callable[[str], Array], depth: int = 0) -> Any:
             return np.fromiter(items, dtype=object).reshape(shape)
         case "array", str(name):
             return fetch(name)
+        case "narrowed", [str(name), str(dtype)] if dtype in _NARROWER:
+            return fetch(name).astype(dtype)
         case "scalar", str(name):
             return fetch(name)[()]
         case "sparse", [name, shape, data, indices, starts] if name in _SPARSE:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .._core.arrays import MatrixLike
@@ -15,9 +14,9 @@ from .._core.progress import ProgressBar
 from .._labels.tags import tag_lists
 from ..adapt import prediction_of
 from ..dataset import Tagged, check_output, tag_file
-from ..propensity import Prediction
-from ._model_file import read_model
+from ._model_file import load_model
 from ._session import protect_inputs
+from ._tagger import _likeliest
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +96,8 @@ def predict(
     model, file, output = (Path(path).expanduser() for path in (model, file, output))
     protect_inputs(output, file, file_options, embed=embed)
     check_output(output, file, model, overwrite=overwrite)
-    classifier, layout = read_model(model, embed)
+    classifier = load_model(model, embed=embed)
+    layout = classifier._layout
     if layout is None:
         raise ValueError(
             f"{model} was saved from Python, so it does not say how to read a file. "
@@ -127,16 +127,3 @@ def predict(
             **file_options,
         )
     return PredictResult(rows, untagged_rows, pd.Series(counts))
-
-
-def _likeliest(prediction: Prediction, k: int) -> dict[str, list[Any]]:
-    """Return the columns of each rank. A row that has run out of possible tags gets none."""
-    names, probabilities = prediction.top(k)
-    unscored = (0, 0), (0, min(k, prediction.space.size) - names.shape[1])
-    probabilities = np.pad(probabilities.astype(float), unscored)
-    names = np.where(probabilities > 0, np.pad(names, unscored), "")
-    columns = {}
-    for rank in range(names.shape[1]):
-        columns[f"top_{rank + 1}"] = names[:, rank].tolist()
-        columns[f"top_{rank + 1}_probability"] = probabilities[:, rank].round(4).tolist()
-    return columns

@@ -1,7 +1,7 @@
 """One data file, with the settings, the answers and the model that belong to it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
@@ -12,14 +12,16 @@ import pandas as pd
 from .._core.choices import UNTAGGED
 from .._core.messages import Message, Option, with_options
 from .._core.parameters import SEED, one_of
+from .._core.progress import ProgressBar
 from .._estimators.propensity import PropensityMixin, estimator_of
 from .._io.writing import is_same_file
 from .._labels.answers import Answers
 from .._labels.hierarchy import parents_of
 from .._labels.known import Labels
+from .._labels.parsing import parse_labels
 from .._labels.reading import read_labels
 from ..dataset import Batches, Dataset, Sample, check_output, companions_of, load, load_sample
-from ..propensity import Model, ModelSettings
+from ..propensity import Model, ModelSettings, Rows
 from ..review import Review, review_of
 from ._answers.files import AnsweredRows, count_answers, read_answers
 from ._answers.protecting import protect_answers
@@ -145,7 +147,18 @@ class Session:
         shared = {each.name: own[each.name] for each in fields(ModelSettings) if each.name in own}
         settings = ModelSettings(random_state=self.settings.seed, **shared | self.encoder_settings)
         rows = {"sample_weight": data.sample_weight, "groups": data.groups}
-        return Model(settings).fit(data.X, self.labels, answers=answers, **rows)
+        others = self._other_rows_to_learn() if self.other_rows else None
+        return Model(settings).fit(data.X, self.labels, answers=answers, other_rows=others, **rows)
+
+    def _other_rows_to_learn(self) -> Iterator[Rows]:
+        assert self.other_rows is not None
+        total, is_hidden = self.other_rows.n_rows, not self.settings.verbose
+        with ProgressBar(desc="Other rows", unit=" rows", total=total, disable=is_hidden) as bar:
+            for batch in self.other_rows:
+                yield Rows(
+                    batch.X, parse_labels(batch.y, batch.label_encoding), batch.sample_weight
+                )
+                bar.update(batch.y.shape[0])
 
     @cached_property
     def review(self) -> Review:

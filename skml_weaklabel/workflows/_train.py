@@ -10,8 +10,9 @@ from .._core.process import keeps_process_settings
 from ..adapt import PropensityClassifier
 from ..dataset import Dataset, layout_of
 from ..review import findings
-from ._model_file import write_model
+from ._model_file import tagger_of, write_model
 from ._session import Session
+from ._tagger import Tagger
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +22,9 @@ class TrainResult:
     Parameters
     ----------
     data : Dataset
-        The file as it was read.
-    model : PropensityClassifier
-        The fitted classifier.
+        The file as it was read, or the sample of a large one.
+    model : Tagger
+        What the model file holds. Its ``quality_`` tells how good it is.
     n_answers : int, default=0
         How many cells a person answered. A checked row has one for each label.
     n_checked_rows : int, default=0
@@ -32,6 +33,8 @@ class TrainResult:
         How many cells a person answered in the other rows.
     findings : str, default=""
         How much is missing, or that this is not measured, and what was assumed.
+    n_other_rows : int, default=0
+        How many rows of a large file were learned from in batches, besides those of ``data``.
 
     See Also
     --------
@@ -39,11 +42,12 @@ class TrainResult:
     """
 
     data: Dataset
-    model: PropensityClassifier
+    model: Tagger
     n_answers: int = 0
     n_checked_rows: int = 0
     n_single_answers: int = 0
     findings: str = ""
+    n_other_rows: int = 0
 
 
 @keeps_process_settings
@@ -59,7 +63,7 @@ def train(
 
     Give it the tags as they were recorded, not those that :func:`recover` completed: it allows
     for the missing ones itself. If many rows have no tag and nothing tells why, it stops and asks
-    for ``untagged``.
+    for ``untagged``. A large file is read in batches, so that memory stays bounded.
 
     Parameters
     ----------
@@ -78,20 +82,25 @@ def train(
     Returns
     -------
     TrainResult
-        The data and the fitted classifier.
+        The data, and the tagger with its measured quality.
 
     See Also
     --------
     predict : Tag new rows with the model file.
     load_model : Use it from Python.
     """
-    session, output = Session(file, options, on_load), Path(output).expanduser()
+    session, output = Session(file, options, on_load, in_batches=True), Path(output).expanduser()
     session.check_output(output, overwrite)
     model = session.estimator(PropensityClassifier, verbose=False)
     # The model sets aside a column that only tells who tagged a row.
     roles = session.model.encoder.roles_ if session.model.encoder else {}
     unused = [name for name, role in roles.items() if role == "ignored"]
-    write_model(model, layout_of(session.data, unused), output)
+    tagger = tagger_of(model, layout_of(session.data, unused))
+    write_model(tagger, output)
     return TrainResult(
-        session.data, model, **session.answer_counts, findings=findings(session.model)
+        session.data,
+        tagger,
+        **session.answer_counts,
+        findings=findings(session.model),
+        n_other_rows=session.other_rows.n_rows if session.other_rows else 0,
     )

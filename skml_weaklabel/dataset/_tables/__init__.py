@@ -12,6 +12,7 @@ which cells other labels need, for ``rewrite`` and ``save``, and ``tagging`` wri
 from functools import partial
 
 from .._format import Format
+from .features import read_features
 from .formats.fasttext import has_fasttext_lines
 from .formats.kinds import KINDS
 from .frames import read_strings, write_frame
@@ -43,4 +44,11 @@ TABLE_FORMATS = [
     for name, (kind, suffixes) in KINDS.items()
 ]
 
-__all__ = ["TABLE_FORMATS", "has_fasttext_lines", "parse_literal", "read_strings", "write_frame"]
+__all__ = [
+    "TABLE_FORMATS",
+    "has_fasttext_lines",
+    "parse_literal",
+    "read_features",
+    "read_strings",
+    "write_frame",
+]

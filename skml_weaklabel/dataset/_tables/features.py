@@ -1,26 +1,41 @@
 """From a table's cells to the typed columns of ``X``."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 import pandas as pd
 
 from ..._core.messages import Message, Option, with_options
 from ..._io.errors import shown
+from .._options import FileOptions
 from .block import Block, Column
-from .formats.table import TableFile
+from .cells import plain_value
 from .notations import NOTATIONS, NotationEvidence
+
+
+class Origin(Protocol):
+    """Where some cells come from, such as a ``TableFile``."""
+
+    @property
+    def options(self) -> FileOptions: ...
+
+    @property
+    def separator(self) -> str | None: ...
+
+    def require(self, name: str, purpose: str) -> str: ...
+
+    def error(self, cause: str, number: int | None = None) -> ValueError: ...
 
 
 class FeatureReader:
     """Reads the feature columns of one file, once it has seen how the whole file spells them.
 
-    ``trained`` has the ``decimal`` and ``date_order`` of the training file.
+    ``trained`` has the ``conventions`` of the training file.
     """
 
     def __init__(
         self,
-        table: TableFile,
+        table: Origin,
         roles: dict[str, str],
         blocks: Iterable[Block],
         trained: dict[str, str],
@@ -36,6 +51,8 @@ class FeatureReader:
                 found.add(block, self._own_names[name])
         #: The conventions that are known to hold in the whole file, by argument.
         self.conventions = {name: value for name, value in stated.items() if value}
+        if unreadable := table.options.unreadable or trained.get("unreadable"):
+            self.conventions["unreadable"] = unreadable
         for notation in NOTATIONS.values():
             told = {c for e in evidence.values() if e.notation is notation for c in e.telling}
             if len(told) == 1:
@@ -65,7 +82,7 @@ class FeatureReader:
         self, name: str, found: NotationEvidence, stated: str | None, trained: dict[str, str]
     ) -> str:
         table, notation, argument = self._table, found.notation, found.notation.argument
-        if (odd := found.unreadable) and table.options.unreadable is None:
+        if (odd := found.unreadable) and "unreadable" not in self.conventions:
             cause = f"{shown(odd.text)} in the column {name!r} is no {notation.role}. Mend it, "
             advice = (
                 "state `unreadable='empty'` to read it and any like it as missing, or name the "
@@ -100,3 +117,18 @@ class FeatureReader:
         first, second = (Option(argument, repr(each)) for each in notation.conventions)
         cause = f"{shown(doubt.text)} in the column {name!r} can be read in two ways. "
         raise table.error(Message(cause, "State ", first, " or ", second, "."), doubt.number)
+
+
+def read_features(
+    origin: Origin, roles: dict[str, str], columns: dict[str, list[Any]], trained: dict[str, str]
+) -> pd.DataFrame:
+    """Read Python's values as the cells of a file."""
+    if not any(columns.values()):
+        raise ValueError("X has no rows. Pass at least one.")
+    block = Block.of_columns(
+        {
+            name: Column([None if cell is pd.NA else plain_value(cell) for cell in cells])
+            for name, cells in columns.items()
+        }
+    )
+    return FeatureReader(origin, roles, [block], trained).frame(block)

@@ -1,6 +1,7 @@
 """Predicting the labels of new rows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,11 +9,9 @@ from ..._core.arrays import Array, Matrix, Sparse
 from ..._core.process import one_blas_thread
 from ..._labels.hierarchy import raise_parents
 from ..._labels.space import LabelSpace
-from .._answers.posterior import Posterior
 from .._cells import Cells
 from .._scoring.learner import Learner
-from .new_rows import NewRows, fit_new_rows
-from .thresholds import f1_thresholds
+from .new_rows import NewRows
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,32 @@ class Prediction:
 
     @property
     def labels(self) -> Matrix:
-        is_predicted = self.relevance > self.thresholds[self.cells.labels]
-        return self.cells.spread(is_predicted.astype(np.int64))
+        return self.cells.spread(self._is_predicted.astype(np.int64))
+
+    @property
+    def label_numbers(self) -> list[Array]:
+        """Each row's predicted labels."""
+        return self._by_row(self._is_predicted)
+
+    def tags(self, cut: float = 0.0) -> tuple[list[list[Any]], list[list[Any]]]:
+        """Return the names of each row's predicted labels that reach a cut, and of the others."""
+        names, is_predicted = self.space.names_or_numbers, self._is_predicted
+        is_sure = self.relevance >= cut
+        sure, doubtful = (
+            [names[labels].tolist() for labels in self._by_row(is_predicted & mask)]
+            for mask in (is_sure, ~is_sure)
+        )
+        return sure, doubtful
+
+    def _by_row(self, mask: Array) -> list[Array]:
+        rows, places = np.nonzero(mask)
+        labels = self.cells.labels_at(rows, places)
+        ends = np.searchsorted(rows, np.arange(1, len(mask)))
+        return np.split(labels[np.lexsort((labels, rows))], ends)
+
+    @property
+    def _is_predicted(self) -> Array:
+        return self.relevance > self.thresholds[self.cells.labels]
 
     def top(self, k: int) -> tuple[Array, Array]:
         """Return the names of each row's ``k`` likeliest labels, and their probabilities."""
@@ -59,13 +82,3 @@ class Predictor:
                 cells = Cells.best_of(raised, min(widest, cells.n_labels - 1))
             relevance = cells.take(raised)
         return Prediction(cells, relevance, self.thresholds, self.space)
-
-
-def fit_predictor(learner: Learner, posterior: Posterior) -> Predictor:
-    recording, space = posterior.recording, posterior.space
-    new_rows = fit_new_rows(posterior)
-    held_out = recording.cells.spread(new_rows.relevance(recording.scores))
-    thresholds = f1_thresholds(held_out[recording.training.distinct], posterior.is_seen)
-    # No parent is less likely than its child, so it is now predicted whenever that is.
-    thresholds = -raise_parents(-thresholds[None], space.ancestors)[0]
-    return Predictor(learner, new_rows, thresholds, space)

@@ -23,6 +23,7 @@ from .scorers.kernel import fit_kernels
 from .scorers.label_trees import SHORTLIST, LabelTrees, fit_label_trees
 from .scorers.linear import fit_linear
 from .scorers.network import fit_networks
+from .scorers.ridge import fit_ridge, suits_ridge
 from .scorers.rules import fit_rules
 from .scorers.task import FitScorers, Scorer, Task, by_folds, deal_folds
 from .scorers.user_model import fit_user_model
@@ -35,8 +36,8 @@ _FEWEST_EMPTY_ROWS = 10
 # For each view of the features, how fast similarity falls with distance.
 _KERNELS = {"weighted": [1.0, 4.0], "levelled": [3.0]}
 _ONE_KERNEL = {"weighted": [1.5]}
-# On more sparse rows than this, further kernels cost much and add little to the linear scorer.
-_MOST_ROWS_FOR_ALL_KERNELS = 2000
+# On more sparse rows than this, trees cost as much as all other scorers, and add next to nothing.
+_MOST_SPARSE_ROWS_FOR_TREES = 4000
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,17 @@ class Committee:
     label_trees: LabelTrees | None
     scorers: list[Scorer]
     blend: Blend
+    #: The committee of a sample, if the scorers are those that learned from the other rows.
+    earlier: "Committee | None" = None
 
     def predict(self, views: Views) -> tuple[Cells, Array]:
         cells, scores = Cells.every(len(self.blend.prior)), []
         if self.label_trees:
             cells, by_trees = self.label_trees.shortlist(views)
             scores.append(by_trees)
+        if self.earlier:
+            cells, by_earlier = self.earlier.predict(views)
+            scores.append(by_earlier[None])
         scores += [scorer.predict(views, cells) for scorer in self.scorers]
         return cells, self.blend.probabilities(np.concatenate(scores), cells)
 
@@ -103,11 +109,13 @@ class Learner:
         if_labelled = np.vstack([part.if_labelled for part in parts])
         return Scores(cells, if_labelled, np.concatenate([part.by_row for part in parts]))
 
+    def views(self, X: Matrix) -> Views:
+        return _views(new_features(_used(X, self.columns), self.means, self.is_sparse), self.scales)
+
     def _predict_block(self, X: Matrix) -> Scores:
-        features = new_features(_used(X, self.columns), self.means, self.is_sparse)
-        views = _views(features, self.scales)
+        views = self.views(X)
         if isinstance(self.any_label, Committee):
-            undated = views if self.dates is None else _views(features, self.scales, self.dates)
+            undated = views if self.dates is None else _views(views.given, self.scales, self.dates)
             by_row = self.any_label.predict(undated)[1][:, 0]
         else:
             by_row = np.full(X.shape[0], self.any_label)
@@ -157,7 +165,7 @@ def _fit_learner(
     features, means = training_features(_used(X, columns))
     del X
     scales = fit_scales(features, kinds) if is_ours else None
-    task = _label_task(training, _views(features, scales), rng, settings.n_jobs)
+    task = label_task(training, _views(features, scales), rng, settings.n_jobs)
     fit = partial(_fit_committee, settings=settings, is_grouped=training.groups is not None)
     which_labels, cells, if_labelled, unblended = fit(task)
 
@@ -190,7 +198,7 @@ def _views(features: Matrix, scales: Scales | None, blanked: Array | None = None
 
 def calibrate(training: Training, probabilities: Matrix, rng: np.random.Generator) -> Scores:
     """Do for a user's own out-of-sample scores what the blend does for those of our scorers."""
-    task = _label_task(training, Views(None), rng, 1)
+    task = label_task(training, Views(None), rng, 1)
     if _are_many(task) and task.usable is None:
         task = replace(task, cells=Cells.best_of(probabilities, SHORTLIST))
     given = task.cells.take(probabilities).astype(np.float32)
@@ -200,7 +208,7 @@ def calibrate(training: Training, probabilities: Matrix, rng: np.random.Generato
     return Scores(task.cells, fit_blend(given[None], task)[1], by_row, given)
 
 
-def _label_task(
+def label_task(
     training: Training, views: Views, rng: np.random.Generator, n_jobs: int | None
 ) -> Task:
     known, usable = training.known, None
@@ -274,22 +282,20 @@ def _fit_committee(
 def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
     """Choose the scorers that repay their time on this kind of task."""
     is_sparse = sparse.issparse(task.views.weighted)
-    is_long = is_sparse and len(task.rows) > _MOST_ROWS_FOR_ALL_KERNELS
     cross_validated: list[FitScorers] = []
     # These score each row as if only that one had been left out.
-    by_rows: list[FitScorers] = [fit_forest]
-    if task.n_labels == 1:
-        if is_sparse:
-            cross_validated.append(fit_linear)
-        else:
-            by_rows.append(partial(fit_kernels, sharpness=_ONE_KERNEL))
-    elif task.cells.is_shortlist:
-        by_rows.append(fit_rules)
+    by_rows: list[FitScorers] = []
+    if task.cells.is_shortlist:
+        by_rows = [fit_forest, fit_rules]
+    elif is_sparse:
+        cross_validated = [fit_networks, fit_linear]
+        by_rows += [fit_forest] * (len(task.rows) <= _MOST_SPARSE_ROWS_FOR_TREES)
+        if task.n_labels > 1:
+            by_rows += [fit_rules] + [fit_ridge] * suits_ridge(task)
+    elif task.n_labels > 1:
+        cross_validated = [fit_networks]
+        by_rows = [fit_forest, fit_rules, partial(fit_kernels, sharpness=_KERNELS)]
     else:
-        cross_validated = [fit_networks, fit_linear] if is_sparse else [fit_networks]
-        by_rows += [
-            fit_rules,
-            partial(fit_kernels, sharpness=_ONE_KERNEL if is_long else _KERNELS),
-        ]
+        by_rows = [fit_forest, partial(fit_kernels, sharpness=_ONE_KERNEL)]
     # Scorers that leave out single rows would still learn from the rest of a row's group.
     return cross_validated + [partial(by_folds, fit) if is_grouped else fit for fit in by_rows]

@@ -26,13 +26,13 @@ class Landmarks:
             result = np.zeros((X.shape[0], len(self._norms)), dtype=np.float32)
             _add_differences(writable(X, np.float32), self._columns, result)
             return result.astype(dtype, copy=False)
-        result = self._products(X, dtype)
+        result = self.products(X, dtype)
         result *= -2
         result += row_norms(X.astype(float), squared=True).astype(dtype)[:, None]
         result += self._norms.astype(dtype)
         return np.maximum(result, 0, out=result)
 
-    def _products(self, X: Matrix, dtype: type) -> Array:
+    def products(self, X: Matrix, dtype: type) -> Array:
         if isinstance(X, np.ndarray):
             return X.astype(dtype, copy=False) @ self._columns.astype(dtype, copy=False)
         columns: Sparse = self._columns

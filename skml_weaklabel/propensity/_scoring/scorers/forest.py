@@ -1,16 +1,18 @@
 """Extremely randomised trees, with out-of-bag scores.
 
 scikit-learn's forests hold a dense value per node and label, which is gigabytes at a thousand
-labels. These trees are grown on a random projection of the labels, and a leaf lists its rows.
+labels. These trees are grown on a random projection of the labels, and a leaf holds a sparse mean.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from ...._core.arrays import Array, Matrix, Sparse
 from ...._core.parallel import map_blocks, row_blocks
+from ...._core.pooling import POOLED_ROWS
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled, writable
 from .task import Scorer, Task
@@ -29,16 +31,40 @@ _TREES_PER_JOB = 25
 
 @dataclass
 class Forest:
-    #: The nodes of all trees, as ``grow_tree`` describes them.
+    #: The nodes of all trees, as ``grow_tree`` describes them. A leaf has the feature -1.
     feature: Array
     threshold: Array
     link: Array
     roots: Array
-    #: For each tree, the rows it was grown on, sorted by leaf.
-    bags: Array
-    labels: Sparse
-    row_weights: Array
+    #: A row for each node, which for a leaf is the mean of its training rows' labels.
+    leaves: Sparse
     prior: Array
+
+    @classmethod
+    def of_bags(
+        cls,
+        feature: Array,
+        threshold: Array,
+        link: Array,
+        roots: Array,
+        bags: Array,
+        labels: Sparse,
+        row_weights: Array,
+        prior: Array,
+    ) -> Self:
+        """``bags`` has the rows that each tree was grown on, sorted by leaf.
+
+        Release 0.2.0 stored a forest as these arguments.
+        """
+        is_leaf = feature < 0
+        sizes = np.where(is_leaf, np.minimum(-feature, _MOST_VOTERS_PER_LEAF), 0)
+        starts, nodes = np.append(0, sizes.cumsum()), np.repeat(np.arange(len(sizes)), sizes)
+        places = link[nodes] + np.arange(len(nodes)) - starts[nodes]
+        members = bags[np.searchsorted(roots, nodes, "right") - 1, places]
+        shares = row_weights[members] / np.bincount(nodes, row_weights[members])[nodes]
+        voters = Sparse((shares.astype(np.float32), members, starts), (len(sizes), labels.shape[0]))
+        leaves = (voters @ labels).sorted_indices()
+        return cls(np.where(is_leaf, -1, feature), threshold, link * ~is_leaf, roots, leaves, prior)
 
     def predict(self, views: Views, cells: Cells) -> Array:
         voters = np.ones((views.for_trees.shape[0], len(self.roots)), dtype=bool)
@@ -51,9 +77,8 @@ class Forest:
         nodes = (self.feature, self.threshold, self.link, self.roots)
         _descend(as_rows(X), X.shape[1], *nodes, writable(voters, bool), leaves)
         sums = np.zeros((len(voters), cells.width), dtype=np.float32)
-        members = (self.feature, self.link, self.bags, self.row_weights)
         wanted = writable(cells.labels, np.int32)
-        _add_votes(leaves, *members, as_rows(self.labels), cells.n_labels, wanted, sums)
+        _add_votes(leaves, as_rows(self.leaves), cells.n_labels, wanted, sums)
         counts = voters.sum(axis=1, keepdims=True, dtype=np.float32)
         prior = self.prior[cells.labels].astype(np.float32)
         return np.where(counts > 0, sums / np.maximum(counts, 1), prior)
@@ -65,7 +90,7 @@ def fit_forest(task: Task) -> list[tuple[Scorer, Array]]:
     share = _SPARSE_SHARE if sparse.issparse(X) else min(2 * X.shape[1] ** -0.5, 0.5)
     per_row = share * X.shape[1] if isinstance(X, np.ndarray) else X.nnz / X.shape[0]
     most_rows = int(np.clip(_VALUES_PER_SPLIT / max(per_row, 1), 64, 300))
-    shared = (task, bag_size, (share, 1 + bag_size // 3000, most_rows))
+    shared = (task, bag_size, (share, POOLED_ROWS, most_rows))
     # Small trees are quick to grow, and noisy, so there are more of them.
     n_trees = int(np.clip(100_000 // bag_size, 50, 150))
     seeds = task.seeds(n_trees)
@@ -73,7 +98,7 @@ def fit_forest(task: Task) -> list[tuple[Scorer, Array]]:
     trees = [tree for grown in map_blocks(_grow, shared, jobs, task.n_jobs) for tree in grown]
 
     features, thresholds, links, bags = zip(*trees, strict=True)
-    forest = Forest(
+    forest = Forest.of_bags(
         feature=np.concatenate(features),
         threshold=np.concatenate(thresholds),
         link=np.concatenate(links),
@@ -85,7 +110,7 @@ def fit_forest(task: Task) -> list[tuple[Scorer, Array]]:
     )
     voters = task.rng.random((task.n_rows, n_trees), dtype=np.float32) >= bag_size / len(task.rows)
     voters[task.rows] = True
-    voters[forest.bags, np.arange(n_trees)[:, None]] = False
+    voters[np.array(bags), np.arange(n_trees)[:, None]] = False
     blocks = [
         (X[rows], task.cells.of_rows(rows), voters[rows]) for rows in row_blocks(task.n_rows, 4000)
     ]
@@ -144,37 +169,19 @@ def _descend(
 
 
 @compiled
-def _add_votes(
-    leaves: Array,
-    feature: Array,
-    link: Array,
-    bags: Array,
-    row_weights: Array,
-    labels: Rows,
-    n_labels: int,
-    wanted: Array,
-    sums: Array,
-) -> None:
-    starts, label_of, votes = labels
+def _add_votes(leaves: Array, means: Rows, n_labels: int, wanted: Array, sums: Array) -> None:
+    starts, label_of, votes = means
     places = np.zeros(n_labels, dtype=np.int32)
     for row in range(len(leaves)):
         own = wanted[row % len(wanted)]
         for place in range(len(own)):
             places[own[place]] = place + 1
-        for tree in range(len(bags)):
-            leaf = leaves[row, tree]
+        for leaf in leaves[row]:
             if leaf < 0:
                 continue
-            members = bags[
-                tree, link[leaf] : link[leaf] + min(-feature[leaf], _MOST_VOTERS_PER_LEAF)
-            ]
-            total = 0.0
-            for member in members:
-                total += row_weights[member]
-            for member in members:
-                for entry in range(starts[member], starts[member + 1]):
-                    place = places[label_of[entry]]
-                    if place > 0:
-                        sums[row, place - 1] += votes[entry] * row_weights[member] / total
+            for entry in range(starts[leaf], starts[leaf + 1]):
+                place = places[label_of[entry]]
+                if place > 0:
+                    sums[row, place - 1] += votes[entry]
         for label in own:
             places[label] = 0

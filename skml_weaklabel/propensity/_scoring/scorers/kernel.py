@@ -1,26 +1,33 @@
-"""Kernel ridge regression, with leave-one-out scores in closed form."""
+"""Kernel ridge regression on dense features, with leave-one-out scores in closed form.
+
+The model is spanned by landmarks (Nyström's method), so its time grows with the rows and not with
+their cube. Each landmark is the mean of a few near rows, so it holds no training row either.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.linalg import blas, lapack
+from scipy import sparse
+from scipy.linalg import blas
 from sklearn.utils.extmath import row_norms
 
 from ...._core.arrays import Array, Matrix
 from ...._core.parallel import map_blocks, row_blocks
+from ...._core.pooling import POOLED_ROWS
 from ..._cells import Cells
 from .distances import Landmarks
+from .least_squares import (
+    TRIAL_ROWS,
+    choose_penalty,
+    inverse_root,
+    targets_of,
+    without_own_labels,
+)
 from .task import Scorer, Task
 from .views import Views
 
-# Up to this many rows the fit is exact. Past it, a sample of them spans the model (Nyström's
-# method), so that time grows with the rows and not with their cube.
-_MOST_EXACT_ROWS = 5500
-_LANDMARKS = 2000
-_PENALTIES = np.geomspace(0.01, 10, 10)
-_TRIAL_ROWS = 700
+_MOST_LANDMARKS = 2000
 _BLOCK_ROWS = 2000
 # Keeps the similarities of duplicate rows invertible in single precision.
 _JITTER = 3e-3
@@ -32,6 +39,7 @@ class KernelRidge:
 
     #: "weighted" or "levelled".
     view: str
+    #: The landmarks. Those of release 0.2.0 are training rows, and may be sparse.
     rows: Matrix
     prior: Array
     decays: Array
@@ -65,28 +73,20 @@ def _landmarks(rows: Matrix, view: str) -> Landmarks:
 
 def _fit_view(shared: tuple[Task, Array], job: tuple[str, list[float]]) -> tuple[Scorer, Array]:
     (task, rows), (view, sharpness) = shared, job
-    X, is_exact = getattr(task.views, view), len(rows) <= _MOST_EXACT_ROWS
-    chosen = rows if is_exact else rows[:_LANDMARKS]
-    landmarks = _landmarks(X[chosen].astype(np.float32), view)
-    distances = landmarks.distances(landmarks.rows, np.float32)
-    decays = np.array(sharpness) / max(distances.mean(dtype=float), 1e-9)
-    targets = _targets(task, chosen)
+    X, trial = getattr(task.views, view).astype(np.float32), rows[:TRIAL_ROWS]
+    landmarks = _landmarks(_pooled_rows(X[rows[: POOLED_ROWS * _MOST_LANDMARKS]], view), view)
+    among_landmarks = landmarks.distances(landmarks.rows, np.float32)
+    among_trial = _landmarks(X[trial], view).distances(X[trial], np.float32)
+    decays = np.array(sharpness) / max(among_trial.mean(dtype=float), 1e-9)
 
-    weights = np.empty((len(decays), len(chosen), task.n_labels), dtype=np.float32)
+    weights = np.empty((len(decays), len(landmarks.rows), task.n_labels), dtype=np.float32)
     scores = np.empty((len(decays), task.n_rows, task.n_labels), dtype=np.float32)
     for place, decay in enumerate(decays):
-        similarities = _similarities(distances, decay)
-        penalty = _choose_penalty(similarities, targets[:, :-1], task.weights[chosen])
-        if is_exact:
-            fit = _fit_exactly(similarities, targets, penalty / task.weights[rows])
-        else:
-            fit = _fit_on_landmarks(task, X, rows, landmarks, decay, similarities, penalty)
-        weights[place], left_out = fit[0][:, :-1], fit[1]
-        # Where similar rows do not replace the labels' rates, those must lose the row as well.
-        own_share = (1 - left_out[:, -1]) * task.weights[rows] / (task.weights.sum() + 1)
-        scores[place, rows] = left_out[:, :-1] - own_share[:, None].astype(
-            np.float32
-        ) * task.centred(rows)
+        penalty = choose_penalty(task, trial, _similarities(among_trial, decay))
+        similarities = _similarities(among_landmarks, decay)
+        fitted, left_out = _fit(task, X, rows, landmarks, decay, similarities, penalty)
+        weights[place] = fitted[:, :-1]
+        scores[place, rows] = without_own_labels(task, rows, left_out)
     for block in row_blocks(len(task.other_rows), _BLOCK_ROWS):
         others = task.other_rows[block]
         distances = landmarks.distances(X[others], np.float32)
@@ -96,9 +96,22 @@ def _fit_view(shared: tuple[Task, Array], job: tuple[str, list[float]]) -> tuple
     return KernelRidge(view, landmarks.rows, task.prior, decays, weights), scores
 
 
-def _targets(task: Task, rows: Array) -> Array:
-    """The centred labels, and a column of ones that shows how far a score rests on other rows."""
-    return np.pad(task.centred(rows), [(0, 0), (0, 1)], constant_values=1)
+def _pooled_rows(X: Array, view: str) -> Array:
+    """Deal the rows into groups of near ones, and return each group's mean."""
+    others, is_free = _landmarks(X, view), np.ones(len(X), dtype=bool)
+    pools = []
+    for block in row_blocks(len(X), _BLOCK_ROWS // 4):
+        rows = block.start + np.flatnonzero(is_free[block])
+        for row, distances in zip(rows, others.distances(X[rows], np.float32), strict=True):
+            if not is_free[row]:
+                continue
+            pool = np.flatnonzero(is_free)
+            if len(pool) >= 2 * POOLED_ROWS:
+                distances[row] = -1
+                pool = pool[np.argpartition(distances[pool], POOLED_ROWS)[:POOLED_ROWS]]
+            is_free[pool] = False
+            pools.append(X[pool].mean(axis=0))
+    return np.array(pools)
 
 
 def _similarities(distances: Array, decay: float) -> Array:
@@ -108,39 +121,9 @@ def _similarities(distances: Array, decay: float) -> Array:
     return np.exp(exponents, out=exponents)
 
 
-def _choose_penalty(similarities: Array, targets: Array, weights: Array) -> float:
-    """Return the penalty with the least leave-one-out error on the first rows."""
-    trial = slice(_TRIAL_ROWS)
-    roots = np.sqrt(weights[trial, None]).astype(np.float32)
-    energy, basis = linalg.eigh(roots * similarities[trial, trial] * roots.T, driver="evd")
-    projected, squares = basis.T @ (roots * targets[trial]), np.square(basis)
-
-    def error(penalty: float) -> float:
-        shrink = (1 / (np.maximum(energy, 0) + penalty)).astype(np.float32)
-        residuals = basis @ (shrink[:, None] * projected) / (squares @ shrink)[:, None]
-        return float(np.square(residuals).sum())
-
-    return float(min(_PENALTIES, key=error))
-
-
-def _inverse_root(matrix: Array, ridge: Array | float) -> Array:
-    """Return the triangle R with ``R.T @ R`` the inverse of ``matrix + ridge``, in its place."""
-    # Rounding errors grow with the largest eigenvalue, which the largest row sum bounds.
-    floor = 2e-6 * blas.sasum(matrix[0]) + 1e-6 * matrix.diagonal().max()
-    matrix[np.diag_indices(len(matrix))] += np.maximum(ridge, floor)
-    root = linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
-    return lapack.strtri(root, lower=True, overwrite_c=True)[0]
-
-
-def _fit_exactly(similarities: Array, targets: Array, penalties: Array) -> tuple[Array, Array]:
-    root = _inverse_root(similarities, penalties)
-    weights = root.T @ (root @ targets)
-    return weights, targets - weights / row_norms(root.T, squared=True)[:, None]
-
-
-def _fit_on_landmarks(
+def _fit(
     task: Task,
-    X: Matrix,
+    X: Array,
     rows: Array,
     landmarks: Landmarks,
     decay: float,
@@ -155,20 +138,20 @@ def _fit_on_landmarks(
         similar = _similarities(landmarks.distances(X[block], np.float32), decay)
         return blas.strmm(1.0, transform, similar.T, lower=True, overwrite_b=True).T
 
-    whiten = _inverse_root(similarities, _JITTER)
+    whiten = inverse_root(similarities, _JITTER)
     gram, cross = np.zeros((size, size)), np.zeros((size, task.n_labels + 1))
     for block in blocks:
         roots = np.sqrt(task.weights[block, None]).astype(np.float32)
         weighted = roots * features(block, whiten)
         gram += weighted.T @ weighted
-        cross += weighted.T @ (roots * _targets(task, block))
-    root = _inverse_root(gram.astype(np.float32), penalty)
+        cross += weighted.T @ (roots * targets_of(task, block))
+    root = inverse_root(gram.astype(np.float32), penalty)
     transform, projected = np.asfortranarray(root @ whiten), root @ cross.astype(np.float32)
 
     scores = []
     for block in blocks:
         design = features(block, transform)
         leverage = (row_norms(design, squared=True) * task.weights[block]).astype(np.float32)
-        others = design @ projected - leverage[:, None] * _targets(task, block)
+        others = design @ projected - leverage[:, None] * targets_of(task, block)
         scores.append(others / np.maximum(1 - leverage[:, None], 1e-4))
     return transform.T @ projected, np.vstack(scores)

@@ -1,23 +1,25 @@
 """Linear support vector machines on sparse features, with cross-validated scores."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from ...._core.arrays import Array, Sparse
+from ...._core.arrays import Array, Matrix, Sparse
 from ...._core.parallel import map_blocks, row_blocks
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled, writable
 from .distances import add_sparse_products
-from .task import FOLDS, Scorer, Task
+from .task import FOLDS, Scorer, Task, later_share, rounded
 from .views import Views
 
 _COST = 0.25
-_EPOCHS = 5
+_EPOCHS, _ONLINE_EPOCHS = 5, 2
 _LABELS_AT_ONCE = 128
-_SMALLEST_WEIGHT = 0.01
+_SMALLEST_WEIGHT, _SMALLEST_ONLINE_WEIGHT = 0.01, 0.02
+_WEIGHT_STEP = 2**-6
 #: Turns a margin into log odds, roughly.
 STEEPNESS = 4.0
 
@@ -29,8 +31,15 @@ class Linear:
     #: Of shape (features + 1, labels). The last row is the intercept.
     weights: Sparse
 
+    @classmethod
+    def of(cls, weights: Matrix) -> Self:
+        kept = Sparse(weights)
+        kept.data = rounded(kept.data, _WEIGHT_STEP)
+        kept.eliminate_zeros()
+        return cls(kept.sorted_indices())
+
     def predict(self, views: Views, cells: Cells) -> Array:
-        return _scores(views.linear, self.weights)[None]
+        return cells.take(_scores(views.linear, self.weights))[None]
 
 
 def fit_linear(task: Task) -> list[tuple[Scorer, Array]]:
@@ -40,7 +49,7 @@ def fit_linear(task: Task) -> list[tuple[Scorer, Array]]:
     for fold, (weights, held_out) in enumerate(map_blocks(_fit_fold, task, jobs, task.n_jobs)):
         scores[0, task.folds == fold] = held_out
         total += weights
-    return [(Linear((total / FOLDS).astype(np.float32)), scores)]
+    return [(Linear.of(total / FOLDS), scores)]
 
 
 def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Sparse, Array]:
@@ -48,13 +57,38 @@ def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Sparse, Array]:
     rng, rows = np.random.default_rng(seed), task.without_fold(fold).rows
     blocks = []
     for labels in row_blocks(task.n_labels, _LABELS_AT_ONCE):
-        signs = 2 * task.positive[rows][:, labels].toarray() - 1
-        if task.usable is not None:
-            signs *= task.usable[rows, labels]
         costs = _COST * task.weights[rows]
-        blocks.append(fit_machines(X[rows], signs, costs, _SMALLEST_WEIGHT, rng))
+        blocks.append(
+            fit_machines(X[rows], _signs(task, rows, labels), costs, _SMALLEST_WEIGHT, rng)
+        )
     weights = sparse.hstack(blocks).tocsr()
     return weights, _scores(X[task.folds == fold], weights)
+
+
+class OnlineMachines:
+    """Each batch of rows moves the machines on from where they were, and their mean is kept."""
+
+    def __init__(self, sample: Task) -> None:
+        shape = (sample.views.weighted.shape[1] + 1, sample.n_labels)
+        self._latest, self._mean = np.zeros((2, *shape), dtype=np.float32)
+        self._n_rows = 0
+
+    def learn(self, batch: Task) -> None:
+        rows = batch.rows
+        X, signs = as_rows(batch.views.linear[rows]), _signs(batch, rows, slice(None))
+        ridges = (0.5 / (_COST * batch.weights[rows])).astype(np.float32)
+        order = np.concatenate([batch.rng.permutation(len(rows)) for _ in range(_ONLINE_EPOCHS)])
+        _descend(X, signs, ridges, order, self._latest)
+        self._n_rows += len(rows)
+        self._mean += later_share(len(rows), self._n_rows) * (self._latest - self._mean)
+
+    def scorer(self) -> Linear:
+        return Linear.of(self._mean * (np.abs(self._mean) > _SMALLEST_ONLINE_WEIGHT))
+
+
+def _signs(task: Task, rows: Array, labels: slice) -> Array:
+    signs = 2 * task.positive[rows][:, labels].toarray() - 1
+    return writable(signs if task.usable is None else signs * task.usable[rows, labels], np.float32)
 
 
 def _scores(X: Sparse, weights: Sparse) -> Array:

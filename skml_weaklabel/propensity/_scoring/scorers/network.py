@@ -14,7 +14,7 @@ from ...._core.arrays import Array, Matrix, Sparse
 from ...._core.parallel import map_blocks, row_blocks
 from ..._cells import Cells
 from ..._compiled import Rows, as_rows, compiled
-from .task import FOLDS, Scorer, Task
+from .task import FOLDS, Scorer, Task, later_share, rounded
 from .views import Views
 
 _HIDDEN_UNITS = 96
@@ -26,7 +26,9 @@ _INPUT_DROPOUT = 0.2
 _CAUTION = np.float32(0.003)
 # The limit on rounds falls from the second number to the first as the rows grow.
 _ROUNDS = (7, 15)
+_MOST_ROUND_ROWS = 6400
 _PATIENCE = 1
+_WEIGHT_STEP = 2**-5
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Networks:
         # In double precision, so that a row's answer does not depend on the rows it came with.
         X = _inputs(views, self.columns).astype(float)
         shares = np.sum([_shares(network, X) for network in self._precise_networks], axis=0)
-        return (self.n_labels_per_row / len(self.networks) * shares)[None]
+        return cells.take(self.n_labels_per_row / len(self.networks) * shares)[None]
 
     @cached_property
     def _precise_networks(self) -> list[list[Array]]:
@@ -51,10 +53,9 @@ def fit_networks(task: Task) -> list[tuple[Scorer, Array]]:
     has_label = (task.positive.getnnz(axis=1) > 0) & (task.weights > 0)
     if task.n_labels < 3 or np.bincount(task.folds[has_label], minlength=FOLDS).min() < 2:
         return []
-    frequency = np.ravel((task.views.for_networks != 0).sum(axis=0))
-    columns = np.sort(np.argsort(-frequency, kind="stable")[:_MOST_COLUMNS])
+    columns = _commonest_columns(task.views)
     X = _inputs(task.views, columns)
-    shared = (X, sparse.diags(task.weights.astype(np.float32)) @ task.votes, task.folds, has_label)
+    shared = (X, _weighted_votes(task), task.folds, has_label)
     networks = list(map_blocks(_train, shared, list(enumerate(task.seeds(FOLDS))), task.n_jobs))
 
     scorer = Networks(columns, float(task.prior.sum()), networks)
@@ -63,6 +64,42 @@ def fit_networks(task: Task) -> list[tuple[Scorer, Array]]:
         rows = task.folds == fold
         scores[0, rows] = scorer.n_labels_per_row * _shares(network, X[rows])
     return [(scorer, scores)]
+
+
+class OnlineNetwork:
+    """One network that passes once over batches of rows. Its weights' running mean is kept."""
+
+    def __init__(self, sample: Task) -> None:
+        self._columns = _commonest_columns(sample.views)
+        self._n_labels_per_row = float(sample.prior.sum())
+        counts = sample.votes.T @ sample.weights
+        self._network = _initial_network(len(self._columns), counts, sample.rng)
+        self._squares = _initial_squares(self._network)
+        self._mean, self._n_rows = [layer.copy() for layer in self._network], 0
+
+    def learn(self, batch: Task) -> None:
+        X = _inputs(batch.views, self._columns)
+        labels = _weighted_votes(batch) / np.float32(self._n_labels_per_row)
+        order = batch.rng.permutation(batch.rows)
+        for block in row_blocks(len(order), _MOST_ROUND_ROWS):
+            rows = order[block]
+            _train_round(self._network, self._squares, X[rows], labels[rows].toarray(), batch.rng)
+            self._n_rows += len(rows)
+            for mean, layer in zip(self._mean, self._network, strict=True):
+                mean += later_share(len(rows), self._n_rows) * (layer - mean)
+
+    def scorer(self) -> Networks:
+        network = [rounded(layer, _WEIGHT_STEP) for layer in self._mean]
+        return Networks(self._columns, self._n_labels_per_row, [network])
+
+
+def _commonest_columns(views: Views) -> Array:
+    frequency = np.ravel((views.for_networks != 0).sum(axis=0))
+    return np.sort(np.argsort(-frequency, kind="stable")[:_MOST_COLUMNS])
+
+
+def _weighted_votes(task: Task) -> Sparse:
+    return sparse.diags(task.weights.astype(np.float32)) @ task.votes
 
 
 def _inputs(views: Views, columns: Array) -> Matrix:
@@ -81,13 +118,12 @@ def _train(shared: tuple[Matrix, Sparse, Array, Array], job: tuple[int, int]) ->
     labels = labels * np.float32(len(training) / counts.sum())
 
     network = _initial_network(X.shape[1], counts, rng)
-    # Each unit's step shrinks with the squared gradients that it has met (AdaGrad).
-    squares = [np.full(len(layer), 1e-6, dtype=np.float32) for layer in network[:2]]
+    squares = _initial_squares(network)
     # The running average of the weights is steadier than the weights themselves.
     average = [layer.copy() for layer in network]
     best, best_loss, best_round = average, np.inf, 0
     for current in range(np.clip(15_000 // len(training), *_ROUNDS)):
-        rows = np.resize(rng.permutation(training), np.clip(len(training), 512, 6400))
+        rows = np.resize(rng.permutation(training), np.clip(len(training), 512, _MOST_ROUND_ROWS))
         _train_round(network, squares, X[rows], labels[rows].toarray(), rng)
         for mean, layer in zip(average, network, strict=True):
             mean += np.float32(2 / (current + 2)) * (layer - mean)
@@ -97,7 +133,7 @@ def _train(shared: tuple[Matrix, Sparse, Array, Array], job: tuple[int, int]) ->
             best, best_loss, best_round = [layer.copy() for layer in average], loss, current
         elif current >= best_round + _PATIENCE:
             break
-    return best
+    return [rounded(layer, _WEIGHT_STEP) for layer in best]
 
 
 def _initial_network(n_inputs: int, counts: Array, rng: np.random.Generator) -> list[Array]:
@@ -105,6 +141,11 @@ def _initial_network(n_inputs: int, counts: Array, rng: np.random.Generator) -> 
     weights = [rng.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape)) for shape in shapes]
     biases = [np.full(_HIDDEN_UNITS, 0.05), np.log(counts + 0.5)]
     return [layer.astype(np.float32) for layer in weights + biases]
+
+
+def _initial_squares(network: list[Array]) -> list[Array]:
+    """Each unit's step shrinks with the squared gradients that it has met (AdaGrad)."""
+    return [np.full(len(layer), 1e-6, dtype=np.float32) for layer in network[:2]]
 
 
 def _dropout(shape: tuple[int, ...], rate: float, rng: np.random.Generator) -> Array:

@@ -111,6 +111,16 @@ def deal_folds(is_labelled: Array, groups: Array | None, rng: np.random.Generato
     return folds[members]
 
 
+def rounded(weights: Array, step: float) -> Array:
+    """Drop the digits that change no score, and would make up most of a model file."""
+    return (np.rint(weights / step) * step + 0.0).astype(np.float32)
+
+
+def later_share(n_new: int, n_all: int) -> np.float32:
+    """Return the newest rows' share of a running mean, in which later rows count for more."""
+    return np.float32(1 - (1 - n_new / n_all) ** 2)
+
+
 def by_folds(fit: FitScorers, task: Task) -> list[tuple[Scorer, Array]]:
     """Cross-validate scorers that would otherwise leave out only single rows."""
     fitted = fit(task)

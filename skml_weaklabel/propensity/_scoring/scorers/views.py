@@ -3,7 +3,7 @@
 Stored models rely on the arithmetic of each kind of scales, so other arithmetic is a new kind.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self, TypeAlias
 
@@ -13,9 +13,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from ...._core.arrays import Array, Matrix, Sparse, to_dense, training_features
+from ...._core.pooling import pooled_percentiles
 from ....preprocessing import Features
-
-_QUANTILES = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,9 @@ class Views:
     def for_networks(self) -> Matrix:
         """The weighted view, without the pieces of words, which are too many for a network."""
         return self.weighted if self.levelled.shape == self.weighted.shape else self.levelled
+
+    def of_rows(self, rows: slice) -> "Views":
+        return Views(*(getattr(self, view.name)[rows] for view in fields(self)))
 
     @cached_property
     def linear(self) -> Sparse:
@@ -63,7 +65,7 @@ class DenseScales:
         spread = np.where(ranges > 0, ranges, np.inf)
         deviation = ((X - centre) / spread).std(axis=0)
         unit = np.where(deviation > 0, deviation, 1) * spread
-        return cls(centre, unit, np.quantile(X, _QUANTILES, axis=0))
+        return cls(centre, unit, pooled_percentiles(X))
 
     def views(self, X: Array) -> Views:
         standard = np.clip((X - self.centre) / self.unit, -5, 5)
@@ -94,7 +96,7 @@ class SparseScales:
             inverse_unit=counts / np.where(totals > 0, totals, 1),
             idf=np.log((1 + X.shape[0]) / (1 + counts)) + 1,
             measured=measured,
-            quantiles=np.quantile(X[:, measured].toarray(), _QUANTILES, axis=0),
+            quantiles=pooled_percentiles(X[:, measured].toarray()),
         )
 
     def views(self, X: Sparse) -> Views:

@@ -1,0 +1,56 @@
+"""The last step of a fit: a predictor, and how good the training rows show it to be."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..._core.arrays import Matrix
+from ..._labels.hierarchy import raise_parents
+from ...metrics import Quality
+from .._answers.posterior import Posterior
+from .._scoring.learner import Learner
+from .new_rows import NewRows, fit_new_rows
+from .precision import PrecisionCurve
+from .predictor import Predictor
+from .thresholds import f1_thresholds
+from .trial import Trial
+
+
+@dataclass(frozen=True)
+class Decision:
+    learner: Learner
+    posterior: Posterior
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        posterior, space = self.posterior, self.posterior.space
+        distinct = self._held_out[posterior.recording.training.distinct]
+        thresholds = f1_thresholds(distinct, posterior.is_seen)
+        # No parent is less likely than its child, so it is now predicted whenever that is.
+        thresholds = -raise_parents(-thresholds[None], space.ancestors)[0]
+        return Predictor(self.learner, self._new_rows, thresholds, space)
+
+    @property
+    def quality(self) -> Quality:
+        return (self._checked or self._everywhere).quality(self.posterior.space.names_or_numbers)
+
+    @property
+    def precision(self) -> PrecisionCurve:
+        return PrecisionCurve.of(self._everywhere, self._checked)
+
+    @cached_property
+    def _new_rows(self) -> NewRows:
+        return fit_new_rows(self.posterior)
+
+    @cached_property
+    def _held_out(self) -> Matrix:
+        """The probabilities that the training rows would get if they were new."""
+        recording = self.posterior.recording
+        return recording.cells.spread(self._new_rows.relevance(recording.scores))
+
+    @cached_property
+    def _everywhere(self) -> Trial:
+        return Trial.on_recorded_tags(self.posterior, self._held_out, self.predictor.thresholds)
+
+    @cached_property
+    def _checked(self) -> Trial | None:
+        return Trial.on_checked_rows(self.posterior, self.predictor.thresholds)

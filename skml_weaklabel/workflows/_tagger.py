@@ -1,0 +1,141 @@
+"""What a model file holds: a classifier that reads rows as its training file was read."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import MatrixLike
+from .._core.parameters import BOOLEAN, NONE, integer
+from .._core.process import keeps_process_settings
+from ..adapt import PropensityClassifier
+from ..dataset import FileOptions, Layout, as_columns, read_rows
+from ..preprocessing import FEATURE_ROLES
+from ..propensity import Model, Prediction
+
+
+class Tagger(PropensityClassifier):
+    """A fitted ``PropensityClassifier`` that reads values as ``train`` did.
+
+    :func:`load_model` returns one. Wherever it takes ``X``, that may be a frame, a list of dicts,
+    a dict of lists or, if the only column used is text, a list of strings. One dict or string is
+    one row, and the result is that for a list of one. Numbers and dates may be spelled as in a
+    file, names match in any letter case, and other columns are passed over.
+
+    Parameters
+    ----------
+    estimator, missing_rate, cardinality, max_labels, untagged, text, embed, roles : optional
+        As for ``PropensityClassifier``.
+    hierarchy, label_encoding, sparse_output, n_jobs, random_state, verbose : optional
+        As for ``PropensityClassifier``.
+
+    See Also
+    --------
+    load_model : Read one from a model file.
+    skml_weaklabel.PropensityClassifier : Its attributes, such as ``quality_``.
+    """
+
+    #: None if it was fitted in Python, and so takes the values that a classifier does.
+    _layout: Layout | None = None
+    #: Arguments of ``load`` that say how new rows are spelled. They are no part of a model file.
+    _spelling: dict[str, Any] | None = None
+
+    @classmethod
+    def _of(cls, classifier: PropensityClassifier, layout: Layout | None) -> Self:
+        tagger = object.__new__(cls)
+        tagger.__dict__ = vars(classifier) | {"_layout": layout}
+        return tagger
+
+    def _classifier(self) -> PropensityClassifier:
+        classifier = object.__new__(PropensityClassifier)
+        own = Tagger.__annotations__
+        classifier.__dict__ = {name: part for name, part in vars(self).items() if name not in own}
+        return classifier
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The columns that new rows need, each with its role."""
+        if self.encoder_ is not None:
+            return {n: role for n, role in self.encoder_.roles_.items() if role in FEATURE_ROLES}
+        if self._layout and self._layout.get("attributes"):
+            role_of = {"numeric": "number", "date": "date", "nominal": "category"}
+            return {name: role_of[kind] for name, kind, _ in self._layout["attributes"]}
+        return dict.fromkeys(self._feature_names(), "number")
+
+    @keeps_process_settings
+    def tag(
+        self,
+        X: MatrixLike,
+        *,
+        precision: float | None = None,
+        explain: bool = False,
+        top_k: int | None = None,
+    ) -> pd.DataFrame:
+        """Return the columns that the ``predict`` command writes, with lists in place of text.
+
+        Parameters
+        ----------
+        X : DataFrame, dict, str or a list of dicts or strings
+            The rows to tag.
+        precision : float, optional
+            Put in ``predicted`` only the tags that keep this precision on new rows, and the others
+            in ``to_check``. It is an error if the evidence does not support it.
+        explain : bool, default=False
+            Whether to add ``why``: for each tag, the words or columns that it rests on.
+        top_k : int, optional
+            Also give the likeliest tags, predicted or not, in ``top_1``, ``top_1_probability``,
+            ``top_2`` and so on.
+
+        Returns
+        -------
+        DataFrame
+            A row for each of ``X``, with its index if it is a pandas frame.
+        """
+        self._check_tagging(precision, explain, top_k)
+        rows = self._as_fitted(X)
+        features = self._features_of(rows)
+        prediction = self._prediction(features)
+        columns: dict[str, Any] = {}
+        columns["predicted"], doubtful = prediction.tags(self._cut_for(precision))
+        if precision is not None:
+            columns["to_check"] = doubtful
+        if explain:
+            columns["why"] = self._reasons(rows, features, prediction)
+        if top_k:
+            columns |= _likeliest(prediction, top_k)
+        return pd.DataFrame(columns, index=X.index if isinstance(X, pd.DataFrame) else None)
+
+    def _check_tagging(self, precision: float | None, explain: bool, top_k: int | None) -> None:
+        BOOLEAN.check("explain", explain)
+        (NONE | integer(1)).check("top_k", top_k)
+        self._cut_for(precision)
+
+    def _as_fitted(self, X: MatrixLike) -> MatrixLike:
+        if self._layout is not None:
+            return read_rows(self._layout, X, FileOptions(**self._spelling or {}))
+        if hasattr(X, "columns") or (columns := as_columns(X, list(self.columns))) is None:
+            return X
+        frame = pd.DataFrame(columns, dtype=object)
+        has_names = self.encoder_ is not None or hasattr(self, "feature_names_in_")
+        return frame if has_names else frame.to_numpy()
+
+    def _feature_names(self) -> list[str]:
+        return self._layout["feature_names"] if self._layout else super()._feature_names()
+
+    def _take(self, model: Model) -> None:
+        super()._take(model)
+        # It was fitted again, and not to that file.
+        self._layout = None
+
+
+def _likeliest(prediction: Prediction, k: int) -> dict[str, list[Any]]:
+    """Return the columns of each rank. A row that has run out of possible tags gets none."""
+    names, probabilities = prediction.top(k)
+    unscored = (0, 0), (0, min(k, prediction.space.size) - names.shape[1])
+    probabilities = np.pad(probabilities.astype(float), unscored)
+    names = np.where(probabilities > 0, np.pad(names.astype(object), unscored), "")
+    columns = {}
+    for rank in range(names.shape[1]):
+        columns[f"top_{rank + 1}"] = names[:, rank].tolist()
+        columns[f"top_{rank + 1}_probability"] = probabilities[:, rank].round(4).tolist()
+    return columns
