@@ -124,5 +124,6 @@ def test_the_correction_is_the_mode_that_a_general_optimiser_finds(slip):
         return precisions @ values**2 / 2 - weights @ np.log(np.where(is_yes, yes, 1 - yes))
 
     evidence = correction.Evidence(clues, labels, offset, is_yes, weights)
-    mode, _ = correction._fit(evidence, precisions, slip)
+    start = correction._point_at(evidence, offset, slip, n_labels=3)
+    mode, _ = correction._fit(evidence, precisions, slip, start)
     np.testing.assert_allclose(mode, optimize.minimize(surprise, np.zeros(5)).x, atol=0.01)

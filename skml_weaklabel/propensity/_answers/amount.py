@@ -33,7 +33,9 @@ class Amount:
         # The design alone is noisy, and the corrected model falls short. Their mean replaces the
         # guess as far as the sample has more or fewer yeses than that expects.
         n_yes = lessons.is_yes[lessons.is_sampled].sum()
-        due = recording.chances[recording.unknown][lessons.is_sampled].sum()
+        is_sampled = np.zeros_like(recording.unknown)
+        is_sampled[recording.unknown] = lessons.is_sampled
+        due = recording.chances[is_sampled].sum()
         say = _beyond_chance(n_yes - due, max(n_yes, due) + 1)
         expected = guess + say * ((by_design + by_model) / 2 - guess)
         # A large sample has the last word. One that found little understates its own variance.

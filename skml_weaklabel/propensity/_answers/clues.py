@@ -5,12 +5,14 @@ than others. Positives alone cannot show this, so each such tendency is a clue w
 own, which only answers can move.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.parallel import row_blocks
 from .._logistic import safe_logit
 from .._odds import if_unknown
 from .._recording.recording import Recording
@@ -29,6 +31,8 @@ SPREADS = {
     "the row looks tagged": 0.2,
     "the row is not at the cap": 1.0,
 }
+#: So many fit the processor's cache.
+CELLS_PER_BLOCK = 2**15
 # The estimate from positives alone is only a floor, so the answers start from at least this.
 _LOWEST_SHIFT = -1.0
 _UNDER_THE_CAP = -1.0
@@ -59,13 +63,17 @@ class Clues:
     @cached_property
     def offsets(self) -> Array:
         """The log odds that each is relevant."""
-        recording, chance = self.recording, self.recording.plausible[self.cells]
+        recording, plausible = self.recording, self.recording.plausible
         if self.of_recorded:
-            return _TRUST + _TRUST_SLOPE * (safe_logit(chance) - self._landmarks[2])
-        shifts = np.maximum(recording.shifts, _LOWEST_SHIFT)
-        lost = if_unknown(chance, shifts[self.rows], recording.positives_only)
-        lost *= np.exp(_UNDER_THE_CAP * ~recording.open_rows)[self.rows]
-        return _tempered(np.maximum(lost, recording.chances[self.cells]))
+            return _TRUST + _TRUST_SLOPE * (safe_logit(plausible[self.cells]) - self._landmarks[2])
+        shifts = np.maximum(recording.shifts, _LOWEST_SHIFT)[:, None]
+        factors = np.exp(_UNDER_THE_CAP * ~recording.open_rows)[:, None]
+
+        def of_rows(rows: slice) -> Array:
+            lost = if_unknown(plausible[rows], shifts[rows], recording.positives_only)
+            return _tempered(np.maximum(lost * factors[rows], recording.chances[rows]))
+
+        return self._by_blocks(of_rows)
 
     @cached_property
     def if_skipped(self) -> tuple[Array, Array]:
@@ -105,17 +113,28 @@ class Clues:
     def _of_cells(self, values: Array) -> Array:
         return np.broadcast_to(values, self.cells.shape)[self.cells]
 
+    def _by_blocks(self, of_rows: Callable[[slice], Array]) -> Array:
+        """Collect the cells' values a few rows at a time, so that no step makes a large array."""
+        n_rows, width = self.cells.shape
+        found, start = np.empty(len(self.rows)), 0
+        for rows in row_blocks(n_rows, CELLS_PER_BLOCK // width):
+            values = of_rows(rows)[self.cells[rows]]
+            found[start : start + len(values)] = values
+            start += len(values)
+        return found
+
     @cached_property
     def _obvious(self) -> Array:
         return self._obviousness(self.recording.by_context)
 
     @cached_property
     def _owed(self) -> Array:
-        return (self._obvious - self._obviousness(self.recording.scores.recorded)).clip(-3, 3)
+        owed = self._obvious - self._obviousness(self.recording.scores.recorded)
+        return owed.clip(-3, 3, out=owed)
 
     def _obviousness(self, chances: Array) -> Array:
-        marks = self._landmarks
-        return safe_logit(chances[self.cells]).clip(marks[0] - 3, marks[-1] + 1)
+        lowest, highest = self._landmarks[0] - 3, self._landmarks[-1] + 1
+        return self._by_blocks(lambda rows: safe_logit(chances[rows]).clip(lowest, highest))
 
     @cached_property
     def _of_rows(self) -> Array:

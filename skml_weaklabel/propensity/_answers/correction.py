@@ -6,10 +6,11 @@ prior, so few answers move it little.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from ..._core.arrays import Array
 from ..._core.parallel import row_blocks
@@ -38,11 +39,33 @@ class Evidence:
         """The clues with a row for each, in which sums over the answers are quickest."""
         return np.ascontiguousarray(self.clues.T)
 
+    def margins(self, values: Array) -> Array:
+        """Return the log odds under the clues' coefficients, followed by the labels' intercepts."""
+        coefficients, intercepts = np.split(values, [len(self.by_clue)])
+        return self.offset + coefficients @ self.by_clue + intercepts.take(self.labels)
+
 
 @dataclass(frozen=True)
 class Correction:
     coefficients: Array
     label_shifts: Array
+
+
+class _Point(NamedTuple):
+    """The answers' log likelihood at some coefficients, its gradient, and Fisher's information."""
+
+    log_likelihood: float
+    gradient: Array
+    of_clues: Array
+    #: Between the labels' intercepts and the clues.
+    shared: Array
+    of_labels: Array
+
+
+def quick_expit(margins: Array) -> Array:
+    """Return SciPy's ``expit`` in a quarter of its time, since NumPy's ``exp`` is vectorised."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-margins))
 
 
 def fit_correction(
@@ -58,9 +81,10 @@ def fit_correction(
         # No answer is likelier than 1 - slip, so the many plain noes of checked rows rule it out.
         if evidence.weights.sum() * np.log1p(-slip) < support.max() - _NEGLIGIBLE:
             continue
+        start = _point_at(evidence, evidence.offset, slip, n_labels)
         for column, spread in enumerate(_LABEL_SPREADS):
             every = np.append(spreads, np.full(n_labels, spread))
-            modes[row, column], support[row, column] = _fit(evidence, every**-2, slip)
+            modes[row, column], support[row, column] = _fit(evidence, every**-2, slip, start)
         support[row] += np.log(plausibility)
     likeliest, literal = np.tensordot(softmax(support), modes), softmax(support[0]) @ modes[0]
     return Correction(*np.split(likeliest, [len(spreads)])), Correction(
@@ -68,49 +92,49 @@ def fit_correction(
     )
 
 
-def _fit(evidence: Evidence, precisions: Array, slip: float) -> tuple[Array, float]:
-    """Return the posterior's mode by Fisher scoring, and Laplace's log evidence."""
-    clues, labels, weights = evidence.clues, evidence.labels, evidence.weights
-    by_clue = evidence.by_clue
-    n_clues, signs = clues.shape[1], np.where(evidence.is_yes, 1, -1)
-    n_labels = len(precisions) - n_clues
-    starts = np.arange(len(labels) + 1, dtype=labels.dtype)
-
-    def margins_at(values: Array) -> Array:
-        return evidence.offset + values[:n_clues] @ by_clue + values[n_clues:].take(labels)
-
-    def log_density(values: Array, margins: Array) -> float:
-        agreeing = slip + (1 - 2 * slip) * expit(signs * margins)
-        return float(weights @ np.log(agreeing + 1e-300) - precisions @ values**2 / 2)
-
-    mode, margins = np.zeros(len(precisions)), evidence.offset
-    current = log_density(mode, margins)
+def _fit(evidence: Evidence, precisions: Array, slip: float, point: _Point) -> tuple[Array, float]:
+    """Return the posterior's mode by Fisher scoring from 0, and Laplace's log evidence."""
+    n_clues, mode, current = len(evidence.by_clue), np.zeros(len(precisions)), point.log_likelihood
     for _ in range(60):
-        relevant = expit(margins).clip(1e-12, 1 - 1e-12)
-        yes = slip + (1 - 2 * slip) * relevant
-        slope = (1 - 2 * slip) * relevant * (1 - relevant)
-        gain = weights * slope / (yes * (1 - yes))
-        pull, information = gain * (evidence.is_yes - yes), gain * slope
-        gradient = (
-            np.append(by_clue @ pull, np.bincount(labels, pull, n_labels)) - precisions * mode
-        )
+        gradient, shared = point.gradient - precisions * mode, point.shared
         # The intercepts' curvature is diagonal, so they are solved out, however many they are.
-        diagonal = np.bincount(labels, information, n_labels) + precisions[n_clues:]
-        shared = sparse.csc_matrix((information, labels, starts), (n_labels, len(labels))) @ clues
-        rest = (
-            _weighted_products(by_clue, information)
-            + np.diag(precisions[:n_clues])
-            - shared.T / diagonal @ shared
-        )
+        diagonal = point.of_labels + precisions[n_clues:]
+        rest = point.of_clues + np.diag(precisions[:n_clues]) - shared.T / diagonal @ shared
         of_clues = linalg.solve(rest, gradient[:n_clues] - gradient[n_clues:] / diagonal @ shared)
         step = np.concatenate([of_clues, (gradient[n_clues:] - shared @ of_clues) / diagonal])
         if gradient @ step < 1e-4:
             break
-        while (trial := log_density(mode + step, margins := margins_at(mode + step))) < current:
+        while True:
+            trial = mode + step
+            point = _point_at(evidence, evidence.margins(trial), slip, len(diagonal))
+            density = point.log_likelihood - precisions @ trial**2 / 2
+            if not density < current:
+                break
             step /= 2
-        mode, current = mode + step, trial
+        mode, current = trial, density
     sharpening = np.linalg.slogdet(rest)[1] + np.log(diagonal).sum() - np.log(precisions).sum()
     return mode, current - sharpening / 2
+
+
+def _point_at(evidence: Evidence, margins: Array, slip: float, n_labels: int) -> _Point:
+    labels, weights = evidence.labels, evidence.weights
+    agreeing = quick_expit(np.where(evidence.is_yes, margins, -margins))
+    log_likelihood = float(weights @ np.log(slip + (1 - 2 * slip) * agreeing + 1e-300))
+
+    relevant = quick_expit(margins).clip(1e-12, 1 - 1e-12)
+    yes = slip + (1 - 2 * slip) * relevant
+    slope = (1 - 2 * slip) * relevant * (1 - relevant)
+    gain = weights * slope / (yes * (1 - yes))
+    pull, information = gain * (evidence.is_yes - yes), gain * slope
+    starts = np.arange(len(labels) + 1, dtype=labels.dtype)
+    by_label = sparse.csc_matrix((information, labels, starts), (n_labels, len(labels)))
+    return _Point(
+        log_likelihood,
+        np.append(evidence.by_clue @ pull, np.bincount(labels, pull, n_labels)),
+        _weighted_products(evidence.by_clue, information),
+        by_label @ evidence.clues,
+        np.bincount(labels, information, n_labels),
+    )
 
 
 def _weighted_products(by_clue: Array, weights: Array) -> Array:

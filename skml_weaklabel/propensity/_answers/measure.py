@@ -76,8 +76,5 @@ class Measure:
     @cached_property
     def _controls(self) -> Array:
         recording = self.recording
-        counts, likely = (
-            recording.labels.counts,
-            (recording.by_context * recording.unknown).sum(axis=1),
-        )
-        return np.column_stack([likely, counts, counts == 0])
+        counts = recording.labels.counts
+        return np.column_stack([recording.unknown_mass, counts, counts == 0])

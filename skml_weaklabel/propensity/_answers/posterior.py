@@ -17,6 +17,7 @@ from .clues import Clues
 from .evidence import Lessons
 from .measure import Measure
 from .prior import Prior, skipped_by_sample
+from .sample import sampling_shares
 
 _FOLDS = 5
 _SURELY = 0.8
@@ -60,6 +61,13 @@ class Posterior:
         found = self.relevance.copy()
         found[self.recording.unknown] = self._omission.learned()
         return np.where(self.said == 0, found, self.relevance)
+
+    @cached_property
+    def variance_of_a_draw(self) -> float:
+        """The variance of the number of missing tags, as one more sampled cell would tell it."""
+        chances = self.relevance[self.is_open]
+        shares = sampling_shares(self.for_asking[self.is_open])
+        return float((chances / shares).sum() - chances.sum() ** 2)
 
     @property
     def checks_recorded(self) -> bool:

@@ -10,8 +10,8 @@ from ..._core.arrays import Array
 from ..._core.parallel import row_blocks
 from .._logistic import safe_logit
 from .._recording.recording import Recording
-from .clues import SPREADS, Clues
-from .correction import Correction, Evidence, fit_correction
+from .clues import CELLS_PER_BLOCK, SPREADS, Clues
+from .correction import Correction, Evidence, fit_correction, quick_expit
 
 # The spread of one more clue: what a cell would gain if its row was skipped.
 _GAIN_SPREAD = 0.7
@@ -49,13 +49,13 @@ class Prior:
         """Return the corrected probabilities of some cells, or of all."""
         found = np.empty(len(self.offsets if chosen is None else chosen))
         coefficients, of_gain = correction.coefficients[:-1], correction.coefficients[-1]
-        for block in row_blocks(len(found), 2**15):
+        for block in row_blocks(len(found), CELLS_PER_BLOCK):
             cells = block if chosen is None else chosen[block]
             margins = self.clues.weighed(cells, coefficients)
             margins += self.offsets[cells]
             margins += of_gain * self._gains[cells]
             margins += correction.label_shifts.take(self.clues.labels[cells])
-            found[block] = expit(margins)
+            found[block] = quick_expit(margins)
         return found
 
     @cached_property

@@ -7,9 +7,8 @@ from ..._core.choices import AIMS
 from ..._labels.answers import ASKED, BLANK, SAMPLED, WHOLE_ROW, Answers
 from .._cells import best_cells
 from .posterior import Posterior
+from .sample import sampling_shares
 
-# This share of a sample's chances is spread evenly, so that it also finds what the model cannot.
-_EVEN_SHARE = 0.15
 # Before any row is checked, the variance of a row's missing tags is taken as this times their mean.
 _CLUMPING = 2
 
@@ -28,7 +27,7 @@ def choose_cells(
     for among, share in zip((recording.unknown, recording.positive), AIMS[aim], strict=True):
         pool = np.flatnonzero(is_free & among)
         count = min(round(share * n), n - n_drawn)
-        drawn, chances = _draw(_sampling_shares(mistake.flat[pool]), count, rng)
+        drawn, chances = _draw(sampling_shares(mistake.flat[pool]), count, rng)
         weights.flat[pool[drawn]] = 1 / chances
         n_drawn += len(drawn)
     weights *= n_drawn / len(is_free) / recording.share_on_list
@@ -69,18 +68,17 @@ def choose_rows(posterior: Posterior, n: int, aim: str, passed: Array) -> Answer
 
 def cells_needed(posterior: Posterior, width: float) -> int:
     """Return about how many more sampled cells would narrow the interval to ``width``."""
-    chances = posterior.relevance[posterior.is_open]
-    if not len(chances):
+    n_open = np.count_nonzero(posterior.is_open)
+    if not n_open:
         return 0
-    shares = _sampling_shares(posterior.for_asking[posterior.is_open])
-    variance = (chances / shares).sum() - chances.sum() ** 2
+    variance = posterior.variance_of_a_draw
     estimate = posterior.measure.sample.estimate
     assert estimate is not None
     # Where nothing has been found, only the size of a single find keeps the interval wide.
     by_steps = estimate.n_draws * (_narrowing(posterior, width) - 1)
     by_variance = variance * (_narrowing(posterior, width) ** 2 - 1) / (estimate.doubt + 1e-12)
     by_variance /= AIMS["measure"][0]
-    return int(np.clip(np.ceil(max(by_variance, by_steps)), 0, len(chances)))
+    return int(np.clip(np.ceil(max(by_variance, by_steps)), 0, n_open))
 
 
 def rows_needed(posterior: Posterior, width: float) -> int:
@@ -114,12 +112,6 @@ def _narrowing(posterior: Posterior, width: float) -> float:
 def _mistakes(posterior: Posterior) -> Array:
     """Return each cell's probability of not being as it was recorded."""
     return np.where(posterior.recording.positive, 1 - posterior.for_asking, posterior.for_asking)
-
-
-def _sampling_shares(chances: Array) -> Array:
-    """Share one draw out among some cells, by what an answer to each would tell."""
-    roots = np.sqrt(chances + 1e-12)
-    return (1 - _EVEN_SHARE) * roots / max(roots.sum(), 1e-12) + _EVEN_SHARE / max(len(roots), 1)
 
 
 def _draw(shares: Array, n: int, rng: np.random.Generator) -> tuple[Array, Array]:

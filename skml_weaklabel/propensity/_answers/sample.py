@@ -16,6 +16,8 @@ from ..._labels.answers import BLANK, PRESUMED, SAMPLED, WHOLE_ROW, Answers
 _CONFIDENCE = 0.95
 # The ridge on the control variates, in rows. It keeps a small sample from trusting them.
 _CONTROL_PENALTY = 10
+# This share of a sample's chances is spread evenly, so that it also finds what the model cannot.
+_EVEN_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,12 @@ class Sample:
         lines = np.flatnonzero(among & (answers.verdict != BLANK))
         lines = lines[np.argsort(answers.round[lines], kind="stable")]
         return lines[np.sort(np.unique(answers.units[lines], return_index=True)[1])]
+
+
+def sampling_shares(chances: Array) -> Array:
+    """Share one draw out among some cells, by what an answer to each would tell."""
+    roots = np.sqrt(chances + 1e-12)
+    return (1 - _EVEN_SHARE) * roots / max(roots.sum(), 1e-12) + _EVEN_SHARE / max(len(roots), 1)
 
 
 def _row_weights(is_drawn: Array, n_rows: int) -> Array:

@@ -70,6 +70,11 @@ class Recording:
         is_known = self.cells.take(self.labels.positives + self.labels.negatives) > 0
         return ~(is_known | self.labels.is_complete)
 
+    @cached_property
+    def unknown_mass(self) -> Array:
+        """For each row, the sum of ``by_context`` over its unknown cells."""
+        return (self.by_context * self.unknown).sum(axis=1)
+
     @property
     def counted_rows(self) -> Array | slice:
         """The rows among which missing tags are shared out. A stated number is that of all rows."""
