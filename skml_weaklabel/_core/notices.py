@@ -11,6 +11,7 @@ EXTRAS = {
     "embed": "sentence-transformers",
     "excel": "openpyxl",
     "plot": "matplotlib",
+    "serve": "fastapi fastapi-offline uvicorn",
 }
 
 
@@ -49,6 +50,7 @@ def import_extra(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         # A command that names the package itself works without a clone of ours.
+        packages = " ".join(f'"{name}"' for name in EXTRAS[extra].split())
         raise ImportError(
-            f'This needs the {extra} extra. Install it with: pip install "{EXTRAS[extra]}"'
+            f"This needs the {extra} extra. Install it with: pip install {packages}"
         ) from error
