@@ -95,6 +95,12 @@ def test_one_row_does_not_decide_how_another_is_read(table_app):
     assert re.match(r"Row 2,.* two ways.* --date-order", post(table_app, days).json()["detail"])
 
 
+def test_a_batch_is_explained_as_its_rows_are_alone(table_app):
+    changes = [{}, {"text": "tap", "cost": 2}, {"wing": None, "opened": "2024-06-01"}, {"text": ""}]
+    rows, query = [ROW | change for change in changes], "?explain&top_k=3"
+    assert post(table_app, rows, query).json() == [post(table_app, r, query).json() for r in rows]
+
+
 def test_stated_conventions_are_followed(table_model, table_app):
     app = tagging_app(table_model, decimal=",", date_order="month-first")
     spelled, plain = (
