@@ -4,7 +4,7 @@ import numpy as np
 
 from .arrays import Array
 
-#: A stored mean, be it of numbers, of rows or of their labels, is of at least this many rows.
+#: A stored mean, be it of numbers or of labels, is of at least this many rows.
 POOLED_ROWS = 3
 #: The levels of ``pooled_percentiles``.
 PERCENTILES = np.linspace(0, 1, 101)

@@ -50,10 +50,7 @@ class EncodedColumn:
         return [block.encode(part) for block, part in zip(self.blocks, inputs, strict=True)]
 
     def without_rare(self) -> Self:
-        blocks = [
-            block.without_rare() if isinstance(block, NGrams | Categories) else block
-            for block in self.blocks
-        ]
+        blocks = [own if isinstance(own, Embedding) else own.without_rare() for own in self.blocks]
         return replace(self, blocks=blocks)
 
     def as_blocks(self, parts: list[Matrix]) -> list[Block]:

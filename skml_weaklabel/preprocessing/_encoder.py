@@ -37,7 +37,7 @@ _STATE = StateFormat(
         "n-grams": (NGrams, "kind terms idf rare"),
         "embedding": (Embedding, "size"),
         "categories": (Categories, "categories rare"),
-        "ranks": (Ranks, "marks ranks flags_missing"),
+        "ranks": (Ranks, "marks ranks flags_missing pooled"),
     },
 )
 
@@ -293,7 +293,7 @@ def used_cells(encoder: TableEncoder, X: MatrixLike) -> dict[str, list[Any]]:
 
 
 def without_rare_values(encoder: TableEncoder) -> TableEncoder:
-    """Return a copy that has forgotten the words and categories of single rows."""
+    """Return a copy that has forgotten the words, categories and numbers of single rows."""
     private = copy(encoder)
     private._columns = [column.without_rare() for column in encoder._columns]
     return private

@@ -14,7 +14,7 @@ from scipy import sparse
 from .._core.arrays import Array, Matrix
 from .._core.pooling import PERCENTILES, pooled_percentiles
 from .._labels.tags import tag_key
-from ._rare import blanked, keep_shared
+from ._rare import MANY_ROWS, blanked, keep_shared
 from ._text import as_texts
 
 _MOST_CATEGORIES = 500
@@ -77,15 +77,30 @@ class Ranks:
     marks: Array
     ranks: Array
     flags_missing: bool
+    #: If the marks are the very numbers of a few rows: coarser ones that are not.
+    pooled: "Ranks | None" = None
 
     @classmethod
     def fit(cls, numbers: Array) -> Self:
         present = numbers[~np.isnan(numbers)]
-        quantiles = pooled_percentiles(present) if len(present) else present
+        flags_missing = 0 < len(present) < len(numbers)
+        if not len(present):
+            return cls(present, present, flags_missing)
+        pooled = cls._of_percentiles(pooled_percentiles(present), flags_missing)
+        if len(present) >= MANY_ROWS:
+            return pooled
+        exact = np.quantile(present, PERCENTILES, method="nearest")
+        return replace(cls._of_percentiles(exact, flags_missing), pooled=pooled)
+
+    def without_rare(self) -> "Ranks":
+        return self.pooled or self
+
+    @classmethod
+    def _of_percentiles(cls, quantiles: Array, flags_missing: bool) -> Self:
         marks, first, counts = np.unique(quantiles, return_index=True, return_counts=True)
         shares = (first + (counts - 1) / 2) / (len(PERCENTILES) - 1)
         # A variance of 1 puts two rows as far apart, on average, as two categories are.
-        return cls(marks, (shares - 0.5) * 12**0.5, 0 < len(present) < len(numbers))
+        return cls(marks, (shares - 0.5) * 12**0.5, flags_missing)
 
     def encode(self, numbers: Array) -> Array:
         is_missing = np.isnan(numbers)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pickle import PicklingError
-from typing import Any
+from typing import Any, Self
 
 import joblib
 import numpy as np
@@ -19,7 +19,7 @@ from .._settings import ModelSettings
 from .._training import Training
 from .blend import Blend, fit_blend
 from .scorers.forest import fit_forest
-from .scorers.kernel import fit_kernels
+from .scorers.kernel import KernelRidge, fit_kernels
 from .scorers.label_trees import SHORTLIST, LabelTrees, fit_label_trees
 from .scorers.linear import fit_linear
 from .scorers.network import fit_networks
@@ -85,6 +85,12 @@ class Committee:
         scores += [scorer.predict(views, cells) for scorer in self.scorers]
         return cells, self.blend.probabilities(np.concatenate(scores), cells)
 
+    def without_rows(self) -> Self:
+        scorers = [
+            own.without_rows() if isinstance(own, KernelRidge) else own for own in self.scorers
+        ]
+        return replace(self, scorers=scorers, earlier=self.earlier and self.earlier.without_rows())
+
 
 @dataclass(frozen=True)
 class Learner:
@@ -108,6 +114,13 @@ class Learner:
             cells = replace(cells, labels=np.vstack([part.cells.labels for part in parts]))
         if_labelled = np.vstack([part.if_labelled for part in parts])
         return Scores(cells, if_labelled, np.concatenate([part.by_row for part in parts]))
+
+    def without_rows(self) -> Self:
+        """Return a learner that scores nearly as this one does, and holds no training row."""
+        any_label = self.any_label
+        if isinstance(any_label, Committee):
+            any_label = any_label.without_rows()
+        return replace(self, which_labels=self.which_labels.without_rows(), any_label=any_label)
 
     def views(self, X: Matrix) -> Views:
         return _views(new_features(_used(X, self.columns), self.means, self.is_sparse), self.scales)

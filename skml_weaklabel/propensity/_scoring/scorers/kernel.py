@@ -1,11 +1,8 @@
-"""Kernel ridge regression on dense features, with leave-one-out scores in closed form.
+"""Kernel ridge regression on dense features, with leave-one-out scores in closed form."""
 
-The model is spanned by landmarks (Nyström's method), so its time grows with the rows and not with
-their cube. Each landmark is the mean of a few near rows, so it holds no training row either.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -14,23 +11,30 @@ from sklearn.utils.extmath import row_norms
 
 from ...._core.arrays import Array, Matrix
 from ...._core.parallel import map_blocks, row_blocks
-from ...._core.pooling import POOLED_ROWS
 from ..._cells import Cells
 from .distances import Landmarks
 from .least_squares import (
     TRIAL_ROWS,
     choose_penalty,
+    fit_exactly,
     inverse_root,
     targets_of,
     without_own_labels,
 )
-from .task import Scorer, Task
+from .stand_ins import draw_like, groups_of_near_rows
+from .task import Scorer, Task, rounded
 from .views import Views
 
-_MOST_LANDMARKS = 2000
+# Up to this many rows the fit is exact. Past it, a sample of them spans the model (Nyström's
+# method), so that time grows with the rows and not with their cube.
+_MOST_EXACT_ROWS = 5500
+_LANDMARKS = 2000
 _BLOCK_ROWS = 2000
 # Keeps the similarities of duplicate rows invertible in single precision.
 _JITTER = 3e-3
+# For each row that a model forgets, so many invented points span it, and so many shape it.
+_STAND_INS_PER_ROW, _PROBES_PER_STAND_IN = 2, 3
+_STAND_IN_STEP = 2**-7
 
 
 @dataclass
@@ -39,7 +43,7 @@ class KernelRidge:
 
     #: "weighted" or "levelled".
     view: str
-    #: The landmarks. Those of release 0.2.0 are training rows, and may be sparse.
+    #: Training rows, or points that stand in for them. In release 0.2.0 they could be sparse.
     rows: Matrix
     prior: Array
     decays: Array
@@ -51,6 +55,25 @@ class KernelRidge:
         distances = self._landmarks.distances(getattr(views, self.view), np.float64)
         pairs = zip(self.decays, self._precise_weights, strict=True)
         return np.array([self.prior + np.exp(-decay * distances) @ w for decay, w in pairs])
+
+    def without_rows(self) -> Self:
+        """Return a model on invented points that gives new rows nearly the same scores."""
+        rng, groups = np.random.default_rng(0), groups_of_near_rows(self._landmarks)
+        count = min(_STAND_INS_PER_ROW * len(self.rows), _LANDMARKS)
+        stand_ins = _landmarks(rounded(draw_like(groups, count, rng), _STAND_IN_STEP), self.view)
+        probes = draw_like(groups, _PROBES_PER_STAND_IN * count, rng)
+        to_rows, to_stand_ins = (
+            own.distances(probes, np.float32) for own in (self._landmarks, stand_ins)
+        )
+        among = stand_ins.distances(stand_ins.rows, np.float32)
+        weights = []
+        for decay, own in zip(self.decays, self.weights, strict=True):
+            whiten = inverse_root(_similarities(among, decay), _JITTER)
+            design = _similarities(to_stand_ins, decay) @ whiten.T
+            root = inverse_root(design.T @ design, _JITTER)
+            scores = _similarities(to_rows, decay) @ own
+            weights.append(whiten.T @ (root.T @ (root @ (design.T @ scores))))
+        return replace(self, rows=stand_ins.rows, weights=np.array(weights))
 
     @cached_property
     def _landmarks(self) -> Landmarks:
@@ -73,20 +96,24 @@ def _landmarks(rows: Matrix, view: str) -> Landmarks:
 
 def _fit_view(shared: tuple[Task, Array], job: tuple[str, list[float]]) -> tuple[Scorer, Array]:
     (task, rows), (view, sharpness) = shared, job
-    X, trial = getattr(task.views, view).astype(np.float32), rows[:TRIAL_ROWS]
-    landmarks = _landmarks(_pooled_rows(X[rows[: POOLED_ROWS * _MOST_LANDMARKS]], view), view)
-    among_landmarks = landmarks.distances(landmarks.rows, np.float32)
-    among_trial = _landmarks(X[trial], view).distances(X[trial], np.float32)
-    decays = np.array(sharpness) / max(among_trial.mean(dtype=float), 1e-9)
+    X, is_exact = getattr(task.views, view), len(rows) <= _MOST_EXACT_ROWS
+    chosen = rows if is_exact else rows[:_LANDMARKS]
+    landmarks = _landmarks(X[chosen].astype(np.float32), view)
+    distances = landmarks.distances(landmarks.rows, np.float32)
+    decays = np.array(sharpness) / max(distances.mean(dtype=float), 1e-9)
+    targets = targets_of(task, chosen)
 
-    weights = np.empty((len(decays), len(landmarks.rows), task.n_labels), dtype=np.float32)
+    weights = np.empty((len(decays), len(chosen), task.n_labels), dtype=np.float32)
     scores = np.empty((len(decays), task.n_rows, task.n_labels), dtype=np.float32)
     for place, decay in enumerate(decays):
-        penalty = choose_penalty(task, trial, _similarities(among_trial, decay))
-        similarities = _similarities(among_landmarks, decay)
-        fitted, left_out = _fit(task, X, rows, landmarks, decay, similarities, penalty)
-        weights[place] = fitted[:, :-1]
-        scores[place, rows] = without_own_labels(task, rows, left_out)
+        similarities = _similarities(distances, decay)
+        penalty = choose_penalty(task, chosen[:TRIAL_ROWS], similarities[:TRIAL_ROWS, :TRIAL_ROWS])
+        if is_exact:
+            fit = fit_exactly(similarities, targets, penalty / task.weights[rows])
+        else:
+            fit = _fit_on_landmarks(task, X, rows, landmarks, decay, similarities, penalty)
+        weights[place] = fit[0][:, :-1]
+        scores[place, rows] = without_own_labels(task, rows, fit[1])
     for block in row_blocks(len(task.other_rows), _BLOCK_ROWS):
         others = task.other_rows[block]
         distances = landmarks.distances(X[others], np.float32)
@@ -96,24 +123,6 @@ def _fit_view(shared: tuple[Task, Array], job: tuple[str, list[float]]) -> tuple
     return KernelRidge(view, landmarks.rows, task.prior, decays, weights), scores
 
 
-def _pooled_rows(X: Array, view: str) -> Array:
-    """Deal the rows into groups of near ones, and return each group's mean."""
-    others, is_free = _landmarks(X, view), np.ones(len(X), dtype=bool)
-    pools = []
-    for block in row_blocks(len(X), _BLOCK_ROWS // 4):
-        rows = block.start + np.flatnonzero(is_free[block])
-        for row, distances in zip(rows, others.distances(X[rows], np.float32), strict=True):
-            if not is_free[row]:
-                continue
-            pool = np.flatnonzero(is_free)
-            if len(pool) >= 2 * POOLED_ROWS:
-                distances[row] = -1
-                pool = pool[np.argpartition(distances[pool], POOLED_ROWS)[:POOLED_ROWS]]
-            is_free[pool] = False
-            pools.append(X[pool].mean(axis=0))
-    return np.array(pools)
-
-
 def _similarities(distances: Array, decay: float) -> Array:
     exponents = distances * np.float32(-decay)
     # Smaller values would become subnormal in products, which processors are slow at.
@@ -121,9 +130,9 @@ def _similarities(distances: Array, decay: float) -> Array:
     return np.exp(exponents, out=exponents)
 
 
-def _fit(
+def _fit_on_landmarks(
     task: Task,
-    X: Array,
+    X: Matrix,
     rows: Array,
     landmarks: Landmarks,
     decay: float,

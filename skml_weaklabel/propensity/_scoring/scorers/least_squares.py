@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import linalg
 from scipy.linalg import blas, lapack
+from sklearn.utils.extmath import row_norms
 
 from ...._core.arrays import Array
 from .task import Task
@@ -38,6 +39,13 @@ def choose_penalty(task: Task, rows: Array, similarities: Array) -> float:
         return float(np.square(residuals).sum())
 
     return float(min(_PENALTIES, key=error))
+
+
+def fit_exactly(similarities: Array, targets: Array, penalties: Array) -> tuple[Array, Array]:
+    """Return each row's weights, and its fit without itself. ``similarities`` is overwritten."""
+    root = inverse_root(similarities, penalties)
+    weights = root.T @ (root @ targets)
+    return weights, targets - weights / row_norms(root.T, squared=True)[:, None]
 
 
 def inverse_root(matrix: Array, ridge: Array | float) -> Array:

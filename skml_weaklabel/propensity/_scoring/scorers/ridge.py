@@ -6,12 +6,11 @@ It learns more than the linear machines from the few short texts that a rare lab
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils.extmath import row_norms
 
 from ...._core.arrays import Array
 from ..._cells import Cells
 from .distances import Landmarks
-from .least_squares import TRIAL_ROWS, choose_penalty, inverse_root, targets_of, without_own_labels
+from .least_squares import TRIAL_ROWS, choose_penalty, fit_exactly, targets_of, without_own_labels
 from .task import Scorer, Task, rounded
 from .views import Views
 
@@ -41,9 +40,7 @@ def fit_ridge(task: Task) -> list[tuple[Scorer, Array]]:
     X, targets, trial = task.views.linear[rows], targets_of(task, rows), slice(TRIAL_ROWS)
     products = Landmarks(X, is_manhattan=False).products(X, np.float32)
     penalty = choose_penalty(task, rows[trial], products[trial, trial])
-    root = inverse_root(products, penalty / task.weights[rows])
-    by_row = root.T @ (root @ targets)
-    left_out = targets - by_row / row_norms(root.T, squared=True)[:, None]
+    by_row, left_out = fit_exactly(products, targets, penalty / task.weights[rows])
 
     ridge = Ridge(task.prior, rounded(X.T @ by_row[:, :-1], _WEIGHT_STEP))
     scores = ridge.predict(task.views, task.cells).astype(np.float32)
