@@ -13,15 +13,17 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from .._core.dask_child import apart_from_dask
 from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parameters import N_JOBS, NONE, integer
 from .._core.process import keeps_process_settings
 from .._core.progress import ProgressBar
+from .._core.workers import worker_backend
 from ._answers import shares_the_learner, takes_answers
 from ._budget import Budget, without_budget
 from ._choices import METHODS, PAPER_MEASURES, TEST_SHARE
-from ._cluster import apart_from_dask, on_cluster
+from ._cluster import on_cluster
 from ._comparison import Comparison
 from ._datasets import Source, gather, record
 from ._folder import FORMAT_VERSION, Folder
@@ -38,7 +40,6 @@ from ._settings import (
     run_keys,
     versions,
 )
-from ._workers import worker_backend
 
 
 @keeps_process_settings

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from skml_weaklabel.experiment._cluster import apart_from_dask, call_in_child, stop_child
+from skml_weaklabel._core.dask_child import apart_from_dask, call_in_child, stop_child
 
 pytestmark = pytest.mark.slow
 
@@ -56,7 +56,7 @@ def test_a_crash_is_reported_and_the_next_call_works():
 
 def test_a_busy_child_ends_with_its_worker():
     program = (
-        "import sys, time; from skml_weaklabel.experiment._cluster import call_in_child; "
+        "import sys, time; from skml_weaklabel._core.dask_child import call_in_child; "
         "call_in_child('a', lambda: (print('busy', flush=True), time.sleep(600)))"
     )
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as worker:

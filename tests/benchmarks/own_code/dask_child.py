@@ -8,7 +8,8 @@ import pandas as pd
 import psutil
 from threadpoolctl import threadpool_limits
 
-from skml_weaklabel.experiment import _cluster, compare
+from skml_weaklabel._core import dask_child
+from skml_weaklabel.experiment import compare
 
 from ...conftest import loopback_cluster
 from ...real_data import load
@@ -28,7 +29,7 @@ def scores(repeats, scheduler=None):
 
 
 def stay_in_the_worker(container):
-    _cluster.call_in_child = lambda owner, function, *arguments: container(function(*arguments))
+    dask_child.call_in_child = lambda owner, function, *arguments: container(function(*arguments))
 
 
 def usage():
