@@ -78,9 +78,9 @@ def test_rows_that_come_many_times_do_not_move_the_tagger():
         PropensityClassifier(random_state=0).fit(X[own], Y[own]) for own in (slice(None), rows)
     )
     new = np.random.default_rng(1).normal(size=(300, 12))
-    np.testing.assert_allclose(
-        copied.decision_function(new), plain.decision_function(new), atol=0.1
-    )
+    found, expected = (model.predict_proba(new).toarray() for model in (copied, plain))
+    np.testing.assert_allclose(found, expected, atol=0.05)
+    np.testing.assert_allclose(copied.thresholds_, plain.thresholds_, atol=0.01)
 
 
 @pytest.mark.parametrize(

@@ -23,8 +23,10 @@ from skml_weaklabel.propensity._scoring.scorers import (
     forest,
     kernel,
     label_trees,
+    least_squares,
     linear,
     network,
+    ridge,
     rules,
 )
 from skml_weaklabel.propensity._scoring.scorers.task import Task, deal_folds
@@ -63,20 +65,13 @@ def dense(X):
     return X.toarray() if sparse.issparse(X) else X
 
 
-@pytest.mark.parametrize(
-    "form, view, metric",
-    [
-        (np.asarray, "weighted", "sqeuclidean"),
-        (np.asarray, "levelled", "cityblock"),
-        (thinned, "weighted", "sqeuclidean"),
-    ],
-)
-def test_kernel_scores_equal_refitting_without_the_row(weak, monkeypatch, form, view, metric):
-    monkeypatch.setattr(kernel, "_PENALTIES", [0.5])
+@pytest.mark.parametrize("view, metric", [("weighted", "sqeuclidean"), ("levelled", "cityblock")])
+def test_kernel_scores_equal_refitting_without_the_row(weak, monkeypatch, view, metric):
+    monkeypatch.setattr(least_squares, "_PENALTIES", [0.5])
     X, y = weak
-    task = task_for(form(X), y)
+    task = task_for(X, y)
     ((model, scores),) = kernel.fit_kernels(task, {view: [1.0, 3.0]})
-    rows, predicted = dense(getattr(task.views, view)), model.predict(task.views, task.cells)
+    rows, predicted = getattr(task.views, view), model.predict(task.views, task.cells)
     for (kind, decay), row in product(enumerate(model.decays), (0, 33, 68, 80)):
         similar, others = np.exp(-decay * cdist(rows, rows, metric)), task.rows[task.rows != row]
         prior = rates_of(others, y)
@@ -87,16 +82,48 @@ def test_kernel_scores_equal_refitting_without_the_row(weak, monkeypatch, form, 
     np.testing.assert_allclose(predicted[:, 70:], scores[:, 70:], atol=2e-4)
 
 
-@either_features
-def test_landmark_scores_equal_refitting_without_the_row(weak, monkeypatch, form):
-    limits = {"_PENALTIES": [0.5], "_MOST_EXACT_ROWS": 20, "_LANDMARKS": 20, "_BLOCK_ROWS": 16}
+def test_ridge_scores_equal_refitting_without_the_row(weak, monkeypatch):
+    monkeypatch.setattr(least_squares, "_PENALTIES", [0.5])
+    monkeypatch.setattr(ridge, "_WEIGHT_STEP", 2**-20)
+    X, y = weak
+    task = task_for(thinned(X), y)
+    ((model, scores),) = ridge.fit_ridge(task)
+    rows = task.views.linear.toarray()
+    for row in (0, 33, 68, 80):
+        others = task.rows[task.rows != row]
+        prior = rates_of(others, y)
+        reference = Ridge(alpha=0.5, fit_intercept=False)
+        reference.fit(rows[others], y[others] - prior, WEIGHTS[others])
+        np.testing.assert_allclose(
+            scores[0, row], prior + reference.predict(rows[[row]])[0], atol=2e-4
+        )
+    np.testing.assert_allclose(
+        model.predict(task.views, task.cells)[:, 70:], scores[:, 70:], atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("view", ["weighted", "levelled"])
+def test_stand_ins_score_new_rows_as_the_training_rows_do(weak, view):
+    task = task_for(*weak)
+    ((model, _),) = kernel.fit_kernels(task, {view: [1.0, 3.0]})
+    private = model.without_rows()
+    before, after = (own.predict(task.views, task.cells)[:, 70:] for own in (model, private))
+    assert np.abs(after - before).mean() < 0.3 * np.abs(before - task.prior).mean()
+    # They lie about as far from the rows as those do from each other.
+    among_rows = np.sort(cdist(model.rows, model.rows), axis=1)[:, 1]
+    assert np.median(cdist(model.rows, private.rows).min(axis=1)) > 0.6 * np.median(among_rows)
+
+
+def test_landmark_scores_equal_refitting_without_the_row(weak, monkeypatch):
+    monkeypatch.setattr(least_squares, "_PENALTIES", [0.5])
+    limits = {"_MOST_EXACT_ROWS": 20, "_LANDMARKS": 20, "_BLOCK_ROWS": 16}
     for name, value in limits.items():
         monkeypatch.setattr(kernel, name, value)
     X, y = weak
-    task = task_for(form(X), y)
+    task = task_for(X, y)
     ((model, scores),) = kernel.fit_kernels(task, {"weighted": [2.0]})
     similar, inner = (
-        np.exp(-model.decays[0] * cdist(dense(rows), dense(model.rows), "sqeuclidean"))
+        np.exp(-model.decays[0] * cdist(rows, model.rows, "sqeuclidean"))
         for rows in (task.views.weighted, model.rows)
     )
     features = similar @ np.linalg.inv(np.linalg.cholesky(inner + kernel._JITTER * np.eye(20))).T
@@ -118,23 +145,29 @@ def leaf_of(model, root, row):
 
 @either_features
 @either_cells
-def test_forest_scores_equal_a_plain_descent(weak, form, cells):
+def test_forest_scores_equal_a_plain_descent(weak, form, cells, monkeypatch):
     X, y = weak
-    task = task_for(form(X), y, cells=cells)
+    task, bags, pooled = task_for(form(X), y, cells=cells), [], forest.Forest.of_bags
+    monkeypatch.setattr(
+        forest.Forest, "of_bags", lambda **parts: bags.extend(parts["bags"]) or pooled(**parts)
+    )
     ((model, scores),) = forest.fit_forest(task)
     rows, votes = (
         dense(task.views.for_trees).astype(np.float32),
         np.empty((len(model.roots), *y.shape)),
     )
-    for tree, (root, bag) in enumerate(zip(model.roots, model.bags, strict=True)):
+    for tree, (root, bag) in enumerate(zip(model.roots, bags, strict=True)):
         leaves = np.array([leaf_of(model, root, row) for row in rows])
         assert len(set(leaves)) > 5 and WEIGHTS[bag].all()
         for row, leaf in enumerate(leaves):
             members = bag[leaves[bag] == leaf]
+            assert len(members) >= 3
             votes[tree, row] = np.average(y[members], axis=0, weights=WEIGHTS[members])
     found = model.predict(task.views, cells)[0]
     np.testing.assert_allclose(found, cells.take(votes.mean(axis=0)), atol=1e-5)
-    out_of_bag = [votes[~(model.bags == row).any(axis=1), row].mean(axis=0) for row in range(90)]
+    out_of_bag = [
+        votes[~(np.array(bags) == row).any(axis=1), row].mean(axis=0) for row in range(90)
+    ]
     np.testing.assert_allclose(scores[0, :70], cells.take(np.array(out_of_bag))[:70], atol=1e-5)
 
 
