@@ -86,13 +86,15 @@ def test_columns_may_be_named_rows_and_precision(trained, tmp_path):
     assert "to_check" in post(app, row, "?precision=0.3").json()
 
 
-def test_one_row_does_not_decide_how_another_is_read(table_app):
-    rows = [ROW | {"cost": cost} for cost in ("1,234", "1,5", "2.5", 7)]
-    alone = [post(table_app, row, "?top_k=1").json() for row in rows]
-    assert post(table_app, rows[:2], "?top_k=1").json() == alone[:2]
-    assert post(table_app, rows, "?top_k=1").json() == alone
-    days = [ROW | {"opened": day} for day in ("13/02/2024", "01/02/2024")]
-    assert re.match(r"Row 2,.* two ways.* --date-order", post(table_app, days).json()["detail"])
+def test_a_request_is_read_as_a_file_is(table_app):
+    def answers(column, cells):
+        return post(table_app, [ROW | {column: cell} for cell in cells], "?top_k=1").json()
+
+    assert answers("cost", ["1,234", "1,5"]) == answers("cost", [1.234, 1.5])
+    assert answers("cost", ["1,234"]) == answers("cost", [1234]) != answers("cost", [1.234])
+    days = answers("opened", ["13/02/2024", "01/02/2024"])
+    assert days == answers("opened", ["2024-02-13", "2024-02-01"])
+    assert re.match(r"Row 1,.* two ways.* --date-order", answers("opened", ["01/02/2024"])["detail"])
 
 
 def test_a_batch_is_explained_as_its_rows_are_alone(table_app):

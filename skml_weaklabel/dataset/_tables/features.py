@@ -39,9 +39,10 @@ class FeatureReader:
         roles: dict[str, str],
         blocks: Iterable[Block],
         trained: dict[str, str],
+        is_file: bool = True,
     ) -> None:
         stated = {"decimal": table.options.decimal, "date_order": table.options.date_order}
-        self._table, self._roles = table, roles
+        self._table, self._roles, self._is_file = table, roles, is_file
         self._own_names = {name: table.require(name, "which training used") for name in roles}
         evidence = {
             n: NotationEvidence(NOTATIONS[role]) for n, role in roles.items() if role in NOTATIONS
@@ -90,6 +91,8 @@ class FeatureReader:
             advice += "column in `text=` or `ignore=`."
             if odd.position == 0:
                 advice += " If the row is a second header, state `odd_rows='skip'`."
+            if not self._is_file:
+                advice = "or leave it empty."
             raise table.error(cause + with_options(advice), odd.number)
         convention = stated or next(iter(found.telling), None)
         why = "was stated" if stated else "other cells need"
@@ -98,8 +101,9 @@ class FeatureReader:
                 raise table.error(
                     f"{shown(example.text)} in the column {name!r} does not fit "
                     + with_options(f"`{argument}={convention!r}`, which {why}. Write all its ")
+                    + f"{notation.role}s one way"
                     + with_options(
-                        f"{notation.role}s one way, or name it in `text=` or `ignore=`."
+                        ", or name it in `text=` or `ignore=`." if self._is_file else "."
                     ),
                     example.number,
                 )
@@ -131,4 +135,4 @@ def read_features(
             for name, cells in columns.items()
         }
     )
-    return FeatureReader(origin, roles, [block], trained).frame(block)
+    return FeatureReader(origin, roles, [block], trained, is_file=False).frame(block)
