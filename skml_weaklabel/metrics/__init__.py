@@ -1,5 +1,6 @@
 """Measures that leave unknown truth out."""
 
+from ._difference import paired_difference
 from ._evaluate import LOWER_IS_BETTER, MEASURES, SET_MEASURES, Evaluation, evaluate
 from ._inputs import truth_to_score
 from ._label_ranking import average_precision_score, roc_auc_score

@@ -18,6 +18,7 @@ _SOURCES = {
     "checked": "the truth in {} checked rows",
     "recorded": "the recorded tags of {} rows",
     "known": "the known cells of {} rows",
+    "complete": "the complete tags of {} rows",
 }
 _CAVEATS = {
     "recorded": Message(
@@ -45,9 +46,9 @@ class Quality:
         The tags.
     n_rows : int
         How many rows were measured.
-    against : {"checked", "recorded", "known"}
-        What stood for the truth: a random sample of checked rows, the recorded tags, or the
-        cells that are known to be relevant or irrelevant.
+    against : {"checked", "recorded", "known", "complete"}
+        What stood for the truth: a random sample of checked rows, the recorded tags, the cells
+        that are known to be relevant or irrelevant, or tags that were stated to be complete.
 
     See Also
     --------
