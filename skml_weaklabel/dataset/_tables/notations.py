@@ -147,11 +147,16 @@ class Example(NamedTuple):
 
     text: str
     block: Block
-    position: int
+    position_in_block: int
+    n_rows_above_block: int
+
+    @property
+    def position(self) -> int:
+        return self.n_rows_above_block + self.position_in_block
 
     @property
     def number(self) -> int:
-        return self.block.number(self.position)
+        return self.block.number(self.position_in_block)
 
 
 @dataclass
@@ -164,6 +169,7 @@ class NotationEvidence:
     #: A cell that the conventions read differently.
     doubtful: Example | None = None
     unreadable: Example | None = None
+    n_rows: int = 0
 
     def add(self, block: Block, name: str) -> None:
         column = block[name]
@@ -177,7 +183,7 @@ class NotationEvidence:
         for position, cell in cells:
             if is_missing(text := cell_text(cell)) or text.lower() in _NO_VALUE:
                 continue
-            example = Example(text, block, position)
+            example = Example(text, block, position, self.n_rows)
             values = {each: self.notation.read(cell, each) for each in self.notation.conventions}
             readers = [each for each, value in values.items() if value is not None]
             if not readers:
@@ -186,3 +192,4 @@ class NotationEvidence:
                 self.telling.setdefault(readers[0], example)
             elif len(set(values.values())) > 1:
                 self.doubtful = self.doubtful or example
+        self.n_rows += block.n_rows

@@ -178,10 +178,10 @@ def _parts(
     encoding = options.label_encoding or surveyed.label_encoding
 
     roles = _roles(table, cells, survey, names, has_noes)
+    features = FeatureReader(table, feature_roles(table, roles), cells, {})
     id_columns = [name for name, role in roles.items() if role == "identifier"]
     if id_columns and len(repeat := first_repeat(cells, id_columns)):
         read_identifiers(table, cells.rows_at(repeat), roles)
-    features = FeatureReader(table, feature_roles(table, roles), cells, {})
     origin = table_origin(table, labelling, survey.wanted, names, features)
     for block in cells:
         y = _labels(table, block, labelling, names, has_noes)

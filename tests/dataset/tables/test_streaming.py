@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from skml_weaklabel.dataset import FileError, FileLimits, load, load_sample
 from skml_weaklabel.dataset._tables import load as whole_loading
 
-from ...sampling import TAGS, assert_same_as_whole, lowered, orders
+from ...sampling import BATCH_ROWS, TAGS, assert_same_as_whole, lowered, orders
 
 SUFFIXES = [".csv", ".tsv", ".csv.gz", ".jsonl", ".parquet"]
 #: A row that is not among the random ones from which the reading is found.
@@ -170,6 +170,12 @@ def test_a_single_repeat_among_identifiers(tmp_path, name, error):
 def test_an_index_is_an_identifier_if_it_has_no_gap(tmp_path, last, role):
     table = orders().assign(row_index=[*range(399), last])
     assert check(written(table, tmp_path)).roles["row_index"] == role
+
+
+def test_the_first_row_of_a_later_block_is_no_second_header(tmp_path):
+    table = orders().assign(x="1.5")
+    table.loc[BATCH_ROWS, "x"] = "much"
+    assert "second header" not in check(written(table, tmp_path), error="is no number")
 
 
 def test_a_row_without_a_group(tmp_path):
