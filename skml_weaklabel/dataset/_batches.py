@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from ._dataset import Dataset
 from ._spool import Spool
@@ -43,7 +44,20 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
     """Stack parts of which only some may have sparse labels."""
     if not all(part.sparse_labels for part in parts):
         parts = list(map(with_dense_labels, parts))
+    if isinstance(parts[0].X, pd.DataFrame):
+        parts = _with_same_categories(parts)
     return compact(parts[0].stack(*parts[1:]))
+
+
+def _with_same_categories(parts: Sequence[Dataset]) -> Sequence[Dataset]:
+    """Without this, pandas 2 warns of a part in which a column of categories is all empty."""
+    dtypes = {}
+    for name in parts[0].X.select_dtypes("category"):
+        own = [part.X[name].dtype for part in parts]
+        if any(dtype != own[0] for dtype in own):
+            values = set().union(*(dtype.categories.tolist() for dtype in own))
+            dtypes[name] = pd.CategoricalDtype(sorted(values))
+    return [replace(part, X=part.X.astype(dtypes)) for part in parts] if dtypes else parts
 
 
 def _mixed(
