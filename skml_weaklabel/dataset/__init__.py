@@ -15,13 +15,15 @@ from ._files import (
     companions_of,
     companions_written,
     format_of,
+    how_to_tag,
     layout_of,
     load,
+    names_a_format,
     prepare_copy,
     save,
     tag_file,
 )
-from ._format import Layout, Tagged
+from ._format import Format, Layout, Tagged
 from ._given_rows import as_columns, read_rows
 from ._options import FileOptions
 from ._sampling import Batches, Sample, load_sample

@@ -18,6 +18,7 @@ from .._io.text_files import without_compression_suffix
 from .._io.writing import exists_error, is_same_file, is_stream, require_folder_of
 from .._labels.size import SparseChoice
 from . import _arff, _libsvm, _matlab
+from ._by_position import CHOOSING_OPTIONS
 from ._dataset import Dataset
 from ._format import Arguments, Copy, Format, Layout, Tagged, Tagger
 from ._names import as_names, name_key
@@ -325,19 +326,40 @@ def tag_file(
     ``progress`` is called with the number of rows in each chunk. ``options`` tell how to read the
     file, as they do for ``load``.
     """
-    form = _format(file, file_format, _table_format_in(layout))
+    form, given = how_to_tag(layout, file, file_format=file_format, **options)
+    form.check_tag_output(file, output, ())
     check_output(output, file, overwrite=overwrite)
-    given = _given(form, {"limits", *form.reading_options}, options)
     chunk_sizes = []
 
     def counting_tagger(X: Any) -> Tagged:
         tagged = tagger(X)
+        form.check_tag_output(file, output, tagged.further_names)
         chunk_sizes.append(X.shape[0])
         progress(X.shape[0])
         return tagged
 
-    form.tag(layout, file, output, counting_tagger, FileOptions(chunk_rows=chunk_rows, **given))
+    form.tag(layout, file, output, counting_tagger, replace(given, chunk_rows=chunk_rows))
     return sum(chunk_sizes)
+
+
+def how_to_tag(
+    layout: Layout, file: Path, /, file_format: str | None = None, **options: Any
+) -> tuple[Format, FileOptions]:
+    """Check some arguments of ``tag_file``, and return them with the file's format."""
+    form = _format(file, file_format, _table_format_in(layout))
+    taken = {"limits", *form.reading_options}
+    choosing = [name for name in CHOOSING_OPTIONS if name in form.load_options]
+    if layout.get("by_position"):
+        taken.update(choosing)
+    elif needless := [n for n in choosing if n not in taken and options.get(n) is not None]:
+        cause = "The model knows which columns it needs, and passes over the others. Leave out "
+        raise ValueError(Message(cause, Option(needless[0], ""), "."))
+    return form, FileOptions(**_given(form, taken, options))
+
+
+def names_a_format(file: Path) -> bool:
+    """Tell whether a file's suffix is that of a format which can be read."""
+    return _named_format(file) is not None
 
 
 def _format(path: Path, file_format: str | None, usual: Format | None) -> Format:

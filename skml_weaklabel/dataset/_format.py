@@ -23,6 +23,13 @@ class Tagged:
     tags: Sequence[Sequence[str]]
     #: More columns to write, by name. A cell is a text, a number or ``None``.
     columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    #: Each row's doubtful tags, if they are set apart.
+    to_check: Sequence[Sequence[str]] | None = None
+
+    @property
+    def further_names(self) -> list[str]:
+        """The columns to write besides that of ``tags``."""
+        return [*([] if self.to_check is None else ["to_check"]), *self.columns]
 
 
 #: Takes the ``X`` of some rows, with the columns that the training file's ``X`` had.
@@ -44,8 +51,11 @@ class Format:
     #: What ``tag`` must know of a data set from this format; ``None`` for any other data set.
     layout: Callable[[Dataset], Layout | None]
     #: ``tag(layout, file, output, tagger, options)``. Every layout has ``format``,
-    #: ``feature_names`` and ``label_names``.
+    #: ``feature_names`` and ``label_names``. ``_by_position`` describes those of no file.
     tag: Callable[[Layout, Path, Path, Tagger, FileOptions], None]
+    #: ``check_tag_output(file, output, further_columns)`` refuses, by the names alone, an output
+    #: that ``tag`` cannot write, or that has no place for these columns beside the tags.
+    check_tag_output: Callable[[Path, Path, Sequence[str]], None]
     #: The options that ``load`` and ``tag`` both take, besides ``limits``.
     reading_options: tuple[str, ...]
     #: Those that only ``load`` takes, besides ``like``, ``label_encoding`` and ``sparse_labels``.

@@ -1,6 +1,6 @@
 """What tagging an ARFF, LibSVM or MATLAB file has in common."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -12,35 +12,45 @@ from ._format import Layout, Tagged
 TAG_SEPARATOR = "|"
 
 
-def wants_csv(
-    format_name: str, own_suffixes: tuple[str, ...], layout: Layout, file: Path, output: Path
-) -> bool:
-    """Check both files, and tell whether the output is CSV rather than in the input's format."""
-    if layout["format"] != format_name:
+def require_trained_on(format_name: str, layout: Layout, file: Path) -> None:
+    """Refuse a model from a file of another format. One that was fitted in Python has none."""
+    if layout["format"] not in (None, format_name):
         raise ValueError(
             f"{file.name} is read as {format_name}, but the model was trained on "
-            f"{layout['format'] or 'other'} data. Give the new rows in that format."
+            f"{layout['format']} data. Give the new rows in that format."
         )
-    given, wanted = (without_compression_suffix(path).suffix.lower() for path in (file, output))
-    if wanted not in (".csv", given, *own_suffixes):
+
+
+def wants_csv(output: Path) -> bool:
+    """Tell whether the output is CSV rather than in the input's format."""
+    return _suffix(output) == ".csv"
+
+
+def require_own_format_or_csv(own_suffixes: tuple[str, ...], file: Path, output: Path) -> None:
+    if _suffix(output) not in (".csv", _suffix(file), *own_suffixes):
         raise ValueError(
             f"The tags of {file.name} cannot be written as {output.name}. "
             f"End the name with {own_suffixes[0]} or .csv."
         )
-    return wanted == ".csv"
 
 
-def require_only_tags(tagged: Tagged, output: Path) -> None:
-    if tagged.columns:
+def require_only_tags(further_columns: Sequence[str], output: Path) -> None:
+    if further_columns and not wants_csv(output):
         raise ValueError(
-            f"{output.name} has no place for the column {next(iter(tagged.columns))!r}. "
+            f"{output.name} has no place for the column {further_columns[0]!r}. "
             "End the output's name with .csv."
         )
 
 
+def _suffix(path: Path) -> str:
+    return without_compression_suffix(path).suffix.lower()
+
+
 def prediction_columns(tagged: Tagged) -> dict[str, list[object]]:
-    predicted: list[object] = [TAG_SEPARATOR.join(tags) for tags in tagged.tags]
-    return {"predicted": predicted} | {name: list(cells) for name, cells in tagged.columns.items()}
+    columns: dict[str, list[object]] = {"predicted": list(map(TAG_SEPARATOR.join, tagged.tags))}
+    if tagged.to_check is not None:
+        columns["to_check"] = list(map(TAG_SEPARATOR.join, tagged.to_check))
+    return columns | {name: list(cells) for name, cells in tagged.columns.items()}
 
 
 def write_csv(chunks: Iterable[Tagged], output: Path) -> None:

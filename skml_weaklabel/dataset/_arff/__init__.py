@@ -10,7 +10,7 @@ Before that, ``restore`` and ``row_matching`` give back what only the loaded fil
 ``relabel`` instead edits the labels in the original text.
 
 For ``load`` and ``predict``, ``file`` and ``frame`` give the strings roles, and ``tag`` writes
-predictions as ``new_attributes``.
+predictions as ``new_attributes``. ``model_features`` serves a model that no file trained.
 """
 
 from .._format import Format
@@ -20,7 +20,7 @@ from .host import load_from_arff
 from .load import load_arff
 from .relabel import copy
 from .save import save_arff
-from .tag import layout, tag
+from .tag import check_tag_output, layout, tag
 
 _ROLE_OPTIONS = ("labels", "id_columns", "ignore", "text", "groups")
 
@@ -31,6 +31,7 @@ FORMAT = Format(
     copy,
     layout,
     tag,
+    check_tag_output,
     reading_options=("encoding",),
     load_options=(*_ROLE_OPTIONS, "xml", "label_names", "label_count", "label_location", "sparse"),
     copy_options=("added_column",),

@@ -1,5 +1,6 @@
 """Copying the lines of a LibSVM file with other labels: recovered ones, or predicted ones."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,7 +12,14 @@ from .._dataset import Dataset
 from .._format import Copy, Layout, Tagger
 from .._options import FileOptions
 from .._original import reopened, save_as_copy
-from .._predictions import require_only_tags, wants_csv, write_csv
+from .._predictions import (
+    require_only_tags,
+    require_own_format_or_csv,
+    require_trained_on,
+    wants_csv,
+    write_csv,
+)
+from .by_position import first_index_for
 from .load import NAME, SUFFIXES, LibsvmOrigin, TrainedFeatures
 from .rows import Chunk, LibsvmReader, LineOfCounts
 
@@ -42,23 +50,40 @@ def _copy(data: Dataset, source: Source, output: Path) -> Copy:
     return write
 
 
+def check_tag_output(file: Path, output: Path, further_columns: Sequence[str]) -> None:
+    require_own_format_or_csv(SUFFIXES, file, output)
+    require_only_tags(further_columns, output)
+
+
 def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileOptions) -> None:
-    as_csv = wants_csv(NAME, SUFFIXES, layout, file, output)
-    reader = LibsvmReader(Source(file, options.limits, options.encoding))
-    width = len(layout["feature_names"])
-    features = TrainedFeatures(reader, layout["first_index"], width, options.first_index)
+    require_trained_on(NAME, layout, file)
+    source = Source(file, options.limits, options.encoding)
+    reader, width = LibsvmReader(source), len(layout["feature_names"])
+    if layout["format"] is None:
+        first = first_index_for(layout, source, options)
+        features = TrainedFeatures(reader, first, width, stated=first)
+    else:
+        features = TrainedFeatures(reader, layout["first_index"], width, options.first_index)
     tagged_chunks = (
         (chunk, tagger(features.of(chunk.X))) for chunk in reader.chunks(options.chunk_rows)
     )
-    if as_csv:
+    if wants_csv(output):
         write_csv((tagged for _, tagged in tagged_chunks), output)
         return
-    with reader.source.blamed(), atomic_text(output, reader.source.encoding) as text:
+    _require_whole_numbers(layout["label_names"], output)
+    with source.blamed(), atomic_text(output, source.encoding) as text:
         for position, (chunk, tagged) in enumerate(tagged_chunks):
-            require_only_tags(tagged, output)
             if reader.counts and position == 0:
                 _require_room(reader.counts, layout["label_names"], file)
             text.writelines(_with_labels(chunk, tagged.tags))
+
+
+def _require_whole_numbers(names: list[str], output: Path) -> None:
+    if words := [name for name in names if not re.fullmatch("-?[0-9]+", name)]:
+        raise ValueError(
+            f"{output.name} can hold only whole numbers as labels, but the model has the label "
+            f"{words[0]!r}. End the output's name with .csv."
+        )
 
 
 def _require_room(counts: LineOfCounts, names: list[str], file: Path) -> None:

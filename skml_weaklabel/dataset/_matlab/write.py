@@ -1,6 +1,7 @@
 """Copying a MATLAB file with one variable replaced or added."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,14 @@ from .._format import Copy, Layout, Tagger
 from .._names import as_names
 from .._options import FileOptions
 from .._original import reopened, save_as_copy
-from .._predictions import require_only_tags, wants_csv, write_csv
+from .._predictions import (
+    require_only_tags,
+    require_own_format_or_csv,
+    require_trained_on,
+    wants_csv,
+    write_csv,
+)
+from .by_position import origin_for
 from .content import HEADER_BYTES, Content, elements
 from .load import LAYOUT_FIELDS, NAME, SUFFIXES, MatlabOrigin
 from .variables import Variables
@@ -55,13 +63,21 @@ def _copy(data: Dataset, source: Source, output: Path, called: str) -> Copy:
     return write
 
 
+def check_tag_output(file: Path, output: Path, further_columns: Sequence[str]) -> None:
+    require_own_format_or_csv(SUFFIXES, file, output)
+    require_only_tags(further_columns, output)
+
+
 def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileOptions) -> None:
-    as_csv = wants_csv(NAME, SUFFIXES, layout, file, output)
-    origin = MatlabOrigin(*(layout[name] for name in LAYOUT_FIELDS))
+    require_trained_on(NAME, layout, file)
     source, width = Source(file, options.limits), len(layout["feature_names"])
     with source.blamed():
         content = Content(source)
         variables = Variables(content, as_names("ignore", options.ignore))
+        if layout["format"] is None:
+            origin = origin_for(layout, variables, options)
+        else:
+            origin = MatlabOrigin(*(layout[name] for name in LAYOUT_FIELDS))
         variables.matrices.pop(origin.labels, None)
         X = variables.matrices[variables.find_features((width,), origin.labels, paired=False)]
         is_turned = _has_feature_per_row(X.shape, width, origin, options.features_in)
@@ -69,15 +85,13 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
     X = sparse.csr_matrix(X) if sparse.issparse(X) else X
     size = options.chunk_rows
     tagged_chunks = (tagger(X[i : i + size].astype(float)) for i in range(0, X.shape[0], size))
-    if as_csv:
+    if wants_csv(output):
         write_csv(tagged_chunks, output)
         return
     if "predicted" in content.declared:
         raise ValueError(f"{file} already has a variable 'predicted'. Rename that one.")
-    copied, blocks = _copyable(content, str(file)), []
-    for tagged in tagged_chunks:
-        require_only_tags(tagged, output)
-        blocks.append(tag_matrix(tagged.tags, layout["label_names"])[0])
+    copied = _copyable(content, str(file))
+    blocks = [tag_matrix(tagged.tags, layout["label_names"])[0] for tagged in tagged_chunks]
     as_sparse = sparse.issparse(X) and not origin.irrelevant
     predicted = _as_stored(sparse.vstack(blocks), origin, as_sparse, float)
     _write_with(copied, "predicted", predicted, output)

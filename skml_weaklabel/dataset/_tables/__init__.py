@@ -20,7 +20,7 @@ from .load import load_table, table_layout
 from .rewrite import TableCopy
 from .save import save_table
 from .streaming import load_in_parts
-from .tagging import tag_table
+from .tagging import check_tag_output, tag_table
 from .tags.literals import parse_literal
 
 _READING_OPTIONS = ("encoding", "separator", "decimal", "date_order", "header_row", "sheet")
@@ -34,6 +34,7 @@ TABLE_FORMATS = [
         TableCopy,
         table_layout,
         partial(tag_table, kind),
+        partial(check_tag_output, kind),
         reading_options=(*_READING_OPTIONS, "odd_rows", "unreadable"),
         load_options=(*_ROLE_OPTIONS, "tag_separator", "row_per_tag", "label_threshold"),
         copy_options=("added_column",),

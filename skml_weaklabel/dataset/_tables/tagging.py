@@ -1,19 +1,32 @@
 """Writing a table with the tags that a model predicts for its rows."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from .._format import Layout, Tagger
 from .._options import FileOptions
+from .._predictions import require_only_tags
 from .block import Block, Changes
+from .by_position import columns_by_position
 from .cells import KEEP, plain_value
 from .features import FeatureReader
 from .formats.kinds import kind_of
 from .formats.table import TableFile
+from .label_columns import USUAL_NAMES
 from .odd_rows import whole_positions
 from .tags.finding_style import style_for
-from .tags.forms import NamedTags, restored_form
+from .tags.forms import NamedTags, TagForm, restored_form
 from .tags.style import TagStyle
+
+
+def check_tag_output(
+    kind: type[TableFile], file: Path, output: Path, further_columns: Sequence[str]
+) -> None:
+    output_kind = kind_of(output, kind)
+    output_kind.check_output_name(output)
+    if output_kind.only_tag_column:
+        require_only_tags(further_columns, output)
 
 
 def tag_table(
@@ -26,24 +39,28 @@ def tag_table(
 ) -> None:
     names, chunk_rows = layout["feature_names"], options.chunk_rows
     output_kind = kind_of(output, kind)
-    output_kind.check_output_name(output)
-    table = kind(file, names, options, in_chunks=True)
+    by_position = layout.get("by_position")
+    table = kind(file, USUAL_NAMES if by_position else names, options, in_chunks=True)
     roles = layout.get("roles") or dict.fromkeys(names, "number")
+    if by_position:
+        own_name = dict(zip(names, columns_by_position(table, layout), strict=True))
+        own_roles = {own_name[name]: role for name, role in roles.items()}
+    else:
+        own_roles = roles
     whole_rows = (block.take(whole_positions(table, block)) for block in table.blocks(chunk_rows))
-    features = FeatureReader(table, roles, whole_rows, layout.get("conventions", {}))
-    has_form = "tag_style" in layout
-    form = restored_form(layout) if has_form else NamedTags(style_for(layout["label_names"]))
-    if output_kind.only_tag_column:
-        form = NamedTags(TagStyle(is_list=True))
+    features = FeatureReader(table, own_roles, whole_rows, layout.get("conventions", {}))
+    form = _form_of_tags(layout, output_kind)
     predicted = output_kind.only_tag_column or "predicted"
 
     def edit(block: Block) -> Changes:
         positions = whole_positions(table, block)
         if not len(positions):
             return Changes({predicted: [KEEP] * block.n_rows})
-        X = features.frame(block.take(positions))
+        X = features.frame(block.take(positions)).set_axis(list(roles), axis=1)
         tagged = tagger(X if layout.get("roles") else X.to_numpy(float))
         columns = {predicted: list(map(form.cell_of, tagged.tags))}
+        if tagged.to_check is not None:
+            columns["to_check"] = list(map(form.cell_of, tagged.to_check))
         columns |= {name: list(map(plain_value, cells)) for name, cells in tagged.columns.items()}
         new = [name for name in columns if name != output_kind.only_tag_column]
         if taken := next(filter(None, map(table.find, new)), None):
@@ -56,6 +73,14 @@ def tag_table(
     else:
         blocks = (edit(block).applied_to(block) for block in table.blocks(chunk_rows))
         output_kind.create(output, blocks)
+
+
+def _form_of_tags(layout: Layout, output_kind: type[TableFile]) -> TagForm:
+    if output_kind.only_tag_column or (layout["format"] is None and output_kind.holds_lists):
+        return NamedTags(TagStyle(is_list=True))
+    if "tag_style" in layout:
+        return restored_form(layout)
+    return NamedTags(style_for(layout["label_names"]))
 
 
 def _spread(cells: list[Any], positions: list[int], n_rows: int) -> list[Any]:
