@@ -312,8 +312,3 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self.__dict__ = STATE.read(vars(self))
-
-
-def prediction_of(classifier: PropensityClassifier, X: MatrixLike) -> Prediction:
-    """Score rows once, for a caller that needs both their labels and their likeliest ones."""
-    return classifier._prediction(classifier._check_new(X))

@@ -9,7 +9,7 @@ from zipfile import ZipInfo
 import numpy as np
 import pandas as pd
 
-from ..adapt import PropensityClassifier, prediction_of
+from ..adapt import PropensityClassifier
 from ..preprocessing import FEATURE_ROLES
 
 CHECKSUM = "checksum"
@@ -50,7 +50,7 @@ def check_by_use(model: PropensityClassifier, layout: Any) -> None:
         cells = {name: [_CELL_OF_ROLE.get(role)] for name, role in encoder.roles_.items()}
         row = pd.DataFrame(cells)
     with warnings.catch_warnings(action="ignore"):
-        prediction = prediction_of(model, row)
+        prediction = model._prediction(model._check_new(row))
     if not prediction.labels.shape[1] == prediction.space.size == len(model.classes_):
         raise ValueError("its parts disagree about the number of labels")
     if layout is not None:

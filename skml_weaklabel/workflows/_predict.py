@@ -1,4 +1,4 @@
-"""Tagging the rows of a file with a model file."""
+"""Tagging the rows of a file, or of every file in a folder, with a model file."""
 
 import os
 from dataclasses import dataclass
@@ -7,16 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.arrays import MatrixLike
-from .._core.parameters import NONE, integer
+from .._core.messages import Message, Option, with_options
+from .._core.parameters import BOOLEAN, N_JOBS, integer
 from .._core.process import keeps_process_settings
 from .._core.progress import ProgressBar
-from .._labels.tags import tag_lists
-from ..adapt import prediction_of
-from ..dataset import Tagged, check_output, tag_file
-from ._model_file import load_model
+from ..dataset import check_output, names_a_format
+from ._file_tagger import FileTagger, Request, Tally
+from ._folder_files import check_output_folder, check_outputs, data_files, outputs_of
+from ._folder_run import tag_folder
 from ._session import protect_inputs
-from ._tagger import _likeliest
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +27,15 @@ class PredictResult:
     rows : int
         The number of rows.
     untagged_rows : int
-        How many of them got no tag.
+        How many of them got no tag in ``predicted``.
     counts : Series
         For each label, the number of rows that got it.
+    to_check : Series or None
+        For each label, the number of rows that have it in ``to_check``, if there is that column.
+    written : tuple of Path
+        The files that were written, which are the ones counted.
+    skipped : tuple of Path
+        The outputs that ``skip_existing`` left as they were.
 
     See Also
     --------
@@ -40,6 +45,9 @@ class PredictResult:
     rows: int
     untagged_rows: int
     counts: pd.Series
+    to_check: pd.Series | None = None
+    written: tuple[Path, ...] = ()
+    skipped: tuple[Path, ...] = ()
 
 
 @keeps_process_settings
@@ -49,9 +57,15 @@ def predict(
     output: str | os.PathLike[str],
     *,
     overwrite: bool = False,
+    precision: float | None = None,
+    explain: bool = False,
     top_k: int | None = None,
     embed: str | None = None,
     chunk_rows: int = 2000,
+    output_format: str | None = None,
+    skip_existing: bool = False,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
     verbose: bool = False,
     **file_options: Any,
 ) -> PredictResult:
@@ -59,16 +73,26 @@ def predict(
 
     The file is read and written in chunks, so it may be larger than memory.
 
+    Given a folder, it tags every data file in it and in its subfolders. All outputs are checked
+    first. A file that cannot be tagged does not stop the others, and is named in an error at the
+    end.
+
     Parameters
     ----------
     model : path
-        A model file that :func:`train` wrote.
+        A model file that :func:`train` or :func:`save_model` wrote.
     file : path
-        The rows to tag. They need the training file's feature columns, and no labels.
+        The rows to tag, or a folder of such files. They need the model's feature columns, and no
+        labels. If it was fitted without column names, they need exactly as many, in their order.
     output : path
-        The file to write.
+        The file to write. For a folder, another folder, which is made if need be.
     overwrite : bool, default=False
         Whether ``output`` may replace an existing file. It never replaces ``file`` or ``model``.
+    precision : float, optional
+        Put in ``predicted`` only the tags that keep this precision on new rows, and the others in
+        a column ``to_check``. It is an error if the evidence does not support it.
+    explain : bool, default=False
+        Whether to add a column ``why``, with the words or columns that each tag rests on.
     top_k : int, optional
         Also write each row's likeliest tags, predicted or not, in the columns ``top_1``,
         ``top_1_probability``, ``top_2`` and so on.
@@ -77,11 +101,23 @@ def predict(
         decides by itself what is downloaded and run.
     chunk_rows : int, default=2000
         The rows to hold in memory at once.
+    output_format : str, optional
+        For a folder, the suffix of the outputs, such as ``"csv"``. By default each keeps its own.
+    skip_existing : bool, default=False
+        For a folder, whether to tag only the files that have no output yet.
+    n_jobs : int, optional
+        For a folder, the files to tag at once, each in a process; -1 for every core. By default
+        one.
+    scheduler : str, optional
+        For a folder, the address of a Dask scheduler whose workers tag the files, in place of
+        ``n_jobs`` (the ``dask`` extra). They must see the model and both folders at the same paths.
     verbose : bool, default=False
         Whether to show progress.
     **file_options
         How to read the file, such as ``encoding``, ``separator`` or ``sheet``, with the meanings
-        that :func:`~skml_weaklabel.dataset.load` gives them.
+        that :func:`~skml_weaklabel.dataset.load` gives them. If the model has no column names,
+        ``labels``, ``id_columns``, ``ignore`` and the like tell which columns are no features, and
+        ``text`` which one has the texts.
 
     Returns
     -------
@@ -92,38 +128,73 @@ def predict(
     --------
     train : Make the model file.
     """
-    (NONE | integer(1)).check("top_k", top_k)
+    integer(1).check("chunk_rows", chunk_rows)
+    BOOLEAN.check("skip_existing", skip_existing)
+    N_JOBS.check("n_jobs", n_jobs)
     model, file, output = (Path(path).expanduser() for path in (model, file, output))
-    protect_inputs(output, file, file_options, embed=embed)
-    check_output(output, file, model, overwrite=overwrite)
-    classifier = load_model(model, embed=embed)
-    layout = classifier._layout
-    if layout is None:
-        raise ValueError(
-            f"{model} was saved from Python, so it does not say how to read a file. "
-            "Make it with train, or use it through load_model."
-        )
-    counts, untagged_rows = dict.fromkeys(classifier.label_names_in_, 0), 0
-
-    def tagger(X: MatrixLike) -> Tagged:
-        nonlocal untagged_rows
-        prediction = prediction_of(classifier, X)
-        tags = tag_lists(prediction.labels, classifier.label_names_in_)
-        for row in tags:
-            untagged_rows += not row
-            for tag in row:
-                counts[tag] += 1
-        return Tagged(tags, _likeliest(prediction, top_k) if top_k else {})
-
-    with ProgressBar(desc="Tagging", unit=" rows", disable=not verbose) as bar:
-        rows = tag_file(
-            layout,
+    request = Request(model, embed, precision, explain, top_k, chunk_rows, file_options)
+    if not file.is_dir():
+        _refuse_for_one_file(
             file,
-            output,
-            tagger,
-            overwrite=overwrite,
-            chunk_rows=chunk_rows,
-            progress=bar.update,
-            **file_options,
+            n_jobs=n_jobs,
+            scheduler=scheduler,
+            output_format=output_format,
+            skip_existing=skip_existing,
         )
-    return PredictResult(rows, untagged_rows, pd.Series(counts))
+        return _predict_file(request, file, output, overwrite, verbose)
+
+    if overwrite and skip_existing:
+        force = Option("overwrite", "True", shell="--force")
+        raise ValueError(
+            Message("Give only one of ", force, with_options(" and `skip_existing=True`."))
+        )
+    if output_format is not None and not names_a_format(Path(f"file.{output_format}")):
+        demand = f" must be the suffix of a format, such as csv; got {output_format!r}."
+        raise ValueError(Message(Option("output_format"), demand))
+    check_output_folder(output, file)
+    tagger = FileTagger(request)
+    outputs = outputs_of(data_files(file, request), file, output, output_format)
+    skipped = tuple(own for own in outputs.values() if skip_existing and own.is_file())
+    outputs = {each: own for each, own in outputs.items() if not (skip_existing and own.is_file())}
+    check_outputs(tagger, outputs, file, overwrite)
+    tally = tag_folder(tagger, outputs, output, n_jobs, scheduler, verbose)
+    return _result(tagger, tally, tuple(outputs.values()), skipped)
+
+
+def _refuse_for_one_file(file: Path, **options: Any) -> None:
+    if given := [name for name, value in options.items() if value]:
+        file.stat()  # A mistyped folder is reported as such.
+        option = Option(given[0], shell="--jobs" if given[0] == "n_jobs" else None)
+        raise ValueError(
+            Message(option, f" is for a folder of files, but {file} is one file. Leave it out.")
+        )
+
+
+def _predict_file(
+    request: Request, file: Path, output: Path, overwrite: bool, verbose: bool
+) -> PredictResult:
+    protect_inputs(output, file, request.file_options, embed=request.embed)
+    check_output(output, file, request.model, overwrite=overwrite)
+    tagger = FileTagger(request)
+    tagger.format_of(file).check_tag_output(file, output, request.further_columns)
+    with ProgressBar(desc="Tagging", unit=" rows", disable=not verbose) as bar:
+        tally = tagger.tag(file, output, bar.update)
+    return _result(tagger, tally, written=(output,), skipped=())
+
+
+def _result(
+    tagger: FileTagger, tally: Tally, written: tuple[Path, ...], skipped: tuple[Path, ...]
+) -> PredictResult:
+    counts, to_check = (
+        pd.Series({name: counter[name] for name in tagger.label_names})
+        for counter in (tally.predicted, tally.to_check)
+    )
+    has_precision = tagger.request.precision is not None
+    return PredictResult(
+        tally.rows,
+        tally.untagged_rows,
+        counts,
+        to_check if has_precision else None,
+        written,
+        skipped,
+    )
