@@ -13,6 +13,8 @@ from ._options import FileOptions
 Layout = dict[str, Any]
 #: Some arguments of ``load``, by name.
 Arguments = Mapping[str, Any]
+#: Under this key a layout may hold the arguments of ``load`` that found the training labels.
+LABEL_ARGUMENTS = "label_arguments"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,20 @@ class Tagged:
     def further_names(self) -> list[str]:
         """The columns to write besides that of ``tags``."""
         return [*([] if self.to_check is None else ["to_check"]), *self.columns]
+
+
+@dataclass(frozen=True, eq=False)
+class RowsForModels:
+    """A file's tagged rows, as some models would see them."""
+
+    #: For its labels, weights and groups. Its ``X`` is not to be used.
+    data: Dataset
+    #: For each model, the ``X`` that ``tag`` would hand it.
+    features: list[Any]
+    #: Whether a row could have any tag, and not only those that have a column.
+    lists_tags: bool
+    #: With these, ``load`` finds the same labels.
+    label_arguments: Arguments
 
 
 #: Takes the ``X`` of some rows, with the columns that the training file's ``X`` had.
@@ -73,3 +89,9 @@ class Format:
     copies_in_place: bool = False
     #: Gives what ``load`` does a few rows at a time, or ``None`` for a file to be loaded whole.
     load_in_parts: Callable[[Path, FileOptions], Iterator[Dataset] | None] = lambda *_: None
+    #: For a format in which ``load`` guesses what a model already knows: the columns' roles.
+    load_for_models: Callable[[Path, Sequence[Layout], FileOptions], RowsForModels] | None = None
+    #: The names in a table's header.
+    column_names: Callable[[Path, Sequence[Layout], FileOptions], list[str]] = lambda *_: []
+    #: Whether its rows always list their tags, and have no cell for each label.
+    lists_tags: bool = False

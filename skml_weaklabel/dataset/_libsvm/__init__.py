@@ -19,4 +19,5 @@ FORMAT = Format(
     check_tag_output,
     reading_options=("encoding", "first_index"),
     save=save,
+    lists_tags=True,
 )

@@ -6,16 +6,18 @@ The rest knows no format.
 ``load`` makes a ``Dataset``. ``labelling`` finds how the table records its labels, with the grammar
 in ``tags``; ``roles``, ``copies`` and ``features`` deal with the other columns. ``changes`` tells
 which cells other labels need, for ``rewrite`` and ``save``, and ``tagging`` writes predicted tags.
-``streaming`` loads a table that is too large to be held at once.
+``streaming`` loads a table that is too large to be held at once, and ``for_models`` one on which
+models are measured.
 """
 
 from functools import partial
 
 from .._format import Format
 from .features import read_features
+from .for_models import column_names, load_for_models
 from .formats.fasttext import has_fasttext_lines
 from .formats.kinds import KINDS
-from .frames import read_strings, write_frame
+from .frames import check_table_name, read_strings, write_frame
 from .load import load_table, table_layout
 from .rewrite import TableCopy
 from .save import save_table
@@ -41,12 +43,15 @@ TABLE_FORMATS = [
         save=partial(save_table, kind),
         save_options=("tag_separator",),
         load_in_parts=partial(load_in_parts, kind),
+        load_for_models=partial(load_for_models, kind),
+        column_names=partial(column_names, kind),
     )
     for name, (kind, suffixes) in KINDS.items()
 ]
 
 __all__ = [
     "TABLE_FORMATS",
+    "check_table_name",
     "has_fasttext_lines",
     "parse_literal",
     "read_features",

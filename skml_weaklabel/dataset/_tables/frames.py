@@ -13,9 +13,17 @@ from .formats.kinds import kind_of
 
 def write_frame(frame: pd.DataFrame, path: Path) -> None:
     """Write a frame as the table that ``path`` names, by default CSV. No text becomes a formula."""
+    check_table_name(path)
+    block = Block.of_columns({str(name): column_of(frame[name]) for name in frame})
+    kind_of(path).create(path, [block])
+
+
+def check_table_name(path: Path) -> None:
+    """Refuse a name under which ``write_frame`` cannot write."""
     kind = kind_of(path)
     kind.check_output_name(path)
-    kind.create(path, [Block.of_columns({str(name): column_of(frame[name]) for name in frame})])
+    if kind.only_tag_column:
+        raise ValueError(f"{path}: this format holds only texts and tags. End the name with .csv.")
 
 
 def column_of(series: pd.Series) -> Column:
