@@ -146,6 +146,12 @@ def add_output_flags(parser: argparse.ArgumentParser, what: str, required: bool 
     add_force_flag(parser)
 
 
+def add_report_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--report", type=Path, metavar="FILE", help="a table to write: the figures of every tag"
+    )
+
+
 def add_force_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--force",

@@ -12,6 +12,7 @@ SUMMARY = "Learn a tagger from a file whose tags are incomplete, and write it to
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_output_flags(parser, "the model file to write, such as tagger.skml")
+    flags.add_report_flag(parser)
     flags.add_settings(parser)
     flags.add_load_flags(parser)
 
@@ -22,4 +23,5 @@ def run(options: flags.Options) -> None:
     print_learned(result, options)
     print_findings(result.model.quality_.summary(), options)
     rows += result.n_other_rows
-    print(f"Learned {labels} labels from {rows} rows, and wrote {options['output']}")
+    written = " and ".join(str(options[name]) for name in ("output", "report") if name in options)
+    print(f"Learned {labels} labels from {rows} rows, and wrote {written}")

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from .._core.process import keeps_process_settings
 from ..adapt import PropensityClassifier
-from ..dataset import Dataset, layout_of
+from ..dataset import Dataset, Layout, layout_of, with_label_arguments
 from ..review import findings
 from ._model_file import tagger_of, write_model
+from ._report import check_report, write_report
+from ._seen_rows import SEEN_ROWS, SeenRows
 from ._session import Session
 from ._tagger import Tagger
 
@@ -55,6 +59,7 @@ def train(
     file: str | os.PathLike[str],
     output: str | os.PathLike[str],
     *,
+    report: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     on_load: Callable[[Dataset], object] | None = None,
     **options: Any,
@@ -71,8 +76,10 @@ def train(
         A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     output : path
         The model file to write, by custom with the suffix ``.skml``.
+    report : path, optional
+        A table to write, with the precision, recall and F1 of every tag.
     overwrite : bool, default=False
-        Whether ``output`` may replace an existing file. It never replaces ``file``.
+        Whether ``output`` and ``report`` may replace existing files. They never replace ``file``.
     on_load : callable, optional
         Called with the ``Dataset`` before the slow part starts, to show how the file was read.
     **options
@@ -87,16 +94,23 @@ def train(
     See Also
     --------
     predict : Tag new rows with the model file.
+    evaluate : Measure it on other rows, or against an older model.
     load_model : Use it from Python.
     """
     session, output = Session(file, options, on_load, in_batches=True), Path(output).expanduser()
     session.check_output(output, overwrite)
+    if report is not None:
+        report = Path(report).expanduser()
+        check_report(report, session, [output], overwrite)
     model = session.estimator(PropensityClassifier, verbose=False)
     # The model sets aside a column that only tells who tagged a row.
     roles = session.model.encoder.roles_ if session.model.encoder else {}
     unused = [name for name, role in roles.items() if role == "ignored"]
-    tagger = tagger_of(model, layout_of(session.data, unused))
+    layout = with_label_arguments(layout_of(session.data, unused), session.data, session.reading)
+    tagger = tagger_of(model, layout | {SEEN_ROWS: _seen_rows(session, layout).stored()})
     write_model(tagger, output)
+    if report is not None:
+        write_report(tagger.quality_.by_tag, report)
     return TrainResult(
         session.data,
         tagger,
@@ -104,3 +118,10 @@ def train(
         findings=findings(session.model),
         n_other_rows=session.other_rows.n_rows if session.other_rows else 0,
     )
+
+
+def _seen_rows(session: Session, layout: Layout) -> SeenRows:
+    sample, names = session._sample, layout["feature_names"]
+    batches = (part.X for part in sample.whole_file())
+    used = (X[names] if isinstance(X, pd.DataFrame) else X for X in batches)
+    return SeenRows.of(used, sample.n_rows_in_file)
