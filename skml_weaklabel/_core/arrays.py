@@ -1,5 +1,6 @@
 """Dense and sparse matrices, and the one form that features take whatever they came in."""
 
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,6 +73,33 @@ def take_rows(data: MatrixLike, rows: Array) -> MatrixLike:
     return _safe_indexing(data.tocsr() if sparse.issparse(data) else data, rows)
 
 
+def take_columns(X: Matrix, columns: Array) -> Matrix:
+    """Return some columns, which are given in rising order."""
+    if not isinstance(X, sparse.csr_matrix) or X.nnz >= len(columns):
+        return X[:, columns]
+    # SciPy passes over all columns, which takes most of the time for a few rows.
+    places = columns.searchsorted(X.indices)
+    kept = np.flatnonzero(columns.take(places, mode="clip") == X.indices)
+    entries = (
+        X.data[kept],
+        places[kept].astype(np.int32),
+        kept.searchsorted(X.indptr).astype(np.int32),
+    )
+    return Sparse(entries, (X.shape[0], len(columns)))
+
+
+def side_by_side(parts: list[Matrix]) -> Sparse:
+    """Return some matrices as one sparse matrix."""
+    rows: list[Sparse] = [part if sparse.issparse(part) else Sparse(part) for part in parts]
+    if not all(row.format == "csr" and row.shape[0] == 1 for row in rows):
+        return sparse.hstack(rows, "csr")
+    # SciPy's checks take several times as long as joining one row.
+    *starts, width = accumulate((row.shape[1] for row in rows), initial=0)
+    columns = np.concatenate([row.indices + at for row, at in zip(rows, starts, strict=True)])
+    values = np.concatenate([row.data for row in rows])
+    return Sparse((values, columns, np.array([0, len(values)], np.int32)), (1, width))
+
+
 def beside(X: Matrix, labels: Array) -> Matrix:
     """Append labels to the features, as a classifier chain does."""
     if sparse.issparse(X):
@@ -111,7 +139,8 @@ def _column_means(X: Matrix) -> Array:
     if isinstance(X, np.ndarray):
         totals, gaps = X.sum(axis=0, where=~missing), missing.sum(axis=0)
     else:
-        totals = np.bincount(X.indices, np.where(missing, 0, X.data), minlength=X.shape[1])
+        values = np.where(missing, 0, X.data) if missing.any() else X.data
+        totals = np.ones(X.shape[0]) @ Sparse((values, X.indices, X.indptr), X.shape)
         gaps = np.bincount(X.indices[missing], minlength=X.shape[1])
     return totals / np.maximum(X.shape[0] - gaps, 1)
 

@@ -59,7 +59,7 @@ def blas_pools() -> ThreadpoolController:
 
 
 def _wide_pools() -> set[str]:
-    return {pool["filepath"] for pool in blas_pools().info() if pool["num_threads"] != 1}
+    return {pool.filepath for pool in blas_pools().lib_controllers if pool.num_threads != 1}
 
 
 @contextmanager

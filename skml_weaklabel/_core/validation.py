@@ -48,6 +48,26 @@ def require_fitted_columns(estimator: Any, X: MatrixLike) -> None:
 @keeps_process_settings
 def check_features(X: MatrixLike, estimator: Any = None) -> Matrix:
     """Return a float64 ndarray or canonical CSR matrix, which may share memory with ``X``."""
+    features = _as_floats(X, estimator)
+    if features.shape[0] == 0:
+        raise ValueError("X has no rows. Pass at least one.")
+    if not isinstance(features, np.ndarray) and not features.has_canonical_format:
+        features = features.copy()
+        features.sum_duplicates()
+    if np.isinf(stored_values(features)).any():
+        cells = sparse.coo_matrix(features)
+        first = np.argmax(np.isinf(cells.data))
+        raise ValueError(
+            f"X holds an infinite value at row {cells.row[first]}, column {cells.col[first]}. "
+            "Clip it, or replace it with NaN to mark it as missing."
+        )
+    return features
+
+
+def _as_floats(X: MatrixLike, estimator: Any) -> Matrix:
+    if isinstance(X, sparse.csr_matrix) and X.dtype.kind == "f" and X.shape[1]:
+        # What an encoder gives needs none of the checks below, which are slow beside one row.
+        return sparse.csr_matrix((X.data.astype(float, copy=False), X.indices, X.indptr), X.shape)
     try:
         features = check_array(
             _convertible(X),
@@ -65,21 +85,7 @@ def check_features(X: MatrixLike, estimator: Any = None) -> Matrix:
             f"X must hold numbers here ({error}). For text or a table, put an encoder in front, "
             "as in make_pipeline(TableEncoder(), model)."
         ) from None
-    if features.shape[0] == 0:
-        raise ValueError("X has no rows. Pass at least one.")
-    if sparse.issparse(features):
-        features = sparse.csr_matrix(features)
-        if not features.has_canonical_format:
-            features = features.copy()
-            features.sum_duplicates()
-    if np.isinf(stored_values(features)).any():
-        cells = sparse.coo_matrix(features)
-        first = np.argmax(np.isinf(cells.data))
-        raise ValueError(
-            f"X holds an infinite value at row {cells.row[first]}, column {cells.col[first]}. "
-            "Clip it, or replace it with NaN to mark it as missing."
-        )
-    return features
+    return sparse.csr_matrix(features) if sparse.issparse(features) else features
 
 
 def _convertible(X: MatrixLike) -> MatrixLike:

@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Array, Matrix, Sparse
+from .._core.arrays import Array, Matrix, side_by_side
 
 Kind = Literal["words", "characters", "vectors", "categories", "numbers", "dates"]
 
@@ -54,7 +54,7 @@ class Features:
         if len(parts) == 1:
             joined = parts[0]
         elif any(map(sparse.issparse, parts)):
-            joined = sparse.hstack([p if sparse.issparse(p) else Sparse(p) for p in parts], "csr")
+            joined = side_by_side(parts)
         else:
             joined = np.hstack(parts)
         return joined.astype(dtype, copy=False)

@@ -47,18 +47,18 @@ class NGrams:
         numbers = _Numbering()
         text_of_row, distinct = pd.factorize(np.array(texts, dtype=object))
         counts = _count(kind, distinct.tolist(), numbers)
-        terms, repeats = np.array(list(numbers), dtype=object), np.bincount(text_of_row)
+        terms, repeats = list(numbers), np.bincount(text_of_row)
         has_term = Sparse((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape).T
         n_texts = has_term @ repeats
         # A text that was sent twice is still one person's.
         is_shared = has_term @ (1 + (repeats >= POOLED_ROWS)) > 1
         kept = keep_shared(is_shared, sum(map(bool, texts)))
         # Sorting first settles ties whatever the order of the rows.
-        kept = kept[np.argsort(terms[kept])]
+        kept = np.array(sorted(kept.tolist(), key=terms.__getitem__), dtype=int)
         kept = kept[np.sort(np.argsort(-n_texts[kept], kind="stable")[:_MOST_TERMS])]
         idf = np.log((1 + len(texts)) / (1 + n_texts[kept])) + 1
         rare = np.flatnonzero(~is_shared[kept]).tolist()
-        block = cls(kind, terms[kept].tolist(), idf.astype(np.float32), rare)
+        block = cls(kind, [terms[at] for at in kept], idf.astype(np.float32), rare)
         return block, block._weigh(counts[:, kept])[text_of_row]
 
     def without_rare(self) -> Self:
@@ -146,10 +146,15 @@ def _tally(rows: Iterable[list[str]], numbers: dict[str, int]) -> Sparse:
     columns: list[int] = []
     row_ends = [0]
     for terms in rows:
-        columns.extend([numbers[term] for term in terms if is_growing or term in numbers])
+        known = terms if is_growing else filter(numbers.__contains__, terms)
+        columns.extend(map(numbers.__getitem__, known))
         row_ends.append(len(columns))
     counts = sparse.csr_matrix(
-        (np.ones(len(columns), np.float32), np.array(columns, np.int32), row_ends),
+        (
+            np.ones(len(columns), np.float32),
+            np.array(columns, np.int32),
+            np.array(row_ends, np.int32),
+        ),
         shape=(len(row_ends) - 1, len(numbers)),
     )
     counts.sum_duplicates()

@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Array, Matrix, new_features, training_features
+from ..._core.arrays import Array, Matrix, new_features, take_columns, training_features
 from ..._core.parallel import map_blocks, row_blocks
 from ..._core.parameters import CACHE, Cache
 from ..._core.progress import ProgressBar
@@ -56,7 +56,7 @@ class Scores:
     def recorded(self) -> Array:
         return self.if_labelled * self.by_row[:, None]
 
-    def of_rows(self, rows: Array) -> "Scores":
+    def of_rows(self, rows: Array | slice) -> "Scores":
         unblended = None if self.unblended is None else self.unblended[rows]
         return Scores(
             self.cells.of_rows(rows), self.if_labelled[rows], self.by_row[rows], unblended
@@ -266,7 +266,7 @@ def _filled_columns(X: Matrix) -> Array:
 
 
 def _used(X: Matrix, columns: Array) -> Matrix:
-    return X if len(columns) == X.shape[1] else X[:, columns]
+    return X if len(columns) == X.shape[1] else take_columns(X, columns)
 
 
 def _fit_committee(

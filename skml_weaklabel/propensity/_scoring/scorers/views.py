@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from ...._core.arrays import Array, Matrix, Sparse, to_dense, training_features
+from ...._core.arrays import Array, Matrix, Sparse, take_columns, to_dense, training_features
 from ...._core.pooling import pooled_percentiles
 from ....preprocessing import Features
 
@@ -121,7 +121,7 @@ class EncodedScales:
     whole: Array
 
     def views(self, X: Sparse) -> Views:
-        whole = X[:, self.whole]
+        whole = take_columns(X, self.whole)
         return Views(X, _unit_rows(X), _unit_rows(whole), whole, whole > 0)
 
 
