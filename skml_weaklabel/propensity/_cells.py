@@ -1,5 +1,6 @@
 """The cells that get a probability: every label of each row, or a shortlist of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,6 +9,10 @@ from scipy import sparse
 
 from .._core.arrays import Array, Matrix, to_dense
 from .._core.parallel import row_blocks
+
+#: The temporaries of so many cells stay in the processor's cache.
+CELLS_AT_ONCE = 2**14
+_PROBED_ROWS_APART = 16
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Cells:
     @classmethod
     def best_of(cls, scores: Matrix, width: int) -> Self:
         """Shortlist the labels that each row scores highest."""
-        blocks = row_blocks(scores.shape[0], 2**22 // scores.shape[1])
+        blocks = row_blocks(scores.shape[0], 2**18 // scores.shape[1])
         best = [
             np.argpartition(-to_dense(scores[rows]), width)[:, :width].copy() for rows in blocks
         ]
@@ -52,6 +57,12 @@ class Cells:
         rows = np.repeat(np.arange(len(self.labels)), self.width)
         return np.asarray(matrix[rows, self.labels.ravel()]).reshape(self.labels.shape)
 
+    def totals(self, values: Array) -> Array:
+        """Return the sum of these cells' values for each label."""
+        if not self.is_shortlist:
+            return values.sum(axis=0, dtype=float)
+        return np.bincount(self.labels.ravel(), values.ravel(), self.n_labels)
+
     def spread(self, values: Array) -> Matrix:
         """Return a (rows, labels) matrix of these cells' values: sparse for a shortlist."""
         if not self.is_shortlist:
@@ -64,11 +75,34 @@ class Cells:
         return matrix
 
 
+def cell_blocks(shape: tuple[int, ...]) -> list[slice]:
+    """Cut the rows of some cells into blocks, in which a chain of array operations is quick."""
+    return row_blocks(shape[0], CELLS_AT_ONCE // shape[1])
+
+
+def by_blocks(of_rows: Callable[[slice], Array], shape: tuple[int, ...]) -> Array:
+    """Return the values of all cells, with no temporary of their size."""
+    result = np.empty(shape)
+    for rows in cell_blocks(shape):
+        result[rows] = of_rows(rows)
+    return result
+
+
 def best_cells(values: Array, is_allowed: Array, top: int | None) -> tuple[Array, ...]:
     """Return the rows and places of the highest allowed values, highest first."""
-    cells = np.flatnonzero(is_allowed)
+    cells = np.flatnonzero(_contenders(values, is_allowed, top) if top else is_allowed)
     found = values.ravel()[cells]
     if top is not None and 0 < top < len(cells):
         is_high = found >= np.partition(found, -top)[-top]
         cells, found = cells[is_high], found[is_high]
     return np.unravel_index(cells[np.argsort(-found, kind="stable")[:top]], values.shape)
+
+
+def _contenders(values: Array, is_allowed: Array, top: int) -> Array:
+    """Narrow a mask to cells that include its ``top`` highest, by a floor that a few rows show."""
+    probed = values[::_PROBED_ROWS_APART][is_allowed[::_PROBED_ROWS_APART]]
+    depth = 3 * top // (2 * _PROBED_ROWS_APART) + 20
+    if not 0 < depth < len(probed):
+        return is_allowed
+    is_high = is_allowed & (values >= np.partition(probed, -depth)[-depth])
+    return is_high if np.count_nonzero(is_high) >= top else is_allowed

@@ -1,7 +1,6 @@
 """Small ridge logistic regressions with an offset, which scikit-learn's do not take."""
 
 import numpy as np
-from scipy.special import expit, logit
 
 from .._core.arrays import Array
 
@@ -15,24 +14,27 @@ def fit_logistic(
 ) -> Array:
     """Return coefficients that minimise weighted log loss plus ``penalty / 2`` times squares."""
     penalty = np.broadcast_to(penalty, design.shape[1])
+    # Its columns are few, and NumPy is quick only along a long axis.
+    columns = np.ascontiguousarray(design.T)
 
-    def loss(coefficients: Array) -> float:
-        margins = offset + design @ coefficients
+    def tried(coefficients: Array) -> tuple[float, Array]:
+        """Return their loss and their margins."""
+        margins = offset + coefficients @ columns
         softplus = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
-        return weight @ (softplus - outcome * margins) + penalty @ coefficients**2 / 2
+        return weight @ (softplus - outcome * margins) + penalty @ coefficients**2 / 2, margins
 
     coefficients = np.zeros(design.shape[1])
-    current = loss(coefficients)
+    current, margins = tried(coefficients)
     for _ in range(50):
-        fitted = expit(offset + design @ coefficients)
-        gradient = design.T @ (weight * (fitted - outcome)) + penalty * coefficients
-        curvature = design.T @ (design * (weight * fitted * (1 - fitted))[:, None])
+        fitted = quick_expit(margins)
+        gradient = columns @ (weight * (fitted - outcome)) + penalty * coefficients
+        curvature = columns * (weight * fitted * (1 - fitted)) @ columns.T
         step = np.linalg.solve(curvature + np.diag(penalty), gradient)
         if gradient @ step < 1e-2:
             return coefficients - step
-        while (trial := loss(coefficients - step)) > current:
+        while (trial := tried(coefficients - step))[0] > current:
             step /= 2
-        coefficients, current = coefficients - step, trial
+        coefficients, (current, margins) = coefficients - step, trial
     return coefficients
 
 
@@ -40,7 +42,7 @@ def own_influence(
     design: Array, outcome: Array, weight: Array, margins: Array, penalty: float
 ) -> Array:
     """Return how far each example moved its own fitted margin, by one Newton step without it."""
-    fitted = expit(margins)
+    fitted = quick_expit(margins)
     variance = fitted * (1 - fitted)
     curvature = design.T @ (design * (weight * variance)[:, None]) + penalty * np.eye(
         design.shape[1]
@@ -64,10 +66,23 @@ def sample_cells(
     chances += np.float32(chances.mean() / 2 + 1e-9)
     chances *= max(_NEGATIVES_PER_POSITIVE * kept, _FEWEST_NEGATIVES) / chances.sum(where=is_used)
     chances[positive] = kept / n_positives
-    rows, places = np.nonzero((rng.random(chances.shape, dtype=np.float32) < chances) & is_used)
+    is_drawn = (rng.random(chances.shape, dtype=np.float32) < chances) & is_used
+    rows, places = np.divmod(np.flatnonzero(is_drawn), is_drawn.shape[1])
     weights = np.broadcast_to(counts, positive.shape)[rows, places]
     return rows, places, weights / np.minimum(chances[rows, places], 1, dtype=float)
 
 
+def safe_odds(probabilities: Array) -> Array:
+    odds = np.clip(probabilities, 1e-12, 1 - 1e-12, dtype=float)
+    odds /= 1 - odds
+    return odds
+
+
 def safe_logit(probabilities: Array) -> Array:
-    return logit(np.clip(probabilities, 1e-12, 1 - 1e-12))
+    return np.log(safe_odds(probabilities))
+
+
+def quick_expit(margins: Array) -> Array:
+    """Return SciPy's ``expit`` in a quarter of its time, since NumPy's ``exp`` is vectorised."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-margins))

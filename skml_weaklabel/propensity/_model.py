@@ -97,7 +97,7 @@ class Model:
         """Add answers, and redo only the last two steps. A later answer to a cell stands."""
         before, known = self.posterior, self.posterior.recording.labels
         merged = before.answers.followed_by(parse_answers(answers, known.shape, known.space.names))
-        after = Posterior(before.recording, merged)
+        after = before.with_answers(merged)
         if after.measure.is_picked and not before.measure.is_picked:
             warn(_PICKED)
         self.posterior, self._decision = after, None

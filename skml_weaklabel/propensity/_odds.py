@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit
 
 from .._core.arrays import Array
-from ._logistic import safe_logit
+from .._core.parallel import row_blocks
+from ._logistic import safe_logit, safe_odds
 
 # The lower end keeps cells ranked even when nothing seems to be missing.
 _SHIFTS = (-12.0, 40.0)
 _MOST_EXACT_CELLS = 2**18
+_BINS_PER_UNIT, _WIDEST_LOG_ODDS = 1000, 30
 
 
 def if_unknown(probability: Array, shift: Array | float, positives_only: bool) -> Array:
@@ -20,8 +21,11 @@ def if_unknown(probability: Array, shift: Array | float, positives_only: bool) -
     If positives are recorded at a rate c, Bayes' rule gives the odds of being recorded times
     (1 - c) / c, whose logarithm is ``shift``. That may pass 1, so it is bent smoothly below it.
     """
-    margins = safe_logit(probability) + shift
-    return np.cbrt(expit(3 * margins)) if positives_only else expit(margins)
+    odds = safe_odds(probability) * np.exp(shift)
+    if not positives_only:
+        return odds / (1 + odds)
+    odds *= odds * odds
+    return np.cbrt(odds / (1 + odds))
 
 
 def if_unseen(probability: Array, shift: float, positives_only: bool) -> Array:
@@ -43,12 +47,9 @@ def solve_shift(
 ) -> float:
     """Return the shift at which the corrected probabilities of ``cells`` add up to ``total``."""
     sample = cells.ravel()
-    counts = np.ones(cells.size) if weights is None else weights
+    counts = np.broadcast_to(1.0, cells.size) if weights is None else weights.ravel()
     if len(sample) > _MOST_EXACT_CELLS:
-        # Cells with nearly the same odds are corrected as one.
-        bins = (1000 * (safe_logit(sample) + 30)).astype(np.int32)
-        sums, counts = np.bincount(bins, counts * sample), np.bincount(bins, counts)
-        sample, counts = sums[counts > 0] / counts[counts > 0], counts[counts > 0]
+        sample, counts = _binned(sample, counts)
 
     def excess(shift: float) -> float:
         return float(correct(sample, shift, positives_only) @ counts - total)
@@ -57,3 +58,13 @@ def solve_shift(
     if excess(low) >= 0:
         return low
     return high if excess(high) <= 0 else brentq(excess, low, high, xtol=1e-11)
+
+
+def _binned(cells: Array, weights: Array) -> tuple[Array, Array]:
+    """Join the cells with nearly the same odds, and return their means and summed weights."""
+    sums, counts = np.zeros((2, 2 * _WIDEST_LOG_ODDS * _BINS_PER_UNIT))
+    for block in row_blocks(len(cells), 2**16):
+        bins = (_BINS_PER_UNIT * (safe_logit(cells[block]) + _WIDEST_LOG_ODDS)).astype(int)
+        sums += np.bincount(bins, weights[block] * cells[block], len(sums))
+        counts += np.bincount(bins, weights[block], len(sums))
+    return sums[counts > 0] / counts[counts > 0], counts[counts > 0]

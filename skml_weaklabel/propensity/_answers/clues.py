@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ..._core.arrays import Array
-from ..._core.parallel import row_blocks
+from .._cells import cell_blocks
 from .._logistic import safe_logit
 from .._odds import if_unknown
 from .._recording.recording import Recording
@@ -32,7 +32,6 @@ SPREADS = {
     "the row is not at the cap": 1.0,
 }
 #: So many fit the processor's cache.
-CELLS_PER_BLOCK = 2**15
 # The estimate from positives alone is only a floor, so the answers start from at least this.
 _LOWEST_SHIFT = -1.0
 _UNDER_THE_CAP = -1.0
@@ -63,14 +62,15 @@ class Clues:
     @cached_property
     def offsets(self) -> Array:
         """The log odds that each is relevant."""
-        recording, plausible = self.recording, self.recording.plausible
+        recording = self.recording
         if self.of_recorded:
-            return _TRUST + _TRUST_SLOPE * (safe_logit(plausible[self.cells]) - self._landmarks[2])
+            odds = self._by_blocks(lambda rows: safe_logit(recording.plausible(rows)))
+            return _TRUST + _TRUST_SLOPE * (odds - self._landmarks[2])
         shifts = np.maximum(recording.shifts, _LOWEST_SHIFT)[:, None]
         factors = np.exp(_UNDER_THE_CAP * ~recording.open_rows)[:, None]
 
         def of_rows(rows: slice) -> Array:
-            lost = if_unknown(plausible[rows], shifts[rows], recording.positives_only)
+            lost = if_unknown(recording.plausible(rows), shifts[rows], recording.positives_only)
             return _tempered(np.maximum(lost * factors[rows], recording.chances[rows]))
 
         return self._by_blocks(of_rows)
@@ -115,9 +115,8 @@ class Clues:
 
     def _by_blocks(self, of_rows: Callable[[slice], Array]) -> Array:
         """Collect the cells' values a few rows at a time, so that no step makes a large array."""
-        n_rows, width = self.cells.shape
         found, start = np.empty(len(self.rows)), 0
-        for rows in row_blocks(n_rows, CELLS_PER_BLOCK // width):
+        for rows in cell_blocks(self.cells.shape):
             values = of_rows(rows)[self.cells[rows]]
             found[start : start + len(values)] = values
             start += len(values)

@@ -14,6 +14,7 @@ from scipy.special import softmax
 
 from ..._core.arrays import Array
 from ..._core.parallel import row_blocks
+from .._logistic import quick_expit
 
 # The shares of answers that may be wrong, and how plausible each is beforehand.
 _SLIP_RATES = {0.0: 0.9, 0.1: 0.1}
@@ -60,12 +61,6 @@ class _Point(NamedTuple):
     #: Between the labels' intercepts and the clues.
     shared: Array
     of_labels: Array
-
-
-def quick_expit(margins: Array) -> Array:
-    """Return SciPy's ``expit`` in a quarter of its time, since NumPy's ``exp`` is vectorised."""
-    with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-margins))
 
 
 def fit_correction(

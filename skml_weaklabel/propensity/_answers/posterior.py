@@ -53,7 +53,8 @@ class Posterior:
         found = np.zeros(self.said.shape)
         found[self.recording.unknown] = self._omission.with_asked(self.amount.shared_out())
         found[self.recording.positive] = self._trust.learned()
-        return np.where(self.said == 0, found, self.said > 0)
+        np.copyto(found, self.said > 0, where=self.said != 0)
+        return found
 
     @cached_property
     def for_asking(self) -> Array:

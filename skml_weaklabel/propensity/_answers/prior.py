@@ -8,10 +8,11 @@ from scipy.special import expit, softmax
 
 from ..._core.arrays import Array
 from ..._core.parallel import row_blocks
-from .._logistic import safe_logit
+from .._cells import CELLS_AT_ONCE
+from .._logistic import quick_expit, safe_logit
 from .._recording.recording import Recording
-from .clues import CELLS_PER_BLOCK, SPREADS, Clues
-from .correction import Correction, Evidence, fit_correction, quick_expit
+from .clues import SPREADS, Clues
+from .correction import Correction, Evidence, fit_correction
 
 # The spread of one more clue: what a cell would gain if its row was skipped.
 _GAIN_SPREAD = 0.7
@@ -49,7 +50,7 @@ class Prior:
         """Return the corrected probabilities of some cells, or of all."""
         found = np.empty(len(self.offsets if chosen is None else chosen))
         coefficients, of_gain = correction.coefficients[:-1], correction.coefficients[-1]
-        for block in row_blocks(len(found), CELLS_PER_BLOCK):
+        for block in row_blocks(len(found), CELLS_AT_ONCE):
             cells = block if chosen is None else chosen[block]
             margins = self.clues.weighed(cells, coefficients)
             margins += self.offsets[cells]

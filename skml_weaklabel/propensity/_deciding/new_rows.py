@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit
 
 from ..._core.arrays import Array
 from .._answers.posterior import Posterior
-from .._logistic import fit_logistic, safe_logit, sample_cells
+from .._cells import by_blocks
+from .._logistic import fit_logistic, quick_expit, safe_logit, sample_cells
 from .._odds import if_unseen, solve_shift
 from .._recording.recording import Recording
 from .._scoring.learner import Scores
@@ -28,12 +28,16 @@ class NewRows:
     label_shifts: Array | None = None
 
     def relevance(self, scores: Scores) -> Array:
+        shape = scores.if_labelled.shape
+        return by_blocks(lambda rows: self._relevance(scores.of_rows(rows)), shape)
+
+    def _relevance(self, scores: Scores) -> Array:
         found = if_unseen(self._if_tagged(scores), self.shift, self.positives_only)
         if self.curve is None or self.label_shifts is None:
             return found
         margins = _margins(found)
         bent = sum(weight * clue for weight, clue in zip(self.curve, _clues(margins), strict=True))
-        return expit(margins + bent + self.label_shifts[scores.cells.labels])
+        return quick_expit(margins + bent + self.label_shifts[scores.cells.labels])
 
     def _if_tagged(self, scores: Scores) -> Array:
         return scores.if_labelled * np.minimum(scores.by_row / self.tagged_share, 1)[:, None]
@@ -47,8 +51,8 @@ def fit_new_rows(posterior: Posterior) -> NewRows:
     is_trusted = recording.positive & (posterior.said == 0) & (not posterior.checks_recorded)
     target = np.where(is_trusted, 1, posterior.relevance)
     plain = NewRows(0.0, recording.positives_only, _tagged_share(recording, target))
-    if_tagged = plain._if_tagged(scores)[sample]
-    shift = solve_shift(if_unseen, if_tagged, target[sample].sum(), recording.positives_only)
+    total = target.sum(axis=1)[sample].sum()
+    shift = solve_shift(if_unseen, plain._if_tagged(scores)[sample], total, plain.positives_only)
     plain = replace(plain, shift=shift)
     if not posterior.said.any():
         return plain
@@ -66,7 +70,7 @@ def fit_new_rows(posterior: Posterior) -> NewRows:
     margins += design @ curve
     labels, shifts = scores.cells.labels_at(rows, places), np.zeros(scores.cells.n_labels)
     for _ in range(5):
-        fitted = expit(margins + shifts[labels])
+        fitted = quick_expit(margins + shifts[labels])
         gradient = np.bincount(labels, weights * (outcome - fitted), len(shifts))
         curvature = np.bincount(labels, weights * fitted * (1 - fitted), len(shifts))
         shifts += ((gradient - _LABEL_PENALTY * shifts) / (curvature + _LABEL_PENALTY)).clip(-1, 1)

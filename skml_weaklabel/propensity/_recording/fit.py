@@ -105,8 +105,9 @@ def _find_story(
     given = Given(stated.untagged is None, share)
     if story := _story_of_a_cap(seen, training, stated, given):
         return story, seen
-    seen = seen if is_free.all() else seen.of_labels(is_free)
-    by_context = in_context(None)[seen.rows] * is_free[seen.labels]
+    by_context = in_context(None)[training.distinct]
+    if not is_free.all():
+        seen, by_context = seen.of_labels(is_free), by_context * is_free[seen.cells.labels]
     counts = training.known[seen.rows].of_labels(is_free).counts
     return free_story(seen, by_context, counts, given), seen
 

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from ..._core.arrays import Array
+from .._cells import Cells
 from .._scoring.learner import Scores
 from .._training import Training
 from .plateau import HEIGHTS, Ranked, against_complete
@@ -28,14 +29,14 @@ class Observed:
     #: Their places among the training rows.
     rows: Array
     is_recorded: Array
-    #: Each cell's label.
-    labels: Array
+    cells: Cells
     #: Each row's number of tags.
     counts: Array
     #: The chance that a cell is recorded if its row has any tag, and that a row has any.
     if_tagged: Array
     by_row: Array
-    #: The product of both, as the scorers gave it before they were blended.
+    #: The product of both, and the same as the scorers gave it before they were blended.
+    by_features: Array
     unblended: Array
     #: A number that related rows share.
     units: Array
@@ -43,32 +44,32 @@ class Observed:
     @classmethod
     def of(cls, training: Training, scores: Scores) -> Self:
         rows = training.distinct_rows
-        known, own = training.known[rows], scores.of_rows(rows)
+        known, own = training.known[rows], scores.of_rows(training.distinct)
+        by_features = scores.recorded[training.distinct]
         return cls(
             rows=rows,
-            is_recorded=own.cells.take(known.positives) > 0,
-            labels=np.broadcast_to(own.cells.labels, own.if_labelled.shape),
+            is_recorded=own.cells.take(known.positives > 0),
+            cells=own.cells,
             counts=known.counts,
             if_tagged=own.if_labelled,
             by_row=own.by_row,
-            unblended=own.recorded if own.unblended is None else own.unblended,
+            by_features=by_features,
+            unblended=by_features if own.unblended is None else own.unblended,
             units=rows if training.groups is None else training.groups[rows],
         )
 
     def of_labels(self, is_kept: Array) -> Self:
         """Return the evidence in which only these labels are ever recorded or expected."""
-        mask = is_kept[self.labels]
-        scores = {"if_tagged": self.if_tagged * mask, "unblended": self.unblended * mask}
+        mask = is_kept[self.cells.labels]
+        scores = {
+            name: getattr(self, name) * mask for name in ("if_tagged", "by_features", "unblended")
+        }
         return replace(self, is_recorded=self.is_recorded & mask, **scores)
-
-    @cached_property
-    def by_features(self) -> Array:
-        return self.if_tagged * self.by_row[:, None]
 
     @cached_property
     def skill(self) -> Skill:
         blended, plain = (
-            Skill.of(own, self.is_recorded, self.labels)
+            Skill.of(own, self.is_recorded, self.cells)
             for own in (self.by_features, self.unblended)
         )
         return replace(blended, z=min(blended.z, plain.z + _OWED_TO_BLENDING))

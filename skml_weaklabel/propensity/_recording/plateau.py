@@ -47,7 +47,7 @@ class Ranked:
     def of(cls, scores: Array, is_recorded: Array, among: Array, units: Array) -> "Ranked":
         """Rank the cells of a mask."""
         among = np.broadcast_to(among, scores.shape)
-        n_cells, n_recorded = int(among.sum()), int(is_recorded.sum(where=among))
+        n_cells, n_recorded = (int(np.count_nonzero(own)) for own in (among, is_recorded & among))
         top_rate = 1.0
         if n_recorded > 1:
             top_rate = is_recorded[best_cells(scores, among, n_recorded // 2)].mean()
@@ -72,7 +72,7 @@ class Ranked:
             return np.zeros((len(powers), len(HEIGHTS)))
         efforts = efforts[self.rows]
         levels = _levels(self.standing, _BINS) * _EFFORT_LEVELS + _levels(efforts, _EFFORT_LEVELS)
-        bins = np.unique(levels, return_inverse=True)[1]
+        bins = (np.cumsum(np.bincount(levels) > 0) - 1)[levels]
         sizes, hits = np.bincount(bins), np.bincount(bins, self.is_recorded)
         standing, efforts = (np.bincount(bins, own) / sizes for own in (self.standing, efforts))
         clues = [np.ones(len(sizes)), standing - self.standing.mean(), np.log(efforts)]

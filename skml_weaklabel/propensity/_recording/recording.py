@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._labels.known import Labels
-from .._cells import Cells
+from .._cells import Cells, by_blocks, cell_blocks
 from .._odds import if_unknown, if_unseen, with_odds_times
 from .._scoring.learner import Scores
 from .._training import Training
@@ -63,17 +63,17 @@ class Recording:
 
     @cached_property
     def positive(self) -> Array:
-        return self.cells.take(self.labels.positives) > 0
+        return self.cells.take(self.labels.positives > 0)
 
     @cached_property
     def unknown(self) -> Array:
-        is_known = self.cells.take(self.labels.positives + self.labels.negatives) > 0
+        is_known = self.cells.take(self.labels.positives + self.labels.negatives > 0)
         return ~(is_known | self.labels.is_complete)
 
     @cached_property
     def unknown_mass(self) -> Array:
         """For each row, the sum of ``by_context`` over its unknown cells."""
-        return (self.by_context * self.unknown).sum(axis=1)
+        return np.einsum("ij,ij->i", self.by_context, self.unknown)
 
     @property
     def counted_rows(self) -> Array | slice:
@@ -93,16 +93,14 @@ class Recording:
             return counts == self.story.cap
         return (counts > 0) | (self.stated.untagged is None)
 
-    @property
-    def plausible(self) -> Array:
+    def plausible(self, rows: slice) -> Array:
         """``by_context``, drawn up to half way to the scores as far as the story is doubted.
 
         If tags that look complete have gaps, people may have stopped at their first tag. A row's
         other tags then speak against a cell's being recorded, but not against its being relevant.
         """
-        return self.by_context + (1 - self.story.belief) / 2 * (
-            self.scores.recorded - self.by_context
-        )
+        by_context = self.by_context[rows]
+        return by_context + (1 - self.story.belief) / 2 * (self.scores.recorded[rows] - by_context)
 
     @cached_property
     def chances(self) -> Array:
@@ -113,18 +111,25 @@ class Recording:
 
     @cached_property
     def _before_reports(self) -> Array:
-        lost = if_unknown(self.by_context, self.shifts[:, None], self.positives_only)
-        lost *= np.maximum(self.story.belief * self.open_rows, _TRACE)[:, None]
+        shares = np.maximum(self.story.belief * self.open_rows, _TRACE)[:, None]
+
+        def singly(rows: slice) -> Array:
+            shifts = self.shifts[rows, None]
+            return shares[rows] * if_unknown(self.by_context[rows], shifts, self.positives_only)
+
+        lost = by_blocks(singly, self.by_context.shape)
         rows = np.flatnonzero(self.skipped)
         lost[rows] += self.skipped[rows, None] * (self.if_skipped(rows, slice(None)) - lost[rows])
         is_guessed = self.stated.n_missing is None and self.positives_only
         if is_guessed and self.stated.untagged is None:
             self._limit_untagged_rows(lost)
-        lost[self.cells.take(self.training.known.positives > self.labels.positives) > 0] = _SURE
-        if not is_guessed:
-            return lost
-        doubted = _MOST_IF_COMPLETE * if_unknown(self.plausible, _DOUBT, positives_only=True) ** 2
-        return np.maximum(lost, doubted * self.open_rows[:, None])
+        lost[self.cells.take(self.training.known.positives > self.labels.positives)] = _SURE
+        if is_guessed:
+            most = _MOST_IF_COMPLETE * self.open_rows[:, None]
+            for block in cell_blocks(lost.shape):
+                doubted = if_unknown(self.plausible(block), _DOUBT, positives_only=True)
+                np.maximum(lost[block], most[block] * doubted**2, out=lost[block])
+        return lost
 
     def _limit_untagged_rows(self, lost: Array) -> None:
         """Let a row that shows no tag have no more true ones than a like row that shows some.
@@ -159,7 +164,7 @@ class Recording:
         n_recorded = self.labels.counts[sample].sum()
         if self.stated.n_missing is not None:
             return float(self.stated.n_missing / n_recorded)
-        missing = self._before_reports * self.unknown
+        missing = np.einsum("ij,ij->i", self._before_reports, self.unknown)
         return float(missing[sample].sum() / max(self.positive[sample].sum(), 1))
 
     @property

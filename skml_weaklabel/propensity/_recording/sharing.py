@@ -48,11 +48,10 @@ def with_lost_tags(recording: Recording, n_lost: float, efforts: Array) -> Recor
     if np.ptp(efforts):
         shifts = -safe_logit(_in_proportion(recording.story.kept, efforts).clip(max=_MOST_KEPT))
         by_context = expit(safe_logit(by_context) + shifts[:, None])
-    is_open = recording.unknown & (recording.cells.take(training.known.positives) == 0)
+    is_open = recording.unknown & ~recording.cells.take(training.known.positives > 0)
     rows = recording.counted_rows
-    weights = (is_open * (recording.open_rows * (1 - recording.skipped))[:, None])[rows]
-    cells = by_context[rows][weights > 0]
-    common = solve_shift(if_unknown, cells, n_lost, recording.positives_only, weights[weights > 0])
+    weights = is_open[rows] * (recording.open_rows * (1 - recording.skipped))[rows, None]
+    common = solve_shift(if_unknown, by_context[rows], n_lost, recording.positives_only, weights)
     return replace(recording, shifts=shifts + common)
 
 

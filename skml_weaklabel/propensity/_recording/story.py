@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
 from ..._core.arrays import Array
+from .._cells import Cells
 from .counts import Pile, emptied_shares, spread_of_counts
 from .observed import SOME_SKILL, Observed
 from .plateau import HEIGHTS, IMPOSSIBLE, at_products
@@ -81,7 +82,7 @@ def free_story(seen: Observed, by_context: Array, counts: Array, given: Given) -
     """
     # A cell whose row has another tag cannot owe its absence to the row having been skipped.
     beside_others = seen.ranked(by_context, seen.counts[:, None] > seen.is_recorded)
-    plateau = seen.likelihood(beside_others, Skill.of(by_context, seen.is_recorded, seen.labels))
+    plateau = seen.likelihood(beside_others, Skill.of(by_context, seen.is_recorded, seen.cells))
     parts = (seen.ranked(by_context).floor() + spread_of_counts(counts))[:, None]
     if given.may_skip:
         parts = parts + _SHARED * (plateau[:, None] + at_products(seen.of_all_cells))
@@ -135,9 +136,9 @@ def _empty_rows(seen: Observed, showing: Array) -> Array:
     if (~is_tagged).sum() < _FEWEST_EMPTY_ROWS:
         return parts
     of_labels = Skill.of(
-        *(own[is_tagged] for own in (seen.if_tagged, seen.is_recorded, seen.labels))
+        seen.if_tagged[is_tagged], seen.is_recorded[is_tagged], seen.cells.of_rows(is_tagged)
     )
-    of_rows = Skill.of(seen.by_row[:, None], is_tagged[:, None], np.zeros((n_rows, 1), int))
+    of_rows = Skill.of(seen.by_row[:, None], is_tagged[:, None], Cells.every(1))
     truly_empty = np.clip(1 - share / showing, 0, 1)
     variance = showing**2 * truly_empty * (1 - truly_empty) / (share * (1 - share))
     expected = np.sqrt(n_rows * of_labels.share_explained() * variance)

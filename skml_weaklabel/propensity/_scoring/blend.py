@@ -5,14 +5,13 @@ lean towards the scorers that suit it, as far as its own positives justify.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
 
 from ..._core.arrays import Array
-from ..._core.parallel import row_blocks
-from .._cells import Cells
-from .._logistic import fit_logistic, own_influence, safe_logit, sample_cells
+from .._cells import Cells, by_blocks
+from .._logistic import fit_logistic, own_influence, quick_expit, safe_logit, sample_cells
 from .scorers.task import Task
 
 # The penalties on the intercept, the other summaries, and each scorer's deviations from the mean.
@@ -35,20 +34,24 @@ class Blend:
         The rows of a ``task`` get the labels' rates from other folds. A rate that counts a cell,
         beside scores that do not, would give that cell away.
         """
-        result = np.empty(scores.shape[1:])
-        for rows in row_blocks(len(result), 2**14 // cells.width):
-            labels, block = cells.of_rows(rows).labels, scores[:, rows].clip(0, 1).astype(float)
+        # A task's scores are very many, and were made in single precision.
+        precision: Any = np.float32 if task else np.float64
+        shared, leanings = self.shared.astype(precision), self.leanings.astype(precision)
+
+        def of_rows(rows: slice) -> Array:
+            labels, block = cells.of_rows(rows).labels, scores[:, rows].clip(0, 1)
             prior = task.fold_priors[task.folds[rows, None], labels] if task else self.prior[labels]
-            summaries, deviations = _design(block, prior)
-            margins = logit(prior) + sum(map(np.multiply, self.shared, summaries))
-            margins += np.einsum("f...,f...->...", deviations, self.leanings[:, labels])
-            result[rows] = expit(margins)
-        return result
+            summaries, deviations = _design(block.astype(precision), prior.astype(precision))
+            margins = safe_logit(prior) + sum(map(np.multiply, shared, summaries))
+            margins += np.einsum("f...,f...->...", deviations, leanings[:, labels])
+            return quick_expit(margins)
+
+        return by_blocks(of_rows, scores.shape[1:])
 
 
 def fit_blend(scores: Array, task: Task) -> tuple[Blend, Array]:
     """Fit on (scorers, rows, width) scores in [0, 1], and return the cells' probabilities too."""
-    mean, positive = scores.mean(axis=0), task.cells.take(task.positive) > 0
+    mean, positive = scores.mean(axis=0), task.cells.take(task.positive > 0)
     counts = task.weights[:, None] * (1 if task.usable is None else task.usable)
     rows, places, weights = sample_cells(positive, counts, mean, task.rng)
     labels, outcome = task.cells.labels_at(rows, places), positive[rows, places]
@@ -56,9 +59,9 @@ def fit_blend(scores: Array, task: Task) -> tuple[Blend, Array]:
     summaries, deviations = _design(scores[:, rows, places], prior)
     design = np.column_stack([*np.broadcast_arrays(*summaries), *deviations])
     penalty = np.array([_FREE] + [_LIGHT] * (_N_SUMMARIES - 1) + [_FIRM] * len(deviations))
-    pooled = fit_logistic(design, outcome, weights, logit(prior), penalty)
+    pooled = fit_logistic(design, outcome, weights, safe_logit(prior), penalty)
 
-    margins = logit(prior) + design @ pooled
+    margins = safe_logit(prior) + design @ pooled
     leanings = np.tile(pooled[_N_SUMMARIES:, None], task.n_labels)
     optimism = np.zeros(len(labels))
     by_label = np.argsort(labels, kind="stable")
@@ -75,7 +78,7 @@ def fit_blend(scores: Array, task: Task) -> tuple[Blend, Array]:
     blend = Blend(task.prior, pooled[:_N_SUMMARIES], leanings)
     probabilities = blend.probabilities(scores, task.cells, task)
     # A rare label leans towards its own few positives, which new rows will not enjoy.
-    probabilities[rows, places] = expit(safe_logit(probabilities[rows, places]) - optimism)
+    probabilities[rows, places] = quick_expit(safe_logit(probabilities[rows, places]) - optimism)
     return blend, probabilities
 
 

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.special import expit
 
 from ..._core.arrays import Array
 from ..._labels.known import Labels
-from .._cells import Cells
+from .._cells import Cells, by_blocks
 from .._compiled import Rows, as_rows, compiled, writable
-from .._logistic import fit_logistic, safe_logit, sample_cells
+from .._logistic import fit_logistic, quick_expit, safe_logit, sample_cells
 
 _FOLDS = 10
 _PAIR_SMOOTHING = 2
@@ -33,30 +32,42 @@ def with_context(
     """Return probabilities given the features and the row's other cells, never the cell itself."""
     members = np.arange(len(probability)) if groups is None else groups
     folds = (rng.permutation(members.max() + 1) % _FOLDS)[members]
-    positive = cells.take(known.positives) > 0
+    positive = cells.take(known.positives > 0)
     usable = np.ones((len(positive), 1), dtype=bool)
-    others = (known.counts[:, None] - positive).astype(np.float32)
-    if not known.positives_only:
-        usable = positive | (cells.take(known.negatives) > 0)
-        clues = [_explained_residual(usable * (positive - probability), folds, weights)]
-    else:
+    n_tags = np.broadcast_to(known.counts[:, None].astype(np.float32), positive.shape)
+    lift, explained = None, None
+    if known.positives_only:
         lift = _pair_lift(probability, positive, cells, known, folds, weights, is_capped)
-        clues = [lift / np.maximum(others, 1)]
-        # Under a cap, labels crowd each other out, so a clue that counts them gives the cell away.
-        if not is_capped:
-            clues += [lift, np.log1p(others), others == 0]
-        if not is_capped and not cells.is_shortlist:
-            clues.append(_explained_residual(positive - probability, folds, weights))
+    else:
+        usable = positive | cells.take(known.negatives > 0)
+    if lift is None or not (is_capped or cells.is_shortlist):
+        residual = np.subtract(positive, probability, dtype=np.float32)
+        residual *= usable
+        explained = _explained_residual(residual, folds, weights)
+        del residual
 
-    margins = safe_logit(probability)
-    clues += [margins, np.broadcast_to(1.0, positive.shape)]
-    *where, counts = sample_cells(positive, usable * weights[:, None], probability, rng)
-    design = np.column_stack([clue[*where] for clue in clues])
-    coefficients = fit_logistic(design, positive[*where], counts, margins[*where], 1.0)
-    refined = margins.copy()
-    for clue, coefficient in zip(clues, coefficients, strict=True):
-        refined += coefficient * clue
-    return np.where(usable.any(axis=1, keepdims=True), expit(refined), probability)
+    def clues_at(*where: Array | slice) -> list[Array]:
+        """The last is the cells' own log odds."""
+        clues = [] if explained is None else [explained[where]]
+        if lift is not None:
+            others = n_tags[where] - positive[where]
+            clues.append(lift[where] / np.maximum(others, 1))
+            # Under a cap, labels crowd each other out, so counting them gives the cell away.
+            if not is_capped:
+                clues += [lift[where], np.log1p(others), others == 0]
+        return [*clues, np.ones(1), safe_logit(probability[where])]
+
+    rows, places, counts = sample_cells(positive, usable * weights[:, None], probability, rng)
+    design = np.column_stack(np.broadcast_arrays(*clues_at(rows, places)))
+    coefficients = fit_logistic(design, positive[rows, places], counts, design[:, -1], 1.0)
+
+    def refined(block: slice) -> Array:
+        clues = clues_at(block)
+        return quick_expit(clues[-1] + sum(map(np.multiply, coefficients, clues)))
+
+    result, is_blank = by_blocks(refined, positive.shape), ~usable.any(axis=1)
+    result[is_blank] = probability[is_blank]
+    return result
 
 
 def _pair_lift(
@@ -78,7 +89,7 @@ def _pair_lift(
     labels, lift = cells.labels, np.zeros(positive.shape, dtype=np.float32)
     kept: Any = slice(None)
     if cells.width > 2 * _LIFTED_LABELS:
-        labels = np.argpartition(-probability, _LIFTED_LABELS, axis=1)[:, :_LIFTED_LABELS]
+        labels = Cells.best_of(probability, _LIFTED_LABELS).labels
         kept = (np.arange(len(labels))[:, None], labels)
     found = lift[kept]
     values = (writable(probability[kept], np.float32), writable(positive[kept], bool))
@@ -129,15 +140,20 @@ def _add_lifts(
 def _explained_residual(residual: Array, folds: Array, weights: Array) -> Array:
     """Predict each label's residual from the other labels' by ridge regression, all at once."""
     explained = np.zeros(residual.shape, dtype=np.float32)
-    labels = np.argsort(-(residual > 0).sum(axis=0), kind="stable")[:_MOST_REGRESSED_LABELS]
-    residual = residual.astype(np.float32)[:, labels]
-    weighted = residual * np.sqrt(weights[:, None], dtype=np.float32)
-    gram = weighted.T @ weighted + _RESIDUAL_PENALTY * np.eye(len(labels), dtype=np.float32)
-    for fold in np.unique(folds):
-        rows = np.flatnonzero(folds == fold)
-        held_out = weighted[rows]
-        precision = linalg.inv(gram - held_out.T @ held_out, check_finite=False)
+    labels: Array | slice = slice(None)
+    if residual.shape[1] > _MOST_REGRESSED_LABELS:
+        labels = np.argsort(-(residual > 0).sum(axis=0), kind="stable")[:_MOST_REGRESSED_LABELS]
+    residual = residual[:, labels].astype(np.float32, copy=False)
+    members, grams = [np.flatnonzero(folds == fold) for fold in np.unique(folds)], []
+    for rows in members:
+        weighted = residual[rows] * np.sqrt(weights[rows, None], dtype=np.float32)
+        grams.append(weighted.T @ weighted)
+    gram = sum(grams) + _RESIDUAL_PENALTY * np.eye(residual.shape[1], dtype=np.float32)
+    found = np.empty_like(residual)
+    for rows, held_out in zip(members, grams, strict=True):
+        precision = linalg.inv(gram - held_out, check_finite=False)
         coefficients = -precision / precision.diagonal()
         np.fill_diagonal(coefficients, 0)
-        explained[rows[:, None], labels] = residual[rows] @ coefficients
+        found[rows] = residual[rows] @ coefficients
+    explained[:, labels] = found
     return explained
