@@ -6,6 +6,7 @@ disagree where tags are missing, so they are fair evidence, and stay.
 """
 
 from itertools import pairwise
+from math import isqrt
 
 import numpy as np
 import pandas as pd
@@ -130,15 +131,33 @@ def _radius(points: Array, positives: Sparse, rng: np.random.Generator) -> float
 def _nearest(points: Array, probes: Array, depth: int) -> tuple[Array, Array]:
     """Return the probes' nearest other rows and their squared distances, nearest first."""
     found, norms = [], np.square(points).sum(axis=1)
-    for block in row_blocks(len(probes), 2**23 // len(points)):
+    for block in row_blocks(len(probes), 2**22 // len(points)):
         own = probes[block]
-        distances = euclidean_distances(points[own], points, Y_norm_squared=norms, squared=True)
+        # A probe's own length changes no order, so it is added only to the few that are kept.
+        distances = (-2 * points[own]) @ points.T
+        distances += norms
         distances[np.arange(len(own)), own] = np.inf
-        nearest = np.argpartition(distances, depth - 1, axis=1)[:, :depth]
-        found.append((nearest.copy(), np.take_along_axis(distances, nearest, axis=1)))
+        nearest = _lowest(distances, depth)
+        kept = np.take_along_axis(distances, nearest, axis=1) + norms[own, None]
+        found.append((nearest, np.maximum(kept, 0)))
     neighbours, distances = map(np.vstack, zip(*found, strict=True))
     order = np.argsort(distances, axis=1, kind="stable")
     return np.take_along_axis(neighbours, order, 1), np.take_along_axis(distances, order, 1)
+
+
+def _lowest(values: Array, count: int) -> Array:
+    """Return the places of each row's lowest values, in no order.
+
+    They lie in the groups of columns with the lowest minima, which are much quicker to find.
+    """
+    n_rows, width = values.shape
+    size = isqrt(width // count)
+    groups = np.arange(width - width % size).reshape(size, -1)
+    minima = values[:, : groups.size].reshape(n_rows, *groups.shape).min(axis=1)
+    best = groups.T[np.argpartition(minima, count - 1, axis=1)[:, :count]].reshape(n_rows, -1)
+    places = np.hstack([best, np.tile(np.arange(groups.size, width), (n_rows, 1))])
+    order = np.argpartition(np.take_along_axis(values, places, axis=1), count - 1, axis=1)
+    return np.take_along_axis(places, order[:, :count], axis=1)
 
 
 def _first_within(points: Array, kinds: Array, radius: float) -> Array:

@@ -182,9 +182,11 @@ def _what_it_tells(column: Column, y: Array, expected: Array, n_tried: int) -> _
     # A gain in squared error lies half as many standard errors from 0 as the effect behind it.
     by_luck = -ndtri(_FALSE_ALARMS / 2 / n_tried) / 2 * np.linalg.norm(gains - gains.mean())
     least = max(_LEAST_SHARE * np.square(surplus).sum(), by_luck)
+    if gains.sum() <= least:
+        return _Told()
     residuals = y - expected * efforts[:, None]
     of_cells = np.square(y - expected).sum() - np.square(residuals).sum()
-    if gains.sum() <= least or of_cells <= 0 or column.acts_gradually(surplus):
+    if of_cells <= 0 or column.acts_gradually(surplus):
         return _Told()
     which = _agreement(_left_out(column.values, residuals) - residuals.mean(axis=0), residuals)
     return _Told(float(gains.sum()), which, float(which.gain / of_cells), efforts)
@@ -203,7 +205,7 @@ def _left_out(X: Matrix, targets: Array) -> Array:
     centred = targets - targets.mean(axis=0)
     if width < n_rows:
         X = to_dense(X)
-        solver = linalg.solve(X.T @ X + _PENALTY * np.eye(width), X.T, assume_a="pos")
+        solver = np.linalg.inv(X.T @ X + _PENALTY * np.eye(width)) @ X.T
         errors = (centred - X @ (solver @ centred)) / (1 - np.einsum("ij,ji->i", X, solver))[
             :, None
         ]

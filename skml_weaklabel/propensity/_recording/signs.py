@@ -91,9 +91,8 @@ def columns_of(features: Features, names: list[ColumnName] | None = None) -> lis
         ]
     values = features.blocks[0].values
     places = np.array(names or np.flatnonzero((values != 0).mean(axis=0) >= _LEAST_FILLED), int)
-    if sparse.issparse(values):
-        values = sparse.csc_matrix(values)
-    return [Column(int(at), [Block("numbers", None, values[:, [at]])]) for at in places]
+    filled = zip(places.tolist(), np.asfortranarray(to_dense(values[:, places])).T, strict=True)
+    return [Column(at, [Block("numbers", None, own[:, None])]) for at, own in filled]
 
 
 def _set_phrases(has_word: Sparse) -> Sparse:
@@ -107,7 +106,8 @@ def _set_phrases(has_word: Sparse) -> Sparse:
 
 def _levels(numbers: Array) -> Array:
     """Return each row's code or range, as a number from 0 that keeps their order."""
-    codes, levels, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
+    codes, sizes = np.unique(numbers, return_counts=True)
+    levels = np.searchsorted(codes, numbers)
     if len(codes) <= _MOST_CODES:
         return levels
     ranges = ((sizes.cumsum() - sizes / 2) * _RANGES / len(numbers)).astype(int)
