@@ -1,4 +1,4 @@
-"""The quick ways of learning from answers give what the plain ways give."""
+"""The quick ways give what the plain ways give."""
 
 from copy import copy
 
@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.special import expit
 from scipy.stats import rankdata
 
 from skml_weaklabel import Review
@@ -14,6 +16,10 @@ from skml_weaklabel.propensity import Posterior
 from skml_weaklabel.propensity._answers import correction
 from skml_weaklabel.propensity._answers.clues import SPREADS, Clues
 from skml_weaklabel.propensity._answers.ranks import all_ranks, some_ranks
+from skml_weaklabel.propensity._cells import best_cells
+from skml_weaklabel.propensity._copies import _lowest
+from skml_weaklabel.propensity._deciding import thresholds
+from skml_weaklabel.propensity._odds import if_unknown, solve_shift
 
 RNG = np.random.default_rng(0)
 CHANCES = RNG.beta(0.4, 2, (150, 12))
@@ -81,3 +87,42 @@ def test_slips_are_fitted_only_where_they_can_count(monkeypatch, slips, n_fits):
     expected, _ = correction.fit_correction(evidence, np.ones(3), 5)
     assert_allclose(found.coefficients, expected.coefficients, rtol=1e-12)
     assert_allclose(found.label_shifts, expected.label_shifts, rtol=1e-12)
+
+
+@pytest.mark.parametrize("top", [0, 1, 40, 900, 10**6, None])
+@pytest.mark.parametrize("is_probe_misled", [False, True])
+def test_the_best_cells_are_the_first_of_a_whole_sort(top, is_probe_misled):
+    rng = np.random.default_rng(0)
+    values, is_allowed = rng.random((400, 30)).round(2), rng.random((400, 30)) < 0.7
+    values[::16] += is_probe_misled
+    order = np.argsort(-values.ravel(), kind="stable")
+    found = np.ravel_multi_index(best_cells(values, is_allowed, top), values.shape)
+    assert_array_equal(found, order[is_allowed.ravel()[order]][:top])
+
+
+@pytest.mark.parametrize(("width", "count"), [(3, 2), (25, 24), (101, 24), (1003, 24)])
+def test_the_lowest_values_are_the_first_of_a_whole_sort(width, count):
+    values = np.random.default_rng(0).random((50, width)).round(3)
+    places = np.sort(_lowest(values, count))
+    assert np.diff(places).all()
+    assert_array_equal(np.sort(np.take_along_axis(values, places, 1)), np.sort(values)[:, :count])
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+def test_cells_under_the_floors_change_no_threshold(seed, container, monkeypatch):
+    rng = np.random.default_rng(seed)
+    margins = rng.normal(size=(300, 40)) * rng.uniform(0, 4, 40) + rng.uniform(-7, seed - 5, 40)
+    chances, is_seen = expit(margins), rng.random(40) < 0.9
+    found = thresholds.f1_thresholds(container(chances), is_seen)
+    likely = sparse.csr_matrix(chances * (chances > 1e-3))
+    monkeypatch.setattr(thresholds, "_above_floors", lambda *_: likely)
+    assert_allclose(found, thresholds.f1_thresholds(chances, is_seen))
+
+
+@pytest.mark.parametrize("positives_only", [True, False])
+def test_a_shift_from_binned_cells_gives_the_total(positives_only):
+    rng = np.random.default_rng(0)
+    cells, weights = rng.beta(0.1, 2, (3000, 100)), rng.integers(3, size=(3000, 100))
+    shift = solve_shift(if_unknown, cells, 20_000, positives_only, weights)
+    assert (weights * if_unknown(cells, shift, positives_only)).sum() == pytest.approx(20_000)

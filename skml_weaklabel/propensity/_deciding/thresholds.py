@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Array, Matrix, Sparse
+from ..._core.arrays import Array, Matrix, Sparse, ones_at
 
 # What macro-F1 counts for beside micro-F1 when thresholds are chosen.
 _MACRO_WEIGHT = 0.5
@@ -37,8 +37,9 @@ def f1_thresholds(probabilities: Matrix, is_seen: Any) -> Array:
     skml_weaklabel.PropensityClassifier : Predict from incomplete labels directly.
     """
     is_seen = np.asarray(is_seen, dtype=bool)
-    totals = np.ravel(probabilities.sum(axis=0))[is_seen]
-    ranked, starts = _ranked_by_label(probabilities, is_seen)
+    totals = np.ravel(probabilities.sum(axis=0))
+    ranked, starts = _ranked_by_label(_above_floors(probabilities, totals, is_seen), is_seen)
+    totals = totals[is_seen]
     # An entry stands for taking the cells of its label that come before it.
     sizes = np.diff(starts, append=len(ranked))
     taken = np.arange(len(ranked)) - np.repeat(starts, sizes)
@@ -50,8 +51,10 @@ def f1_thresholds(probabilities: Matrix, is_seen: Any) -> Array:
         gains = macro + (2 * hits - micro * taken) / size
         tops = np.flatnonzero(gains == np.repeat(np.maximum.reduceat(gains, starts), sizes))
         best = tops[np.searchsorted(tops, starts)]
-        size = totals.sum() + taken[best].sum()
+        before, size = (micro, size), totals.sum() + taken[best].sum()
         micro = 2 * hits[best].sum() / size
+        if (micro, size) == before:
+            break
 
     # Any cut between the last cell taken and the first one left will do; micro-F1's is half itself.
     last_taken = np.where(taken[best] > 0, ranked[best - 1], 1)
@@ -60,11 +63,32 @@ def f1_thresholds(probabilities: Matrix, is_seen: Any) -> Array:
     return thresholds
 
 
-def _ranked_by_label(probabilities: Matrix, is_seen: Array) -> tuple[Array, Array]:
+def _above_floors(probabilities: Matrix, totals: Array, is_seen: Array) -> Sparse:
+    """Drop the cells that would lower both their label's F1 and micro-F1, which are most of them.
+
+    A cell lowers an F1 of more than twice its probability. The best F1 is at least that of drawing
+    each cell by its probability. Micro-F1 gives way to macro-F1, so it is only taken to reach half.
+    """
+    if isinstance(probabilities, np.ndarray):
+        squares = np.einsum("ij,ij->j", probabilities, probabilities, dtype=float)
+    else:
+        squares = np.ravel(Sparse(probabilities, dtype=float, copy=True).power(2).sum(axis=0))
+    micro = squares[is_seen].sum() / (totals[is_seen].sum() + 1e-12) / 2
+    floors = np.maximum(np.minimum(squares / (totals + 1e-12), micro) / 2, _LOWEST_THRESHOLD)
+    if isinstance(probabilities, np.ndarray):
+        is_kept = probabilities > floors
+        kept = ones_at(is_kept)
+        kept.data = probabilities[is_kept]
+    else:
+        kept = Sparse(probabilities, copy=True)
+        kept.sum_duplicates()
+        kept.data *= kept.data > floors[kept.indices]
+        kept.eliminate_zeros()
+    return kept
+
+
+def _ranked_by_label(kept: Sparse, is_seen: Array) -> tuple[Array, Array]:
     """Return the labels' probabilities end to end, each falling to the floor, and their starts."""
-    is_likely = probabilities > _LOWEST_THRESHOLD
-    is_dense = isinstance(probabilities, np.ndarray)
-    kept = probabilities * is_likely if is_dense else Sparse(probabilities).multiply(is_likely)
     columns = sparse.csc_matrix(kept, dtype=float)[:, is_seen]
     own = np.split(columns.data, columns.indptr[1:-1])
     ranked = [np.append(np.sort(values)[::-1], _LOWEST_THRESHOLD) for values in own]
