@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
 from ...._core.arrays import Array, Matrix, Sparse
 from ...._core.parallel import map_blocks, row_blocks
 from ..._cells import Cells
-from ..._compiled import Rows, as_rows, compiled, writable
+from ..._compiled import Rows, add_product, aligned, as_rows, compiled, writable
+from ..._logistic import quick_expit
 from .distances import add_sparse_products
 from .task import FOLDS, Scorer, Task, later_share, rounded
 from .views import Views
@@ -18,6 +18,8 @@ from .views import Views
 _COST = 0.25
 _EPOCHS, _ONLINE_EPOCHS = 5, 2
 _LABELS_AT_ONCE = 128
+# The processor takes this many numbers at once, and is slow on a remainder.
+_LANES = 8
 _SMALLEST_WEIGHT, _SMALLEST_ONLINE_WEIGHT = 0.01, 0.02
 _WEIGHT_STEP = 2**-6
 #: Turns a margin into log odds, roughly.
@@ -55,12 +57,10 @@ def fit_linear(task: Task) -> list[tuple[Scorer, Array]]:
 def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Sparse, Array]:
     (fold, seed), X = job, task.views.linear
     rng, rows = np.random.default_rng(seed), task.without_fold(fold).rows
-    blocks = []
+    learned, costs, blocks = X[rows], _COST * task.weights[rows], []
     for labels in row_blocks(task.n_labels, _LABELS_AT_ONCE):
-        costs = _COST * task.weights[rows]
-        blocks.append(
-            fit_machines(X[rows], _signs(task, rows, labels), costs, _SMALLEST_WEIGHT, rng)
-        )
+        signs = _signs(task, rows, labels)
+        blocks.append(fit_machines(learned, signs, costs, _SMALLEST_WEIGHT, rng))
     weights = sparse.hstack(blocks).tocsr()
     return weights, _scores(X[task.folds == fold], weights)
 
@@ -87,14 +87,14 @@ class OnlineMachines:
 
 
 def _signs(task: Task, rows: Array, labels: slice) -> Array:
-    signs = 2 * task.positive[rows][:, labels].toarray() - 1
-    return writable(signs if task.usable is None else signs * task.usable[rows, labels], np.float32)
+    signs = 2 * task.positive[rows][:, labels].astype(np.int8).toarray() - 1
+    return writable(signs if task.usable is None else signs * task.usable[rows, labels], np.int8)
 
 
 def _scores(X: Sparse, weights: Sparse) -> Array:
     margins = np.zeros((X.shape[0], weights.shape[1]), dtype=np.float32)
     add_sparse_products(as_rows(X), as_rows(weights), margins)
-    return expit(STEEPNESS * margins)
+    return quick_expit(STEEPNESS * margins)
 
 
 def fit_machines(
@@ -109,13 +109,12 @@ def fit_machines(
     is_used = np.zeros(X.shape[1], dtype=bool)
     is_used[features] = True
     used, places = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
-    weights = np.zeros((len(used), signs.shape[1]), dtype=np.float32)
+    padded = writable(np.pad(signs, [(0, 0), (0, -signs.shape[1] % _LANES)]), np.int8)
+    weights = aligned(np.broadcast_to(np.float32(0), (len(used), padded.shape[1])))
     order = np.concatenate([rng.permutation(len(signs)) for _ in range(_EPOCHS)])
     ridges = (0.5 / costs).astype(np.float32)
-    _descend(
-        (starts, places[features], values), writable(signs, np.float32), ridges, order, weights
-    )
-    kept, machines = np.nonzero(np.abs(weights) > smallest)
+    _descend((starts, places.take(features), values), padded, ridges, order, weights)
+    kept, machines = np.divmod(np.flatnonzero(np.abs(weights) > smallest), weights.shape[1])
     shape = (X.shape[1], signs.shape[1])
     return sparse.coo_matrix((weights[kept, machines], (used[kept], machines)), shape)
 
@@ -127,20 +126,19 @@ def _descend(X: Rows, signs: Array, ridges: Array, order: Array, weights: Array)
     duals = np.zeros(signs.shape, dtype=np.float32)
     steps = np.zeros(signs.shape[1], dtype=np.float32)
     for row in order:
-        sign, dual, curvature = signs[row], duals[row], ridges[row]
+        ridge = curvature = ridges[row]
+        for value in values[starts[row] : starts[row + 1]]:
+            curvature += value * value
         for machine in range(len(steps)):
             steps[machine] = 0
-        for entry in range(starts[row], starts[row + 1]):
-            value, own = values[entry], weights[features[entry]]
-            curvature += value * value
-            for machine in range(len(steps)):
-                steps[machine] += value * own[machine]
+        add_product(X, row, weights, steps)
+        reach = np.float32(1) / curvature
         for machine in range(len(steps)):
-            slope = sign[machine] * steps[machine] - np.float32(1) + ridges[row] * dual[machine]
-            change = max(-slope / curvature, -dual[machine])
-            dual[machine] += change
-            steps[machine] = change * sign[machine]
+            sign, dual = np.float32(signs[row, machine]), duals[row, machine]
+            change = max((np.float32(1) - sign * steps[machine] - ridge * dual) * reach, -dual)
+            duals[row, machine] = dual + change
+            steps[machine] = change * sign
         for entry in range(starts[row], starts[row + 1]):
-            value, own = values[entry], weights[features[entry]]
+            value, feature = values[entry], np.uint32(features[entry])
             for machine in range(len(steps)):
-                own[machine] += value * steps[machine]
+                weights[feature, machine] += value * steps[machine]

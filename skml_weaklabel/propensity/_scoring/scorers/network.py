@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ...._core.arrays import Array, Matrix, Sparse
+from ...._core.arrays import Array, Matrix, Sparse, take_columns
 from ...._core.parallel import map_blocks, row_blocks
 from ..._cells import Cells
-from ..._compiled import Rows, as_rows, compiled
+from ..._compiled import Rows, add_product, aligned, as_rows, compiled
 from .task import FOLDS, Scorer, Task, later_share, rounded
 from .views import Views
 
@@ -41,12 +41,17 @@ class Networks:
     def predict(self, views: Views, cells: Cells) -> Array:
         # In double precision, so that a row's answer does not depend on the rows it came with.
         X = _inputs(views, self.columns).astype(float)
-        shares = np.sum([_shares(network, X) for network in self._precise_networks], axis=0)
+        first, seconds, first_bias, second_biases = self._joined
+        hidden = np.maximum(X @ first + first_bias, 0).reshape(X.shape[0], len(seconds), -1)
+        shares = _softmax(hidden.swapaxes(0, 1) @ seconds + second_biases[:, None]).sum(axis=0)
         return cells.take(self.n_labels_per_row / len(self.networks) * shares)[None]
 
     @cached_property
-    def _precise_networks(self) -> list[list[Array]]:
-        return [[layer.astype(float) for layer in network] for network in self.networks]
+    def _joined(self) -> list[Array]:
+        """The first layers side by side and the second ones stacked, to be run all at once."""
+        firsts, seconds, first_biases, second_biases = zip(*self.networks, strict=True)
+        joined = [np.hstack(firsts), seconds, np.hstack(first_biases), second_biases]
+        return [np.array(layers, dtype=float) for layers in joined]
 
 
 def fit_networks(task: Task) -> list[tuple[Scorer, Array]]:
@@ -83,7 +88,7 @@ class OnlineNetwork:
         order = batch.rng.permutation(batch.rows)
         for block in row_blocks(len(order), _MOST_ROUND_ROWS):
             rows = order[block]
-            _train_round(self._network, self._squares, X[rows], labels[rows].toarray(), batch.rng)
+            _train_round(self._network, self._squares, X[rows], labels[rows], batch.rng)
             self._n_rows += len(rows)
             for mean, layer in zip(self._mean, self._network, strict=True):
                 mean += later_share(len(rows), self._n_rows) * (layer - mean)
@@ -103,7 +108,7 @@ def _weighted_votes(task: Task) -> Sparse:
 
 
 def _inputs(views: Views, columns: Array) -> Matrix:
-    X = views.for_networks[:, columns]
+    X = take_columns(views.for_networks, columns)
     return (X if sparse.issparse(X) else X * 2 / np.sqrt(X.shape[1])).astype(np.float32)
 
 
@@ -124,7 +129,7 @@ def _train(shared: tuple[Matrix, Sparse, Array, Array], job: tuple[int, int]) ->
     best, best_loss, best_round = average, np.inf, 0
     for current in range(np.clip(15_000 // len(training), *_ROUNDS)):
         rows = np.resize(rng.permutation(training), np.clip(len(training), 512, _MOST_ROUND_ROWS))
-        _train_round(network, squares, X[rows], labels[rows].toarray(), rng)
+        _train_round(network, squares, X[rows], labels[rows], rng)
         for mean, layer in zip(average, network, strict=True):
             mean += np.float32(2 / (current + 2)) * (layer - mean)
         chances = _shares(average, X_held_out)[answers.row, answers.col]
@@ -140,7 +145,7 @@ def _initial_network(n_inputs: int, counts: Array, rng: np.random.Generator) -> 
     shapes = [(n_inputs, _HIDDEN_UNITS), (_HIDDEN_UNITS, len(counts))]
     weights = [rng.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape)) for shape in shapes]
     biases = [np.full(_HIDDEN_UNITS, 0.05), np.log(counts + 0.5)]
-    return [layer.astype(np.float32) for layer in weights + biases]
+    return [aligned(layer) for layer in weights + biases]
 
 
 def _initial_squares(network: list[Array]) -> list[Array]:
@@ -155,21 +160,25 @@ def _dropout(shape: tuple[int, ...], rate: float, rng: np.random.Generator) -> A
 
 
 def _train_round(
-    network: list[Array], squares: list[Array], X: Matrix, targets: Array, rng: np.random.Generator
+    network: list[Array], squares: list[Array], X: Matrix, targets: Sparse, rng: np.random.Generator
 ) -> None:
     first, second, first_bias, second_bias = network
     starts, features, values = as_rows(X)
     values = values * _dropout(values.shape, _INPUT_DROPOUT, rng)
-    kept = _dropout((len(targets), _HIDDEN_UNITS), _DROPOUT, rng)
-    for batch in row_blocks(len(targets), max(_BATCH_ROWS, len(targets) // 50)):
+    left = np.flatnonzero(values != 0)
+    starts = left.searchsorted(starts).astype(np.int32)
+    features, values = features[left], values[left]
+    n_rows, totals, wanted = X.shape[0], np.asarray(targets.sum(axis=1)), targets.tocoo()
+    kept = _dropout((n_rows, _HIDDEN_UNITS), _DROPOUT, rng)
+    for batch in row_blocks(n_rows, max(_BATCH_ROWS, n_rows // 50)):
         inputs = (starts[batch.start : batch.stop + 1], features, values)
         hidden = np.tile(first_bias, (len(inputs[0]) - 1, 1))
         _forward(inputs, first, hidden)
         passed = (hidden > 0) * kept[batch]
         hidden *= passed
-        errors = _softmax(hidden @ second + second_bias)
-        errors *= targets[batch].sum(axis=1, keepdims=True)
-        errors -= targets[batch]
+        errors = _softmax(hidden @ second + second_bias, totals[batch])
+        own = slice(targets.indptr[batch.start], targets.indptr[batch.stop])
+        errors[wanted.row[own] - batch.start, wanted.col[own]] -= wanted.data[own]
         _backward(inputs, errors @ second.T * passed, first, squares[0], np.float32(_FIRST_STEP))
         gradient = hidden.T @ errors
         squares[1] += np.einsum("ij,ij->i", gradient, gradient) / gradient.shape[1]
@@ -179,13 +188,8 @@ def _train_round(
 
 @compiled
 def _forward(X: Rows, weights: Array, hidden: Array) -> None:
-    starts, features, values = X
     for row in range(len(hidden)):
-        sums = hidden[row]
-        for entry in range(starts[row], starts[row + 1]):
-            value, own = values[entry], weights[features[entry]]
-            for unit in range(len(sums)):
-                sums[unit] += value * own[unit]
+        add_product(X, row, weights, hidden[row])
 
 
 @compiled
@@ -197,11 +201,11 @@ def _backward(X: Rows, errors: Array, weights: Array, squares: Array, size: floa
         for unit in range(len(error)):
             mean_square += error[unit] * error[unit] / np.float32(len(error))
         for entry in range(starts[row], starts[row + 1]):
-            value, feature = values[entry], features[entry]
+            value, feature = values[entry], np.uint32(features[entry])
             squares[feature] += value * value * mean_square
-            step, own = size * value / np.sqrt(squares[feature] + _CAUTION), weights[feature]
+            step = size * value / np.sqrt(squares[feature] + _CAUTION)
             for unit in range(len(error)):
-                own[unit] -= step * error[unit]
+                weights[feature, unit] -= step * error[unit]
 
 
 def _shares(network: list[Array], X: Matrix) -> Array:
@@ -209,8 +213,8 @@ def _shares(network: list[Array], X: Matrix) -> Array:
     return _softmax(np.maximum(X @ first + first_bias, 0) @ second + second_bias)
 
 
-def _softmax(margins: Array) -> Array:
-    margins -= margins.max(axis=1, keepdims=True)
-    np.exp(np.maximum(margins, -30, out=margins), out=margins)
-    margins /= margins.sum(axis=1, keepdims=True)
+def _softmax(margins: Array, totals: Array | float = 1.0) -> Array:
+    margins -= margins.max(axis=-1, keepdims=True)
+    np.exp(margins.clip(-30, 0, out=margins), out=margins)
+    margins *= totals / margins.sum(axis=-1, keepdims=True)
     return margins
