@@ -93,8 +93,9 @@ def test_slips_are_fitted_only_where_they_can_count(monkeypatch, slips, n_fits):
 @pytest.mark.parametrize("is_probe_misled", [False, True])
 def test_the_best_cells_are_the_first_of_a_whole_sort(top, is_probe_misled):
     rng = np.random.default_rng(0)
-    values, is_allowed = rng.random((400, 30)).round(2), rng.random((400, 30)) < 0.7
-    values[::16] += is_probe_misled
+    values, is_allowed = rng.normal(size=(400, 30)).round(1), rng.random((400, 30)) < 0.7
+    values[::16] += 5 * is_probe_misled
+    values[::3] += 1e-12 * rng.random(30)
     order = np.argsort(-values.ravel(), kind="stable")
     found = np.ravel_multi_index(best_cells(values, is_allowed, top), values.shape)
     assert_array_equal(found, order[is_allowed.ravel()[order]][:top])
