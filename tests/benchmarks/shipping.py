@@ -20,7 +20,7 @@ from joblib import Parallel, delayed
 
 from skml_weaklabel import PropensityClassifier
 from skml_weaklabel.experiment import make_split
-from skml_weaklabel.metrics import f1_score, precision_score, recall_score
+from skml_weaklabel.metrics import f1_score, measure_quality
 from skml_weaklabel.workflows import example, load_model, save_model
 
 from ..natural_splits import Split
@@ -31,7 +31,6 @@ from .measuring import REPORT_SEED, in_a_new_process, show
 from .synthetic import write_short_texts
 
 PRECISION = 0.9
-MEASURES = {"precision": precision_score, "recall": recall_score, "f1": f1_score}
 
 
 def through_a_file(model):
@@ -100,10 +99,12 @@ def promises_kept(model, X_new, y_new):
     """Set what the model's file says of itself beside what it does on new rows."""
     tagger = through_a_file(model)
     said, predicted, found = tagger.quality_.overall, tagger.predict(X_new), {}
-    for name, measure in MEASURES.items():
-        real = measure(y_new, predicted)
-        found[f"{name} held"] = said[f"{name}_low"] <= real <= said[f"{name}_high"]
-    found["F1 said less real"] = said["f1"] - real
+    real = measure_quality(y_new, predicted, tagger.classes_, "checked", np.ones(len(y_new)), None)
+    for name in ("precision", "recall", "f1"):
+        # The test rows are a sample too, so both intervals' widths count.
+        reaches = [(own[f"{name}_high"] - own[f"{name}_low"]) / 2 for own in (said, real.overall)]
+        found[f"{name} held"] = abs(said[name] - real.overall[name]) <= np.hypot(*reaches)
+    found["F1 said less real"] = said["f1"] - real.overall["f1"]
     try:
         tags = tagger.predict_tags(X_new, precision=PRECISION)
     except ValueError:
@@ -127,7 +128,7 @@ def precision(arguments):
     )
     show(f"precision={PRECISION}, over {len(arguments.seeds)} splits", kept)
     reported = table.filter(regex="held|said").astype(float).groupby(table["tags"]).mean()
-    show("The reported figures beside those of the test rows, which vary too", reported)
+    show("The reported figures beside those of the test rows", reported)
 
 
 def command(*words, **variables):

@@ -4,17 +4,24 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from ..._core.arrays import Array, Sparse
 from ..._core.messages import Message, Option, with_options
 from ..._core.parameters import Rule, number
 from ...metrics import Shares
+from .._logistic import fit_logistic
 from .trial import Trial
 
 PRECISION = Rule("a share between 0 and 1, such as 0.9", number(0, 1, "()").accepts)
-_N_CUTS = 40
-# A one-sided bound of 95%.
-_DEVIATIONS = 1.645
+_N_CUTS = 100
+# How many standard errors are held back. The share of recorded tags is noisy from cut to cut, and
+# the luckiest cut is picked. What checked rows teach is a smooth curve, which needs less.
+_FOR_COUNTS, _FOR_CURVES = 1.28, 0.7
+# Before any check: the log odds that a predicted tag is right, if it is recorded and if it is not.
+_IF_RECORDED, _IF_NOT = 4.0, -1.0
+# On a curve's height and slope.
+_PENALTIES = np.array([0.1, 0.5])
 _CHECK_ROWS = Message(
     Option("suggest(aim='rows')", shell="suggest --aim rows"),
     with_options(", and train again with them as `answers=`."),
@@ -36,24 +43,31 @@ class PrecisionCurve:
     def of(cls, everywhere: Trial, checked: Trial | None) -> Self:
         """All rows show how many predicted tags are recorded, and checked ones which are right."""
         cuts = _cuts(everywhere.predicted.data)
-        recorded = _share(everywhere, everywhere.predicted, everywhere.recorded, cuts)
-        measured, assured = recorded.values, recorded.bounds(_DEVIATIONS)[0]
-        if checked is None:
-            return cls(cuts, measured, assured, everywhere.against)
+        hits = everywhere.predicted.multiply(everywhere.recorded)
+        counts = (_passing(cells, cuts) for cells in (hits, everywhere.predicted))
+        recorded = Shares.of(*counts, everywhere.weights, everywhere.groups)
+        share, least = recorded.values, recorded.bounds(_FOR_COUNTS)[0]
+        if checked is None or not len(cuts):
+            return cls(cuts, share, least, everywhere.against)
 
-        on_record = checked.predicted.multiply(checked.recorded).tocsr()
-        confirmed = _share(checked, on_record, checked.truth, cuts)
-        found = _share(checked, checked.predicted - on_record, checked.truth, cuts)
-        if_recorded, if_not = np.nan_to_num(confirmed.values, nan=1), np.nan_to_num(found.values)
-        precision = measured * if_recorded + (1 - measured) * if_not
-        # Each share may be too high, and the three shortfalls add up as squares.
+        ranked = np.sort(everywhere.predicted.data)
+        on_record, confirmed, off_record, found = (
+            _Predicted.of(trial, is_recorded, ranked, cuts)
+            for is_recorded in (True, False)
+            for trial in (everywhere, checked)
+        )
+        if_recorded, doubt = _share_right(on_record, confirmed, _IF_RECORDED, len(cuts))
+        if_not, other_doubt = _share_right(off_record, found, _IF_NOT, len(cuts))
+        precision = share * if_recorded + (1 - share) * if_not
+        # Each of the three shares may be too high, and their shortfalls add up as squares.
         shortfalls = [
-            (measured - assured) * (if_recorded - if_not),
-            measured * (if_recorded - np.nan_to_num(confirmed.bounds(_DEVIATIONS)[0])),
-            (1 - measured) * (if_not - np.nan_to_num(found.bounds(_DEVIATIONS)[0])),
+            (share - least) * (if_recorded - if_not),
+            share * _FOR_CURVES * doubt,
+            (1 - share) * _FOR_CURVES * other_doubt,
         ]
         # A few checked rows must not take away what the recorded tags show by themselves.
-        bound = np.maximum(precision - np.linalg.norm(shortfalls, axis=0), assured * if_recorded)
+        by_records = least * (confirmed.is_right.mean() if len(confirmed.is_right) else 1)
+        bound = np.maximum(precision - np.linalg.norm(shortfalls, axis=0), by_records)
         return cls(cuts, precision, bound, checked.against)
 
     def cut_for(self, precision: float) -> float:
@@ -95,10 +109,65 @@ def _cuts(probabilities: Array) -> Array:
     return np.unique(ranked[np.rint(ranks).astype(int) - 1])
 
 
-def _share(trial: Trial, predicted: Sparse, right: Sparse, cuts: Array) -> Shares:
-    """Return, for each cut, the share of the predicted tags that pass it which are ``right``."""
-    hits, trials = (_passing(own, cuts) for own in (predicted.multiply(right), predicted))
-    return Shares.of(hits, trials, trial.weights, trial.groups)
+@dataclass(frozen=True)
+class _Predicted:
+    """Some of a trial's predicted cells."""
+
+    #: From -1 to 1: where each one's probability stands among those of all rows.
+    rank: Array
+    #: How many cuts it reaches.
+    n_reached: Array
+    is_right: Array
+    weight: Array
+    #: The same for the cells of a row, or of a group of rows.
+    unit: Array
+
+    @classmethod
+    def of(cls, trial: Trial, is_recorded: bool, ranked: Array, cuts: Array) -> Self:
+        on_record = trial.predicted.multiply(trial.recorded)
+        cells = Sparse(on_record if is_recorded else trial.predicted - on_record).tocoo()
+        is_right = np.ravel(trial.truth[cells.row, cells.col]) > 0 if cells.nnz else cells.data > 0
+        return cls(
+            2 * np.searchsorted(ranked, cells.data) / len(ranked) - 1,
+            np.searchsorted(cuts, cells.data, "right"),
+            is_right,
+            trial.weights[cells.row],
+            cells.row if trial.groups is None else trial.groups[cells.row],
+        )
+
+    @property
+    def clues(self) -> Array:
+        return np.column_stack([np.ones(len(self.rank)), self.rank])
+
+    def means_by_cut(self, values: Array, n_cuts: int) -> Array:
+        """Average a value of each cell over the cells that reach each cut, or give 0."""
+        sums, weights = (
+            np.bincount(self.n_reached, self.weight * own, n_cuts + 1)[:0:-1].cumsum()[::-1]
+            for own in (values, 1)
+        )
+        return sums / np.maximum(weights, 1e-12)
+
+
+def _share_right(
+    cells: _Predicted, checked: _Predicted, prior: float, n_cuts: int
+) -> tuple[Array, Array]:
+    """Return, for each cut, the share of the cells that is right, and its standard error.
+
+    Few checked cells reach a high cut, so a logistic curve through all of them tells.
+    """
+    clues, offset = checked.clues, np.full(len(checked.rank), prior)
+    curve = fit_logistic(clues, checked.is_right, checked.weight, offset, _PENALTIES)
+    fitted = expit(prior + clues @ curve)
+    information = clues.T * (checked.weight * fitted * (1 - fitted)) @ clues + np.diag(_PENALTIES)
+    if_independent = np.linalg.inv(information)
+    errors = checked.weight * (checked.is_right - fitted)
+    by_unit = np.array([np.bincount(checked.unit, errors * clue) for clue in clues.T])
+    if_related = if_independent @ (by_unit @ by_unit.T + np.diag(_PENALTIES)) @ if_independent
+
+    right = expit(prior + cells.clues @ curve)
+    slopes = [cells.means_by_cut(right * (1 - right) * clue, n_cuts) for clue in cells.clues.T]
+    variances = [np.einsum("ic,ij,jc->c", slopes, v, slopes) for v in (if_independent, if_related)]
+    return cells.means_by_cut(right, n_cuts), np.sqrt(np.max(variances, axis=0))
 
 
 def _passing(probabilities: Sparse, cuts: Array) -> Sparse:
