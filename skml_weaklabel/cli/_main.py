@@ -28,6 +28,8 @@ _COMMANDS = (
     "audit",
     "train",
     "predict",
+    "evaluate",
+    "serve",
     "compare",
 )
 
@@ -58,7 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     Returns
     -------
     int
-        The exit status: 0 on success, 1 after an error, 130 if interrupted, 143 if terminated.
+        The exit status: 0 on success, 1 after an error, 3 if ``evaluate`` finds a model worse,
+        130 if interrupted, 143 if terminated.
 
     See Also
     --------

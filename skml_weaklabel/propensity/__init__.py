@@ -6,6 +6,7 @@ of their own.
 
 from ._answers.posterior import Posterior
 from ._answers.questions import cells_needed, choose_cells, choose_rows, rows_needed
+from ._answers.selection import without_picked
 from ._cells import best_cells
 from ._compiled import compilation_timer
 from ._deciding.predictor import Prediction, Predictor

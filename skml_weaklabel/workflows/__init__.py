@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from ._audit import AuditResult, audit
     from ._demo import DemoResult, demo
     from ._describe import DescribeResult, describe
+    from ._evaluate import evaluate
+    from ._evaluate_result import EvaluateResult
     from ._example import example
     from ._model_file import load_model, save_model
     from ._predict import PredictResult, predict
@@ -26,6 +28,8 @@ else:
             "._audit": ["AuditResult", "audit"],
             "._demo": ["DemoResult", "demo"],
             "._describe": ["DescribeResult", "describe"],
+            "._evaluate": ["evaluate"],
+            "._evaluate_result": ["EvaluateResult"],
             "._example": ["example"],
             "._model_file": ["load_model", "save_model"],
             "._predict": ["PredictResult", "predict"],
@@ -41,6 +45,7 @@ __all__ = [
     "AuditResult",
     "DemoResult",
     "DescribeResult",
+    "EvaluateResult",
     "PredictResult",
     "RecoverResult",
     "Settings",
@@ -50,6 +55,7 @@ __all__ = [
     "audit",
     "demo",
     "describe",
+    "evaluate",
     "example",
     "load_model",
     "predict",
