@@ -3,7 +3,7 @@
 import json
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -12,15 +12,16 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array
+from .._core.messages import with_options
 from .._io.state import LaterReleaseError
 from .._io.writing import atomic_file
 from .._version import __version__
 from ..adapt import PropensityClassifier
-from ..dataset import FileOptions, Layout, check_output
-from ..preprocessing import without_rare_values
+from ..dataset import LABEL_ARGUMENTS, FileOptions, Layout, check_output
 from ._model_checks import CHECKSUM, check_by_use, checksum
-from ._model_embedding import probe_of, probe_vectors, use_embedding
+from ._model_embedding import _embed_of, probe_of, probe_vectors, use_embedding
 from ._model_state import decode, encode
+from ._seen_rows import SEEN_ROWS, SeenRows
 from ._tagger import Tagger
 
 FORMAT = 2
@@ -59,6 +60,11 @@ def save_model(
             "Use pickle for other estimators."
         )
     check_is_fitted(model)
+    if not hasattr(model, "quality_"):
+        raise ValueError(
+            f"This model is from release {model.package_version_}, and holds training rows, which "
+            "a model file no longer may. Fit it again, or keep the file or pickle that it is from."
+        )
     path = Path(path).expanduser()
     check_output(path, overwrite=overwrite)
     write_model(model if isinstance(model, Tagger) else tagger_of(model, None), path)
@@ -101,21 +107,23 @@ def load_model(
     return tagger
 
 
+def load_models(paths: Sequence[Path], embed: str | None) -> list[Tagger]:
+    """Read model files of which only some may need the embedding model."""
+    taggers = [_read_model(path, embed, may_need_none=True) for path in paths]
+    if embed is not None and not any(map(_embed_of, taggers)):
+        raise ValueError(with_options("No model needs an embedding model. Leave out `embed=`."))
+    return taggers
+
+
 def tagger_of(model: PropensityClassifier, layout: Layout | None) -> Tagger:
     """Return the model as a file will hold it: without what single training rows left in it."""
     tagger = Tagger._of(model, layout)
-    if model.encoder_ is not None:
-        tagger.encoder_ = without_rare_values(model.encoder_)
+    tagger._forget_rows()
     return tagger
 
 
 def write_model(tagger: Tagger, path: Path) -> None:
     """Write the model with the layout of the file that it was trained on, if there was one."""
-    if not hasattr(tagger, "quality_"):
-        raise ValueError(
-            f"This model is from release {tagger.package_version_}, and holds training rows, which "
-            "a model file no longer may. Fit it again, or keep the file or pickle that it is from."
-        )
     with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
 
         def store(array: Array) -> str:
@@ -136,7 +144,7 @@ def write_model(tagger: Tagger, path: Path) -> None:
             member.write(json.dumps(document).encode("ascii"))
 
 
-def _read_model(path: Path, embed: str | None) -> Tagger:
+def _read_model(path: Path, embed: str | None, may_need_none: bool = False) -> Tagger:
     with path.open("rb") as file:
         with _reporting_damage(path):
             archive = zipfile.ZipFile(file)
@@ -151,13 +159,24 @@ def _read_model(path: Path, embed: str | None) -> Tagger:
             )
         with _reporting_damage(path):
             model, layout = _read_classifier(archive, document), document["layout"]
+    if may_need_none and _embed_of(model) is None:
+        embed = None
     use_embedding(model, embed, document.get(_PROBE), path)
     if CHECKSUM not in document:
         if embed is not None:
             probe_vectors(embed)  # One that cannot be loaded is no fault of the file.
         with _reporting_damage(path):
             check_by_use(model, layout)
+            if layout is not None and document["format"] > 1:
+                _check_parts_for_evaluate(layout)
     return Tagger._of(model, layout)
+
+
+def _check_parts_for_evaluate(layout: Layout) -> None:
+    if not SeenRows.restored(layout[SEEN_ROWS]).table:
+        raise ValueError("its record of the training rows is empty")
+    if not isinstance(layout[LABEL_ARGUMENTS], dict):
+        raise ValueError("its layout does not say how the labels were read")
 
 
 def _read_document(archive: zipfile.ZipFile) -> dict[str, Any]:

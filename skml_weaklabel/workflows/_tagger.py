@@ -10,7 +10,7 @@ from .._core.parameters import BOOLEAN, NONE, integer
 from .._core.process import keeps_process_settings
 from ..adapt import PropensityClassifier
 from ..dataset import FileOptions, Layout, as_columns, read_rows
-from ..preprocessing import FEATURE_ROLES
+from ..preprocessing import FEATURE_ROLES, without_rare_values
 from ..propensity import Model, Prediction
 
 
@@ -126,6 +126,12 @@ class Tagger(PropensityClassifier):
         super()._take(model)
         # It was fitted again, and not to that file.
         self._layout = None
+        self._forget_rows()
+
+    def _forget_rows(self) -> None:
+        self._learner = self._learner.without_rows()
+        if self.encoder_ is not None:
+            self.encoder_ = without_rare_values(self.encoder_)
 
 
 def _likeliest(prediction: Prediction, k: int) -> dict[str, list[Any]]:
