@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,6 @@ from .._core.progress import ProgressBar
 from .._labels.hierarchy import raise_parents
 from .._labels.tags import tag_key, tag_matrix
 from ..dataset import Layout
-from ._file_tagger import _layout_without_file, _TaggerOfReadRows
 from ._tagger import Tagger
 from ._truth import Truth
 
@@ -30,17 +29,12 @@ class Entrant:
     tagger: Tagger
 
     @property
-    def labels(self) -> list[Any]:
-        """What it calls its labels: names, or else column numbers."""
-        return list(getattr(self.tagger, "label_names_in_", range(len(self.tagger.thresholds_))))
-
-    @property
     def layout(self) -> Layout:
-        return self.tagger._layout or _layout_without_file(self.tagger, self.labels)
+        return self.tagger._layout_for_files
 
     def names_in(self, truth: Truth) -> list[str]:
         """Return its labels' names, which it takes from the file if it has none."""
-        own = list(map(str, self.labels))
+        own = list(map(str, self.tagger._labels))
         # Without a 0, the file may count its labels from 1.
         has_our_numbers = "0" in truth.names and set(truth.names) <= set(own)
         if hasattr(self.tagger, "label_names_in_") or has_our_numbers:
@@ -114,14 +108,14 @@ def _predict(
     entrant: Entrant, X: object, rows: Array, precision: float | None, verbose: bool
 ) -> Sparse:
     """Return the tags that ``predict`` would put in ``predicted``, in the model's columns."""
-    tagger = _TaggerOfReadRows._of(entrant.tagger, entrant.tagger._layout)
-    column_of, blocks = {label: column for column, label in enumerate(entrant.labels)}, []
+    tagger = entrant.tagger
+    column_of, blocks = {label: column for column, label in enumerate(tagger._labels)}, []
     with ProgressBar(desc="Tagging", unit=" rows", total=len(rows), disable=not verbose) as bar:
         for start in range(0, len(rows), _CHUNK_ROWS):
             chunk = take_rows(X, rows[start : start + _CHUNK_ROWS])
-            tags = tagger.tag(chunk, precision=precision)["predicted"]
+            tags = tagger._tag_read(chunk, precision)["predicted"]
             columns = [column_of[tag] for row in tags for tag in row]
-            cells = np.arange(len(tags)).repeat(tags.map(len)), columns
+            cells = np.arange(len(tags)).repeat(list(map(len, tags))), columns
             blocks.append(Sparse((np.ones(len(columns)), cells), (len(tags), len(column_of))))
             bar.update(len(tags))
     return sparse.vstack(blocks, "csr")

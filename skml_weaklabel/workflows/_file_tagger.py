@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from .._core.arrays import MatrixLike
-from ..dataset import Format, Layout, Tagged, how_to_tag, tag_file
+from ..dataset import Format, Tagged, how_to_tag, tag_file
 from ._model_file import load_model
-from ._tagger import Tagger
 
 _RANKED_TAG = re.compile("top_[0-9]+")
 
@@ -55,10 +54,8 @@ class FileTagger:
     def __init__(self, request: Request) -> None:
         tagger = load_model(request.model, embed=request.embed)
         tagger._check_tagging(request.precision, request.explain, request.top_k)
-        self.request, self._tagger = request, _TaggerOfReadRows._of(tagger, tagger._layout)
-        numbers = range(len(tagger.thresholds_))
-        self.label_names: list[Any] = list(getattr(tagger, "label_names_in_", numbers))
-        self._layout = tagger._layout or _layout_without_file(tagger, self.label_names)
+        self.request, self._tagger = request, tagger
+        self.label_names, self._layout = tagger._labels, tagger._layout_for_files
 
     def format_of(self, file: Path) -> Format:
         """Return a file's format, and refuse the options that do not suit it."""
@@ -71,9 +68,7 @@ class FileTagger:
         request, tally = self.request, Tally()
 
         def tag_chunk(X: MatrixLike) -> Tagged:
-            columns = self._tagger.tag(
-                X, precision=request.precision, explain=request.explain, top_k=request.top_k
-            ).to_dict("list")
+            columns = self._tagger._tag_read(X, request.precision, request.explain, request.top_k)
             tags, to_check = columns.pop("predicted"), columns.pop("to_check", None)
             counts = Counter(chain(*tags)), Counter(chain(*to_check or ()))
             tally.add(Tally(len(tags), tags.count([]), *counts))
@@ -95,28 +90,6 @@ class FileTagger:
             **request.file_options,
         )
         return tally
-
-
-class _TaggerOfReadRows(Tagger):
-    """Takes rows that a file's reader has already given the form of the training rows."""
-
-    def _as_fitted(self, X: MatrixLike) -> MatrixLike:
-        return X
-
-
-def _layout_without_file(tagger: Tagger, label_names: list[Any]) -> Layout:
-    """Return what can be told of the columns of a model that was fitted in Python."""
-    encoder, has_names = tagger.encoder_, hasattr(tagger, "feature_names_in_")
-    by_position = not has_names
-    return {
-        "format": None,
-        "by_position": by_position,
-        "feature_names": list(encoder.roles_ if encoder and by_position else tagger.columns),
-        "roles": tagger.columns if encoder or has_names else None,
-        "label_names": list(map(str, label_names)),
-        # A number may just as well be the header of a feature.
-        "label_columns": [name for name in label_names if isinstance(name, str)],
-    }
 
 
 def _as_texts(rows: list[list[Any]]) -> list[list[str]]:

@@ -92,7 +92,17 @@ class Tagger(PropensityClassifier):
             A row for each of ``X``, with its index if it is a pandas frame.
         """
         self._check_tagging(precision, explain, top_k)
-        rows = self._as_fitted(X)
+        columns = self._tag_read(self._as_fitted(X), precision, explain, top_k)
+        return pd.DataFrame(columns, index=X.index if isinstance(X, pd.DataFrame) else None)
+
+    def _tag_read(
+        self,
+        rows: MatrixLike,
+        precision: float | None,
+        explain: bool = False,
+        top_k: int | None = None,
+    ) -> dict[str, list[Any]]:
+        """Tag rows that already have the form of the training rows."""
         features = self._features_of(rows)
         prediction = self._prediction(features)
         columns: dict[str, Any] = {}
@@ -103,7 +113,28 @@ class Tagger(PropensityClassifier):
             columns["why"] = self._reasons(rows, features, prediction)
         if top_k:
             columns |= _likeliest(prediction, top_k)
-        return pd.DataFrame(columns, index=X.index if isinstance(X, pd.DataFrame) else None)
+        return columns
+
+    @property
+    def _labels(self) -> list[Any]:
+        """What it calls its labels: names, or else column numbers."""
+        return list(getattr(self, "label_names_in_", range(len(self.thresholds_))))
+
+    @property
+    def _layout_for_files(self) -> Layout:
+        """That of the training file, or what can be told of a model that was fitted in Python."""
+        if self._layout is not None:
+            return self._layout
+        encoder, by_position = self.encoder_, not hasattr(self, "feature_names_in_")
+        return {
+            "format": None,
+            "by_position": by_position,
+            "feature_names": list(encoder.roles_ if encoder and by_position else self.columns),
+            "roles": self.columns if encoder or not by_position else None,
+            "label_names": list(map(str, self._labels)),
+            # A number may just as well be the header of a feature.
+            "label_columns": [name for name in self._labels if isinstance(name, str)],
+        }
 
     def _check_tagging(self, precision: float | None, explain: bool, top_k: int | None) -> None:
         BOOLEAN.check("explain", explain)
