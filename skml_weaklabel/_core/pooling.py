@@ -15,13 +15,19 @@ def pooled_percentiles(values: Array) -> Array:
 
     Plain ones are values of the rows, and the last would be the most extreme row's.
     """
-    ordered = np.sort(values, axis=0)
-    n_pools = max(len(ordered) // POOLED_ROWS, min(len(ordered), 2))
-    starts = np.arange(n_pools + 1) * len(ordered) // n_pools
-    pools = np.searchsorted(starts, np.rint(PERCENTILES * (len(ordered) - 1)), "right") - 1
+    n_pools = len(values) // POOLED_ROWS
+    if not n_pools:
+        return np.zeros((len(PERCENTILES), *values.shape[1:]))
+    ordered, starts = np.sort(values, axis=0), np.arange(n_pools + 1) * len(values) // n_pools
+    pools = np.searchsorted(starts, np.rint(PERCENTILES * (len(values) - 1)), "right") - 1
+    return np.array([_rough_mean(ordered[starts[own] : starts[own + 1]]) for own in pools])
+
+
+def _rough_mean(ordered: Array) -> Array:
+    """Round to about the values' own spread. The exact mean of 0, 0 and x would give x away."""
     # Dividing first cannot overflow, and clipping gives equal values back exactly.
-    means = [
-        np.clip((pool / len(pool)).sum(axis=0), pool[0], pool[-1])
-        for pool in (ordered[starts[own] : starts[own + 1]] for own in pools)
-    ]
-    return np.array(means)
+    mean, half_spread = (ordered / len(ordered)).sum(axis=0), ordered[-1] / 2 - ordered[0] / 2
+    step = np.ldexp(1.0, np.frexp(half_spread)[1] - 2)
+    with np.errstate(over="ignore"):
+        rough = np.where(half_spread > 0, np.rint(mean / step) * step, mean)
+    return np.clip(rough, ordered[0], ordered[-1])

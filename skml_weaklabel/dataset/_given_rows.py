@@ -127,7 +127,7 @@ def _cells(row: Any, names: Sequence[str], number: int) -> list[Any]:
     if len(names) > 1:
         raise ValueError(
             f"The model needs the columns {shown_list(names)}, so a text alone is not enough. "
-            "Give each row as a dict, with None for what is unknown."
+            "Give each row as a dict, with None (null) for what is unknown."
         )
     return [row]
 
@@ -143,7 +143,7 @@ def _keys(keys: list[Any], names: Sequence[str], owner: str) -> dict[str, Any]:
     if absent := [name for name, own in found.items() if not own]:
         raise ValueError(
             f"{owner} has no column {shown_list(absent)}, which training used. It has "
-            f"{shown_list(list(exact)) or 'none'}. Add it, with None for what is unknown."
+            f"{shown_list(list(exact)) or 'none'}. Add it, with None (null) for what is unknown."
         )
     if twice := [name for name, own in found.items() if len(own) > 1]:
         raise ValueError(f"{owner} has several columns named {twice[0]!r}. Keep one of them.")

@@ -17,17 +17,24 @@ _COLUMNS += ["support", "predicted"]
 _SOURCES = {
     "checked": "the truth in {} checked rows",
     "recorded": "the recorded tags of {} rows",
+    "tagged": "the recorded tags of {} tagged rows",
     "known": "the known cells of {} rows",
     "complete": "the complete tags of {} rows",
 }
+_WHERE_MISSING = (
+    "Where tags are missing, a right tag that nobody recorded counts as wrong, so precision reads "
+    "too low. Recall reads too high if people recorded the more obvious tags. "
+)
+_CHECK_ROWS = Message(
+    "To measure against the truth, check about 100 rows from ",
+    Option("suggest(aim='rows')", shell="suggest --aim rows"),
+    with_options(", and pass them as `answers=`."),
+)
 _CAVEATS = {
-    "recorded": Message(
-        "Where tags are missing, a right tag that nobody recorded counts as wrong, so precision "
-        "reads too low. Recall reads too high if people recorded the more obvious tags. To "
-        "measure against the truth, check about 100 rows from ",
-        Option("suggest(aim='rows')", shell="suggest --aim rows"),
-        with_options(", and pass them as `answers=`."),
-    ),
+    "recorded": _WHERE_MISSING + _CHECK_ROWS,
+    "tagged": _WHERE_MISSING
+    + "But rows without tags are left out, so if some need none, precision reads too high. "
+    + _CHECK_ROWS,
     "known": "The figures hold for the unknown cells too only if those are like the known ones.",
 }
 
@@ -46,9 +53,10 @@ class Quality:
         The tags.
     n_rows : int
         How many rows were measured.
-    against : {"checked", "recorded", "known", "complete"}
-        What stood for the truth: a random sample of checked rows, the recorded tags, the cells
-        that are known to be relevant or irrelevant, or tags that were stated to be complete.
+    against : {"checked", "recorded", "tagged", "known", "complete"}
+        What stood for the truth: a random sample of checked rows, the recorded tags, those of the
+        rows that have any, the cells that are known to be relevant or irrelevant, or tags that
+        were stated to be complete.
 
     See Also
     --------

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from .._core.lazy import lazy_exports
 from ._features import Block, Features
+from ._rare import keep_shared
 from ._roles import FEATURE_ROLES, column_role
 from ._table import InputTable, is_table
 from ._text import as_texts, words_in

@@ -56,8 +56,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     in UTC. Beside text these are scaled down, to weigh together as much as half a block of text.
 
     Columns are matched by name. New rows may have missing cells, unseen words and unseen
-    categories, and need not have the columns that gave no feature. From 100 rows on, a term or
-    category that only one row has gives no feature.
+    categories, and need not have the columns that gave no feature. From 100 rows on, a term
+    that only one row has gives no feature, and nor does a category of one or two.
 
     With a text column the features are a sparse matrix, even where scikit-learn is set to return
     frames.

@@ -27,6 +27,8 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u3400-\u9fff\U
 # Unlike ?, ! and emoji, these say nothing about a text.
 _PLAIN_PUNCTUATION = r""".,;:'"()\[\]_\-\u2010-\u201f\u3001\u3002"""
 
+_NO_LETTERS = re.compile(r"\W+")
+
 _MOST_TERMS = 50_000
 
 
@@ -50,8 +52,7 @@ class NGrams:
         terms, repeats = list(numbers), np.bincount(text_of_row)
         has_term = Sparse((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape).T
         n_texts = has_term @ repeats
-        # A text that was sent twice is still one person's.
-        is_shared = has_term @ (1 + (repeats >= POOLED_ROWS)) > 1
+        is_shared = has_term @ _votes(distinct.tolist(), repeats) > 1
         kept = keep_shared(is_shared, sum(map(bool, texts)))
         # Sorting first settles ties whatever the order of the rows.
         kept = np.array(sorted(kept.tolist(), key=terms.__getitem__), dtype=int)
@@ -97,6 +98,14 @@ def words_in(text: str) -> list[str]:
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _votes(texts: list[str], repeats: Array) -> Array:
+    """Count each text towards its terms' being shared. One that was sent twice is one person's."""
+    bare = [_NO_LETTERS.sub("", text.casefold()) for text in texts]
+    kinds = pd.factorize(np.array(bare, dtype=object))[0]
+    n_rows = np.bincount(kinds, repeats)[kinds]
+    return np.where(n_rows >= POOLED_ROWS, repeats, repeats / n_rows)
 
 
 def _as_text(cell: Any) -> str:

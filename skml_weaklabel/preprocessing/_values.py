@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix
-from .._core.pooling import PERCENTILES, pooled_percentiles
+from .._core.pooling import PERCENTILES, POOLED_ROWS, pooled_percentiles
 from .._labels.tags import tag_key
 from ._rare import MANY_ROWS, blanked, keep_shared
 from ._text import as_texts
@@ -29,7 +29,7 @@ class Categories:
 
     kind: ClassVar[str] = "categories"
     categories: list[str]
-    #: The positions of the categories that only one row has.
+    #: The positions of the categories that only one or two rows have.
     rare: list[int] = field(default_factory=list)
 
     @classmethod
@@ -38,9 +38,11 @@ class Categories:
         if len(counts) < 2:
             return cls([])
         commonest = sorted(counts, key=lambda cell: (-counts[cell], cell))[:_MOST_CATEGORIES]
-        is_shared = np.array([counts[cell] > 1 for cell in commonest])
+        is_shared = np.array([counts[cell] >= POOLED_ROWS for cell in commonest])
         categories = sorted(commonest[position] for position in keep_shared(is_shared, len(cells)))
-        return cls(categories, [at for at, name in enumerate(categories) if counts[name] == 1])
+        return cls(
+            categories, [at for at, name in enumerate(categories) if counts[name] < POOLED_ROWS]
+        )
 
     def without_rare(self) -> Self:
         return replace(self, categories=blanked(self.categories, self.rare), rare=[])
@@ -87,13 +89,17 @@ class Ranks:
         if not len(present):
             return cls(present, present, flags_missing)
         pooled = cls._of_percentiles(pooled_percentiles(present), flags_missing)
-        if len(present) >= MANY_ROWS:
+        if len(numbers) >= MANY_ROWS:
             return pooled
         exact = np.quantile(present, PERCENTILES, method="nearest")
         return replace(cls._of_percentiles(exact, flags_missing), pooled=pooled)
 
     def without_rare(self) -> "Ranks":
-        return self.pooled or self
+        pooled = self.pooled or self
+        if len(pooled.marks) == 1 < len(self.marks):
+            # The feature keeps its place, and tells nothing.
+            return replace(pooled, marks=pooled.marks.repeat(2), ranks=pooled.ranks.repeat(2))
+        return pooled
 
     @classmethod
     def _of_percentiles(cls, quantiles: Array, flags_missing: bool) -> Self:

@@ -22,7 +22,7 @@ async def read_json(request: Request, max_bytes: int) -> Any:
     if b"NaN" in body or b"Infinity" in body:
         fault += " JSON has no NaN or Infinity. Write null for what is unknown."
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if kind and not kind.endswith("json"):
+    if kind and not kind.endswith("json") and not body.lstrip().startswith((b"{", b"[")):
         raise HTTPException(415, f"{fault} Only JSON is read, and its type is {shown(kind)}.")
     raise HTTPException(400, fault)
 

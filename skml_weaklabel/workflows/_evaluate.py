@@ -111,7 +111,7 @@ def evaluate(
     if against is not None:
         (new, old), old_quality = contest.predicted, qualities[1]
         difference = paired_difference(contest.truth, new, old, *units, settings.seed)
-        notes += [_FAVOURS_CAUTION] if truth.against == "recorded" else []
+        notes += [_FAVOURS_CAUTION] if truth.against in ("recorded", "tagged") else []
     n_maybe_seen = int(truth.is_counted.sum()) - len(rows)
     result = EvaluateResult(
         qualities[0], old_quality, difference, max_drop, n_maybe_seen, tuple(notes)
@@ -174,11 +174,11 @@ def _unseen_rows(
     if n_unseen < _FEWEST_UNSEEN_ROWS:
         raise ValueError(
             Message(
-                f"{fact}Only {n_unseen} of {n_rows} are surely new, which is too few. Keep some "
-                "tagged rows out of training, and measure on those; train itself reports how "
-                "good a model is on its own rows. If new rows do repeat old ones, pass ",
+                f"{fact}Only {n_unseen} of {n_rows} match no training row, which is too few. "
+                "Keep some tagged rows out of training, and measure on those; train itself reports "
+                "how good a model is on its own rows. If new rows do repeat old ones, pass ",
                 _ALL_ROWS,
                 ".",
             )
         )
-    return is_unseen, [*notes, f"{fact}Only the {n_unseen} of {n_rows} that are surely new count."]
+    return is_unseen, [*notes, f"{fact}Only the {n_unseen} of {n_rows} that match none count."]

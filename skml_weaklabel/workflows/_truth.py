@@ -106,7 +106,8 @@ def _with_untagged_rows_settled(truth: Truth, untagged: str) -> Truth:
     if not (count := is_untagged.sum()) or truth.against == "known":
         return truth
     if untagged == "skipped":
-        truth = replace(truth, is_counted=truth.is_counted & ~is_untagged)
+        against = "tagged" if truth.against == "recorded" else truth.against
+        truth = replace(truth, is_counted=truth.is_counted & ~is_untagged, against=against)
         return truth.noting(f"Left out: {count} row(s) without tags, as skipped.")
     if untagged == "auto" and truth.against == "recorded":
         return truth.noting(

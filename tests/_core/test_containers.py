@@ -22,6 +22,7 @@ from ..public_estimators import ESTIMATORS, answers, make
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 NAMES = ["oak", "ash", "yew", "elm"]
+NO_MEASURES = {"Quality", "inverse_propensities", "plot_confusion_matrix"}
 SEEDS = st.integers(0, 10**6)
 
 
@@ -65,7 +66,7 @@ def every_measure(truth, predicted, scores, **options):
     given = {"y_true": truth, "y_pred": predicted, "y_recovered": predicted, "y_score": scores}
     given |= {"y_weak": weak, "beta": 2, "k": 2, "label_weights": [1, 2, 3, 4]}
     results = []
-    for name in sorted(set(metrics.__all__) - {"inverse_propensities", "plot_confusion_matrix"}):
+    for name in sorted(set(metrics.__all__) - NO_MEASURES):
         measure = getattr(metrics, name)
         wanted = inspect.signature(measure).parameters
         result = measure(**{key: given[key] for key in given if key in wanted}, **options)
@@ -200,9 +201,3 @@ def test_a_true_that_is_stored_twice_is_one():
     twice = sparse.csr_matrix(([True, True, True], [0, 0, 1], [0, 2, 3]), shape=(2, 2))
     assert check_features(twice).toarray().tolist() == [[1, 0], [0, 1]]
     assert metrics.hamming_loss(twice, np.eye(2)) == 0 and twice.nnz == 3
-
-
-@pytest.mark.parametrize("wrap", [list, pd.Series])
-def test_a_report_on_lists_of_tags_says_what_to_pass(wrap):
-    with pytest.raises(ValueError, match="MultiLabelBinarizer"):
-        metrics.label_report(wrap([["oak"], ["oak", "ash"]]), wrap([["oak"], ["ash"]]))

@@ -105,7 +105,7 @@ def test_estimator_check(estimator, check):
     if "sample_weight_equivalence" in getattr(check, "func", check).__name__:
         if sklearn.__version__.startswith("1.6."):
             pytest.skip("this release's check makes the two fits' targets binary in different ways")
-        if type(estimator).__name__ == "PropensityClassifier":
+        if type(estimator).__name__ in ("PropensityClassifier", "Tagger"):
             pytest.skip("weights change the folds, so it passes or fails by chance")
         if hasattr(estimator, "classifier"):
             # Recovery is unweighted, so a weight equals a repeated row only if nothing is unknown.

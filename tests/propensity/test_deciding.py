@@ -62,6 +62,20 @@ def test_rows_that_were_skipped_are_not_measured():
     y = TRUTH[:600] * (np.arange(600) < 300)[:, None]
     quality = fitted(y, untagged="skipped").quality_
     assert quality.n_rows == y.any(axis=1).sum() and quality.overall["precision"] > 0.65
+    assert "if some need none, precision reads too high" in str(quality)
+
+
+@pytest.mark.parametrize("gaps", ["skipped rows", "unknown cells"])
+def test_checked_rows_keep_a_precision_where_much_is_unknown(gaps):
+    is_hidden = np.random.default_rng(2).random((600, 1 if gaps == "skipped rows" else 6)) < 0.5
+    if gaps == "skipped rows":
+        y, settings = TRUTH[:600] * ~is_hidden, {"untagged": "skipped"}
+        with pytest.raises(ValueError, match="check about 100 rows"):
+            fitted(y, **settings).predict_tags(X[NEW], precision=0.85)
+    else:
+        y, settings = np.where(is_hidden, np.nan, TRUTH[:600]), {"label_encoding": "nan"}
+    sure = as_matrix(fitted(y, 250, **settings).predict_tags(X[NEW], precision=0.85))
+    assert 0.83 < precision_score(TRUTH[NEW], sure) < 0.93
 
 
 def test_a_checked_row_does_not_vouch_for_itself():

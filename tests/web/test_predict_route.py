@@ -94,7 +94,9 @@ def test_a_request_is_read_as_a_file_is(table_app):
     assert answers("cost", ["1,234"]) == answers("cost", [1234]) != answers("cost", [1.234])
     days = answers("opened", ["13/02/2024", "01/02/2024"])
     assert days == answers("opened", ["2024-02-13", "2024-02-01"])
-    assert re.match(r"Row 1,.* two ways.* --date-order", answers("opened", ["01/02/2024"])["detail"])
+    assert re.match(
+        r"Row 1,.* two ways.* --date-order", answers("opened", ["01/02/2024"])["detail"]
+    )
 
 
 def test_a_batch_is_explained_as_its_rows_are_alone(table_app):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from markupsafe import Markup
 
-from skml_weaklabel.dataset import load
+from skml_weaklabel.dataset import Sample, load
 from skml_weaklabel.workflows import audit, example, suggest
 from skml_weaklabel.workflows._audit import calibration_groups, percent, report
 from skml_weaklabel.workflows._session import Session
@@ -140,7 +140,7 @@ def test_on_a_phone_text_stays_text_and_the_plot_is_drawn_to_scale(phone, ticket
     )
     path = tickets.with_name("awkward.html")
     session = Session("<script>.csv", {})
-    session.data = data
+    session._sample = Sample.of_all(data)
     path.write_text(report(session, awkward), encoding="utf-8")
     page = visit(phone, path)
     assert page.title() == "Audit of <script>.csv"

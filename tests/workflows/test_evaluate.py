@@ -200,7 +200,7 @@ def test_checked_rows_as_the_file_or_as_answers(name):
         assert result.quality.against == "checked"
     train("weak.csv", "weak.skml", labels="topics")
     for file, answers in [(name, None), ("weak.csv", name)]:
-        with pytest.raises(ValueError, match="Only 0 of 50 are surely new"):
+        with pytest.raises(ValueError, match="Only 0 of 50 match no training row"):
             evaluate("weak.skml", file, answers=answers)
 
 
@@ -244,7 +244,9 @@ def test_training_rows_are_left_out():
     saved(pd.concat([OLD.assign(topics="seen"), NEW]))
     result = evaluate("good.skml", "rows.csv", against="bad.skml")
     assert result.by_tag.loc["seen", "support"] == 0 and 50 < result.quality.n_rows < 85
-    assert result.n_maybe_seen == 270 - result.quality.n_rows and "surely new" in str(result)
+    assert result.n_maybe_seen == 270 - result.quality.n_rows and "that match none count" in str(
+        result
+    )
     everything = evaluate("good.skml", "rows.csv", all_rows=True)
     assert everything.quality.n_rows == 270 and "may be too high" in str(everything)
 
@@ -253,7 +255,7 @@ def test_the_record_covers_batches_and_outlasts_saving():
     with lowered():
         assert train("old.csv", "batches.skml", labels="topics").n_other_rows
     save_model(load_model("batches.skml"), "copy.skml")
-    with pytest.raises(ValueError, match=r"Only 0 of 150 are surely new.*all_rows"):
+    with pytest.raises(ValueError, match=r"Only 0 of 150 match no training row.*all_rows"):
         evaluate("copy.skml", saved(OLD.iloc[::-1, ::-1], "old.xlsx"))
 
 

@@ -35,7 +35,8 @@ def planted(tickets, n_rows, n_copies):
     table = pd.read_csv(tickets, keep_default_na=False).drop(columns="id").head(n_rows)
     table = table.assign(site=np.resize(["north", "south"], n_rows), cost=np.arange(n_rows) * 1.5)
     table.loc[: n_copies - 1, "text"] = SENTENCE
-    table.loc[0, ["site", "cost", "tags"]] = ["Vexmoor", SALARY, "urgent"]
+    table.loc[: n_copies - 1, ["site", "cost", "tags"]] = ["Vexmoor", SALARY, "urgent"]
+    table.loc[0, "text"] = SENTENCE.upper() + "."
     return table
 
 
@@ -80,6 +81,22 @@ def test_no_row_of_numbers_is_in_the_file_which_tags_as_well(tmp_path):
         f1_score(y[300:], own.predict(X[300:])) for own in (model, load_model(tmp_path / "m.skml"))
     )
     assert after > before - 0.02 > 0.7
+
+
+@pytest.mark.parametrize("others", [0.0, np.nan])
+@pytest.mark.parametrize(("form", "n_rows"), [("table", 40), ("table", 120), ("matrix", 120)])
+def test_a_nearly_empty_column_does_not_give_its_number_away(tmp_path, form, n_rows, others):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"size": rng.random(n_rows), "payout": [SALARY] + [others] * (n_rows - 1)})
+    y = pd.DataFrame({"small": X["size"] < 0.5, "large": X["size"] > 0.5})
+    roles = dict.fromkeys(X, "number") if form == "table" else None
+    save_model(PropensityClassifier(roles=roles, random_state=0).fit(X, y), tmp_path / "m.skml")
+    stored = np.concatenate([array.ravel() for array in arrays_in(tmp_path / "m.skml")])
+    for n_averaged in (1, 2, 3, 4, 5, n_rows):
+        assert not np.isclose(stored, SALARY / n_averaged, rtol=1e-4).any()
+    rows = [{"size": 0.1, "payout": others}, {"size": 0.9, "payout": 5}]
+    small, large = load_model(tmp_path / "m.skml").predict_tags(rows)
+    assert small == ["small"] and "large" in large
 
 
 def test_a_model_that_holds_rows_is_not_written(tmp_path):

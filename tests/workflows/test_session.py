@@ -6,7 +6,7 @@ import pytest
 
 from skml_weaklabel import PropensityClassifier
 from skml_weaklabel.dataset import Dataset, load, save_arff
-from skml_weaklabel.workflows import audit, example, recover, suggest, train
+from skml_weaklabel.workflows import audit, example, load_model, recover, save_model, suggest, train
 from skml_weaklabel.workflows._session import Session
 
 from ..file_tagging import answer_truthfully
@@ -48,7 +48,8 @@ def test_settings_groups_and_weights_reach_the_fit(tmp_path, weak):
     save_arff(Dataset(np.c_[threads, X], y, sample_weight=weights), tmp_path / "a.arff")
     result = train(tmp_path / "a.arff", tmp_path / "a.skml", groups="x0", missing_rate=0.3, seed=2)
     expected = PropensityClassifier(missing_rate=0.3, random_state=2)
-    expected.fit(X, y, weights, groups=threads)
+    save_model(expected.fit(X, y, weights, groups=threads), tmp_path / "b.skml")
+    expected = load_model(tmp_path / "b.skml")
     np.testing.assert_allclose(result.model.decision_function(X), expected.decision_function(X))
 
 

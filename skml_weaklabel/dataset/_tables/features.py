@@ -1,6 +1,6 @@
 """From a table's cells to the typed columns of ``X``."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, Protocol
 
 import pandas as pd
@@ -10,7 +10,7 @@ from ..._io.errors import shown
 from .._options import FileOptions
 from .block import Block, Column
 from .cells import plain_value
-from .notations import NOTATIONS, NotationEvidence
+from .notations import NOTATIONS, Example, NotationEvidence
 
 
 class Origin(Protocol):
@@ -30,7 +30,8 @@ class Origin(Protocol):
 class FeatureReader:
     """Reads the feature columns of one file, once it has seen how the whole file spells them.
 
-    ``trained`` has the ``conventions`` of the training file.
+    ``trained`` has the ``conventions`` of the training file. ``ways_out`` are the arguments that
+    an error may advise: a model's columns have their roles, and a program's rows have no options.
     """
 
     def __init__(
@@ -39,10 +40,10 @@ class FeatureReader:
         roles: dict[str, str],
         blocks: Iterable[Block],
         trained: dict[str, str],
-        is_file: bool = True,
+        ways_out: Collection[str] = ("unreadable", "text"),
     ) -> None:
         stated = {"decimal": table.options.decimal, "date_order": table.options.date_order}
-        self._table, self._roles, self._is_file = table, roles, is_file
+        self._table, self._roles, self._ways_out = table, roles, ways_out
         self._own_names = {name: table.require(name, "which training used") for name in roles}
         evidence = {
             n: NotationEvidence(NOTATIONS[role]) for n, role in roles.items() if role in NOTATIONS
@@ -84,16 +85,8 @@ class FeatureReader:
     ) -> str:
         table, notation, argument = self._table, found.notation, found.notation.argument
         if (odd := found.unreadable) and "unreadable" not in self.conventions:
-            cause = f"{shown(odd.text)} in the column {name!r} is no {notation.role}. Mend it, "
-            advice = (
-                "state `unreadable='empty'` to read it and any like it as missing, or name the "
-            )
-            advice += "column in `text=` or `ignore=`."
-            if odd.position == 0:
-                advice += " If the row is a second header, state `odd_rows='skip'`."
-            if not self._is_file:
-                advice = "or leave it empty."
-            raise table.error(cause + with_options(advice), odd.number)
+            cause = f"{shown(odd.text)} in the column {name!r} is no {notation.role}. "
+            raise table.error(cause + self._advice_on_unreadable(odd), odd.number)
         convention = stated or next(iter(found.telling), None)
         why = "was stated" if stated else "other cells need"
         for other, example in found.telling.items():
@@ -103,7 +96,7 @@ class FeatureReader:
                     + with_options(f"`{argument}={convention!r}`, which {why}. Write all its ")
                     + f"{notation.role}s one way"
                     + with_options(
-                        ", or name it in `text=` or `ignore=`." if self._is_file else "."
+                        ", or name it in `text=` or `ignore=`." if "text" in self._ways_out else "."
                     ),
                     example.number,
                 )
@@ -122,6 +115,17 @@ class FeatureReader:
         cause = f"{shown(doubt.text)} in the column {name!r} can be read in two ways. "
         raise table.error(Message(cause, "State ", first, " or ", second, "."), doubt.number)
 
+    def _advice_on_unreadable(self, cell: Example) -> str:
+        if "unreadable" not in self._ways_out:
+            return "Mend it, or leave it empty."
+        emptying = "state `unreadable='empty'` to read it and any like it as missing"
+        advice = f"Mend it, or {emptying}."
+        if "text" in self._ways_out:
+            advice = f"Mend it, {emptying}, or name the column in `text=` or `ignore=`."
+        if cell.position == 0:
+            advice += " If the row is a second header, state `odd_rows='skip'`."
+        return with_options(advice)
+
 
 def read_features(
     origin: Origin, roles: dict[str, str], columns: dict[str, list[Any]], trained: dict[str, str]
@@ -135,4 +139,4 @@ def read_features(
             for name, cells in columns.items()
         }
     )
-    return FeatureReader(origin, roles, [block], trained, is_file=False).frame(block)
+    return FeatureReader(origin, roles, [block], trained, ways_out=()).frame(block)

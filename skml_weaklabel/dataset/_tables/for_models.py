@@ -127,6 +127,6 @@ def _features(table: TableFile, items: Block, layout: Layout, label_columns: lis
         raise table.error(f"{both[0]!r} is a feature of the model, so it is no label. " + advice)
     _require_computed(table, items, columns)
     own_roles = dict(zip(columns, roles.values(), strict=True))
-    reader = FeatureReader(table, own_roles, [items], layout.get("conventions", {}))
+    reader = FeatureReader(table, own_roles, [items], layout.get("conventions", {}), ["unreadable"])
     X = reader.frame(items).set_axis(list(roles), axis=1)
     return X if layout.get("roles") else X.to_numpy(float)

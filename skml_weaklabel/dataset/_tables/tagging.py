@@ -48,7 +48,9 @@ def tag_table(
     else:
         own_roles = roles
     whole_rows = (block.take(whole_positions(table, block)) for block in table.blocks(chunk_rows))
-    features = FeatureReader(table, own_roles, whole_rows, layout.get("conventions", {}))
+    features = FeatureReader(
+        table, own_roles, whole_rows, layout.get("conventions", {}), ["unreadable"]
+    )
     form = _form_of_tags(layout, output_kind)
     predicted = output_kind.only_tag_column or "predicted"
 

@@ -31,11 +31,26 @@ class Decision:
 
     @property
     def quality(self) -> Quality:
-        return (self._checked or self._everywhere).quality(self.posterior.space.names_or_numbers)
+        trial = self._checked or self._unchecked
+        if trial.against == "recorded" and self.posterior.recording.stated.untagged == "skipped":
+            trial = trial.without_untagged_rows()
+        return trial.quality(self.posterior.space.names_or_numbers)
 
     @property
     def precision(self) -> PrecisionCurve:
+        """Skipped rows count too: some need no tag, and new rows like them will get wrong ones."""
+        if self._checked is None:
+            return PrecisionCurve.of(self._unchecked, None)
+        # The checked rows are a sample of all rows and cells, so only all can be set beside them.
         return PrecisionCurve.of(self._everywhere, self._checked)
+
+    @cached_property
+    def _unchecked(self) -> Trial:
+        recording, labels = self.posterior.recording, self.posterior.recording.labels
+        if recording.positives_only:
+            return self._everywhere
+        is_known = labels.positives + labels.negatives
+        return self._everywhere.within(is_known[recording.training.weights > 0])
 
     @cached_property
     def _new_rows(self) -> NewRows:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..._core.arrays import Array, Sparse
-from ..._core.messages import Message, Option, with_options
+from ..._core.messages import Message, Option
 from ..._core.parameters import Rule, number
 from ...metrics import Shares
 from .._logistic import fit_logistic
@@ -24,7 +24,9 @@ _IF_RECORDED, _IF_NOT = 4.0, -1.0
 _PENALTIES = np.array([0.1, 0.5])
 _CHECK_ROWS = Message(
     Option("suggest(aim='rows')", shell="suggest --aim rows"),
-    with_options(", and train again with them as `answers=`."),
+    ", and train again with them as ",
+    Option("answers", "", shell="--answers"),
+    ".",
 )
 
 
@@ -44,8 +46,8 @@ class PrecisionCurve:
         """All rows show how many predicted tags are recorded, and checked ones which are right."""
         cuts = _cuts(everywhere.predicted.data)
         hits = everywhere.predicted.multiply(everywhere.recorded)
-        counts = (_passing(cells, cuts) for cells in (hits, everywhere.predicted))
-        recorded = Shares.of(*counts, everywhere.weights, everywhere.groups)
+        n_hits, n_trials = _passing(hits, cuts), _passing(everywhere.predicted, cuts)
+        recorded = Shares.of(n_hits, n_trials, everywhere.weights, everywhere.groups)
         share, least = recorded.values, recorded.bounds(_FOR_COUNTS)[0]
         if checked is None or not len(cuts):
             return cls(cuts, share, least, everywhere.against)
@@ -94,9 +96,10 @@ class PrecisionCurve:
                 "The surest tags may keep it, but too few were measured. Check more rows from "
                 + _CHECK_ROWS
             )
-        return with_options(
-            "Even the surest tags are wrong too often. More tagged rows may help, or `embed=` "
-            "for text."
+        return Message(
+            "Its surest tags were right less often than that. More tagged rows may help, or ",
+            Option("embed", "", shell="--embed"),
+            " for text.",
         )
 
 

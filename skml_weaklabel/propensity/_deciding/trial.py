@@ -1,6 +1,6 @@
 """Trying a predictor on the training rows, each scored as if it were new."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -28,18 +28,11 @@ class Trial:
 
     @classmethod
     def on_recorded_tags(cls, posterior: Posterior, relevance: Matrix, thresholds: Array) -> Self:
-        recording, above = posterior.recording, posterior.space.ancestors
-        labels, is_counted = recording.labels, recording.training.weights > 0
-        predicted = _above(raise_parents(relevance, above), thresholds)
-        if not recording.positives_only:
-            predicted = predicted.multiply(labels.positives + labels.negatives).tocsr()
-        if not recording.positives_only or recording.stated.untagged == "skipped":
-            is_counted &= labels.labelled_rows
-        rows, against = (
-            np.flatnonzero(is_counted),
-            "recorded" if recording.positives_only else "known",
-        )
-        return cls._on(posterior, rows, predicted[rows], labels.positives, against)
+        """Take every row and cell, and a tag that is not recorded as wrong."""
+        predicted = _above(raise_parents(relevance, posterior.space.ancestors), thresholds)
+        rows = np.flatnonzero(posterior.recording.training.weights)
+        recorded = posterior.recording.labels.positives
+        return cls._on(posterior, rows, predicted[rows], recorded, "recorded")
 
     @classmethod
     def on_checked_rows(cls, posterior: Posterior, thresholds: Array) -> Self | None:
@@ -68,6 +61,22 @@ class Trial:
         )
         groups = None if training.related is None else training.related[rows]
         return cls(predicted, recorded, truth, against, training.distinct_weights[rows], groups)
+
+    def within(self, is_known: Sparse) -> Self:
+        """Keep only the known cells."""
+        known = replace(self, predicted=self.predicted.multiply(is_known).tocsr(), against="known")
+        return known._of_rows(is_known.getnnz(axis=1) > 0)
+
+    def without_untagged_rows(self) -> Self:
+        is_tagged = self.recorded.getnnz(axis=1) > 0
+        return self if is_tagged.all() else replace(self, against="tagged")._of_rows(is_tagged)
+
+    def _of_rows(self, is_kept: Array) -> Self:
+        groups = None if self.groups is None else self.groups[is_kept]
+        predicted, recorded, truth = (
+            own[is_kept] for own in (self.predicted, self.recorded, self.truth)
+        )
+        return type(self)(predicted, recorded, truth, self.against, self.weights[is_kept], groups)
 
     def quality(self, label_names: Array) -> Quality:
         rows = (self.weights, self.groups)

@@ -14,6 +14,7 @@ from ..._core.parallel import map_blocks, row_blocks
 from ..._core.parameters import CACHE, Cache
 from ..._core.progress import ProgressBar
 from ..._labels.size import is_large, require_room_for_dense
+from ...preprocessing import keep_shared
 from .._cells import Cells
 from .._settings import ModelSettings
 from .._training import Training
@@ -94,7 +95,7 @@ class Committee:
 
 @dataclass(frozen=True)
 class Learner:
-    #: The columns that are not all zero in the training rows, and their means.
+    #: The columns that are learned from, and their means.
     columns: Array
     means: Array
     is_sparse: bool
@@ -261,8 +262,10 @@ def _are_many(task: Task) -> bool:
 
 
 def _filled_columns(X: Matrix) -> Array:
-    is_filled = np.ravel((X != 0).sum(axis=0)) > 0
-    return np.flatnonzero(is_filled) if is_filled.any() else np.arange(1)
+    """Leave out empty columns, and those whose mean would give one row's value away."""
+    counts = np.ravel((abs(X) > 0).sum(axis=0))
+    filled = np.flatnonzero(counts)
+    return filled[keep_shared(counts[filled] > 1, X.shape[0])] if len(filled) else np.arange(1)
 
 
 def _used(X: Matrix, columns: Array) -> Matrix:
