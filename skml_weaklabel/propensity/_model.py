@@ -1,6 +1,7 @@
 """The model that the classifier, the recoverer and ``Review`` are faces of."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils import check_random_state
 from .._core.arrays import MatrixLike
 from .._core.messages import Message
 from .._core.notices import warn
+from .._core.parallel import worker_count
 from .._core.parameters import Cache
 from .._core.process import one_blas_thread
 from .._core.validation import check_features
@@ -77,7 +79,9 @@ class Model:
         stated = check_stated(self.settings, training.sampled)
         seed = check_random_state(self.settings.random_state).randint(2**31)
 
-        learning = Learning(self.settings, stated, answers, seed, cache)
+        # The threads that BLAS may use have to be counted before it is held to one.
+        settings = replace(self.settings, n_jobs=worker_count(self.settings.n_jobs))
+        learning = Learning(settings, stated, answers, seed, cache)
         with one_blas_thread():
             if probabilities is None:
                 learned = learning.from_features(X, encoder, training)

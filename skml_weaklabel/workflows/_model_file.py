@@ -124,11 +124,11 @@ def tagger_of(model: PropensityClassifier, layout: Layout | None) -> Tagger:
 
 def write_model(tagger: Tagger, path: Path) -> None:
     """Write the model with the layout of the file that it was trained on, if there was one."""
-    with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with atomic_file(path) as file, _new_archive(file) as archive:
 
         def store(array: Array) -> str:
             name = f"arrays/{len(archive.filelist)}.npy"
-            with _new_member(archive, name) as member:
+            with archive.open(name, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
             return name
 
@@ -140,7 +140,7 @@ def write_model(tagger: Tagger, path: Path) -> None:
             _PROBE: probe_of(tagger),
         }
         document[CHECKSUM] = checksum(document, archive.filelist)
-        with _new_member(archive, _DOCUMENT) as member:
+        with archive.open(_DOCUMENT, "w", force_zip64=True) as member:
             member.write(json.dumps(document).encode("ascii"))
 
 
@@ -179,6 +179,12 @@ def _check_parts_for_evaluate(layout: Layout) -> None:
         raise ValueError("its layout does not say how the labels were read")
 
 
+def _new_archive(file: IO[bytes]) -> zipfile.ZipFile:
+    # Its open gives members a fixed date, so the same model gives the same bytes. The usual level
+    # would take five times as long, to save 3%.
+    return zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=4)
+
+
 def _read_document(archive: zipfile.ZipFile) -> dict[str, Any]:
     # Only these are unpacked piece by piece, and so never past their declared size.
     for entry in archive.infolist():
@@ -207,13 +213,6 @@ def _read_classifier(archive: zipfile.ZipFile, document: dict[str, Any]) -> Prop
     if not isinstance(model, PropensityClassifier) or not hasattr(model, "classes_"):
         raise ValueError("it holds no fitted classifier")
     return model
-
-
-def _new_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
-    # A ZipInfo has a fixed date, so the same model gives the same bytes.
-    entry = zipfile.ZipInfo(name)
-    entry.compress_type = zipfile.ZIP_DEFLATED
-    return archive.open(entry, "w", force_zip64=True)
 
 
 @contextmanager

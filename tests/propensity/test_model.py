@@ -10,8 +10,10 @@ from numpy.testing import assert_array_equal
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from threadpoolctl import threadpool_limits
 
 from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
+from skml_weaklabel._core import parallel
 from skml_weaklabel._estimators.propensity import estimator_of
 from skml_weaklabel._labels.answer_matrix import as_matrix, parse_answers
 from skml_weaklabel._labels.reading import read_labels
@@ -126,3 +128,16 @@ def test_a_learner_that_cannot_be_pickled_is_fitted_without_the_cache():
     alone = recoverer.fit(X, Y).scores_
     assert_array_equal(recoverer.fit(X, Y, cache={}).scores_, alone)
     assert_array_equal(WeakLabelClassifier(recoverer=recoverer).fit(X, Y).scores_, alone)
+
+
+def test_by_default_a_fit_takes_as_many_threads_as_blas_may(weak, monkeypatch):
+    taken, parallel_of = [], parallel.Parallel
+    monkeypatch.setattr(
+        parallel, "Parallel", lambda n, **options: taken.append(n) or parallel_of(n, **options)
+    )
+    alone = PropensityClassifier(random_state=0).fit(*weak)
+    assert not taken
+    with threadpool_limits(2):
+        shared = PropensityClassifier(random_state=0).fit(*weak)
+    assert set(taken) == {2}
+    np.testing.assert_array_equal(*(own.decision_function(weak[0]) for own in (alone, shared)))

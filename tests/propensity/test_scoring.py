@@ -220,13 +220,12 @@ def test_no_scorer_in_use_sees_a_rows_own_labels(form, branch):
                 assert found < 0.62, type(scorer).__name__
 
 
-def test_linear_machines_equal_scikit_learns(weak, monkeypatch):
-    monkeypatch.setattr(linear, "_EPOCHS", 200)
+def test_linear_machines_equal_scikit_learns(weak):
     X, y = weak
     X = sparse.hstack([sparse.csr_matrix((90, 1)), thinned(X) / 10], format="csr")
     rng, costs = np.random.default_rng(0), np.resize([0.5, 1, 2], 90)
     signs = (2 * y - 1) * (rng.random(y.shape) < 0.8)
-    found = linear.fit_machines(X, signs, costs, 0, rng).toarray()
+    found = linear.fit_machines(X, signs, costs, 0, 200, rng).toarray()
     for weights, own in zip(found.T, signs.T, strict=True):
         reference = LinearSVC(fit_intercept=False, dual=False, tol=1e-9)
         reference.fit(X[own != 0], own[own != 0], costs[own != 0])

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array, Matrix, Sparse
-from ..._core.process import one_blas_thread
 from ..._labels.hierarchy import raise_parents
 from ..._labels.space import LabelSpace
 from .._cells import Cells
@@ -72,8 +71,7 @@ class Predictor:
     space: LabelSpace
 
     def predict(self, features: Matrix, n_jobs: int | None) -> Prediction:
-        with one_blas_thread():
-            scores = self.learner.predict(features, n_jobs)
+        scores = self.learner.predict(features, n_jobs)
         cells, relevance = scores.cells, self.new_rows.relevance(scores)
         if self.space.ancestors is not None:
             raised = raise_parents(cells.spread(relevance), self.space.ancestors)

@@ -23,7 +23,7 @@ SHORTLIST = 64
 _MOST_LABELS_PER_GROUP = 100
 _MOST_HALVINGS = 5
 _BEAM = 10
-_COST = 1.0
+_COST, _EPOCHS = 1.0, 5
 _SMALLEST_WEIGHT = 0.05
 
 
@@ -109,7 +109,7 @@ def _grow(task: Task, job: tuple[int, int]) -> LabelTree:
         signs = np.full((len(reached), len(children)), -1, dtype=np.float32)
         signs[places, child_of[pairs.row]] = 1
         weights.append(
-            fit_machines(X[reached], signs, costs[reached], _SMALLEST_WEIGHT, rng).tocsc()
+            fit_machines(X[reached], signs, costs[reached], _SMALLEST_WEIGHT, _EPOCHS, rng).tocsc()
         )
     label = [labels[0] if node and len(labels) == 1 else -1 for node, labels in enumerate(nodes)]
     numbers = (np.array(part, dtype=np.int32) for part in (first_child, n_children, label))

@@ -16,7 +16,7 @@ from .task import FOLDS, Scorer, Task, later_share, rounded
 from .views import Views
 
 _COST = 0.25
-_EPOCHS, _ONLINE_EPOCHS = 5, 2
+_EPOCHS, _ONLINE_EPOCHS = 3, 2
 _LABELS_AT_ONCE = 128
 # The processor takes this many numbers at once, and is slow on a remainder.
 _LANES = 8
@@ -60,7 +60,7 @@ def _fit_fold(task: Task, job: tuple[int, int]) -> tuple[Sparse, Array]:
     learned, costs, blocks = X[rows], _COST * task.weights[rows], []
     for labels in row_blocks(task.n_labels, _LABELS_AT_ONCE):
         signs = _signs(task, rows, labels)
-        blocks.append(fit_machines(learned, signs, costs, _SMALLEST_WEIGHT, rng))
+        blocks.append(fit_machines(learned, signs, costs, _SMALLEST_WEIGHT, _EPOCHS, rng))
     weights = sparse.hstack(blocks).tocsr()
     return weights, _scores(X[task.folds == fold], weights)
 
@@ -98,7 +98,7 @@ def _scores(X: Sparse, weights: Sparse) -> Array:
 
 
 def fit_machines(
-    X: Sparse, signs: Array, costs: Array, smallest: float, rng: np.random.Generator
+    X: Sparse, signs: Array, costs: Array, smallest: float, epochs: int, rng: np.random.Generator
 ) -> Sparse:
     """Return the sparse (features, machines) weights that minimise the squared hinge loss.
 
@@ -111,7 +111,7 @@ def fit_machines(
     used, places = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
     padded = writable(np.pad(signs, [(0, 0), (0, -signs.shape[1] % _LANES)]), np.int8)
     weights = aligned(np.broadcast_to(np.float32(0), (len(used), padded.shape[1])))
-    order = np.concatenate([rng.permutation(len(signs)) for _ in range(_EPOCHS)])
+    order = np.concatenate([rng.permutation(len(signs)) for _ in range(epochs)])
     ridges = (0.5 / costs).astype(np.float32)
     _descend((starts, places.take(features), values), padded, ridges, order, weights)
     kept, machines = np.divmod(np.flatnonzero(np.abs(weights) > smallest), weights.shape[1])
