@@ -159,20 +159,16 @@ def fit_alone(X, y, X_new):
 
 def beside_napkinxc(name, seed):
     own, tf_idf, (y, truth) = peers.prepare(name, seed, None)
-    ours, theirs = [], []
-    for _ in range(3):
-        seconds, scores = in_a_new_process(fit_alone, own[0], y, own[1], threads=1)
-        ours.append(seconds)
-        # One new row, so that its time is that of the fit.
-        cost = in_a_new_process(taggers.napkinxc, tf_idf[0], y, tf_idf[1][:1], threads=1)[2]
-        theirs.append(cost["CPU s"])
+    seconds, scores = in_a_new_process(fit_alone, own[0], y, own[1], threads=1)
+    # One new row, so that its time is that of the fit.
+    cost = in_a_new_process(taggers.napkinxc, tf_idf[0], y, tf_idf[1][:1], threads=1)[2]
     their_scores = in_a_new_process(taggers.napkinxc, tf_idf[0], y, tf_idf[1], threads=1)[0]
+    ours, theirs = (peers.quality(own, 0.5, y, truth)["P@1"] for own in (scores, their_scores))
     return {
-        "CPU s": min(ours),
-        "napkinXC's": min(theirs),
-        "ratio": min(ours) / min(theirs),
-        "P@1": peers.quality(scores, 0.5, y, truth)["P@1"],
-        "napkinXC's P@1": peers.quality(their_scores, 0.5, y, truth)["P@1"],
+        "CPU s": seconds,
+        "napkinXC's": cost["CPU s"],
+        "P@1": ours,
+        "lead, %": 100 * (ours - theirs),
     }
 
 
@@ -184,7 +180,8 @@ def beside_logistic_regression(folder, seed):
     ours = min((command(*words) for _ in range(3)), key=lambda cost: cost["wall s"])
     ours["micro-F1"] = tags_f1(folder / "goemotions.skml", test)
     _, (X, X_new), (y, truth) = peers.prepare("goemotions", seed, None)
-    scores, _, theirs = in_a_new_process(taggers.logistic, X, y, X_new, threads=1)
+    runs = (in_a_new_process(taggers.logistic, X, y, X_new, threads=1) for _ in range(3))
+    scores, _, theirs = min(runs, key=lambda run: run[2]["wall s"])
     cut = peers.tuned_cut(taggers.logistic, X, y)
     theirs["micro-F1"] = peers.quality(scores, cut, y, truth)["micro-F1"]
     return pd.DataFrame({"train": ours, "logistic, one fit": theirs}).T.dropna(axis=1)
@@ -205,11 +202,15 @@ def milliseconds_a_row(model, texts):
 
 def speed(arguments):
     seed = arguments.seeds[0]
-    fits = {name: beside_napkinxc(name, seed) for name in ("bibtex", "delicious")}
-    show("A fit on one thread, the best of three", pd.DataFrame(fits).T)
+    fits = {
+        name: pd.DataFrame([beside_napkinxc(name, own) for own in arguments.seeds]).mean()
+        for name in ("bibtex", "delicious")
+    }
+    fits = pd.DataFrame(fits).T
+    show("A fit on one thread", fits.assign(ratio=fits["CPU s"] / fits["napkinXC's"]))
     with TemporaryDirectory() as name:
         folder, files = Path(name), {}
-        show("goemotions", beside_logistic_regression(folder, seed))
+        show("goemotions, the best of three", beside_logistic_regression(folder, seed))
         for name in ("docred", "nlupp-banking", "goemotions"):
             table, model = table_of(name), folder / f"{name}.skml"
             if not model.exists():

@@ -17,7 +17,7 @@ PRECISION = Rule("a share between 0 and 1, such as 0.9", number(0, 1, "()").acce
 _N_CUTS = 100
 # How many standard errors are held back. The share of recorded tags is noisy from cut to cut, and
 # the luckiest cut is picked. What checked rows teach is a smooth curve, which needs less.
-_FOR_COUNTS, _FOR_CURVES = 1.28, 1.0
+_FOR_COUNTS, _FOR_CURVES = 2.0, 1.0
 # Before any check: the log odds that a predicted tag is right, if it is recorded and if it is not.
 _IF_RECORDED, _IF_NOT = 4.0, -1.0
 # On a curve's height and slope.

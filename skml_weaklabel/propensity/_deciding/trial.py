@@ -44,7 +44,7 @@ class Trial:
         scores = recording.scores.of_rows(rows)
         relevance = np.empty(scores.if_labelled.shape)
         for fold in np.array_split(np.arange(len(rows)), min(_FOLDS, len(rows))):
-            others = Posterior(recording, answers.where(~np.isin(answers.row, rows[fold])))
+            others = posterior.with_answers(answers.where(~np.isin(answers.row, rows[fold])))
             relevance[fold] = fit_new_rows(others).relevance(scores.of_rows(fold))
         raised = raise_parents(scores.cells.spread(relevance), posterior.space.ancestors)
         predicted = _above(raised, thresholds).multiply(answers.yes[rows] + answers.no[rows])
