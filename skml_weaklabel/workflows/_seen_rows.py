@@ -9,6 +9,7 @@ import base64
 import hashlib
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -119,6 +120,7 @@ def _cells(column: pd.Series) -> list[bytes]:
 
 
 def _plain(text: str) -> bytes:
+    text = unicodedata.normalize("NFC", text)
     # As bytes, since Unicode's rules for letter case and spaces change with Python's version.
     # A sheet has an apostrophe before a text that looks like a formula.
     plain = b" ".join(text.encode("utf-8", "surrogatepass").lower().lstrip(b"'").split())

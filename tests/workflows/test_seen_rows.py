@@ -59,3 +59,8 @@ def test_new_rows_seldom_raise_an_alarm_and_a_third_of_old_ones_does():
     files[:, :33] = row_hashes(texts(0, 33))
     assert sum(map(seen.are_too_many, files)) >= 490
     assert sum(seen.most_seen(each) >= 0.33 for each in files) >= 475
+
+
+def test_a_row_is_the_same_in_either_form_of_unicode():
+    first, second = row_hashes(pd.DataFrame({"text": ["caf\u00e9", "cafe\u0301"]}))
+    assert first == second
