@@ -198,7 +198,8 @@ def check_threads():
     calls = [partial(model.predict, X) for model in models] + [
         partial(encoder.transform, NO_TEXT),
         partial(hide_labels, pd.DataFrame(Y), "obvious", X=X, random_state=0),
-        lambda: review.by_label().to_string(),
+        # A frame's to_string would itself change the warning filters, outside any call of ours.
+        lambda: repr(review.by_label().to_numpy().tolist()),
     ]
     expected = [call() for call in calls]
     before = process_state()
