@@ -16,12 +16,11 @@ from .._label_values import dense_labels
 from .._names import as_names
 from .._options import FileOptions
 from .block import Block
-from .by_position import columns_by_position
-from .features import FeatureReader
 from .formats.table import TableFile
 from .label_columns import USUAL_NAMES
 from .labelling import Labelling, find_labelling, read_labels
 from .load import _require_computed, fits_sparse, groups_in, stated_columns
+from .model_features import ModelFeatures
 from .tags.forms import NamedTags
 
 
@@ -114,19 +113,10 @@ def _labelling(
 
 
 def _features(table: TableFile, items: Block, layout: Layout, label_columns: list[str]) -> object:
-    roles = layout.get("roles") or dict.fromkeys(layout["feature_names"], "number")
-    if layout.get("by_position"):
-        own_name = dict(
-            zip(layout["feature_names"], columns_by_position(table, layout), strict=True)
-        )
-        columns = [own_name[name] for name in roles]
-    else:
-        columns = [table.require(name, "which training used") for name in roles]
+    features = ModelFeatures(table, layout)
+    columns = [table.require(name, "which training used") for name in features.columns]
     if both := [name for name in columns if name in label_columns]:
         advice = with_options("Name the column of tags in `labels=`.")
         raise table.error(f"{both[0]!r} is a feature of the model, so it is no label. " + advice)
     _require_computed(table, items, columns)
-    own_roles = dict(zip(columns, roles.values(), strict=True))
-    reader = FeatureReader(table, own_roles, [items], layout.get("conventions", {}), ["unreadable"])
-    X = reader.frame(items).set_axis(list(roles), axis=1)
-    return X if layout.get("roles") else X.to_numpy(float)
+    return features.reader([items])(items)

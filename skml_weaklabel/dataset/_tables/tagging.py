@@ -8,12 +8,11 @@ from .._format import Layout, Tagger
 from .._options import FileOptions
 from .._predictions import require_only_tags
 from .block import Block, Changes
-from .by_position import columns_by_position
 from .cells import KEEP, plain_value
-from .features import FeatureReader
 from .formats.kinds import kind_of
 from .formats.table import TableFile
 from .label_columns import USUAL_NAMES
+from .model_features import ModelFeatures
 from .odd_rows import whole_positions
 from .tags.finding_style import style_for
 from .tags.forms import NamedTags, TagForm, restored_form
@@ -41,16 +40,8 @@ def tag_table(
     output_kind = kind_of(output, kind)
     by_position = layout.get("by_position")
     table = kind(file, USUAL_NAMES if by_position else names, options, in_chunks=True)
-    roles = layout.get("roles") or dict.fromkeys(names, "number")
-    if by_position:
-        own_name = dict(zip(names, columns_by_position(table, layout), strict=True))
-        own_roles = {own_name[name]: role for name, role in roles.items()}
-    else:
-        own_roles = roles
     whole_rows = (block.take(whole_positions(table, block)) for block in table.blocks(chunk_rows))
-    features = FeatureReader(
-        table, own_roles, whole_rows, layout.get("conventions", {}), ["unreadable"]
-    )
+    features_of = ModelFeatures(table, layout).reader(whole_rows)
     form = _form_of_tags(layout, output_kind)
     predicted = output_kind.only_tag_column or "predicted"
 
@@ -58,8 +49,7 @@ def tag_table(
         positions = whole_positions(table, block)
         if not len(positions):
             return Changes({predicted: [KEEP] * block.n_rows})
-        X = features.frame(block.take(positions)).set_axis(list(roles), axis=1)
-        tagged = tagger(X if layout.get("roles") else X.to_numpy(float))
+        tagged = tagger(features_of(block.take(positions)))
         columns = {predicted: list(map(form.cell_of, tagged.tags))}
         if tagged.to_check is not None:
             columns["to_check"] = list(map(form.cell_of, tagged.to_check))
