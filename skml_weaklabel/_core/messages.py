@@ -25,6 +25,10 @@ class Option:
         return self.shell or (flag if self.value in (None, "", "True") else f"{flag} {self.value}")
 
 
+#: How a user gets a random sample of rows to check.
+SUGGEST_ROWS = Option("suggest(aim='rows')", shell="suggest --aim rows")
+
+
 class Message(str):
     """The text of an error or warning in Python's words. It keeps its parts for ``for_shell``."""
 

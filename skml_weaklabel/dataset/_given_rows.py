@@ -50,9 +50,8 @@ def read_rows(layout: Layout, X: MatrixLike, options: FileOptions) -> MatrixLike
         return _read_attributes(attributes, X, options)
     if (columns := as_columns(X, names)) is None:
         return X
-    frame = _read(
-        columns, roles or dict.fromkeys(names, "number"), layout.get("conventions", {}), options
-    )
+    used, trained = roles or dict.fromkeys(names, "number"), layout.get("conventions", {})
+    frame = read_features(_Given(options), used, columns, trained)
     return frame if roles else frame.to_numpy(float)
 
 
@@ -70,21 +69,13 @@ class _Given:
         return ValueError(f"Row {number}, counted from 1: " + cause)
 
 
-def _read(
-    columns: dict[str, list[Any]],
-    roles: dict[str, str],
-    trained: dict[str, str],
-    options: FileOptions,
-) -> pd.DataFrame:
-    return read_features(_Given(options), roles, columns, trained)
-
-
 def _read_attributes(attributes: list[Column], X: MatrixLike, options: FileOptions) -> MatrixLike:
     """Code an ARFF file's numbers, dates and nominal values as its matrix has them."""
     if (columns := as_columns(X, [each.name for each in attributes])) is None:
         return X
     role_of = {"numeric": "number", "date": "date", "nominal": "text"}
-    frame = _read(columns, {each.name: role_of[each.kind] for each in attributes}, {}, options)
+    roles = {each.name: role_of[each.kind] for each in attributes}
+    frame = read_features(_Given(options), roles, columns, {})
     cells = np.column_stack([_as_numbers(frame[each.name], each) for each in attributes])
     return encode_features(cells, attributes, list(range(len(attributes))))
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Array, Matrix, Sparse
-from .._core.messages import Message, Option, printable, with_options
+from .._core.messages import SUGGEST_ROWS, Message, printable, with_options
 from ._shares import Shares
 
 _DEVIATIONS_FOR_95 = 1.96
@@ -27,7 +27,7 @@ _WHERE_MISSING = (
 )
 _CHECK_ROWS = Message(
     "To measure against the truth, check about 100 rows from ",
-    Option("suggest(aim='rows')", shell="suggest --aim rows"),
+    SUGGEST_ROWS,
     with_options(", and pass them as `answers=`."),
 )
 _CAVEATS = {

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Array, Sparse, ones_at
-from .._core.messages import Message, Option, first_few, with_options
+from .._core.messages import SUGGEST_ROWS, Message, Option, first_few, with_options
 from .._labels.answers import BLANK, PRESUMED, SAMPLED, WHOLE_ROW, Answers
 from .._labels.hierarchy import ancestors
 from .._labels.known import Labels
@@ -19,7 +19,6 @@ from ..propensity import without_picked
 from ._answers.standalone import CheckedRows, are_questions, read_checked_rows
 from ._session import Session
 
-_SUGGEST_ROWS = Option("suggest(aim='rows')", shell="suggest --aim rows")
 _SKIPPED = Option("untagged", "'skipped'", shell="--untagged skipped")
 _COMPLETE = Option("label_encoding", "'nan'", shell="--label-encoding nan")
 
@@ -162,7 +161,7 @@ def _of_checked_rows(truth: Truth, answers: Answers, recorded: Labels, source: s
         if is_check.any():
             fault += "Rows that a model or a person picked are unlike the others. "
         advice = ", from the top down, and answer those that are right too."
-        raise ValueError(Message(fault, "Check rows from ", _SUGGEST_ROWS, advice))
+        raise ValueError(Message(fault, "Check rows from ", SUGGEST_ROWS, advice))
     n_others = len(answers.checked_rows) - is_sampled.sum()
     truth = replace(
         truth,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..._core.arrays import Array, Sparse
-from ..._core.messages import Message, Option
+from ..._core.messages import SUGGEST_ROWS, Message, Option
 from ..._core.parameters import Rule, number
 from ...metrics import Shares
 from .._logistic import fit_logistic
@@ -23,7 +23,7 @@ _IF_RECORDED, _IF_NOT = 4.0, -1.0
 # On a curve's height and slope.
 _PENALTIES = np.array([0.1, 0.5])
 _CHECK_ROWS = Message(
-    Option("suggest(aim='rows')", shell="suggest --aim rows"),
+    SUGGEST_ROWS,
     ", and train again with them as ",
     Option("answers", "", shell="--answers"),
     ".",
