@@ -7,7 +7,7 @@ from ._features import Block, Features
 from ._rare import keep_shared
 from ._roles import FEATURE_ROLES, column_role
 from ._table import InputTable, is_table
-from ._text import as_texts, words_in
+from ._text import as_texts, fold, words_in
 
 # These need scikit-learn, which the readers of files do without.
 if TYPE_CHECKING:

@@ -93,10 +93,10 @@ def as_texts(cells: list[Any]) -> list[str]:
 
 def words_in(text: str) -> list[str]:
     """Cut a text, as it is compared, into pieces of which every second one is a word."""
-    return re.split(f"({_patterns()[0].pattern})", _folded(text))
+    return re.split(f"({_patterns()[0].pattern})", fold(text))
 
 
-def _folded(text: str) -> str:
+def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -129,7 +129,7 @@ class _Numbering(dict[str, int]):
 
 def _count(kind: str, texts: list[str], numbers: dict[str, int]) -> Sparse:
     word, run = _patterns()
-    folded = map(_folded, texts)
+    folded = map(fold, texts)
     if kind == "words":
         return _tally((_with_pairs(word.findall(text)) for text in folded), numbers)
     if len(texts) == 1:

@@ -14,11 +14,12 @@ from .._core.arrays import Array, Matrix, MatrixLike, Sparse, to_dense, training
 from .._core.parallel import row_blocks
 from .._labels.known import Labels
 from ..preprocessing import Block, Features
+from ._telling import TellingWords
 
 _SIMILAR_ROWS = 10
 _ROWS_SHOWN = 3
-# How many standard errors a group must lie from all rows. A row has many words to pick from.
-_TAG_MARGIN, _WORD_MARGIN = 2, 3
+# How many standard errors the rows with another tag must lie from all rows.
+_TAG_MARGIN = 2
 # What is left of "don't" or "we'll" is not a word that a person would find in the text.
 _FRAGMENT = re.compile(r"(?:^| )(?:[dmst]|ll|re|ve)(?: |$)")
 
@@ -43,6 +44,23 @@ class Reasons:
         cells = zip(rows, labels, strict=True)
         return [self._reason(row, label, similar.get(row, rows[:0])) for row, label in cells]
 
+    def telling_words(self, row: int, labels: Sequence[int]) -> list[list[tuple[str | None, str]]]:
+        """Return the row's (column, word) pairs that speak for each label, the strongest first."""
+        if self._words is None:
+            return [[] for _ in labels]
+        return [
+            [self._terms[word] for word, _, _ in found] for found in self._words.of(row, labels)
+        ]
+
+    def similar_rows(self, row: int) -> list[int]:
+        """Return the other rows that are most like this one, the nearest first."""
+        return [int(other) for other in self._similar_rows(np.array([row])).get(row, ())]
+
+    def prepare(self) -> None:
+        """Compute now all that is cached, so that later calls are quick."""
+        _ = self._tags, self._words
+        self.similar_rows(0)
+
     def _reason(self, row: int, label: int, similar: Array) -> str:
         carriers = self._tags.rows_with(label)
         is_recorded = row in carriers
@@ -54,10 +72,10 @@ class Reasons:
         if len(similar):
             evidence.append(self._among_similar(similar, similar[np.isin(similar, carriers)]))
         tags = self._tags.count(row, carriers, skipped=label)
-        if found := tags.strongest_for(_TAG_MARGIN) or (is_recorded and tags.strongest_against()):
+        if found := tags.strongest_for() or (is_recorded and tags.strongest_against()):
             evidence.append(_among_others(found, self._tagged))
-        if self._words and (found := self._words.count(row, carriers).strongest_for(_WORD_MARGIN)):
-            evidence.append(_among_others(found, self._worded))
+        if self._words and (words := self._words.of(row, [label])[0]):
+            evidence.append(_among_others(words[0], self._worded))
         if not evidence:
             overall = _share(len(carriers), self.labels.shape[0] - 1, "other row")
             return f"This tag is on {overall}; nothing in this row stands out."
@@ -133,12 +151,17 @@ class Reasons:
         return _Traits(self.labels.positives)
 
     @cached_property
-    def _words(self) -> "_Traits | None":
-        return _Traits(self._points) if self._terms else None
+    def _words(self) -> TellingWords | None:
+        if not self._terms:
+            return None
+        # A pair would bring in the "the" that stands beside a telling word.
+        is_single = [" " not in term for _, term in self._terms]
+        words = sparse.csr_matrix(self._points).multiply(is_single)
+        return TellingWords(words, self.labels.positives)
 
 
 class _Traits:
-    """Which rows have which traits, be they tags or words."""
+    """Which rows have which tags."""
 
     def __init__(self, values: Matrix) -> None:
         self.by_row = sparse.csr_matrix(values != 0)
@@ -163,11 +186,11 @@ class _Counts:
         self.traits, self.hits, self.totals, self.usual = traits, hits, totals, usual
         self.excess = (hits - usual * totals) / np.sqrt(totals * max(usual * (1 - usual), 1e-9))
 
-    def strongest_for(self, margin: float) -> tuple[int, int, int] | None:
+    def strongest_for(self) -> tuple[int, int, int] | None:
         # Shrunk, so that 20 of 25 beats 2 of 2.
         shares = self.hits / (self.totals + 3)
         is_clear = shares >= min(1.5 * self.usual, (1 + self.usual) / 2)
-        return self._best(shares, is_clear & (self.hits > 1) & (self.excess >= margin))
+        return self._best(shares, is_clear & (self.hits > 1) & (self.excess >= _TAG_MARGIN))
 
     def strongest_against(self) -> tuple[int, int, int] | None:
         is_clear = self.hits <= self.usual * self.totals / 2
