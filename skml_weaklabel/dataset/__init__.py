@@ -27,9 +27,11 @@ from ._for_models import column_names, load_for_models, with_label_arguments
 from ._format import LABEL_ARGUMENTS, Format, Layout, Tagged
 from ._given_rows import as_columns, read_rows
 from ._names import name_key
+from ._new_tags import new_tag_rule, with_new_tags
 from ._options import FileOptions
 from ._sampling import Batches, Sample, load_sample
 from ._tables import check_table_name, parse_literal, read_strings, write_frame
+from ._tag_rule import NewTagRule
 
 # These need scikit-learn, which takes longer to import than most files take to read.
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """Rows that wait on disk, in batches that are each a random mix of all."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from math import ceil
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._dataset import Dataset
+from ._new_tags import with_unknown_labels
 from ._spool import Spool
 
 #: Dealing into more piles at once would cut the rows into very many tiny pieces.
@@ -22,9 +24,16 @@ class Batches:
     ) -> None:
         self.n_rows = n_rows
         self._batches = Spool(_mixed(parts, n_rows, batch_rows, rng))
+        self._new_tags: list[str] = []
 
     def __iter__(self) -> Iterator[Dataset]:
-        return iter(self._batches)
+        names = self._new_tags
+        return (with_unknown_labels(batch, names) if names else batch for batch in self._batches)
+
+    def with_new_tags(self, names: Sequence[str]) -> "Batches":
+        wider = copy(self)
+        wider._new_tags = [*self._new_tags, *names]
+        return wider
 
 
 def compact(data: Dataset) -> Dataset:

@@ -1,6 +1,6 @@
 """Loading a large file as a sample in memory, and its other rows in batches."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from . import _sizes
 from ._batches import Batches, compact, joined, with_dense_labels
 from ._dataset import Dataset
 from ._files import how_to_load, require_groups
+from ._new_tags import with_new_tags
 from ._origins import taken_origin
 from ._sample_rows import sample_rows
 from ._spool import Spool
@@ -45,6 +46,11 @@ class Sample:
     def whole_file(self) -> Iterator[Dataset]:
         yield self.data
         yield from self.other_rows or ()
+
+    def with_new_tags(self, names: Sequence[str]) -> "Sample":
+        """Return the sample with a further label for each name, which is unknown in every row."""
+        others = self.other_rows and self.other_rows.with_new_tags(names)
+        return replace(self, data=with_new_tags(self.data, names), other_rows=others)
 
 
 @keeps_process_settings

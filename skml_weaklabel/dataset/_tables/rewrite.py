@@ -1,5 +1,6 @@
 """Writing a table again, with only its tags changed."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..._core.arrays import Matrix
@@ -35,9 +36,12 @@ class TableCopy:
         table, data = self._table, self._data
         if table.path.read_bytes() != self._source["content"]:
             raise table.error("the file has changed since it was loaded. Start again.")
-        if labels.shape != self._source["ones"].shape:
+        if labels.shape != (self._source["ones"].shape[0], len(data.label_names)):
             raise ValueError(f"The labels have shape {labels.shape}, not {data.y.shape}.")
         labelling = Labelling.restored(self._source["labelling"])
+        new_tags = data.label_names[len(self._source["label_names"]) :]
+        if labelling.form:
+            labelling = replace(labelling, form=labelling.form.with_new_tags(new_tags))
         if self._added_column is None:
             copy_with_labels(table, self._output, labelling, data, data.y, labels)
             return

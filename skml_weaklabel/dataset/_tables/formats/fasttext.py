@@ -23,6 +23,8 @@ class FastTextTable(TextTable):
     needless = ("separator", "header_row", "sheet")
     holds_lists = True
     only_tag_column = _LABELS
+    # No white space comes after the ideographic one.
+    not_in_tags = "".join(filter(str.isspace, map(chr, range(0x20, 0x3001))))
 
     def _open(self) -> None:
         super()._open()

@@ -30,6 +30,7 @@ class ParquetTable(TableFile):
     unit = "row"
     needless = ("encoding", "separator", "header_row", "sheet")
     holds_lists = True
+    has_column_types = True
 
     def _open(self) -> None:
         with self._opened() as file:

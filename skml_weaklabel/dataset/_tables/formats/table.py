@@ -37,6 +37,10 @@ class TableFile(ABC):
     holds_lists = False
     #: Whether cells are numbers and dates, and not only their spellings.
     has_types = True
+    #: Whether all cells of a column must have the same type.
+    has_column_types = False
+    #: The characters that no tag can hold.
+    not_in_tags = ""
     is_text = False
     #: Whether it can be read in chunks, in constant memory.
     can_stream = True

@@ -53,6 +53,14 @@ class NamedTags:
         is_taken = self.style.empty and form.read(self.style.empty)
         return replace(form, style=replace(self.style, empty=None)) if is_taken else form
 
+    def with_new_tags(self, names: Sequence[str]) -> "NamedTags":
+        if not self.score_field:
+            return self
+        # Reading heeds the scores only if every object has one.
+        score = {self.score_field: next(iter(self.items.values()))[self.score_field]}
+        new = {tag_key(name): {self.name_field: name} | score for name in names}
+        return replace(self, items=self.items | new)
+
     def for_new_column(self) -> "NamedTags":
         """Return the form for a column of our own, whose type cannot depend on its first rows."""
         if self.style.is_list:
@@ -96,6 +104,9 @@ class FlaggedTags:
         flags = self._flags(cell) or ({} if self.is_mapping else self._all_denied())
         flags |= dict.fromkeys(added, self.yes) | dict.fromkeys(dropped, self.no)
         return self._joined(flags)
+
+    def with_new_tags(self, names: Sequence[str]) -> "FlaggedTags":
+        return replace(self, labels=[*self.labels, *names])
 
     def for_new_column(self) -> "FlaggedTags":
         return self
