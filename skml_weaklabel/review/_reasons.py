@@ -1,6 +1,7 @@
 """Evidence about a cell that a person can check: plain counts over the other rows."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -147,32 +148,38 @@ class Reasons:
         return [(block.column, term) for block in self._word_blocks for term in block.terms]
 
     @cached_property
-    def _tags(self) -> "_Traits":
-        return _Traits(self.labels.positives)
+    def _tags(self) -> "_Tags":
+        return _Tags(self.labels.positives)
 
     @cached_property
     def _words(self) -> TellingWords | None:
         if not self._terms:
             return None
-        # A pair would bring in the "the" that stands beside a telling word.
-        is_single = [" " not in term for _, term in self._terms]
-        words = sparse.csr_matrix(self._points).multiply(is_single)
+        words = sparse.csr_matrix(self._points).multiply([_is_word(t) for _, t in self._terms])
         return TellingWords(words, self.labels.positives)
 
 
-class _Traits:
+def _is_word(term: str) -> bool:
+    """Tell one word, number or symbol, such as an emoji, from the other terms.
+
+    A pair would bring in the "the" beside a telling word, and "?" would leave nothing for "why".
+    """
+    return " " not in term and unicodedata.category(term[0])[0] in "LNS"
+
+
+class _Tags:
     """Which rows have which tags."""
 
     def __init__(self, values: Matrix) -> None:
         self.by_row = sparse.csr_matrix(values != 0)
-        self.by_trait = self.by_row.T.tocsr()
-        self.totals = np.diff(self.by_trait.indptr)
+        self.by_tag = self.by_row.T.tocsr()
+        self.totals = np.diff(self.by_tag.indptr)
 
-    def rows_with(self, trait: int) -> Array:
-        return _stored_in(self.by_trait, trait)
+    def rows_with(self, tag: int) -> Array:
+        return _stored_in(self.by_tag, tag)
 
-    def count(self, row: int, carriers: Array, skipped: int = -1) -> "_Counts":
-        """Count the other rows with each trait of this row, and the carriers among them."""
+    def count(self, row: int, carriers: Array, skipped: int) -> "_Counts":
+        """Count the other rows with each further tag of this row, and the carriers among them."""
         own = _stored_in(self.by_row, row)
         own = own[(own != skipped) & (self.totals[own] > 1)]
         hits = np.bincount(self.by_row[carriers].indices, minlength=len(self.totals))[own]
@@ -180,10 +187,10 @@ class _Traits:
 
 
 class _Counts:
-    """Picks the trait whose rows differ most from the ``usual`` share of rows with the tag."""
+    """Picks the tag whose rows differ most from the ``usual`` share of carriers."""
 
-    def __init__(self, traits: Array, hits: Array, totals: Array, usual: float) -> None:
-        self.traits, self.hits, self.totals, self.usual = traits, hits, totals, usual
+    def __init__(self, tags: Array, hits: Array, totals: Array, usual: float) -> None:
+        self.tags, self.hits, self.totals, self.usual = tags, hits, totals, usual
         self.excess = (hits - usual * totals) / np.sqrt(totals * max(usual * (1 - usual), 1e-9))
 
     def strongest_for(self) -> tuple[int, int, int] | None:
@@ -200,7 +207,7 @@ class _Counts:
         if not allowed.any():
             return None
         best = np.where(allowed, strength, -np.inf).argmax()
-        return self.traits[best], self.hits[best], self.totals[best]
+        return self.tags[best], self.hits[best], self.totals[best]
 
 
 def _stored_in(matrix: Sparse, row: int) -> Array:
