@@ -7,7 +7,7 @@ The rest knows no format.
 in ``tags``; ``roles``, ``copies`` and ``features`` deal with the other columns. ``changes`` tells
 which cells other labels need, for ``rewrite`` and ``save``, and ``tagging`` writes predicted tags.
 ``streaming`` loads a table that is too large to be held at once, and ``for_models`` one on which
-models are measured.
+models are measured. ``new_tags`` and ``new_tag_copy`` deal with tags that no row has yet.
 """
 
 from functools import partial

@@ -1,6 +1,5 @@
 """Writing a table again, with only its tags changed."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from ..._core.arrays import Matrix
@@ -12,6 +11,7 @@ from .changes import LabelEditor, reads_minus_one_as_no
 from .formats.table import WHOLE, TableFile
 from .labelling import Labelling
 from .load import origin_of
+from .new_tag_copy import NewTagEditor
 from .source import opened_at
 from .tags.forms import restored_form
 
@@ -39,9 +39,9 @@ class TableCopy:
         if labels.shape != (self._source["ones"].shape[0], len(data.label_names)):
             raise ValueError(f"The labels have shape {labels.shape}, not {data.y.shape}.")
         labelling = Labelling.restored(self._source["labelling"])
-        new_tags = data.label_names[len(self._source["label_names"]) :]
-        if labelling.form:
-            labelling = replace(labelling, form=labelling.form.with_new_tags(new_tags))
+        if new_tags := data.label_names[len(self._source["label_names"]) :]:
+            self._copy_with_new_tags(labelling, new_tags, labels)
+            return
         if self._added_column is None:
             copy_with_labels(table, self._output, labelling, data, data.y, labels)
             return
@@ -50,6 +50,18 @@ class TableCopy:
         def edit(block: Block) -> Changes:
             editor = LabelEditor(table, block, labelling, data.label_names)
             return Changes({name: editor.added_cells(data.y, labels, form)})
+
+        table.copy(self._output, edit, WHOLE)
+
+    def _copy_with_new_tags(self, labelling: Labelling, names: list[str], labels: Matrix) -> None:
+        table, data, origin = self._table, self._data, origin_of(self._data)
+
+        def edit(block: Block) -> Changes:
+            editor = NewTagEditor(table, block, labelling, data, names, origin["tag_separator"])
+            if self._added_column is None:
+                return editor.changes(labels)
+            form = restored_form(origin).for_new_column()
+            return editor.added_column(self._added_column, form, labels)
 
         table.copy(self._output, edit, WHOLE)
 
