@@ -1,9 +1,10 @@
 """Reporting how complete a file's labels are."""
 
 import os
-import shlex
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,17 @@ from .._io.writing import write_text
 from ..dataset import Dataset
 from ..review import Review, last_questions
 from ._answers.files import count_answers, unused_name
+from ._answers.journal import is_journal
+from ._commands import command, next_steps, only_in_python
 from ._questions import question_table, shown_cells
 from ._session import Session
 
 _WIDTHS = (0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
-_MOST_LABELS = 500
+_USUAL_TOP, _FIRST_SAMPLE = 20, 100
+# A printed page holds about 40 labels in the table, and ten times as many in the list below it.
+_MOST_LABELS_IN_TABLE, _MOST_LABELS = 500, 5000
+# What is shown of a row fits on half a page.
+_LONGEST_TEXT, _LONGEST_REASON, _LONGEST_VALUE, _MOST_LINES = 1500, 500, 150, 20
 _BAND_EDGES = (0.02, 0.1, 0.25, 0.5, 0.75, 0.9)
 _ANSWERS_PER_GROUP = 15
 
@@ -72,7 +79,7 @@ def audit(
     output: str | os.PathLike[str] | None = None,
     *,
     overwrite: bool = False,
-    top: int = 20,
+    top: int = _USUAL_TOP,
     on_load: Callable[[Dataset], object] | None = None,
     **options: Any,
 ) -> AuditResult:
@@ -125,15 +132,17 @@ def audit(
         _needed(review, review.rows_needed),
     )
     if target is not None:
-        write_text(target, report(session, result))
+        write_text(target, report(session, result, target, top))
     return result
 
 
-def report(session: Session, result: AuditResult) -> str:
+def report(session: Session, result: AuditResult, target: Path, top: int) -> str:
     data, review, settings = result.data, result.review, session.settings
 
     def listed(cells: pd.DataFrame) -> list[tuple[dict[str, Any], float]]:
-        return list(zip(shown_cells(data, cells), cells["probability"], strict=True))
+        return list(
+            zip(map(_shortened, shown_cells(data, cells)), cells["probability"], strict=True)
+        )
 
     is_stated = settings.missing_rate is not None or settings.cardinality is not None
     has_rate = is_stated or review.missing_rate_interval_ is not None
@@ -141,14 +150,14 @@ def report(session: Session, result: AuditResult) -> str:
     if not has_rate:
         labels = labels.sort_values(["recorded", "label"], ascending=[False, True])
     n_checked_rows, n_single_answers = count_answers(session.answers)
-    # Names without folders, since the report may be passed on.
-    names = [path.name for path in (session.file, *session.answer_files)]
+    n_rows_to_check = next(iter(result.rows_needed.values()), _FIRST_SAMPLE)
     return render_template(
         __package__,
         "audit.html",
         name=session.file.name,
-        inputs=" --answers ".join(map(shlex.quote, names)),
-        next_answers=unused_name(session.file.parent, session.answer_files, "rows"),
+        commands=_commands(session, target, top, n_rows_to_check),
+        only_in_python=only_in_python(session),
+        first_sample=_FIRST_SAMPLE,
         has_identifiers=data.row_ids is not None,
         n_rows=data.y.shape[0],
         n_labels=len(result.by_label),
@@ -163,11 +172,55 @@ def report(session: Session, result: AuditResult) -> str:
         rows_needed=result.rows_needed,
         missing=listed(result.missing),
         suspect=listed(result.suspect),
-        labels=labels.head(_MOST_LABELS).to_dict("records"),
+        labels=labels.iloc[:_MOST_LABELS_IN_TABLE].to_dict("records"),
+        further_labels=labels.iloc[_MOST_LABELS_IN_TABLE:_MOST_LABELS].to_dict("records"),
+        unlisted_labels=labels.iloc[_MOST_LABELS:],
         groups=calibration_groups(review.calibration()) if review.n_answers_ else [],
         percent=percent,
         is_known=pd.notna,
     )
+
+
+def _commands(session: Session, target: Path, top: int, n_rows: int) -> dict[str, dict[str, str]]:
+    """Return the commands, under their captions, for each way to go on."""
+    flags = [] if top == _USUAL_TOP else ["--top", str(top)]
+    steps = partial(next_steps, session, taken=[target], audit_flags=flags)
+    earlier = session.answer_files
+    # review adds to the last file of answers, which must be its own or a new one.
+    journal = [] if earlier and is_journal(earlier[-1]) else [unused_name(Path(), earlier)]
+    sheet = unused_name(Path(), earlier, "rows")
+    review = command(session, "review", more_answers=journal)
+    suggest = command(session, "suggest", "--aim", "rows", "--top", str(n_rows), "-o", sheet)
+    # Without new answers, another audit would only repeat this one.
+    _, *as_it_is = steps().items()
+    return {
+        "browser": {"Check rows in your browser": review, **steps(journal)},
+        "spreadsheet": {"Write the sample": suggest, **steps([sheet])},
+        "as_it_is": dict(as_it_is),
+    }
+
+
+def _shortened(cell: dict[str, Any]) -> dict[str, Any]:
+    """Cut what one of ``shown_cells`` holds. Each text comes with its whole length."""
+    texts = [text for _, text in cell["fields"]]
+    n_long = sum(len(text) > _LONGEST_VALUE for text in texts)
+    room = max(_LONGEST_TEXT // max(n_long, 1), _LONGEST_VALUE)
+    return cell | {
+        "texts": [(_beginning(text, room), len(text)) for text in texts],
+        "name": _abridged(cell["name"], _LONGEST_VALUE),
+        "reason": _abridged(cell["reason"], _LONGEST_REASON),
+        "details": [(name, _abridged(text, _LONGEST_VALUE)) for name, text in cell["details"]],
+    }
+
+
+def _beginning(text: str, room: int) -> str:
+    start = "".join(text[:room].splitlines(keepends=True)[:_MOST_LINES])
+    # The cut moves back to the end of a word, if one is near.
+    return text if start == text else re.sub(r"\s\S{0,30}\Z", "", start)
+
+
+def _abridged(text: str, room: int) -> str:
+    return text if len(text) <= room else text[:room] + " [\N{HORIZONTAL ELLIPSIS}]"
 
 
 def _needed(review: Review, estimate: Callable[[float], int | None]) -> dict[float, int]:

@@ -1,19 +1,24 @@
 """The audit and its report."""
 
 import re
+import shlex
+import shutil
+import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from markupsafe import Markup
 
+from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Sample, load
-from skml_weaklabel.workflows import audit, example, suggest
+from skml_weaklabel.workflows import _audit, audit, example, suggest
 from skml_weaklabel.workflows._audit import calibration_groups, percent, report
 from skml_weaklabel.workflows._session import Session
 
-from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit
+from ..browser import AWKWARD_TEXTS, scrolls_sideways, visit, watched_profile
 from .answering import check_truthfully
 
 
@@ -40,13 +45,34 @@ def section(path, name):
     return Markup(re.search(f'<section id="{name}".*?</section>', html, re.DOTALL)[0]).striptags()
 
 
+def commands(path, way):
+    part = re.search(f'id="{way}".*?(<details|</section)', path.read_text("utf-8"), re.DOTALL)[0]
+    return [Markup(code).striptags() for code in re.findall('"><code>(.*?)</code>', part)]
+
+
+def changed_report(path, tickets, result, texts=None, **fields):
+    data = load(tickets)
+    if texts is not None:
+        column = np.resize(np.array(texts, dtype=object), len(data.X))
+        fields["data"] = replace(data, X=data.X.assign(text=column))
+    session = Session("<script>.csv", {"ignore": "a long name " * 12})
+    session._sample = Sample.of_all(data)
+    path.write_text(report(session, replace(result, **fields), path, 20), encoding="utf-8")
+    return path
+
+
+def many_labels(result, n):
+    rows = result.by_label.iloc[np.zeros(n, dtype=int)]
+    return rows.assign(label=[f"tag{i:04}" for i in range(n)], recorded=3, missing=2.0)
+
+
 def test_without_a_sample_no_rate_is_stated(unanswered):
     result, path = unanswered
     assert "not measured" in section(path, "rate")
     assert not re.search(r"\d missing|% of the true|interval", section(path, "rate"))
     assert result.review.assumptions_[0] in section(path, "rate")
     assert re.findall(r"[\d%]+", section(path, "labels")) == ["23", "21", "20", "18", "17", "15"]
-    assert "suggest tickets.csv --aim rows --top 100 -o rows" in section(path, "next")
+    assert "tickets.csv --aim rows --top 100 -o rows" in section(path, "next")
     assert "takes answers" in section(path, "calibration")
     assert result.answers_needed == result.rows_needed == {}
 
@@ -75,6 +101,75 @@ def test_with_a_sample_the_report_states_the_reviews_figures(answered):
     assert max(widths) < high - low and list(counts) == sorted(counts) and result.answers_needed
     assert f"about {counts[0]:,}" in section(path, "next")
     assert f"rows.csv --aim rows --top {counts[0]} -o rows-2.csv" in section(path, "next")
+
+
+def test_pasted_commands_read_the_data_as_the_report_did(tickets, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("my data").mkdir()
+    pd.read_csv(tickets).assign(leak=lambda table: table["tags"]).to_csv(
+        "my data/t.csv", index=False
+    )
+    Path("my data/rows.csv").write_text("id,label,answer\nT010,heating,yes\n")
+    given = "'my data/t.csv' --ignore leak --untagged empty --answers 'my data/rows.csv'"
+    assert main(shlex.split(f"audit {given} --top 3 -o audit.html")) == 0
+    page = Path("audit.html")
+    assert commands(page, "browser") == [
+        f"skml-weaklabel review {given} --answers answers.csv",
+        f"skml-weaklabel audit {given} --answers answers.csv --top 3 -o audit-2.html",
+        f"skml-weaklabel recover {given} --answers answers.csv -o t-recovered.csv",
+        f"skml-weaklabel train {given} --answers answers.csv -o tagger.skml",
+    ]
+    assert commands(page, "as-it-is") == [
+        f"skml-weaklabel recover {given} -o t-recovered.csv",
+        f"skml-weaklabel train {given} -o tagger.skml",
+    ]
+    sample, *others = (shlex.split(line)[1:] for line in commands(page, "spreadsheet"))
+    assert main(sample) == 0
+    check_truthfully(pd.read_csv("rows-2.csv").head(30)).to_csv("rows-2.csv", index=False)
+    for words in others:
+        capsys.readouterr()
+        assert main(words) == 0
+        assert re.search("ignored +leak", capsys.readouterr().out)
+    assert "30 checked rows" in Path("audit-2.html").read_text("utf-8")
+
+
+def test_review_goes_on_in_its_own_file(tickets, tmp_path):
+    own = tmp_path / "own.csv"
+    own.write_text("id,label,answer,tags,new_tags\nT010,heating,yes,,\n")
+    audit(tickets, path := tmp_path / "a.html", answers=own)
+    assert [line.count("--answers") for line in commands(path, "browser")] == [1, 1, 1, 1]
+    assert [line.count("--answers") for line in commands(path, "spreadsheet")] == [1, 2, 2, 2]
+
+
+def test_the_report_says_what_no_command_can_repeat(tickets, tmp_path, unanswered):
+    audit(tickets, path := tmp_path / "a.html", like=load(tickets))
+    assert "no flag can state what this audit was given as like." in section(path, "next")
+    assert "no flag" not in section(unanswered[1], "next")
+
+
+@pytest.mark.parametrize(
+    "text", ["word " * 20_000, "w" * 100_000, "w\n" * 50_000], ids=["words", "one word", "lines"]
+)
+def test_a_long_text_is_shown_as_an_excerpt(tickets, unanswered, tmp_path, text):
+    result, plain = unanswered
+    cells = result.missing.assign(reason=text)
+    path = changed_report(tmp_path / "a.html", tickets, result, [text], missing=cells)
+    assert path.stat().st_size < plain.stat().st_size + 40_000
+    excerpts = re.findall(r'"auto">([^<]*) \[&hellip;]</p>', path.read_text("utf-8"))
+    assert len(excerpts) == 14 and text.startswith(excerpts[0]) and excerpts[0].count("\n") < 20
+    notice = f"An excerpt: the first {len(excerpts[0]):,} of 100,000 characters."
+    assert section(path, "missing").count(notice) == 7
+    assert "excerpt" not in section(plain, "missing")
+
+
+def test_labels_past_the_table_are_listed_or_counted(tickets, answered, tmp_path, monkeypatch):
+    monkeypatch.setattr(_audit, "_MOST_LABELS", 600)
+    labels = many_labels(answered[0], 650)
+    path = changed_report(tmp_path / "a.html", tickets, answered[0], by_label=labels)
+    shown = section(path, "labels")
+    assert re.findall(r"tag\d{4}", shown) == labels["label"].tolist()[:600]
+    assert "tag0599\xa0(3,\xa02)." in shown
+    assert "Not listed: 50 more labels, with 150 recorded tags and about 100 missing." in shown
 
 
 @pytest.mark.parametrize(("name", "recorded"), [("missing", 0), ("suspect", 1)])
@@ -129,23 +224,16 @@ def test_a_bad_output_is_refused_before_any_work(tickets, tmp_path):
 @pytest.mark.slow
 @pytest.mark.browser
 def test_on_a_phone_text_stays_text_and_the_plot_is_drawn_to_scale(phone, tickets, answered):
-    result, data = answered[0], load(tickets)
-    texts = np.resize(np.array(AWKWARD_TEXTS, dtype=object), len(data.X))
+    result = answered[0]
     cells = result.missing.head(5).assign(row=range(5), label="<b>x</b>", reason="<i>so</i>")
-    awkward = replace(
-        result,
-        data=replace(data, X=data.X.assign(text=texts)),
-        missing=cells,
-        by_label=result.by_label.assign(label="<b>" + "x" * 200),
-    )
+    labels = result.by_label.assign(label="<b>" + "x" * 200)
     path = tickets.with_name("awkward.html")
-    session = Session("<script>.csv", {})
-    session._sample = Sample.of_all(data)
-    path.write_text(report(session, awkward), encoding="utf-8")
+    changed_report(path, tickets, result, AWKWARD_TEXTS, missing=cells, by_label=labels)
     page = visit(phone, path)
     assert page.title() == "Audit of <script>.csv"
-    assert page.locator("#missing .text").all_text_contents() == AWKWARD_TEXTS
-    assert page.locator("b, i, img, script").count() == 0
+    texts = page.locator("#missing .text").all_text_contents()
+    assert texts == [*AWKWARD_TEXTS[:-1], "w" * 1500 + " [\N{HORIZONTAL ELLIPSIS}]"]
+    assert page.locator("main").locator("b, i, img, script").count() == 0
     assert not scrolls_sideways(page)
 
     boxes = "shapes => shapes.map(s => s.getBoundingClientRect().toJSON())"
@@ -157,3 +245,54 @@ def test_on_a_phone_text_stays_text_and_the_plot_is_drawn_to_scale(phone, ticket
     groups = calibration_groups(result.review.calibration())
     expected = [[group["stated"], group["observed"]] for group in groups]
     assert np.allclose(np.divide(drawn, square["width"]), expected, atol=0.01)
+
+
+@pytest.mark.slow
+@pytest.mark.browser
+# Each way copies another command, so none passes by what the last left on the clipboard.
+@pytest.mark.parametrize(("place", "way"), [(0, "button"), (1, "older button"), (2, "selection")])
+def test_a_wrapped_command_is_copied_as_one_line(laptop, tickets, answered, tmp_path, place, way):
+    path = changed_report(tmp_path / "a.html", tickets, answered[0])
+    page = visit(laptop, path)
+    box = page.locator("#browser .command").nth(place)
+    assert box.locator("code").bounding_box()["height"] > 30
+    if way == "selection":
+        box.locator("code").select_text()
+        page.keyboard.press("ControlOrMeta+c")
+    else:
+        if way == "older button":
+            page.evaluate("delete Navigator.prototype.clipboard")
+        box.get_by_role("button", name="Copy").click()
+        box.get_by_role("button", name="Copied").wait_for()
+    page.evaluate("document.body.append(document.createElement('textarea'))")
+    page.locator("textarea").press("ControlOrMeta+v")
+    assert page.locator("textarea").input_value() == commands(path, "browser")[place]
+
+
+@pytest.mark.slow
+@pytest.mark.browser
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="There is no pdftotext on PATH.")
+@pytest.mark.parametrize(("paper", "has_script"), [("A4", True), ("A4", False), ("A5", False)])
+def test_on_paper_nothing_is_folded_cut_or_split(
+    chromium, tickets, answered, tmp_path, paper, has_script
+):
+    result = answered[0]
+    labels, text = many_labels(result, 520), "FIRST " + "some words " * 100 + "LAST"
+    path = changed_report(tmp_path / "a.html", tickets, result, [text], by_label=labels)
+    with watched_profile(chromium, color_scheme="dark", java_script_enabled=has_script) as profile:
+        page = visit(profile, path)
+        page.emulate_media(media="print")
+        assert page.locator("body").evaluate("b => getComputedStyle(b).color") == "rgb(27, 32, 40)"
+        pdf = page.pdf(format=paper)
+    reader = ["pdftotext", "-layout", "-", "-"]
+    printed = subprocess.run(reader, input=pdf, capture_output=True, check=True).stdout.decode()
+    flowing = " ".join(printed.split())
+    for way in ("browser", "spreadsheet", "as-it-is"):
+        assert all(line in flowing for line in commands(path, way))
+    assert "Copy" not in printed and "Show " not in printed
+    assert re.findall(r"tag\d+", printed) == labels["label"].tolist()
+    assert len(re.findall(r"tag\d+ +3 +2 +\d+%", printed)) == 500
+    assert printed.count("LAST") == 40
+    for sheet in printed.split("\f"):
+        assert sheet.count("likely to apply") == sheet.count("FIRST") == sheet.count("LAST")
+        assert sheet.count("interval") or not re.search(r"tag\d+ +3 ", sheet)
