@@ -11,7 +11,7 @@ EXTRAS = {
     "embed": "sentence-transformers",
     "excel": "openpyxl",
     "plot": "matplotlib",
-    "serve": "fastapi fastapi-offline uvicorn",
+    "serve": "fastapi fastapi-offline filelock uvicorn",
 }
 
 

@@ -49,4 +49,6 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["printable"] = printable
+    # Escapes would make a page of Greek or Chinese texts two or three times as large.
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     return environment

@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -89,6 +89,7 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         if target.exists():
             temporary.chmod(target.stat().st_mode)
         temporary.replace(target)
+        _sync_folder(target.parent)
     except OSError as error:
         if error.filename != str(temporary):
             raise
@@ -98,13 +99,25 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
             temporary.unlink()
 
 
+def _sync_folder(folder: Path) -> None:
+    """Make a renaming outlast a power cut, on the systems that have a way to."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def csv_text(table: pd.DataFrame) -> str:
     """Return ``table`` as CSV, with an apostrophe before any text that looks like a formula."""
+    return csv_lines([table.columns, *table.itertuples(index=False, name=None)])
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     # A writer quotes only the line ends that it uses itself.
-    writer = csv.writer(text, lineterminator="\r\n")
-    writer.writerow(map(_marked, table.columns))
-    writer.writerows(map(_marked, row) for row in table.itertuples(index=False, name=None))
+    csv.writer(text, lineterminator="\r\n").writerows(map(_marked, row) for row in rows)
     return text.getvalue()
 
 

@@ -24,6 +24,7 @@ _COMMANDS = (
     "example",
     "describe",
     "recover",
+    "review",
     "suggest",
     "audit",
     "train",

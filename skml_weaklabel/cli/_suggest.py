@@ -31,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=[*workflows.ROW_AIMS, *AIMS],
         help="rows: a random sample of rows to check in full, which measures what is missing; "
         "fix-rows: the rows with the most likely mistakes; fix, measure or both: the same for "
-        "single tags (default: both for .html and .xlsx, otherwise a ranked list of missing tags)",
+        "single tags (default: rows for .html, both for .xlsx, otherwise a ranked list of "
+        "missing tags)",
     )
     flags.add_output_flags(
         parser,

@@ -1,7 +1,7 @@
 """Which names a file can take for a tag that none of its rows has."""
 
+import re
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from .._labels.tags import tag_key
@@ -15,8 +15,9 @@ class NewTagRule:
     forbidden: str = ""
     #: The tags that there are.
     taken: tuple[str, ...] = field(default=(), repr=False)
-    #: Tells a name that the file would be read as having for no tag.
-    means_no_tag: Callable[[str], bool] = field(default=lambda _: False, repr=False, compare=False)
+    #: The ``tag_key`` of each name that means no tag in this file, as a pattern that a page can
+    #: use too.
+    no_tag: str = ""
 
     def fault(self, name: str) -> str:
         """Return why a new tag cannot have this name, or nothing if it can."""
@@ -30,7 +31,7 @@ class NewTagRule:
         key = _reading_key(name)
         if same := next((tag for tag in self.taken if _reading_key(tag) == key), None):
             return f"The new tag {name!r} would be read as {same!r}. Use that one, or rename it."
-        if self.means_no_tag(name):
+        if re.fullmatch(self.no_tag, tag_key(name)):
             return f"In this file {name!r} would mean that a row has no tag. Rename the new tag."
         return ""
 

@@ -5,7 +5,15 @@ of their own.
 """
 
 from ._answers.posterior import Posterior
-from ._answers.questions import cells_needed, choose_cells, choose_rows, rows_needed
+from ._answers.questions import (
+    cells_needed,
+    choose_cells,
+    choose_rows,
+    rows_by_mistake_in,
+    rows_by_mistakes,
+    rows_needed,
+    suggested_labels,
+)
 from ._answers.selection import without_picked
 from ._cells import best_cells
 from ._compiled import compilation_timer

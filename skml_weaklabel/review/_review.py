@@ -29,6 +29,7 @@ from ..propensity import (
     choose_cells,
     choose_rows,
     rows_needed,
+    suggested_labels,
 )
 from ._findings import findings, rate_in_words, rates_by_label
 from ._issued import Issued
@@ -36,8 +37,6 @@ from ._reasons import Reasons
 from ._told import read_cells, read_rows
 
 _ROW_COLUMNS = ("row", "recorded", "suggested", "chosen", "tags", "reviewer", "time")
-# A less likely tag only distracts.
-_LEAST_SUGGESTED = 0.01
 
 
 @methods_keep_process_settings
@@ -457,12 +456,7 @@ class Review:
         return recording.cells.take(cells + (implied > recording.labels.positives)) > 0
 
     def _suggested(self, row: int, count: int) -> list[Any]:
-        recording = self._posterior.recording
-        chances = self._posterior.for_asking[[row]]
-        rows, places = best_cells(
-            chances, recording.unknown[[row]] & (chances >= _LEAST_SUGGESTED), count
-        )
-        return self._names[recording.cells.labels_at(row + rows, places)].tolist()
+        return self._names[suggested_labels(self._posterior, row, count)].tolist()
 
     def _relevance(self) -> Array:
         if self._posterior.space.ancestors is None:

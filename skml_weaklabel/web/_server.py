@@ -1,6 +1,7 @@
 """Running any ASGI app on a socket, until the process is asked to end."""
 
 import asyncio
+import errno
 import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +17,7 @@ from ._hosts import is_loopback, only_for_hosts
 
 _PORT = Rule("an integer from 0 to 65535", lambda port: integer(0).accepts(port) and port < 2**16)
 _SECONDS_TO_FINISH = 5
+_CHOOSE_A_HOST = with_options("Give `host=` an address of this machine, such as 127.0.0.1.")
 
 
 @contextmanager
@@ -25,8 +27,7 @@ def listening(host: str, port: int) -> Iterator[socket.socket]:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, proto=socket.IPPROTO_TCP)
     except (socket.gaierror, UnicodeError) as error:
-        advice = with_options("Give `host=` an address of this machine, such as 127.0.0.1.")
-        raise ValueError(f"There is no host {host!r}. " + advice) from error
+        raise ValueError(f"There is no host {host!r}. " + _CHOOSE_A_HOST) from error
     # Of a name's addresses, more clients try the one of IPv4.
     family, kind, protocol, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
     # asyncio turns off Nagle's delay only if the protocol is named, which create_server omits.
@@ -37,7 +38,9 @@ def listening(host: str, port: int) -> Iterator[socket.socket]:
             listener.bind(address)
             listener.listen()
         except OSError as error:
-            advice = with_options("Choose another `host=` or `port=`; port 0 is any free one.")
+            advice = with_options("Choose another `port=`; 0 is any free one.")
+            if error.errno == errno.EADDRNOTAVAIL:
+                advice = _CHOOSE_A_HOST
             cause = f"Cannot listen on port {port} of {host}: {error.strerror}. "
             raise OSError(cause + advice) from error
         yield listener

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ._predict import PredictResult, predict
     from ._questions import for_a_spreadsheet
     from ._recover import RecoverResult, recover
+    from ._reviewing.desk import ConflictError, Desk, claim_desk
+    from ._reviewing.journal import Said
     from ._suggest import SuggestResult, suggest
     from ._tagger import Tagger
     from ._train import TrainResult, train
@@ -35,6 +37,8 @@ else:
             "._predict": ["PredictResult", "predict"],
             "._questions": ["for_a_spreadsheet"],
             "._recover": ["RecoverResult", "recover"],
+            "._reviewing.desk": ["ConflictError", "Desk", "claim_desk"],
+            "._reviewing.journal": ["Said"],
             "._suggest": ["SuggestResult", "suggest"],
             "._tagger": ["Tagger"],
             "._train": ["TrainResult", "train"],

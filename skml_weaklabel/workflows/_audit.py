@@ -21,9 +21,10 @@ from .._io.writing import write_text
 from ..dataset import Dataset
 from ..review import Review, last_questions
 from ._answers.files import count_answers, unused_name
-from ._answers.journal import is_journal
+from ._answers.tables import is_journal
 from ._commands import command, next_steps, only_in_python
-from ._questions import question_table, shown_cells
+from ._questions import question_table
+from ._reviewing.cards import Cards
 from ._session import Session
 
 _WIDTHS = (0.4, 0.3, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01)
@@ -34,6 +35,7 @@ _MOST_LABELS_IN_TABLE, _MOST_LABELS = 500, 5000
 _LONGEST_TEXT, _LONGEST_REASON, _LONGEST_VALUE, _MOST_LINES = 1500, 500, 150, 20
 _BAND_EDGES = (0.02, 0.1, 0.25, 0.5, 0.75, 0.9)
 _ANSWERS_PER_GROUP = 15
+_SHOWN = ["row", "label", "reason", "probability"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,11 +140,13 @@ def audit(
 
 def report(session: Session, result: AuditResult, target: Path, top: int) -> str:
     data, review, settings = result.data, result.review, session.settings
+    cards = Cards(data)
 
     def listed(cells: pd.DataFrame) -> list[tuple[dict[str, Any], float]]:
-        return list(
-            zip(map(_shortened, shown_cells(data, cells)), cells["probability"], strict=True)
-        )
+        return [
+            (_shortened(cards.card(row) | {"label": label, "reason": reason}), probability)
+            for row, label, reason, probability in cells[_SHOWN].itertuples(index=False)
+        ]
 
     is_stated = settings.missing_rate is not None or settings.cardinality is not None
     has_rate = is_stated or review.missing_rate_interval_ is not None
@@ -201,7 +205,7 @@ def _commands(session: Session, target: Path, top: int, n_rows: int) -> dict[str
 
 
 def _shortened(cell: dict[str, Any]) -> dict[str, Any]:
-    """Cut what one of ``shown_cells`` holds. Each text comes with its whole length."""
+    """Cut what a card and its reason hold. Each text comes with its whole length."""
     texts = [text for _, text in cell["fields"]]
     n_long = sum(len(text) > _LONGEST_VALUE for text in texts)
     room = max(_LONGEST_TEXT // max(n_long, 1), _LONGEST_VALUE)

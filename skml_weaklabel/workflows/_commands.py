@@ -53,22 +53,15 @@ def next_steps(
 
     No output exists yet, or is one of the files in ``taken``, which are about to be written.
     """
-    avoided = {path.resolve() for path in taken}
-
-    def are_free(*paths: Path) -> bool:
-        return not any(os.path.lexists(path) or path.resolve() in avoided for path in paths)
 
     def writing(output: Path, name: str, *flags: str) -> str:
         return command(session, name, *flags, "-o", output, more_answers=more_answers)
 
-    stem = without_compression_suffix(session.file).stem
-    report = next(filter(are_free, _names("audit", ".html")))
-    model = next(filter(are_free, _names("tagger", ".skml")))
-    # Whatever the data's own suffixes are, a copy may have them.
+    report, model = free_name("audit", ".html", taken), free_name("tagger", ".skml", taken)
     copy = next(
         path
-        for path in _names(f"{stem}-recovered", session.file.name.removeprefix(stem))
-        if are_free(path, *companions_written(path, session.file, session.reading))
+        for path in names_for_a_copy(session.file)
+        if _are_free([path, *companions_written(path, session.file, session.reading)], taken)
     )
     return {
         "Report how much is missing": writing(report, "audit", *audit_flags),
@@ -80,6 +73,21 @@ def next_steps(
 def only_in_python(session: Session) -> list[str]:
     """Name the session's options that no flag can state."""
     return [name for name, value in _options(session).items() if not _has_flag(name, value)]
+
+
+def free_name(stem: str, suffix: str, taken: Collection[Path]) -> Path:
+    return next(path for path in _names(stem, suffix) if _are_free([path], taken))
+
+
+def names_for_a_copy(file: Path) -> Iterator[Path]:
+    """Whatever the data's own suffixes are, a completed copy may have them."""
+    stem = without_compression_suffix(file).stem
+    return _names(f"{stem}-recovered", file.name.removeprefix(stem))
+
+
+def _are_free(paths: list[Path], taken: Collection[Path]) -> bool:
+    avoided = {path.resolve() for path in taken}
+    return not any(os.path.lexists(path) or path.resolve() in avoided for path in paths)
 
 
 def _names(stem: str, suffix: str) -> Iterator[Path]:

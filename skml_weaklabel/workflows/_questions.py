@@ -1,23 +1,19 @@
-"""The cells or rows that a ``Review`` lists, as a table or a page that a person can answer."""
+"""The cells or rows that a ``Review`` lists, as a table that a person can answer."""
 
-import hashlib
-import json
 import re
 from bisect import bisect_right
+from collections.abc import Collection
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import pandas as pd
 
-from .._core.arrays import to_dense
-from .._io.rendering import render_template
-from .._io.writing import csv_text
 from .._labels.answers import Answers
 from ..dataset import Dataset
 from ._answers.choosing import choosing_columns
 from ._answers.columns import (
     ANSWER,
-    BOOKKEEPING,
     CHECK,
     KEY,
     LABEL,
@@ -33,7 +29,7 @@ from ._answers.columns import (
     column,
 )
 from ._answers.respelling import confusable
-from ._answers.row_keys import BY_IDENTIFIER, lasting_ids, row_checks, row_keys, tag_set
+from ._answers.row_keys import BY_IDENTIFIER, lasting_ids, row_checks, row_keys
 from ._answers.written_tags import joined
 
 _MOST_DETAILS = 20
@@ -53,12 +49,10 @@ def question_table(data: Dataset, cells: pd.DataFrame, asked: Answers) -> pd.Dat
     return _table(data, asked, before, after | {ANSWER: ""})
 
 
-def row_table(data: Dataset, rows: pd.DataFrame, asked: Answers) -> pd.DataFrame:
+def row_table(data: Dataset, rows: pd.DataFrame, asked: Answers, tag_set: str) -> pd.DataFrame:
     """Return the rows that a ``Review`` lists, with an empty column for each one's right tags."""
     shown = {name: list(map(joined, rows[name])) for name in (RECORDED, SUGGESTED)}
-    return _table(data, asked, {}, shown | {TAGS: ""}).assign(
-        **{TAG_SET: tag_set(data.label_names)}
-    )
+    return _table(data, asked, {}, shown | {TAGS: ""}).assign(**{TAG_SET: tag_set})
 
 
 def _table(
@@ -66,7 +60,7 @@ def _table(
 ) -> pd.DataFrame:
     """Put the data's own columns between ours, and last what ties an answer to its question."""
     rows, keys = asked.row, row_keys(data)
-    own = {name: [values[row] for row in rows] for name, values in _row_columns(data).items()}
+    own = {name: [values[row] for row in rows] for name, values in row_columns(data).items()}
     ties = {KEY: [keys[row] for row in rows]}
     if lasting_ids(data):
         ties[CHECK] = row_checks(data, rows)
@@ -76,14 +70,18 @@ def _table(
 def for_a_spreadsheet(data: Dataset, table: pd.DataFrame) -> pd.DataFrame:
     """Return questions in which no text is too long for a cell, and no tag turns into another."""
     twins = confusable(data.label_names)
-    marked = {
-        name: table[name].map(lambda cell: f"'{cell}" if cell in twins else cell)
-        for name in table.filter([LABEL, RECORDED])
-    }
+    texts = table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
+    return table.assign(
+        **{name: texts[name].map(partial(spreadsheet_cell, name, twins=twins)) for name in texts}
+    )
+
+
+def spreadsheet_cell(name: str, cell: Any, twins: Collection[str]) -> Any:
+    """Return a cell of the column ``name``. ``twins`` are the tags that are ``confusable``."""
+    if name in (LABEL, RECORDED):
+        return f"'{cell}" if cell in twins else cell
     # These are only shown. The key ties an answer to its row.
-    shown = [name for name in table if name not in OURS or name == REASON]
-    texts = table[shown].select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
-    return table.assign(**marked, **{name: texts[name].map(_fitting) for name in texts})
+    return _fitting(cell) if name not in OURS or name == REASON else cell
 
 
 def require_short_names(data: Dataset) -> None:
@@ -110,33 +108,7 @@ def _stored_length(text: str) -> int:
     return units + (_UNITS_OF_AN_ESCAPE - 1) * len(_ESCAPED.findall(text))
 
 
-def question_page(data: Dataset, table: pd.DataFrame, title: str, saved_as: str) -> str:
-    """Return the page that asks a ``question_table``, without the probabilities that would sway.
-
-    It needs no server and no network, and saves its answers under the name ``saved_as``.
-    """
-    saved = table.filter([ROW, LABEL, RECORDED, *BOOKKEEPING]).assign(**{ANSWER: ""})
-    saved = for_a_spreadsheet(data, saved)
-    # The page only adds yes or no to each line, so quoting and formulas are dealt with here.
-    header = csv_text(saved.iloc[:0])
-    lines = (csv_text(saved.iloc[[row]]).removeprefix(header) for row in range(len(saved)))
-    shown = [
-        cell | {"line": line.removesuffix("\r\n")}
-        for cell, line in zip(shown_cells(data, table), lines, strict=True)
-    ]
-    # The browser keeps the answers under this, so they return only to the very same questions.
-    asked = [title, [(question["line"], question["fields"]) for question in shown]]
-    fingerprint = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
-    review = {
-        "fingerprint": fingerprint,
-        "header": header,
-        "questions": shown,
-        "answersFile": saved_as,
-    }
-    return render_template(__package__, "review.html", title=title, review=review)
-
-
-def _row_columns(data: Dataset) -> dict[str, list[Any]]:
+def row_columns(data: Dataset) -> dict[str, list[Any]]:
     """Return the identifiers, the texts and a few more, under names that are free."""
     names = [name for name, role in data.roles.items() if role == "text"]
     if isinstance(data.X, pd.DataFrame):
@@ -150,40 +122,3 @@ def _row_columns(data: Dataset) -> dict[str, list[Any]]:
             free = OF_THE_DATA + free
         renamed[free] = values
     return renamed
-
-
-def shown_cells(data: Dataset, cells: pd.DataFrame) -> list[dict[str, Any]]:
-    """Return each cell's ``label`` and ``reason``, with what its row holds.
-
-    That is the row's ``name``, its recorded ``tags``, and pairs of a column and its value:
-    ``fields`` for text, and ``details`` for the first few other columns.
-    """
-    identifiers = data.row_ids
-    columns = dict(data.X.items()) if isinstance(data.X, pd.DataFrame) else {}
-    texts = {name: c.array for name, c in columns.items() if data.roles.get(name) == "text"}
-    others = {} if identifiers else dict(data.identifiers)
-    others |= {name: column.array for name, column in columns.items() if name not in texts}
-    return [
-        {
-            "label": str(label),
-            "reason": _as_text(reason),
-            "name": identifiers[row] if identifiers else f"{row} (counting from 0)",
-            "tags": [data.label_names[j] for j in (to_dense(data.y[[row]])[0] == 1).nonzero()[0]],
-            "fields": _filled(texts, row),
-            "details": _filled(others, row)[:_MOST_DETAILS],
-        }
-        for row, label, reason in zip(cells["row"], cells["label"], cells["reason"], strict=True)
-    ]
-
-
-def _filled(columns: dict[str, Any], row: int) -> list[tuple[str, str]]:
-    pairs = ((str(name), _as_text(values[row])) for name, values in columns.items())
-    return [(name, text) for name, text in pairs if text.strip()]
-
-
-def _as_text(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, pd.Timestamp):
-        return str(value).removesuffix(" 00:00:00")
-    return f"{value:.15g}" if isinstance(value, float) else str(value)

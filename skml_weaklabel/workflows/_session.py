@@ -23,8 +23,12 @@ from .._labels.reading import read_labels
 from ..dataset import Batches, Dataset, Sample, check_output, companions_of, load, load_sample
 from ..propensity import Model, ModelSettings, Rows
 from ..review import Review, review_of
-from ._answers.files import AnsweredRows, count_answers, read_answers
+from ._answers.files import AnsweredRows, answers_of, count_answers, read_file
 from ._answers.protecting import protect_answers
+from ._answers.rounds import require_earlier_rounds
+from ._answers.row_keys import tag_set
+from ._answers.sheet import AnswerFile
+from ._answers.tables import AnswerTable, made_tags
 from ._settings import Settings
 
 _Face = TypeVar("_Face", bound=PropensityMixin)
@@ -47,7 +51,7 @@ class Session:
         on_load: Callable[[Dataset], object] | None = None,
         in_batches: bool = False,
     ) -> None:
-        self.file = Path(file).expanduser()
+        self.file, self.options = Path(file).expanduser(), options
         own = {each.name for each in fields(Settings)}
         self.settings = Settings(**{name: options[name] for name in own & options.keys()})
         SEED.check("seed", self.settings.seed)
@@ -74,12 +78,37 @@ class Session:
         self.protect_inputs(output)
         check_output(output, self.file, overwrite=overwrite)
 
+    def with_answer_files(self, paths: Sequence[Path]) -> "Session":
+        """Return a session on the data as it was read here, which reads these files anew."""
+        other = Session(self.file, self.options | {"answers": paths})
+        vars(other)["_loaded"] = self._loaded
+        return other
+
+    @cached_property
+    def answer_tables(self) -> list[AnswerTable]:
+        return list(map(AnswerTable.read, self.answer_files))
+
+    @cached_property
+    def made_tags(self) -> list[str]:
+        """The tags that reviewers made. They are the last labels of ``data``."""
+        names = self._loaded.data.label_names
+        return made_tags(self.answer_tables, names)
+
+    @property
+    def tag_set(self) -> str:
+        """The checksum of the tags that the file itself has."""
+        return tag_set(self._loaded.data.label_names)
+
     @cached_property
     def _sample(self) -> Sample:
+        return self._loaded.with_new_tags(self.made_tags) if self.made_tags else self._loaded
+
+    @cached_property
+    def _loaded(self) -> Sample:
         arguments: dict[str, Any] = self.reading | {"groups": self.settings.groups}
         if not self._in_batches:
             return Sample.of_all(load(self.file, **arguments))
-        is_answered = AnsweredRows(self.answer_files) if self.answer_files else None
+        is_answered = AnsweredRows(self.answer_tables) if self.answer_files else None
         return load_sample(self.file, self.settings.seed, is_answered, **arguments)
 
     @property
@@ -113,11 +142,20 @@ class Session:
     @property
     def answers(self) -> Answers:
         """Those in the files, and any that the model or the review has been told since."""
-        return self.model.posterior.answers if "model" in vars(self) else self._answers_in_files
+        if "model" in vars(self):
+            return self.model.posterior.answers
+        require_earlier_rounds(self.read_files)
+        return self.answers_in_files
 
     @cached_property
-    def _answers_in_files(self) -> Answers:
-        return read_answers(self.answer_files, self._sample, self.labels)
+    def answers_in_files(self) -> Answers:
+        """Just those in the files, which may be one round that was kept back as a test."""
+        return answers_of(self.read_files, self._sample, self.labels)
+
+    @cached_property
+    def read_files(self) -> list[AnswerFile]:
+        tables = self.answer_tables
+        return [read_file(table, self._sample, self.labels, self.made_tags) for table in tables]
 
     @property
     def answer_counts(self) -> dict[str, int]:

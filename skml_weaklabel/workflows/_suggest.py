@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from .._core.choices import AIMS
-from .._core.messages import Message, Option, with_options
+from .._core.messages import with_options
 from .._core.parameters import NONE, integer, number, one_of
 from .._core.process import keeps_process_settings
 from .._io.writing import write_text
@@ -17,16 +17,13 @@ from .._labels.answers import BLANK, WHOLE_ROW
 from .._labels.tags import tag_key
 from ..dataset import Dataset, write_frame
 from ..review import Review, last_questions
-from ._answers.files import unused_name
+from ._answers.columns import FOLLOWS
 from ._answers.protecting import protect_answers
+from ._answers.rounds import follows_cell
 from ._answers.written_tags import AS_RECORDED, NO_TAG
-from ._questions import (
-    for_a_spreadsheet,
-    question_page,
-    question_table,
-    require_short_names,
-    row_table,
-)
+from ._commands import free_name
+from ._questions import for_a_spreadsheet, question_table, require_short_names, row_table
+from ._reviewing.page import page_with_questions
 from ._session import Session
 from ._settings import ROW_AIMS
 
@@ -89,7 +86,7 @@ def suggest(
         A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
     output : path, optional
         The table to write, as CSV unless its suffix names another format. With ``.html`` it is a
-        page on which to answer single questions. By default nothing is written.
+        page on which to answer, which needs no server. By default nothing is written.
     overwrite : bool, default=False
         Whether ``output`` may replace an existing file. It never replaces ``file``, nor a file
         that holds answers.
@@ -101,8 +98,8 @@ def suggest(
         ``"rows"`` draws a random sample of rows to check in full, which tells how much is missing.
         ``"fix-rows"`` takes the rows with the most likely mistakes. The others ask about single
         tags: where a mistake is likeliest (``"fix"``), a sample (``"measure"``), or both. Without
-        it, the result is the ranked list of missing labels, except that a page or an xlsx file
-        gets ``"both"`` unless ``min_probability`` is given.
+        it, the result is the ranked list of missing labels, except that a page gets ``"rows"``
+        and an xlsx file ``"both"``, unless ``min_probability`` is given.
     on_load : callable, optional
         Called with the ``Dataset`` before the slow part starts, to show how the file was read.
     **options
@@ -133,21 +130,25 @@ def suggest(
     review = session.review
     if aim in ROW_AIMS:
         rows = _ask_rows(session, top, ROW_AIMS[aim])
-        table = row_table(data, rows, last_questions(review))
+        table = row_table(data, rows, last_questions(review), session.tag_set)
     else:
         cells = (
             review.ask(top, aim) if aim else review.missing(top, min_probability=min_probability)
         )
         table = question_table(data, cells, last_questions(review))
+    if follows := follows_cell(session.read_files):
+        table[FOLLOWS] = follows
     if target is not None:
         # Someone may have saved answers there during the fit.
         protect_answers(target)
         if suffix in _PAGE_SUFFIXES:
-            saved_as = unused_name(session.file.parent, session.answer_files)
-            write_text(target, question_page(data, table, session.file.name, saved_as))
+            again = ["--aim", aim] if aim else ["--min-probability", str(min_probability)]
+            again += ["--top", str(top)] if top else []
+            next_page = free_name("review", ".html", [target])
+            write_text(target, page_with_questions(session, table, [*again, "-o", next_page]))
         else:
             write_frame(for_a_spreadsheet(data, table), target)
-    return SuggestResult(data, table, review, aim, _instructions(aim, data))
+    return SuggestResult(data, table, review, aim, _instructions(aim, suffix, data))
 
 
 def _ask_rows(session: Session, n: int, aim: str) -> pd.DataFrame:
@@ -159,7 +160,9 @@ def _ask_rows(session: Session, n: int, aim: str) -> pd.DataFrame:
     return session.review.ask_rows(n, aim)
 
 
-def _instructions(aim: str | None, data: Dataset) -> str:
+def _instructions(aim: str | None, suffix: str, data: Dataset) -> str:
+    if suffix in _PAGE_SUFFIXES:
+        return "Open the page in a browser, answer, and save."
     if aim not in ROW_AIMS:
         return "For each, answer yes if the tag belongs on the row and no if not."
     taken = set(map(tag_key, data.label_names))
@@ -177,12 +180,9 @@ def _instructions(aim: str | None, data: Dataset) -> str:
 
 def _chosen_aim(aim: str | None, suffix: str, min_probability: float) -> str | None:
     (NONE | one_of(*ROW_AIMS, *AIMS)).check("aim", aim)
-    if aim in ROW_AIMS and suffix in _PAGE_SUFFIXES:
-        chosen = Option("aim", repr(aim), shell=f"--aim {aim}")
-        advice = " to a .csv or .xlsx file, and check the rows in a spreadsheet."
-        raise ValueError(Message("A page asks only about single tags. Write ", chosen, advice))
     if aim is not None and min_probability:
         clash = "`min_probability` cuts the ranked list, but `aim=` chooses its own questions."
         raise ValueError(with_options(f"{clash} Leave one out."))
-    is_for_a_person = suffix in (*_PAGE_SUFFIXES, ".xlsx") and not min_probability
-    return "both" if aim is None and is_for_a_person else aim
+    if aim is not None or min_probability:
+        return aim
+    return "rows" if suffix in _PAGE_SUFFIXES else "both" if suffix == ".xlsx" else None

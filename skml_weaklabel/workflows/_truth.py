@@ -66,7 +66,7 @@ def read_truth(session: Session, layouts: Sequence[Layout]) -> Truth:
     # An answer can name only the data's tags.
     truth = replace(truth, denies_other_tags=False)
     source = " and ".join(map(str, session.answer_files))
-    return _of_checked_rows(truth, session.answers, session.labels, source)
+    return _of_checked_rows(truth, session.answers_in_files, session.labels, source)
 
 
 def _of_data(data: Dataset, features: list[Any], lists_tags: bool) -> Truth:

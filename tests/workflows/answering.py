@@ -6,7 +6,8 @@ import pandas as pd
 
 from skml_weaklabel._labels.reading import read_labels
 from skml_weaklabel.dataset import Dataset, Sample
-from skml_weaklabel.workflows._answers.files import read_answers
+from skml_weaklabel.workflows._answers.files import answers_of, read_file
+from skml_weaklabel.workflows._answers.tables import AnswerTable
 from skml_weaklabel.workflows._example import complete_tickets
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -42,7 +43,9 @@ def saved(folder, *texts):
 def answers_in(paths, data=None):
     data = data or tickets()
     known = read_labels(data.y.astype(float), data.label_encoding, names=data.label_names)
-    return read_answers(paths, Sample.of_all(data), known)
+    sample = Sample.of_all(data)
+    files = [read_file(AnswerTable.read(path), sample, known) for path in paths]
+    return answers_of(files, sample, known)
 
 
 def matrix(answers):

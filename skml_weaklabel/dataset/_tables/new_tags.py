@@ -1,5 +1,6 @@
 """Which new tags a table can hold."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from .._tag_rule import NewTagRule
 from .formats.kinds import KINDS
 from .load import origin_of
 from .tags.forms import FlaggedTags, NamedTags, restored_form, stored_form
-from .tags.placeholders import is_placeholder_in_list
+from .tags.placeholders import PHRASE
 from .tags.separators import USUAL_MARKS
 from .tags.style import TagStyle
 
@@ -38,7 +39,7 @@ def table_tag_rule(data: Dataset) -> NewTagRule | None:
     blanks = {tag_key(word) for word, name in form.meanings.items() if not name}
     return NewTagRule(
         forbidden=kind.not_in_tags + _marks(form.style, origin.get("tag_separator")),
-        means_no_tag=lambda name: tag_key(name) in blanks or is_placeholder_in_list(name),
+        no_tag="|".join([*map(re.escape, sorted(blanks)), "nan", PHRASE.pattern]),
     )
 
 

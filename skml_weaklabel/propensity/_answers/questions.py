@@ -11,6 +11,8 @@ from .sample import sampling_shares
 
 # Before any row is checked, the variance of a row's missing tags is taken as this times their mean.
 _CLUMPING = 2
+# A less likely tag only distracts.
+_LEAST_SUGGESTED = 0.01
 
 
 def choose_cells(
@@ -51,8 +53,7 @@ def choose_rows(posterior: Posterior, n: int, aim: str, passed: Array) -> Answer
     """Return at most ``n`` rows that are neither checked nor among ``passed``, as blank lines."""
     answers = posterior.answers
     if aim == "fix":
-        expected = (_mistakes(posterior) * (posterior.said == 0)).sum(axis=1)
-        order = np.argsort(-expected, kind="stable")
+        order = rows_by_mistakes(posterior)
     else:
         # Rows of an earlier sample may have been mended since, so each sample has its own order.
         progress = [posterior.recording.labels.positives.nnz, len(answers.row)]
@@ -64,6 +65,30 @@ def choose_rows(posterior: Posterior, n: int, aim: str, passed: Array) -> Answer
     return Answers.of_cells(
         answers.shape, rows, WHOLE_ROW, BLANK, chosen=chosen, round=answers.last_round + 1
     )
+
+
+def rows_by_mistakes(posterior: Posterior) -> Array:
+    """Return all rows, those in which most mistakes are expected first."""
+    expected = (_mistakes(posterior) * (posterior.said == 0)).sum(axis=1)
+    return np.argsort(-expected, kind="stable")
+
+
+def rows_by_mistake_in(posterior: Posterior, label: int) -> Array:
+    """Return the rows that can be asked about a label, the likeliest to have it wrong first."""
+    recording, rows = posterior.recording, np.arange(len(posterior.said))
+    is_label = recording.cells.labels == label
+    cells = rows, is_label.argmax(axis=1)
+    is_free = (posterior.said[cells] == 0) & (recording.unknown[cells] | recording.positive[cells])
+    order = np.argsort(-_mistakes(posterior, cells), kind="stable")
+    return order[(is_free & is_label.any(axis=1))[order]]
+
+
+def suggested_labels(posterior: Posterior, row: int, count: int) -> Array:
+    """Return a few labels that a row may lack, the likeliest first."""
+    recording, chances = posterior.recording, posterior.for_asking[[row]]
+    is_worth_it = recording.unknown[[row]] & (chances >= _LEAST_SUGGESTED)
+    rows, places = best_cells(chances, is_worth_it, count)
+    return recording.cells.labels_at(row + rows, places)
 
 
 def cells_needed(posterior: Posterior, width: float) -> int:
@@ -109,9 +134,10 @@ def _narrowing(posterior: Posterior, width: float) -> float:
     return max((high - low) / width, 1)
 
 
-def _mistakes(posterior: Posterior) -> Array:
-    """Return each cell's probability of not being as it was recorded."""
-    return np.where(posterior.recording.positive, 1 - posterior.for_asking, posterior.for_asking)
+def _mistakes(posterior: Posterior, cells: tuple[Array, ...] = ()) -> Array:
+    """Return the probability of not being as it was recorded, for some cells or else for all."""
+    chances = posterior.for_asking[cells]
+    return np.where(posterior.recording.positive[cells], 1 - chances, chances)
 
 
 def _draw(shares: Array, n: int, rng: np.random.Generator) -> tuple[Array, Array]:

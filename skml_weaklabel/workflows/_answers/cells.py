@@ -6,9 +6,10 @@ from ..._labels.known import Labels
 from ..._labels.tags import tag_key
 from .columns import ANSWER, LABEL, RECORDED
 from .sheet import Entry, Sheet
+from .written_tags import NOT_CHECKED
 
 # A column of numbers with blanks is often saved with decimals.
-_VERDICTS = WORDS | {"1.0": YES, "1,0": YES, "0.0": NO, "0,0": NO, "": BLANK}
+_VERDICTS = WORDS | {"1.0": YES, "1,0": YES, "0.0": NO, "0,0": NO, "": BLANK, NOT_CHECKED: BLANK}
 
 
 def read_cells(sheet: Sheet, known: Labels) -> list[Entry]:
@@ -21,6 +22,7 @@ def read_cells(sheet: Sheet, known: Labels) -> list[Entry]:
                 f"{entry.place}: {answer!r} is not an answer. Write yes or no (or y, n, 1, 0, "
                 "true, false), or leave the cell blank."
             )
+        entry.is_answered = verdict != BLANK
         if not name:
             raise ValueError(f"{entry.place} does not say which tag it is about. Fill that in.")
         if (label := sheet.tags.find(name, entry.place)) is None:
@@ -37,10 +39,6 @@ def read_cells(sheet: Sheet, known: Labels) -> list[Entry]:
         was_recorded = verdict_of(entry.cells.get(RECORDED, "")) == YES
         if verdict == YES and entry.question.chosen == SAMPLED and not was_recorded:
             entry.finds = {label: bool(known.positives[cell])}
-    if not any(entry.is_answered for entry in entries):
-        warn(
-            f"{sheet.path} holds no answers. Write yes or no in its column {ANSWER!r}, and save it."
-        )
     return entries
 
 

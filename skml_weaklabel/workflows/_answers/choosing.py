@@ -21,15 +21,17 @@ class Draw(NamedTuple):
     #: Of the table, when the sample was drawn.
     n_rows: int
 
+    def __str__(self) -> str:
+        return f"{self.place} of {self.size} from {self.n_rows} rows"
+
 
 def choosing_columns(asked: Answers) -> dict[str, list[Any]]:
     """Return the columns for some questions, without those that would be empty."""
     is_drawn = asked.chosen == SAMPLED
     columns = {CHOSEN: asked.chosen.tolist(), ROUND: asked.round.tolist()}
     if is_drawn.any():
-        sample = f"of {is_drawn.sum()} from {asked.shape[0]} rows"
-        places = is_drawn.cumsum() * is_drawn
-        columns[DRAW] = [f"{place} {sample}" if place else "" for place in places]
+        size, places = is_drawn.sum(), is_drawn.cumsum() * is_drawn
+        columns[DRAW] = [str(Draw(at, size, asked.shape[0])) if at else "" for at in places]
     if asked.weight.any():
         columns[WEIGHT] = [f"x{weight:.7g}" if weight else "" for weight in asked.weight]
     return columns

@@ -12,15 +12,19 @@ LABEL, PROBABILITY, REASON, ANSWER = "label", "probability", "reason", "answer"
 RECORDED, SUGGESTED, TAGS = "recorded", "suggested", "tags"
 #: A checksum of the tags that the data had when a row was shown.
 TAG_SET = "tag_set"
+#: Those of a line's tags that the data lacks, and a reviewer made on purpose.
+NEW_TAGS = "new_tags"
+#: The files of answers that were known when the question was chosen.
+FOLLOWS = "follows"
 #: How the question was chosen.
 CHOSEN, ROUND, DRAW, WEIGHT = "chosen", "round", "draw", "weight"
 #: These a person may add.
 REVIEWER, TIME = "reviewer", "time"
 
 #: What a person must leave alone, and need not see.
-BOOKKEEPING = (KEY, CHECK, TAG_SET, CHOSEN, ROUND, DRAW, WEIGHT)
+BOOKKEEPING = (KEY, CHECK, TAG_SET, CHOSEN, ROUND, DRAW, WEIGHT, FOLLOWS)
 OURS = (
-    *(ROW, LABEL, PROBABILITY, REASON, ANSWER, RECORDED, SUGGESTED, TAGS, REVIEWER, TIME),
+    *(ROW, LABEL, PROBABILITY, REASON, ANSWER, RECORDED, SUGGESTED, TAGS, NEW_TAGS, REVIEWER, TIME),
     *BOOKKEEPING,
 )
 #: Stands before a column of the data that has the name of one of ours.

@@ -7,41 +7,63 @@ from pathlib import Path
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.notices import warn
 from ..._labels.answers import Answers
 from ..._labels.known import Labels
 from ...dataset import Dataset, Sample
 from .cells import read_cells
+from .columns import ANSWER, TAGS
 from .matching import NamedRows
 from .rows import read_rows
 from .samples import lines_of_files
-from .sheet import Sheet
+from .sheet import AnswerFile, Sheet
+from .tables import AnswerTable
 
 
 class AnsweredRows:
     """Tells, for one part of the data after another, which rows some files may speak of."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self._paths = paths
+    def __init__(self, tables: Sequence[AnswerTable]) -> None:
+        self._tables = [part for table in tables for part in table.parts()]
         self._named: list[NamedRows] = []
 
     def __call__(self, part: Dataset, positions: Array) -> Array:
         # Any part has the columns by which a file's lines are understood.
         if not self._named:
-            self._named = [Sheet(path, Sample.of_all(part)).named_rows() for path in self._paths]
-        return np.any([named.among(part, positions) for named in self._named], axis=0)
+            self._named = [Sheet(each, Sample.of_all(part)).named_rows() for each in self._tables]
+        is_named = np.zeros(len(positions), dtype=bool)
+        for named in self._named:
+            is_named |= named.among(part, positions)
+        return is_named
 
 
-def read_answers(paths: Sequence[Path], sample: Sample, known: Labels) -> Answers:
-    """Read the answers in some files. They add up, and the later answer stands.
+def read_file(
+    table: AnswerTable, sample: Sample, known: Labels, made_tags: Sequence[str] = ()
+) -> AnswerFile:
+    """Set a file beside the data.
 
-    ``sample`` must have all their ``AnsweredRows``, and ``known`` is its labels.
+    ``sample`` must have all its ``AnsweredRows``, and ``known`` is its labels. Both include the
+    ``made_tags``, which only answers give.
     """
-    files = []
-    for path in paths:
-        sheet = Sheet(path, sample)
-        entries = (read_rows if sheet.is_about_rows else read_cells)(sheet, known)
-        sheet.check_fit(entries)
-        files.append((path, entries))
+    entries = []
+    for part in table.parts():
+        sheet = Sheet(part, sample, made_tags)
+        own = (read_rows if sheet.is_about_rows else read_cells)(sheet, known)
+        sheet.check_fit(own)
+        entries += own
+    # review's own file begins so if the first row is skipped.
+    if not any(entry.is_answered for entry in entries) and not table.has_both_kinds:
+        wanted = (
+            f"each row's right tags in its column {TAGS!r}"
+            if sheet.is_about_rows
+            else f"yes or no in its column {ANSWER!r}"
+        )
+        warn(f"{table.path} holds no answers. Write {wanted}, and save it.")
+    return AnswerFile(table.path, entries)
+
+
+def answers_of(files: Sequence[AnswerFile], sample: Sample, known: Labels) -> Answers:
+    """Return the answers in some files. They add up, and the later answer stands."""
     return Answers.of_lines(known.shape, lines_of_files(files, sample.n_rows_in_file))
 
 

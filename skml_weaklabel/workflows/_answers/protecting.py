@@ -12,6 +12,7 @@ from ..._labels.tags import tag_key
 from ...dataset import read_strings
 from .cells import verdict_of
 from .columns import ANSWER, CHOSEN, KEY, LABEL, REVIEWER, ROW, TAGS, TIME, column
+from .tables import AnswerTable
 
 
 def protect_answers(output: Path, paths: Sequence[Path] = ()) -> None:
@@ -35,7 +36,9 @@ def _holds_answers(path: Path) -> bool:
         with path.open("rb") as file:
             first_line = file.readline(2**16).replace(b"\0", b"").lower()
         return KEY.encode() in first_line and not first_line.startswith(b"<")
-    return _answers_cells(table) if ANSWER in table else _answers_rows(table)
+    if ANSWER not in table:
+        return _answers_rows(table)
+    return AnswerTable(path, table).has_both_kinds or _answers_cells(table)
 
 
 def _answers_cells(table: pd.DataFrame) -> bool:

@@ -5,19 +5,29 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from ..._core.messages import first_few
-from ..._core.notices import warn
 from ..._labels.answers import WITHDRAWN
 from ..._labels.checked_rows import LIKENESS_OF_A_SLIP, lines_of_row
 from ..._labels.known import Labels
 from ..._labels.tags import tag_key
-from .columns import ANSWER, CHOSEN, KEY, LABEL, RECORDED, SUGGESTED, TAG_SET, TAGS, column
+from .columns import (
+    ANSWER,
+    CHOSEN,
+    KEY,
+    LABEL,
+    NEW_TAGS,
+    RECORDED,
+    SUGGESTED,
+    TAG_SET,
+    TAGS,
+    column,
+)
 from .respelling import is_marked
 from .row_keys import tag_set
 from .sheet import Entry, Sheet
-from .written_tags import AS_RECORDED, NO_TAG, parted, typed_names
+from .written_tags import AS_RECORDED, NO_TAG, NOT_CHECKED, parted, typed_names
 
-# What says that a line replaces the recorded tags, and that a row was not checked.
-_INSTEAD, _NOT_CHECKED = ("only", "!"), "?"
+# What says that a line replaces the recorded tags.
+_INSTEAD = ("only", "!")
 _NEARLY_ALL = 0.9
 # It takes so many lines to show a person's habit.
 _FEWEST_FILLED, _FEWEST_REPLACED = 2, 5
@@ -73,11 +83,6 @@ def read_rows(sheet: Sheet, known: Labels) -> list[Entry]:
             check.entry.is_garbled = any(_hides_a_tag(name, sheet) for name in check.unread)
     _refuse_a_row_in_parts(entries)
     _withdraw_newer_tags(checks, sheet)
-    if not any(entry.is_answered for entry in entries):
-        warn(
-            f"{sheet.path} holds no answers. Write each row's right tags in its column {TAGS!r}, "
-            "and save it."
-        )
     return entries
 
 
@@ -99,7 +104,7 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
         return "" if is_tag else tag_key(name.removeprefix("'"))
 
     text, words = entry.cells[TAGS], ("", *AS_RECORDED, *NO_TAG, *_INSTEAD)
-    if word(text) == _NOT_CHECKED:
+    if word(text) == NOT_CHECKED:
         text, entry.is_answered = "", False
     names = typed_names(text, lambda name: word(name) in words, entry.place)
     said = set(map(word, names))
@@ -113,6 +118,8 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
     tags, unknown = found([name for name in names if word(name) not in words[1:]])
     if entry.is_answered and not names and text.replace(" ", "") != "[]":
         unknown = [text]
+    # Our pages write such a list, and it is always the whole of what was ticked.
+    replaces |= sheet.has(NEW_TAGS) and text.startswith("[")
     return _Check(entry, now, then, gone, shown, tags, unknown, keeps, replaces)
 
 
@@ -133,8 +140,12 @@ def _settle(check: _Check, known: Labels) -> None:
 
 
 def _withdraw_newer_tags(checks: list[_Check], sheet: Sheet) -> None:
-    """If the data has gained tags, a row is no answer about those that the file never names."""
-    names, shown = sheet.data.label_names, set().union(*(own.shown for own in checks))
+    """If the data has gained tags, a row is no answer about those that the file never names.
+
+    A tag that a reviewer made is no such gain: it could have been made for any earlier row.
+    """
+    names = [name for name in sheet.data.label_names if name not in sheet.made_tags]
+    shown = set().union(*(own.shown for own in checks)) - set(map(tag_key, sheet.made_tags))
     without_gain = ("", tag_set(names), tag_set([*names, *shown]))
     older = [own for own in checks if own.entry.cells.get(TAG_SET, "").lower() not in without_gain]
     shown = set().union(*(own.shown for own in older))
@@ -170,7 +181,7 @@ def _take_blanks_for_no_tag(checks: list[_Check], sheet: Sheet) -> None:
         raise ValueError(
             f"{sheet.path}: every row that had no tag was left blank among the checked ones "
             f"({lines}). In the column {TAGS!r}, write {NO_TAG[0]} for each that needs no tag, and "
-            f"{_NOT_CHECKED} for each that was not checked."
+            f"{NOT_CHECKED} for each that was not checked."
         )
     for entry in blanks:
         entry.is_answered = True

@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 from ..._core.notices import warn
 from ..._labels.answers import PRESUMED, SAMPLED, VOLUNTEERED, Line
-from .sheet import Entry
+from .sheet import AnswerFile, Entry
 
 # So much of a sample may be deleted or copied into the data, and so much may a table grow.
 _SLACK = 0.1
 _MOST_GARBLED = 0.03
 
 
-def lines_of_files(files: Sequence[tuple[Path, list[Entry]]], n_rows: int) -> list[Line]:
+def lines_of_files(files: Sequence[AnswerFile], n_rows: int) -> list[Line]:
     """Return each sample as blank lines in the order of its draws, and then all the answers."""
     # A sample may have been shared out among several people's files.
     samples: dict[tuple[object, ...], list[Entry]] = defaultdict(list)

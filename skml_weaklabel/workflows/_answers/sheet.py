@@ -1,9 +1,11 @@
 """What files about cells and files about rows share: each line's row, and where it came from."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from ..._core.messages import first_few
 from ..._core.notices import warn
@@ -18,7 +20,7 @@ from ..._labels.answers import (
     Line,
 )
 from ..._labels.tags import tag_key
-from ...dataset import Sample, read_strings
+from ...dataset import Sample
 from . import choosing
 from .columns import (
     ANSWER,
@@ -40,6 +42,7 @@ from .columns import (
 from .matching import NamedRows, Names, Rows, check_rows
 from .respelling import confusable, require_unconfused
 from .row_keys import lasting_ids
+from .tables import AnswerTable
 
 # A file is refused if less than this share of its rows, or of its tags, is in the data.
 _LEAST_FIT = 0.2
@@ -51,7 +54,9 @@ _FEWEST_TELLING = 3
 class Entry:
     """A line of a file, and what it says."""
 
-    #: Its file and line, for messages.
+    #: Its line, or its row in a workbook.
+    number: int
+    #: That and its file, for messages.
     place: str
     #: Under our names for the columns.
     cells: dict[str, str]
@@ -72,12 +77,19 @@ class Entry:
     finds: dict[int, bool] = field(default_factory=dict)
 
 
-class Sheet:
-    """A file of answers, set beside the data."""
+class AnswerFile(NamedTuple):
+    path: Path
+    entries: list[Entry]
 
-    def __init__(self, path: Path, sample: Sample) -> None:
-        table = read_strings(path, [LABEL, ANSWER], [TAGS])
+
+class Sheet:
+    """A table of answers of one kind, set beside the data."""
+
+    def __init__(self, answers: AnswerTable, sample: Sample, made_tags: Sequence[str] = ()) -> None:
+        path, table = answers.path, answers.cells
         self.path, self.sample, self.data = path, sample, sample.data
+        #: The last of the data's labels, which its file lacks.
+        self.made_tags = made_tags
         self.tags = Names(self.data.label_names, "tag")
         #: All of the file's columns, as it spells them.
         self.columns = list(table.columns)
@@ -123,7 +135,8 @@ class Sheet:
             is_drawn = question.chosen == SAMPLED and self.has(DRAW)
             draw = choosing.read_draw(cells, place) if is_drawn else None
             question = question._replace(row=row or 0)
-            entries.append(Entry(place, cells, name, question, draw, is_answered, row is not None))
+            has_row = row is not None
+            entries.append(Entry(number, place, cells, name, question, draw, is_answered, has_row))
         self._check_samples(entries)
         self._check_spellings(entries)
         return entries

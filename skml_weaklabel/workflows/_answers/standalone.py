@@ -15,12 +15,25 @@ from ..._labels.known import Labels
 from ..._labels.parsing import parse_labels
 from ..._labels.tags import tag_key, tag_matrix
 from ...dataset import Dataset, Sample, read_strings
-from .columns import CHOSEN, KEY, OF_THE_DATA, OURS, RECORDED, ROUND, SUGGESTED, TAGS, column
+from .columns import (
+    ANSWER,
+    CHOSEN,
+    KEY,
+    LABEL,
+    OF_THE_DATA,
+    OURS,
+    RECORDED,
+    ROUND,
+    SUGGESTED,
+    TAGS,
+    column,
+)
 from .matching import Names, Rows
 from .respelling import is_marked
 from .rows import read_rows
 from .samples import lines_of_files
-from .sheet import Entry, Sheet
+from .sheet import AnswerFile, Entry, Sheet
+from .tables import AnswerTable, made_tags
 from .written_tags import parted
 
 _NEEDED = (TAGS, RECORDED, KEY, CHOSEN, ROUND)
@@ -58,26 +71,31 @@ def read_checked_rows(path: Path, columns: Sequence[str], tags: Sequence[str]) -
             f"{path} looks like questions from suggest, but has no column {absent[0]!r}. Give "
             "rows from suggest --aim rows, with all the columns that it wrote."
         )
-    lines = read_strings(path, _NEEDED)
-    cells = lines[lines[KEY] != ""].drop_duplicates(KEY)
+    table = AnswerTable(path, read_strings(path, _NEEDED))
+    if table.has_both_kinds:
+        # Single answers are no part of a sample of rows.
+        singles = [column(table.cells, name) for name in (LABEL, ANSWER)]
+        table = AnswerTable(path, table.cells[table.cells[singles[0]] == ""].drop(columns=singles))
+    cells = table.cells[table.cells[KEY] != ""].drop_duplicates(KEY)
     if cells.empty:
         raise ValueError(f"{path} has no row with a {KEY!r}. Give rows from suggest --aim rows.")
     shown = cells.filter([RECORDED, column(cells, SUGGESTED)]).to_numpy().ravel()
     names = _extended(tags, (name for cell in shown for name in _shown_tags(cell)))
-    entries, recorded = _entries(path, cells, names)
+    names += made_tags([table], names)
+    entries, recorded = _entries(table, cells, names)
     # Beside a tag, a name that is like none is a new tag. Alone, it may be a remark.
     new = [name for e in entries if e.lines and not e.is_garbled for name in e.unknown]
     if new:
         names = _extended(names, new)
-        entries, recorded = _entries(path, cells, names)
+        entries, recorded = _entries(table, cells, names)
     if unread := list(dict.fromkeys(repr(name) for entry in entries for name in entry.unknown)):
         warn(
             f"{path}: {first_few(unread, 5)} could not be read as tags, and a line with nothing "
             "else counts as not checked. Correct any misspelling, and make a new tag known by "
             f"writing it in the column {SUGGESTED!r} too."
         )
-    answers = Answers.of_lines(recorded.shape, lines_of_files([(path, entries)], len(cells)))
-    return CheckedRows(path, cells, names, recorded, answers)
+    lines = lines_of_files([AnswerFile(path, entries)], len(cells))
+    return CheckedRows(path, cells, names, recorded, Answers.of_lines(recorded.shape, lines))
 
 
 class _RowsByKey(Rows):
@@ -90,15 +108,17 @@ class _RowsByKey(Rows):
         return self._row_of.get(record[self._key or KEY])
 
 
-def _entries(path: Path, cells: pd.DataFrame, names: list[str]) -> tuple[list[Entry], Labels]:
-    known = Names(names, "tag")
+def _entries(
+    table: AnswerTable, cells: pd.DataFrame, names: list[str]
+) -> tuple[list[Entry], Labels]:
+    known, path = Names(names, "tag"), table.path
     found = [
         [known.find(name, f"{path}, {cells.index.name} {number}") for name in _shown_tags(cell)]
         for number, cell in cells[RECORDED].items()
     ]
     y, _ = tag_matrix(([names[at] for at in row if at is not None] for row in found), names)
     data = Dataset(np.empty((len(cells), 0)), y, label_names=names, sparse_labels=True)
-    sheet, recorded = Sheet(path, Sample.of_all(data)), parse_labels(y, "positive_only")
+    sheet, recorded = Sheet(table, Sample.of_all(data)), parse_labels(y, "positive_only")
     sheet._rows = _RowsByKey(sheet, cells[KEY])
     return read_rows(sheet, recorded), recorded
 

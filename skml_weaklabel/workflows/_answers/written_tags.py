@@ -9,6 +9,8 @@ from ...dataset import parse_literal
 
 #: What says that the recorded tags are right, and that a row has no tag, unless it is a tag's name.
 AS_RECORDED, NO_TAG = ("ok", "="), ("none", "-")
+#: What says that a row was seen, and not checked.
+NOT_CHECKED = "?"
 # Each is tried only if the one before does not give names alone.
 _SEPARATORS = (
     "|",
@@ -21,7 +23,12 @@ _MOST_PIECES = 20
 
 def joined(tags: Sequence[str]) -> str:
     text = "|".join(tags)
-    return text if parted(text) == list(tags) else json.dumps(list(tags), ensure_ascii=False)
+    return text if parted(text) == list(tags) else listed(tags)
+
+
+def listed(tags: Sequence[str]) -> str:
+    """Spell tags as a list, which no sign or word among them, and no spreadsheet, can change."""
+    return json.dumps(list(tags), ensure_ascii=False)
 
 
 def parted(text: str) -> list[str]:
@@ -44,7 +51,7 @@ def typed_names(text: str, is_name: Callable[[str], bool], place: str) -> list[s
         if not n_unknown:
             break
     if len(readings) > 1:
-        one, other = (json.dumps(names, ensure_ascii=False) for names in readings)
+        one, other = map(listed, readings)
         raise ValueError(f"{place}: {text!r} could be {one} or {other}. Write one of these lists.")
     return list(readings[0])
 

@@ -5,7 +5,7 @@ import re
 from ..cells import MISSING, SPREADSHEET_ERRORS
 
 _WORDS = (MISSING | SPREADSHEET_ERRORS | {"nil", "undefined", "untagged", "---"}) - {"inf", "-inf"}
-_PHRASE = re.compile(
+PHRASE = re.compile(
     r"[(\[<](?:no|none|not|null|nan|n/?a|blank|empty|unknown|missing)\b[\w ]*[)\]>]"
     r"|no[ _-](?:tag|label|genre|topic|keyword)s?|(?:none|no \w+) (?:listed|given|specified)"
 )
@@ -17,4 +17,4 @@ def is_placeholder(text: str) -> bool:
 
 def is_placeholder_in_list(text: str) -> bool:
     """Tell what splitting a missing cell leaves in a list, where NA or None would be a name."""
-    return text == "nan" or bool(_PHRASE.fullmatch(text.lower()))
+    return text == "nan" or bool(PHRASE.fullmatch(text.lower()))

@@ -1,0 +1,61 @@
+"""A file of answers as a table of text, before it is set beside any data."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from ..._io.writing import unmark_formula
+from ..._labels.tags import tag_key
+from ...dataset import read_strings
+from .columns import ANSWER, KEY, LABEL, NEW_TAGS, TAGS, column
+from .written_tags import parted
+
+
+@dataclass(frozen=True, eq=False)
+class AnswerTable:
+    path: Path
+    #: Indexed by the line, or the workbook's row.
+    cells: pd.DataFrame
+
+    @classmethod
+    def read(cls, path: Path) -> "AnswerTable":
+        return cls(path, read_strings(path, [LABEL, ANSWER], [TAGS]))
+
+    @property
+    def has_both_kinds(self) -> bool:
+        """Whether it holds rows and single answers. In other files, ``tags`` may be the data's."""
+        return all(column(self.cells, name) for name in (LABEL, ANSWER, TAGS, NEW_TAGS))
+
+    def parts(self) -> list["AnswerTable"]:
+        """Return tables of one kind each. The rows come last, so a row's check stands."""
+        if not self.has_both_kinds:
+            return [self]
+        cells = self.cells.rename(columns={column(self.cells, TAGS): TAGS})
+        is_single = (cells[LABEL] != "") | (cells[ANSWER] != "")
+        singles = cells[is_single].drop(columns=TAGS)
+        rows = cells[~is_single].drop(columns=[LABEL, ANSWER])
+        return [replace(self, cells=part) for part in (singles, rows) if len(part)]
+
+    def declared_tags(self) -> list[str]:
+        """Return the tags that its lines say were made on purpose."""
+        own = column(self.cells, NEW_TAGS)
+        # Without our keys, the column may have been copied from the data.
+        cells = self.cells[own].unique() if own and column(self.cells, KEY) else []
+        return [name for cell in cells for name in parted(unmark_formula(cell))]
+
+
+def is_journal(path: Path) -> bool:
+    """Tell the file that ``review`` writes from other files of answers."""
+    return AnswerTable.read(path).has_both_kinds
+
+
+def made_tags(tables: Iterable[AnswerTable], names: Sequence[str]) -> list[str]:
+    """Return the tags that reviewers made and ``names`` lacks, each in its first spelling."""
+    spellings: dict[str, str] = {}
+    for table in tables:
+        for name in table.declared_tags():
+            spellings.setdefault(tag_key(name), name)
+    taken = set(map(tag_key, names)) if spellings else set()
+    return [name for key, name in spellings.items() if key not in taken]

@@ -1,0 +1,76 @@
+"""What the model makes of the answers so far: whom to ask about, and how much is missing."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array
+from ...propensity import (
+    Posterior,
+    rows_by_mistake_in,
+    rows_by_mistakes,
+    rows_needed,
+    suggested_labels,
+)
+from ...review import Reasons
+from .._session import Session
+
+#: A sample is large enough once the interval is no wider than this.
+ENOUGH_WIDTH = 0.1
+#: A smaller one may give a narrow interval only because it has met no bad row yet.
+FEWEST_ROWS = 50
+_N_SUGGESTED = 5
+_N_TAGS_OFFERED = 12
+
+
+class Advice:
+    """All that is slow is done on making one, which happens behind the page."""
+
+    def __init__(self, session: Session, posterior: Posterior, reasons: Reasons) -> None:
+        self._session, self._posterior, self.reasons = session, posterior, reasons
+        self.names: list[str] = session.data.label_names
+        self.label_of = {name: label for label, name in enumerate(self.names)}
+        self.rows_by_mistakes = rows_by_mistakes(posterior)
+        self.measure = _measure(posterior)
+        expected = posterior.recording.cells.totals(posterior.for_asking * posterior.is_open)
+        #: The tags that seem to be missing most often.
+        self.neediest = [self.names[at] for at in np.argsort(-expected)[:_N_TAGS_OFFERED]]
+
+    @classmethod
+    def fitted(cls, session: Session) -> "Advice":
+        model = session.model
+        reasons = Reasons(model.features, model.posterior.recording.labels)
+        reasons.prepare()
+        return cls(session, model.posterior, reasons)
+
+    def updated(self, session: Session) -> "Advice":
+        """Return the advice under another session's answers. Only a new tag takes a new fit."""
+        if session.made_tags != self._session.made_tags:
+            return Advice.fitted(session)
+        return Advice(session, self._posterior.with_answers(session.answers), self.reasons)
+
+    def suggested(self, row: int) -> list[str]:
+        return [self.names[at] for at in suggested_labels(self._posterior, row, _N_SUGGESTED)]
+
+    def rows_for(self, tag: str) -> Array:
+        return rows_by_mistake_in(self._posterior, self.label_of[tag])
+
+
+def is_enough(n_sampled: int, interval: tuple[float, float]) -> bool:
+    return n_sampled >= FEWEST_ROWS and interval[1] - interval[0] <= ENOUGH_WIDTH
+
+
+def _measure(posterior: Posterior) -> dict[str, Any]:
+    """The rate is left out until a sample has measured it."""
+    n_sampled, interval = len(posterior.measure.sample.rows), posterior.interval
+    found: dict[str, Any] = {"sampled": n_sampled, "isPicked": posterior.measure.is_picked}
+    if interval is None:
+        return found
+    n_left = posterior.answers.shape[0] - len(posterior.answers.checked_rows)
+    needed = max(rows_needed(posterior, ENOUGH_WIDTH), FEWEST_ROWS - n_sampled, 1)
+    return found | {
+        "rate": posterior.missing_rate,
+        "low": interval[0],
+        "high": interval[1],
+        "rowsNeeded": 0 if is_enough(n_sampled, interval) else min(needed, n_left),
+    }

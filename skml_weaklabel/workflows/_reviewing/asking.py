@@ -1,0 +1,116 @@
+"""Which rows to put to a person next, and what to show of each."""
+
+import zlib
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from ..._labels.answers import ASKED, BLANK, SAMPLED, WHOLE_ROW
+from .._session import Session
+from .advice import Advice
+from .cards import Cards, Json, choices, corrected_tags
+from .journal import Journal, Said, Subject
+
+# Each has a digit on the keyboard.
+_ROWS_FOR_A_TAG = 8
+_N_SIMILAR = 5
+_LETTERS_IN_HISTORY = 280
+
+
+class Asking:
+    """``earlier`` is a session with the answers that came before those of the journal."""
+
+    def __init__(self, earlier: Session, journal: Journal, reviewer: str) -> None:
+        self._journal, self._cards = journal, Cards(earlier.data)
+        self._answers, self._names = earlier.answers, earlier.data.label_names
+        # Rows left blank may be just those that were right, so they would bias this sample.
+        is_whole = self._answers.label == WHOLE_ROW
+        blank = self._answers.row[is_whole & (self._answers.verdict == BLANK)]
+        self._checked_before = set(self._answers.checked_rows.tolist())
+        self._passed_before = self._checked_before | set(blank.tolist())
+        # The same data gives the same order, so a review goes on where it was. Mended data gets
+        # another, and so does a person who works on a file of their own.
+        seeds = [earlier.settings.seed, earlier.labels.positives.nnz, reviewer]
+        rng = np.random.default_rng(zlib.crc32(ascii(seeds).encode()))
+        self._sample_order = rng.permutation(earlier.labels.shape[0])
+
+    @property
+    def n_checked(self) -> int:
+        return len(self._journal.checked_rows | self._checked_before)
+
+    def choose(self, aim: str, tag: str | None, advice: Advice, held: set[int]) -> list[Said]:
+        """Return the next questions, as answers that are still blank."""
+        subjects = self._journal.standing
+        taken = held | self._passed_before | {row for row, own in subjects if own in (None, tag)}
+        if aim == "tag":
+            ranked = advice.rows_for(tag) if tag and tag in advice.label_of else ()
+            rows = _first_free(ranked, taken, _ROWS_FOR_A_TAG)
+            return [Said(row, tag, None, ASKED) for row in rows]
+        is_sample = aim == "sample"
+        rows = _first_free(self._sample_order if is_sample else advice.rows_by_mistakes, taken, 1)
+        chosen = SAMPLED if is_sample else ASKED
+        return [Said(row, None, None, chosen, advice.suggested(row)) for row in rows]
+
+    def question(self, said: Said, advice: Advice) -> Json:
+        card, present = self._cards.card(said.row), self._present_tags(said.row)
+        suggested = [tag for tag in said.suggested if tag in advice.label_of]
+        tags = [*card["tags"], *suggested, *present] if said.tag is None else [said.tag]
+        return _outcome(said) | {
+            "card": card,
+            "key": self._journal.key(said.row),
+            "chosen": SAMPLED if said.chosen == SAMPLED else ASKED,
+            "suggested": suggested,
+            "version": self._journal.version(said.subject),
+            "ticked": present,
+            "choices": choices(tags, said.row, card, advice.reasons, advice.label_of),
+        }
+
+    def earlier_question(self, subject: Subject, advice: Advice) -> Json:
+        """Return a question with its answer. A row's check stands over single answers about it."""
+        row = subject[0]
+        said = self._journal.standing.get(
+            (row, None) if row in self._journal.checked_rows else subject
+        )
+        if said is None:
+            raise ValueError("That question has no answer yet.")
+        return self.question(said, advice)
+
+    def history(self) -> list[Json]:
+        checked, answers = self._journal.checked_rows, self._journal.standing.values()
+        shown = (said for said in answers if said.tag is None or said.row not in checked)
+        return [_outcome(said) | {"card": self._short_card(said.row)} for said in shown]
+
+    def similar(self, row: int, advice: Advice) -> list[Json]:
+        self.require_row(row)
+        rows = advice.reasons.similar_rows(row)[:_N_SIMILAR]
+        return [self._cards.card(other) | {"tags": self._present_tags(other)} for other in rows]
+
+    def require_row(self, row: int) -> None:
+        if not 0 <= row < len(self._sample_order):
+            raise ValueError(f"The data has no row {row}.")
+
+    def _present_tags(self, row: int) -> list[str]:
+        """Return a row's recorded tags, as the answers so far have left them."""
+        standing = self._journal.standing
+        if (whole := standing.get((row, None))) and isinstance(whole.answer, list):
+            return whole.answer
+        before = corrected_tags(self._cards.recorded(row), row, self._answers, self._names)
+        has = dict.fromkeys(before, True)
+        for (own, tag), said in standing.items():
+            if own == row and tag is not None and said.answer is not None:
+                has[tag] = bool(said.answer)
+        return [tag for tag, is_there in has.items() if is_there]
+
+    def _short_card(self, row: int) -> Json:
+        card = self._cards.card(row)
+        fields = [(name, text[:_LETTERS_IN_HISTORY]) for name, text in card["fields"][:1]]
+        return card | {"fields": fields, "details": [] if fields else card["details"]}
+
+
+def _outcome(said: Said) -> Json:
+    return {"row": said.row, "tag": said.tag, "answer": said.answer, "reviewer": said.reviewer}
+
+
+def _first_free(rows: Iterable[int], taken: set[int], count: int) -> list[int]:
+    return list(islice((row for row in map(int, rows) if row not in taken), count))

@@ -1,0 +1,48 @@
+"""The tags that a person can give, and those that they may make."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..._labels.hierarchy import parents_of
+from ..._labels.tags import tag_key
+from ...dataset import Dataset, new_tag_rule
+from .cards import Json
+
+
+class Tags:
+    def __init__(self, data: Dataset) -> None:
+        self._data, self._rule = data, new_tag_rule(data)
+        self._names = set(data.label_names)
+        self._spellings = {tag_key(name): name for name in data.label_names}
+        #: Those that were made since the data and its answers were read.
+        self.made: list[str] = []
+
+    def for_the_page(self) -> Json:
+        counts = np.ravel((self._data.y == 1).sum(axis=0))
+        return {
+            # The search shows the commoner of two equal matches first.
+            "names": [self._data.label_names[at] for at in np.argsort(-counts, kind="stable")],
+            "parents": list(parents_of(self._data.hierarchy).items()),
+            "refusal": self._rule.refusal,
+            "forbidden": self._rule.forbidden,
+            "noTag": self._rule.no_tag,
+        }
+
+    def spelt(self, names: Sequence[str]) -> list[str]:
+        """Return each tag once, as it is known. Refuse a new one that the file cannot hold."""
+        found = [n if n in self._names else self._spellings.get(tag_key(n), n) for n in names]
+        tags, made = list(dict.fromkeys(found)), list(self.made)
+        for name in (name for name in tags if name not in self._names):
+            if fault := replace(self._rule, taken=(*self._rule.taken, *made)).fault(name):
+                raise ValueError(fault)
+            made.append(name)
+        return tags
+
+    def learn(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self._names:
+                self._names.add(name)
+                self._spellings[tag_key(name)] = name
+                self.made.append(name)

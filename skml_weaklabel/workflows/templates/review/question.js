@@ -1,0 +1,115 @@
+// The three ways to ask: a whole row, one tag of a row, and one tag down a list of rows.
+// A sheet is what is on the screen: its `kind`, its `questions`, and each one's `ticks` so far.
+const MOST_KEYS = 9;
+
+function sheetOf(questions, isList = false) {
+  const kind = isList ? "list" : questions[0].tag === null ? "whole-row" : "single";
+  return { kind, questions, ticks: questions.map((question) => new Set(question.ticked)) };
+}
+
+function answersOf({ questions, ticks }) {
+  return questions.map(({ tag }, at) => (tag === null ? [...ticks[at]] : ticks[at].has(tag)));
+}
+
+// A tag brings its parents, and goes with any of them.
+function setTick(ticks, tag, isOn) {
+  if (isOn) for (const each of [tag, ...tags.ancestors(tag)]) ticks.add(each);
+  else for (const each of ticks) if ([each, ...tags.ancestors(each)].includes(tag)) ticks.delete(each);
+}
+
+const tickBoxes = () => [...byId("asking").querySelectorAll("input[type=checkbox]")];
+
+function tickBox(ticks, tag, place) {
+  const box = element("input", { type: "checkbox", isTicked: () => ticks.has(tag) });
+  box.onchange = () => {
+    setTick(ticks, tag, box.checked);
+    showTicks();
+  };
+  return [box, ...(place < MOST_KEYS ? [element("kbd", { ariaHidden: "true" }, `${place + 1}`)] : [])];
+}
+
+function showTicks() {
+  for (const box of tickBoxes()) {
+    box.checked = box.isTicked();
+    box.closest(".choice, .line").classList.toggle("ticked", box.checked);
+  }
+}
+
+function showChoices({ questions: [question], ticks: [ticks] }) {
+  const { card, choices, suggested } = question;
+  for (const tag of ticks) {
+    if (!choices.some((choice) => choice.tag === tag)) choices.push({ tag, words: [] });
+  }
+  const groupOf = (tag) => (card.tags.includes(tag) ? "Recorded" : suggested.includes(tag) ? "Suggested" : "Added");
+  const items = choices.flatMap((choice, place) => {
+    const group = groupOf(choice.tag);
+    const isNew = !tags.searchKeys.has(choice.tag);
+    const item = element("div", { className: `choice ${group.toLowerCase()}` },
+      element("label", {}, tickBox(ticks, choice.tag, place), element("bdi", {}, choice.tag), isNew ? quiet("new") : []),
+      wordsButton(choice));
+    item.onpointerenter = () => pointAt(choice.tag);
+    item.onpointerleave = () => pointAt(null);
+    const beginsGroup = !place || group !== groupOf(choices[place - 1].tag);
+    return beginsGroup ? [element("h3", { className: "quiet" }, group), item] : [item];
+  });
+  byId("options").replaceChildren(...(items.length ? items : [quiet("No tag is recorded or suggested.")]));
+  showTicks();
+}
+
+function showWholeRow(sheet) {
+  const [{ card, choices }] = sheet.questions;
+  byId("question").replaceChildren("Tick every tag that applies");
+  byId("rows").replaceChildren(wholeRow(card, choices));
+  showChoices(sheet);
+}
+
+function showSingle({ questions: [{ tag, card, choices, reason }] }) {
+  byId("question").replaceChildren("Does ", tagChip(tag), " apply?");
+  byId("rows").replaceChildren(wholeRow(card, choices));
+  const part = (heading, content) => [element("h3", { className: "quiet" }, heading), content];
+  byId("options").replaceChildren(...[wordsButton(choices[0])].flat(),
+    ...part("Recorded tags", tagList(card.tags)),
+    ...(reason ? part("Why we ask", element("p", { id: "reason", dir: "auto" }, reason)) : []));
+}
+
+function showList({ questions, ticks }) {
+  byId("question").replaceChildren("Tick the rows to which ", tagChip(questions[0].tag), " applies");
+  const lines = questions.map(({ tag, card, choices }, place) => {
+    const about = element("div", { className: "about" }, rowName(card), tagList(card.tags));
+    const rest = element("details", {}, element("summary", {}, "The whole row"));
+    rest.addEventListener("toggle", () => rest.append(wholeRow(card, choices)), { once: true });
+    return element("li", { className: "line" },
+      element("label", {}, tickBox(ticks[place], tag, place), element("div", {}, excerpts(card, choices), about)),
+      showsAllOf(card) ? [] : rest);
+  });
+  byId("rows").replaceChildren(element("ol", {}, lines));
+  byId("options").replaceChildren(quiet("Each row that is left unticked gets a no."));
+  showTicks();
+}
+
+const HINTS = {
+  "whole-row": "1\u20139 tick \u00b7 type to find a tag \u00b7 \u2191\u2193 scroll",
+  single: "\u2191\u2193 scroll",
+  list: "1\u20139 tick \u00b7 \u2191\u2193 scroll",
+};
+
+function showSheet(sheet) {
+  const { kind, questions } = sheet;
+  byId("asking").className = kind;
+  ({ "whole-row": showWholeRow, single: showSingle, list: showList })[kind](sheet);
+  byId("finder").hidden = kind !== "whole-row";
+  byId("yes").hidden = byId("no").hidden = kind !== "single";
+  byId("confirm").hidden = kind === "single";
+  byId("hint").textContent = HINTS[kind];
+  byId("reading").scrollTop = byId("options").scrollTop = 0;
+  // A whole row is read from its start, and a single tag is judged where its evidence is.
+  if (kind === "single") marksFor(questions[0].tag)[0]?.scrollIntoView({ block: "center" });
+}
+
+// Scroll a list on by one screen, and tell whether its last row had not been in view.
+function turnsThePage() {
+  const [pane, last] = [byId("reading"), byId("rows").querySelector(".line:last-child label")];
+  const isBelow = last.getBoundingClientRect().bottom > pane.getBoundingClientRect().bottom + 1;
+  if (isBelow) pane.scrollBy(0, 0.85 * pane.clientHeight);
+  return isBelow;
+}

@@ -1,0 +1,192 @@
+// The source of questions where a server keeps the answers. alone.js offers the same.
+const TOKEN = new URLSearchParams(location.search).get("token");
+// Not kept in the session's storage, which a duplicated tab would share.
+const TAB = crypto.getRandomValues(new Uint32Array(4)).join("-");
+const UNREACHABLE = "The server does not answer. Every answer that this page called saved is on disk. "
+  + "Start skml-weaklabel review again, and open the address that it prints.";
+const percent = (share) => `${Math.round(100 * share)}%`;
+const address = (route) => `${route}?token=${encodeURIComponent(TOKEN)}`;
+
+async function fetched(route, body) {
+  const request = body && { method: "POST", body: JSON.stringify({ tab: TAB, ...body }) };
+  const response = await fetch(address(route), request).catch(() => {
+    throw new Error(UNREACHABLE);
+  });
+  if (response.ok) return response;
+  const { detail } = await response.json().catch(() => ({ detail: UNREACHABLE }));
+  throw Object.assign(new Error(detail), { isConflict: response.status === 409 });
+}
+
+const ask = async (route, body = {}) => (await fetched(route, body)).json();
+
+let status = null;
+let aim = { aim: null, tag: null };
+let hasOfferedToGoOn = false;
+let pollTimer;
+
+function estimateInWords({ rate, low, high }) {
+  return `About ${percent(rate)} of the true tags are missing (${percent(low)} to ${percent(high)})`;
+}
+
+function showStatus(latest) {
+  status = latest;
+  const { measure, checked, singles, skipped } = status;
+  const isMeasured = "rate" in measure;
+  const counts = [`${counted(checked, "row")} checked`];
+  if (singles) counts.push(counted(singles, "single answer"));
+  if (skipped) counts.push(`${skipped} skipped`);
+  if (measure.isPicked) counts.push("skipped rows may sway the sample: see History");
+  else if (measure.rowsNeeded === 0) counts.push("enough to measure");
+  else if (isMeasured) counts.push(`about ${Number(measure.rowsNeeded.toPrecision(2))} more to measure`);
+  const headline = isMeasured ? estimateInWords(measure) : "The share of missing tags is not measured yet";
+  showMeter(headline, counts.join(" \u00b7 "), measure.low ?? 0, measure.high ?? 0, measure.rate);
+  byId("meter").ariaBusy = status.isUpdating;
+  showText("problem", status.problem);
+  tags.learn(status.madeTags);
+  pollIn(status.isUpdating ? 300 : 3000);
+}
+
+function pollIn(milliseconds) {
+  clearTimeout(pollTimer);
+  pollTimer = setTimeout(() => ask("status").then(showStatus, (error) => {
+    showText("problem", error.message);
+    pollIn(3000);
+  }), milliseconds);
+}
+
+// An answer that could not be saved waits in the browser, for when its question comes up again.
+const unsaved = {
+  all: new Map(kept.read("unsaved")),
+  nameOf: ({ key, tag }) => JSON.stringify([key, tag]),
+  set(questions, answers) {
+    questions.forEach((question, at) =>
+      answers?.[at] == null ? this.all.delete(this.nameOf(question)) : this.all.set(this.nameOf(question), answers[at]));
+    kept.write("unsaved", [...this.all]);
+  },
+  restore(question) {
+    const answer = this.all.get(this.nameOf(question));
+    if (answer === undefined) return question;
+    return { ...question, ticked: question.tag === null ? answer : answer ? [question.tag] : [] };
+  },
+};
+
+function turnTo(newAim, tag = null) {
+  flow.advance(() => (aim = { aim: newAim, tag }));
+}
+
+const resetPicker = tagFinder(byId("picker-search"), byId("picker-matches"),
+  (text) => (text ? tags.matching(text).map((tag) => ({ tag, text: tag }))
+    : status.neediest.map((tag, at) => ({ tag, text: tag, note: at ? "" : "seems to be missing most" }))),
+  (tag) => {
+    byId("picker").close();
+    turnTo("tag", tag);
+  });
+
+function pickATag() {
+  resetPicker();
+  byId("picker").showModal();
+}
+
+async function fetchCompleted({ target: button }) {
+  const [text, note] = [button.textContent, byId("results-note")];
+  Object.assign(button, { disabled: true, textContent: "Filling in the tags\u2026" });
+  try {
+    download(await (await fetched("completed")).blob(), REVIEW.completedName);
+    note.textContent = byId("last").textContent = `Look for ${REVIEW.completedName} in your downloads.`;
+  } catch (error) {
+    note.textContent = error.message;
+    showText("trouble", error.message);
+  }
+  Object.assign(button, { disabled: false, textContent: text });
+}
+
+const resultOffers = () => [
+  offer("Open the audit", () => open(address("audit"), "_blank", "noopener")),
+  offer("Download the completed file", fetchCompleted),
+];
+
+function pause(title, text, ...aims) {
+  const offers = {
+    mistakes: ["Mend the likeliest mistakes", () => turnTo("mistakes")],
+    tag: ["Mend one tag in many rows", pickATag],
+    sample: ["Check more random rows", () => turnTo("sample")],
+  };
+  const ways = aims.map((name, at) => offer(...offers[name], at ? "" : "primary"));
+  return { title, text, offers: [...ways, ...resultOffers()] };
+}
+
+function pauseAtTheEnd() {
+  if (status.isHalted) return pause("The data file has changed", "");
+  const left = "Rows that were skipped are in the history, and others may be on someone else's screen.";
+  if (aim.aim !== "tag") return pause("No row is left to check", left);
+  const why = status.isUpdating ? "If the tag is new, the model is still learning it." : left;
+  return pause("No row is left for this tag", why, "tag", "mistakes");
+}
+
+const source = {
+  reviewer: REVIEW.reviewer,
+
+  async next() {
+    const screen = await ask("next", aim);
+    aim = { aim: screen.aim, tag: screen.tag };
+    showStatus(screen.status);
+    for (const button of byId("aims").children) button.ariaPressed = button.dataset.aim === aim.aim;
+    if (!screen.questions.length) return pauseAtTheEnd();
+    if (aim.aim === "sample" && status.measure.rowsNeeded === 0 && !hasOfferedToGoOn) {
+      hasOfferedToGoOn = true;
+      const text = `${estimateInWords(status.measure)}. The range is a 95% interval.`;
+      return pause("That is enough to measure", text, "mistakes", "tag", "sample");
+    }
+    return sheetOf(screen.questions.map((question) => unsaved.restore(question)), aim.aim === "tag");
+  },
+
+  async answer(questions, answers, reviewer) {
+    const lines = questions.map(({ row, tag, chosen, suggested, version }, at) =>
+      ({ row, tag, chosen, suggested, version, answer: answers[at] }));
+    try {
+      showStatus(await ask("answer", { answers: lines, reviewer }));
+    } catch (error) {
+      if (!error.isConflict) unsaved.set(questions, answers);
+      throw error;
+    }
+    unsaved.set(questions, null);
+    return "Saved";
+  },
+
+  history: () => ask("history"),
+  reopen: ({ row, tag }) => ask("question", { row, tag }),
+
+  async showResults() {
+    const where = `Each answer is saved at once, in ${status.file}.`;
+    const estimate = "rate" in status.measure ? `${estimateInWords(status.measure)}. ` : "";
+    byId("results-text").textContent = estimate + where;
+    byId("results-offers").replaceChildren(...resultOffers());
+    showCommands("Or go on in the shell, in the folder where review was started:", await ask("commands"));
+  },
+
+  hasUnsaved: () => false,
+
+  onShow({ kind, questions }) {
+    Object.assign(byId("similar"), { open: false, hidden: kind === "list", row: questions[0].row });
+    byId("similar-rows").replaceChildren();
+  },
+};
+
+byId("similar").addEventListener("toggle", async () => {
+  const { open, row } = byId("similar");
+  if (!open) return;
+  const cards = await ask("similar", { row }).catch((error) => showText("problem", error.message));
+  if (!cards || row !== byId("similar").row) return;
+  const rows = cards.map((card) => wholeRow(card, [], "li"));
+  rows.forEach((item, at) => item.append(tagList(cards[at].tags)));
+  byId("similar-rows").replaceChildren(...(rows.length ? rows : [element("li", {}, quiet("No other row is like it."))]));
+  rows[0]?.scrollIntoView({ block: "nearest" });
+});
+
+for (const button of byId("aims").children) {
+  button.onclick = () => (button.dataset.aim === "tag" ? pickATag() : turnTo(button.dataset.aim));
+}
+
+addEventListener("pagehide", () => navigator.sendBeacon(address("leave"), JSON.stringify({ tab: TAB })));
+// A page that the browser kept and brings back has given up its rows.
+addEventListener("pageshow", (event) => event.persisted && flow.advance());

@@ -1,0 +1,107 @@
+// The tags that there are, and the box that finds one as a person types.
+const MOST_MATCHES = 30;
+const tagKey = (name) => name.normalize("NFKC").toUpperCase().toLowerCase().trim();
+const searchKey = (name) => tagKey(name).normalize("NFD").replace(/\p{M}/gu, "").replace(/[\s_-]+/g, " ");
+
+const tags = {
+  searchKeys: new Map(REVIEW.tags.names.map((name) => [name, searchKey(name)])),
+  keys: new Set(REVIEW.tags.names.map(tagKey)),
+  parents: new Map(REVIEW.tags.parents),
+
+  learn(names) {
+    for (const name of names) {
+      this.searchKeys.set(name, searchKey(name));
+      this.keys.add(tagKey(name));
+    }
+  },
+
+  ancestors(name) {
+    return (this.parents.get(name) ?? []).flatMap((parent) => [parent, ...this.ancestors(parent)]);
+  },
+
+  matching(text) {
+    const wanted = searchKey(text);
+    const ranked = [...this.searchKeys].map(([name, key]) =>
+      [name, tagKey(name) === tagKey(text) ? -1 : distance(wanted, key)]);
+    return ranked.filter(([, rank]) => rank < Infinity).sort((one, other) => one[1] - other[1])
+      .slice(0, MOST_MATCHES).map(([name]) => name);
+  },
+
+  // Why no tag can be made under a name, or nothing if one can.
+  faultOf(name) {
+    const { refusal, forbidden, noTag } = REVIEW.tags;
+    const sign = [...name].find((letter) => forbidden.includes(letter) || /\p{Cc}|\p{Cs}/u.test(letter));
+    if (refusal) return refusal;
+    if (sign) return `A tag in this file cannot hold ${JSON.stringify(sign)}.`;
+    if (name.endsWith(".")) return "A new tag cannot end with a full stop.";
+    const meansNoTag = new RegExp(`^(?:none|n/a|-|\\?|${noTag})$`).test(tagKey(name));
+    return meansNoTag ? "For a row that needs no tag, leave them all unticked." : "";
+  },
+};
+
+// Lower is better. A slip of the finger still finds its tag, and so makes no new one.
+function distance(wanted, key) {
+  if (key === wanted) return 0;
+  if (key.startsWith(wanted)) return 1;
+  if (key.includes(` ${wanted}`)) return 2;
+  if (wanted.split(" ").every((word) => key.includes(word))) return 3;
+  return wanted.length > 3 && beginsButForASlip(key, wanted) ? 4 : Infinity;
+}
+
+function beginsButForASlip(key, wanted) {
+  let same = 0;
+  while (wanted[same] === key[same]) same += 1;
+  const [typed, right] = [wanted.slice(same), key.slice(same)];
+  const swapped = typed.slice(1, 2) + typed[0] + typed.slice(2);
+  return right.startsWith(typed.slice(1)) || right.startsWith(swapped)
+    || right.slice(1).startsWith(typed) || right.slice(1).startsWith(typed.slice(1));
+}
+
+// Ties an input to a list. Each of optionsFor(text) has a `text`, and may have a `note` and a `tag`.
+function tagFinder(input, list, optionsFor, onPick) {
+  let options = [];
+  let active = 0;
+
+  function point(place) {
+    active = place;
+    [...list.children].forEach((item, at) => item.setAttribute("aria-selected", at === active));
+    input.setAttribute("aria-activedescendant", list.children[active]?.id ?? "");
+    list.children[active]?.scrollIntoView({ block: "nearest" });
+  }
+
+  function pick(option) {
+    if (option?.tag === undefined) return;
+    input.value = "";
+    onPick(option.tag);
+    refresh();
+  }
+
+  function refresh() {
+    options = optionsFor(input.value.trim());
+    list.replaceChildren(...options.map((option, at) => {
+      const item = element("li", { id: `${list.id}-${at}`, onclick: () => pick(option) },
+        element("bdi", {}, option.text), quiet(option.note ?? ""));
+      item.setAttribute("role", "option");
+      item.setAttribute("aria-disabled", option.tag === undefined);
+      return item;
+    }));
+    list.hidden = !options.length;
+    list.parentElement.classList.toggle("open", !list.hidden);
+    input.setAttribute("aria-expanded", !list.hidden);
+    point(0);
+  }
+
+  input.addEventListener("input", refresh);
+  input.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.isComposing || !options.length || !(step || event.key === "Enter")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (step) point((active + step + options.length) % options.length);
+    else if (!event.repeat) pick(options[active]);
+  });
+  return function reset() {
+    input.value = "";
+    refresh();
+  };
+}
