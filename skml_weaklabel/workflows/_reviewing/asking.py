@@ -15,7 +15,7 @@ from .journal import Journal, Said, Subject
 # Each has a digit on the keyboard.
 _ROWS_FOR_A_TAG = 8
 _N_SIMILAR = 5
-_LETTERS_IN_HISTORY = 280
+_LETTERS_IN_HISTORY = 200
 
 
 class Asking:

@@ -9,6 +9,7 @@ const flow = {
   past: null,
   isBusy: false,
   hasFailed: false,
+  hasSeenAll: false,
   readingTimer: null,
 
   // One thing at a time. What goes wrong is shown, and leaves the screen as it is.
@@ -33,15 +34,16 @@ const flow = {
 
   // Shows a sheet, or else a pause with its `title`, `text` and `offers`.
   show(screen, past = null) {
-    Object.assign(this, { sheet: screen.questions ? screen : null, past, hasFailed: false });
+    Object.assign(this, { sheet: screen.questions ? screen : null, past, hasFailed: false, hasSeenAll: false });
     showText("trouble", "");
     byId("asking").hidden = !this.sheet;
     byId("pause").hidden = Boolean(this.sheet);
     if (this.sheet) {
-      resetSearch();
+      search.close();
       source.onShow(screen);
       this.showPast();
       showSheet(screen);
+      this.noteWhatIsSeen();
     } else {
       byId("pause-title").textContent = screen.title;
       byId("pause-text").textContent = screen.text;
@@ -50,19 +52,19 @@ const flow = {
     }
     // The focus leaves the button, which Space or Enter would press again.
     byId(this.sheet ? "reading" : "pause").focus({ preventScroll: true, focusVisible: false });
-    this.allowAnswers(false);
-    clearTimeout(this.readingTimer);
-    this.readingTimer = setTimeout(() => this.allowAnswers(true), READING_TIME);
+    this.startReading();
   },
 
-  allowAnswers(areAllowed) {
-    for (const id of ANSWER_BUTTONS) byId(id).ariaDisabled = !areAllowed;
+  startReading() {
+    const disable = (isDisabled) => ANSWER_BUTTONS.forEach((id) => (byId(id).ariaDisabled = isDisabled));
+    disable(true);
+    clearTimeout(this.readingTimer);
+    this.readingTimer = setTimeout(() => disable(false), READING_TIME);
   },
 
   showPast() {
     const [question] = this.sheet.questions;
     byId("past").hidden = !this.past;
-    byId("confirm-text").textContent = this.past ? "Change" : "Confirm";
     if (!this.past) return;
     const who = question.reviewer ? ` by ${question.reviewer}` : "";
     const was = question.answer === null ? "Skipped" : question.tag === null ? "Checked" : question.answer ? "Yes" : "No";
@@ -79,11 +81,25 @@ const flow = {
   },
 
   hasUnfinishedBusiness() {
-    if (this.sheet.kind === "list") return turnsThePage();
-    if (!byId("search").value.trim()) return false;
-    byId("last").textContent = "Pick a tag for what you typed, or empty the box.";
-    byId("search").focus();
+    if (byId("search").value.trim()) {
+      byId("last").textContent = "Pick a tag for what you typed, or empty the box.";
+      byId("search").focus();
+      return true;
+    }
+    if (this.hasSeenAll) return false;
+    // What was never in view must not get a no.
+    search.close();
+    const pane = paneOf(this.sheet);
+    pane.scrollBy(0, 0.85 * pane.clientHeight);
+    this.noteWhatIsSeen();
+    this.startReading();
     return true;
+  },
+
+  noteWhatIsSeen() {
+    if (!this.sheet) return;
+    this.hasSeenAll ||= !hasMoreBelow(paneOf(this.sheet));
+    byId("confirm-text").textContent = !this.hasSeenAll ? "See the rest" : this.past ? "Change" : "Confirm";
   },
 
   async send(answers) {
@@ -170,23 +186,27 @@ const flow = {
 };
 
 function searchOptions(text) {
-  if (!text) return [];
   const [ticks] = flow.sheet.ticks;
   const options = tags.matching(text).map((tag) => ({ tag, text: tag, note: ticks.has(tag) ? "ticked" : "" }));
-  if (tags.keys.has(tagKey(text))) return options;
+  if (!text || tags.keys.has(tagKey(text))) return options;
   const fault = tags.faultOf(text);
   if (!fault) return [...options, { tag: text, text, note: "make a new tag" }];
   return options.length ? options : [{ text: `No such tag. ${fault}` }];
 }
 
-const resetSearch = tagFinder(byId("search"), byId("matches"), searchOptions, (tag) => {
+const search = tagFinder(byId("search"), byId("matches"), searchOptions, (tag) => {
+  search.close();
   setTick(flow.sheet.ticks[0], tag, true);
   showChoices(flow.sheet);
   // This also puts a phone's keyboard away.
   byId("reading").focus({ preventScroll: true, focusVisible: false });
   const item = [...byId("options").querySelectorAll("label bdi")].find((name) => name.textContent === tag);
-  requestAnimationFrame(() => item.scrollIntoView({ block: "nearest" }));
+  item.scrollIntoView({ block: "nearest" });
 });
+// An empty box lists the tags, for someone who does not know them yet.
+byId("search").onclick = search.open;
+byId("search").onblur = () => byId("search").value.trim() || search.close();
+byId("reading").onscroll = byId("options").onscroll = () => flow.noteWhatIsSeen();
 byId("search").placeholder = REVIEW.tags.refusal ? "Find another tag" : "Find another tag, or make one";
 
 // The second click of a double click would answer the next question.
@@ -198,28 +218,31 @@ byId("show-results").onclick = () => flow.openResults();
 byId("reviewer").value = source.reviewer;
 
 function leaveSearch() {
-  resetSearch();
+  search.close();
   byId("reading").focus({ preventScroll: true });
 }
 
 // What a key does on the screen as it is, if anything.
 function actionOf({ key, code, shiftKey, target }) {
   const kind = flow.sheet?.kind;
-  if (target === byId("search")) return { Escape: leaveSearch, Enter: () => flow.answer("confirm") }[key];
+  if (target === byId("search")) {
+    return { Escape: leaveSearch, ArrowDown: search.open, Enter: () => flow.answer("confirm") }[key];
+  }
   if (key === "ArrowLeft") return () => flow.back();
   if (!kind) return undefined;
   if (key === "ArrowRight") return () => flow.forward();
   if (key === "Escape") return () => flow.resume();
   if (key === "Enter") return target.closest("button:not(.words), summary") ? undefined : () => flow.answer("confirm");
   // On keyboards with other signs in these places, go by where the key is.
-  const digit = /^[1-9]$/.test(key) ? key : shiftKey ? null : /^Digit([1-9])$/.exec(code)?.[1];
-  if (digit) return () => tickBoxes()[digit - 1]?.click();
+  const digit = /^\d$/.test(key) ? key : shiftKey ? null : /^Digit(\d)$/.exec(code)?.[1];
+  if (digit === "0") return kind === "list" ? tickAll : undefined;
+  if (digit) return () => tickBoxes().find((box) => box.digit === Number(digit))?.click();
   if (kind === "single") {
     const letter = /^[ -~]+$/.test(key) ? key : code.replace("Key", "");
     const button = { y: "yes", n: "no", s: "skip" }[letter.toLowerCase()];
     return button && (() => flow.answer(button));
   }
-  return key === "/" && kind === "whole-row" ? () => byId("search").focus() : undefined;
+  return key === "/" && kind === "whole-row" ? search.open : undefined;
 }
 
 addEventListener("keydown", (event) => {

@@ -19,13 +19,13 @@ function setTick(ticks, tag, isOn) {
 
 const tickBoxes = () => [...byId("asking").querySelectorAll("input[type=checkbox]")];
 
-function tickBox(ticks, tag, place) {
-  const box = element("input", { type: "checkbox", isTicked: () => ticks.has(tag) });
+function tickBox(ticks, tag, digit) {
+  const box = element("input", { type: "checkbox", digit, isTicked: () => ticks.has(tag) });
   box.onchange = () => {
     setTick(ticks, tag, box.checked);
     showTicks();
   };
-  return [box, ...(place < MOST_KEYS ? [element("kbd", { ariaHidden: "true" }, `${place + 1}`)] : [])];
+  return [box, ...(digit >= 1 && digit <= MOST_KEYS ? [element("kbd", { ariaHidden: "true" }, `${digit}`)] : [])];
 }
 
 function showTicks() {
@@ -37,15 +37,19 @@ function showTicks() {
 
 function showChoices({ questions: [question], ticks: [ticks] }) {
   const { card, choices, suggested } = question;
-  for (const tag of ticks) {
+  // A handful of tags are quicker to tick than to find.
+  for (const tag of [...(tags.searchKeys.size <= MOST_KEYS ? tags.searchKeys.keys() : []), ...ticks]) {
     if (!choices.some((choice) => choice.tag === tag)) choices.push({ tag, words: [] });
   }
-  const groupOf = (tag) => (card.tags.includes(tag) ? "Recorded" : suggested.includes(tag) ? "Suggested" : "Added");
+  const groupOf = (tag) => (card.tags.includes(tag) ? "Recorded" : suggested.includes(tag) ? "Suggested" : "Other");
+  // Where the digits do not suffice, the suggestions get them, since most clicks go there.
+  const withoutDigit = Math.max(card.tags.length + suggested.length - MOST_KEYS, 0);
   const items = choices.flatMap((choice, place) => {
     const group = groupOf(choice.tag);
     const isNew = !tags.searchKeys.has(choice.tag);
     const item = element("div", { className: `choice ${group.toLowerCase()}` },
-      element("label", {}, tickBox(ticks, choice.tag, place), element("bdi", {}, choice.tag), isNew ? quiet("new") : []),
+      element("label", {}, tickBox(ticks, choice.tag, place + 1 - withoutDigit),
+        element("bdi", {}, choice.tag), isNew ? quiet("new") : []),
       wordsButton(choice));
     item.onpointerenter = () => pointAt(choice.tag);
     item.onpointerleave = () => pointAt(null);
@@ -53,6 +57,8 @@ function showChoices({ questions: [question], ticks: [ticks] }) {
     return beginsGroup ? [element("h3", { className: "quiet" }, group), item] : [item];
   });
   byId("options").replaceChildren(...(items.length ? items : [quiet("No tag is recorded or suggested.")]));
+  byId("options").className = "";
+  if (hasMoreBelow(byId("options"))) byId("options").className = "crowded";
   showTicks();
 }
 
@@ -72,6 +78,12 @@ function showSingle({ questions: [{ tag, card, choices, reason }] }) {
     ...(reason ? part("Why we ask", element("p", { id: "reason", dir: "auto" }, reason)) : []));
 }
 
+function tickAll() {
+  const wanted = tickBoxes().some((box) => !box.checked);
+  for (const box of tickBoxes()) if (box.checked !== wanted) box.click();
+  byId("reading").focus({ preventScroll: true, focusVisible: false });
+}
+
 function showList({ questions, ticks }) {
   byId("question").replaceChildren("Tick the rows to which ", tagChip(questions[0].tag), " applies");
   const lines = questions.map(({ tag, card, choices }, place) => {
@@ -79,11 +91,12 @@ function showList({ questions, ticks }) {
     const rest = element("details", {}, element("summary", {}, "The whole row"));
     rest.addEventListener("toggle", () => rest.append(wholeRow(card, choices)), { once: true });
     return element("li", { className: "line" },
-      element("label", {}, tickBox(ticks[place], tag, place), element("div", {}, excerpts(card, choices), about)),
+      element("label", {}, tickBox(ticks[place], tag, place + 1), element("div", {}, excerpts(card, choices), about)),
       showsAllOf(card) ? [] : rest);
   });
   byId("rows").replaceChildren(element("ol", {}, lines));
-  byId("options").replaceChildren(quiet("Each row that is left unticked gets a no."));
+  const all = element("button", { id: "tick-all", onclick: tickAll }, "Tick all, or none", element("kbd", {}, "0"));
+  byId("options").replaceChildren(quiet("Each row that is left unticked gets a no."), all);
   showTicks();
 }
 
@@ -96,20 +109,21 @@ const HINTS = {
 function showSheet(sheet) {
   const { kind, questions } = sheet;
   byId("asking").className = kind;
-  ({ "whole-row": showWholeRow, single: showSingle, list: showList })[kind](sheet);
   byId("finder").hidden = kind !== "whole-row";
   byId("yes").hidden = byId("no").hidden = kind !== "single";
   byId("confirm").hidden = kind === "single";
   byId("hint").textContent = HINTS[kind];
+  ({ "whole-row": showWholeRow, single: showSingle, list: showList })[kind](sheet);
   byId("reading").scrollTop = byId("options").scrollTop = 0;
   // A whole row is read from its start, and a single tag is judged where its evidence is.
   if (kind === "single") marksFor(questions[0].tag)[0]?.scrollIntoView({ block: "center" });
 }
 
-// Scroll a list on by one screen, and tell whether its last row had not been in view.
-function turnsThePage() {
-  const [pane, last] = [byId("reading"), byId("rows").querySelector(".line:last-child label")];
-  const isBelow = last.getBoundingClientRect().bottom > pane.getBoundingClientRect().bottom + 1;
-  if (isBelow) pane.scrollBy(0, 0.85 * pane.clientHeight);
-  return isBelow;
+// The part that scrolls through the things to tick.
+const paneOf = ({ kind }) => byId(kind === "list" ? "reading" : "options");
+
+function hasMoreBelow(pane) {
+  const last = [...pane.querySelectorAll("label")].at(-1)?.getBoundingClientRect();
+  // Its last line of text is in view well before its border is.
+  return Boolean(last) && last.bottom - 8 > pane.getBoundingClientRect().bottom;
 }

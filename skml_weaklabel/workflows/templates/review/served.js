@@ -24,21 +24,23 @@ let aim = { aim: null, tag: null };
 let hasOfferedToGoOn = false;
 let pollTimer;
 
-function estimateInWords({ rate, low, high }) {
-  return `About ${percent(rate)} of the true tags are missing (${percent(low)} to ${percent(high)})`;
+const range = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+
+function estimateInWords(measure) {
+  return `About ${percent(measure.rate)} of the true tags are missing (95% interval: ${range(measure)}).`;
 }
 
 function showStatus(latest) {
   status = latest;
   const { measure, checked, singles, skipped } = status;
   const isMeasured = "rate" in measure;
-  const counts = [`${counted(checked, "row")} checked`];
+  const counts = [`${checked.toLocaleString("en")} checked`];
   if (singles) counts.push(counted(singles, "single answer"));
   if (skipped) counts.push(`${skipped} skipped`);
   if (measure.isPicked) counts.push("skipped rows may sway the sample: see History");
   else if (measure.rowsNeeded === 0) counts.push("enough to measure");
-  else if (isMeasured) counts.push(`about ${Number(measure.rowsNeeded.toPrecision(2))} more to measure`);
-  const headline = isMeasured ? estimateInWords(measure) : "The share of missing tags is not measured yet";
+  else if (isMeasured) counts.push(`about ${Number(measure.rowsNeeded.toPrecision(2))} to go`);
+  const headline = `Missing tags: ${isMeasured ? `${percent(measure.rate)} (${range(measure)})` : "not measured yet"}`;
   showMeter(headline, counts.join(" \u00b7 "), measure.low ?? 0, measure.high ?? 0, measure.rate);
   byId("meter").ariaBusy = status.isUpdating;
   showText("problem", status.problem);
@@ -74,7 +76,7 @@ function turnTo(newAim, tag = null) {
   flow.advance(() => (aim = { aim: newAim, tag }));
 }
 
-const resetPicker = tagFinder(byId("picker-search"), byId("picker-matches"),
+const picker = tagFinder(byId("picker-search"), byId("picker-matches"),
   (text) => (text ? tags.matching(text).map((tag) => ({ tag, text: tag }))
     : status.neediest.map((tag, at) => ({ tag, text: tag, note: at ? "" : "seems to be missing most" }))),
   (tag) => {
@@ -83,8 +85,9 @@ const resetPicker = tagFinder(byId("picker-search"), byId("picker-matches"),
   });
 
 function pickATag() {
-  resetPicker();
+  picker.close();
   byId("picker").showModal();
+  picker.open();
 }
 
 async function fetchCompleted({ target: button }) {
@@ -134,8 +137,7 @@ const source = {
     if (!screen.questions.length) return pauseAtTheEnd();
     if (aim.aim === "sample" && status.measure.rowsNeeded === 0 && !hasOfferedToGoOn) {
       hasOfferedToGoOn = true;
-      const text = `${estimateInWords(status.measure)}. The range is a 95% interval.`;
-      return pause("That is enough to measure", text, "mistakes", "tag", "sample");
+      return pause("That is enough to measure", estimateInWords(status.measure), "mistakes", "tag", "sample");
     }
     return sheetOf(screen.questions.map((question) => unsaved.restore(question)), aim.aim === "tag");
   },
@@ -158,7 +160,7 @@ const source = {
 
   async showResults() {
     const where = `Each answer is saved at once, in ${status.file}.`;
-    const estimate = "rate" in status.measure ? `${estimateInWords(status.measure)}. ` : "";
+    const estimate = "rate" in status.measure ? `${estimateInWords(status.measure)} ` : "";
     byId("results-text").textContent = estimate + where;
     byId("results-offers").replaceChildren(...resultOffers());
     showCommands("Or go on in the shell, in the folder where review was started:", await ask("commands"));

@@ -1,5 +1,5 @@
 // The tags that there are, and the box that finds one as a person types.
-const MOST_MATCHES = 30;
+const MOST_MATCHES = 200;
 const tagKey = (name) => name.normalize("NFKC").toUpperCase().toLowerCase().trim();
 const searchKey = (name) => tagKey(name).normalize("NFD").replace(/\p{M}/gu, "").replace(/[\s_-]+/g, " ");
 
@@ -70,14 +70,11 @@ function tagFinder(input, list, optionsFor, onPick) {
   }
 
   function pick(option) {
-    if (option?.tag === undefined) return;
-    input.value = "";
-    onPick(option.tag);
-    refresh();
+    if (option?.tag !== undefined) onPick(option.tag);
   }
 
-  function refresh() {
-    options = optionsFor(input.value.trim());
+  function show(found) {
+    options = found;
     list.replaceChildren(...options.map((option, at) => {
       const item = element("li", { id: `${list.id}-${at}`, onclick: () => pick(option) },
         element("bdi", {}, option.text), quiet(option.note ?? ""));
@@ -91,7 +88,10 @@ function tagFinder(input, list, optionsFor, onPick) {
     point(0);
   }
 
+  const refresh = () => show(optionsFor(input.value.trim()));
   input.addEventListener("input", refresh);
+  // The input keeps the focus through a click, so the list does not close under it.
+  list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing || !options.length || !(step || event.key === "Enter")) return;
@@ -100,8 +100,14 @@ function tagFinder(input, list, optionsFor, onPick) {
     if (step) point((active + step + options.length) % options.length);
     else if (!event.repeat) pick(options[active]);
   });
-  return function reset() {
-    input.value = "";
-    refresh();
+  return {
+    open() {
+      refresh();
+      input.focus();
+    },
+    close() {
+      input.value = "";
+      show([]);
+    },
   };
 }

@@ -1,6 +1,6 @@
 // A row as it is read: its texts with the telling words marked, and its other columns.
 const SHORT_TEXT = 240;
-const EXCERPT = 280;
+const EXCERPT = 200;
 
 // Each place in a text that is marked, with the tags that it speaks for.
 function marksOf(choices, field) {
@@ -85,5 +85,5 @@ function wordsButton({ tag, words }) {
   };
   const title = "Show these words in the text";
   return element("button", { className: "words", title, onclick },
-    words.map(({ word }) => element("mark", { dir: "auto" }, word)));
+    element("span", {}, words.flatMap(({ word }) => [element("mark", { dir: "auto" }, word), " "])));
 }
