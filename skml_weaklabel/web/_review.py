@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import secrets
+import sys
 import threading
 import webbrowser
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from .. import workflows
@@ -16,6 +18,8 @@ from ._defaults import HOST, REVIEW_PORT
 
 if TYPE_CHECKING:
     from ..dataset import Dataset
+
+_SECONDS_OF_A_TURN = 0.0002
 
 
 def review(
@@ -86,7 +90,22 @@ def review(
         desk = open_desk()
         app = only_with_token(app_of(desk), token)
         # This is how a review ends.
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), _without_long_pauses():
             run(app, listener, host=HOST, allowed_hosts=(), on_ready=announce)
         desk.catch_up()
         return desk.commands()
+
+
+@contextmanager
+def _without_long_pauses() -> Iterator[None]:
+    """Keep the thread that updates the model from holding requests up."""
+    usual = sys.getswitchinterval()
+    # A request lets go of the interpreter dozens of times, and would wait 5 ms for it each time.
+    sys.setswitchinterval(_SECONDS_OF_A_TURN)
+    # The garbage collector stops all threads, so it should not go through the data and the model.
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(usual)

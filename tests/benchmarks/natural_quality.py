@@ -1,4 +1,4 @@
-"""Quality where people left the tags out. Parts: rows, cells, ranking, untagged, speed.
+"""Quality where people left the tags out. Parts: rows, enough, cells, ranking, untagged, speed.
 
 The method learns from `tags`. `full_tags` scores it, and plays the person who answers.
 The part `ranking` needs ``pip install cleanlab``.
@@ -19,6 +19,7 @@ from sklearn.model_selection import KFold
 
 from skml_weaklabel import Review
 from skml_weaklabel.metrics import f1_score
+from skml_weaklabel.workflows._reviewing.advice import is_enough
 
 from ..natural_splits import Split
 from ..real_data import SIX, load, load_table
@@ -56,6 +57,24 @@ def rows(seeds, draws):
     }
     by_set = pd.DataFrame(gains).groupby(table["set"], sort=False).agg(["mean", "min"])
     show("Gains, over the splits and on the worst one", by_set)
+
+
+def until_enough(name, seed, draws):
+    split, found = Split(name, seed), []
+    review = split.review()
+    for draw in range(draws):
+        for n_rows in range(10, len(split.y) + 1, 10):
+            told = split.checked(copy(review), n_rows, draw)
+            if is_enough(n_rows, told.missing_rate_interval_ or (0, 1)):
+                break
+        found.append({"rows": n_rows, **measured(split, told)})
+    return {"set": name, **pd.DataFrame(found).mean()}
+
+
+def enough(seeds, draws):
+    """Stopping when the interval is narrow could favour the samples in which it is too narrow."""
+    table = each_split(until_enough, SIX, seeds, draws).groupby("set", sort=False).mean()
+    show(f"Rows until review says enough; {draws * len(seeds)} draws a set", with_mean(table).T)
 
 
 def by_cells(name, seed, draws):
@@ -157,7 +176,7 @@ def with_mean(table):
     return pd.concat([table, table.mean().to_frame("mean").T])
 
 
-PARTS = {part.__name__: part for part in (rows, cells, ranking, untagged, speed)}
+PARTS = {part.__name__: part for part in (rows, enough, cells, ranking, untagged, speed)}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

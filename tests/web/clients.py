@@ -25,14 +25,26 @@ def post(app, body, query=""):
     return ask(app, "POST", "/predict" + query, json=body)
 
 
-@contextmanager
 def running_server(model, *flags):
     """Yield the process of ``serve`` on a free port of loopback, and its URL."""
-    command = [sys.executable, "-m", "skml_weaklabel", "serve", str(model), "--port", "0", *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as it:
+    return _running(["serve", str(model), "--port", "0", *flags])
+
+
+def running_review(file, *flags):
+    """The same for ``review``, which is started in the file's folder."""
+    return _running(["review", file.name, "--port", "0", "--no-browser", *flags], file.parent)
+
+
+@contextmanager
+def _running(arguments, folder=None):
+    command = [sys.executable, "-m", "skml_weaklabel", *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=folder, text=True, **pipes) as it:
         try:
-            line = it.stdout.readline()
-            assert line, it.stderr.read()
-            yield it, re.search(r"http://\S+", line)[0]
+            address = next(
+                filter(None, (re.search(r"http://\S+", line) for line in it.stdout)), None
+            )
+            assert address, it.stderr.read()
+            yield it, address[0]
         finally:
             it.kill()

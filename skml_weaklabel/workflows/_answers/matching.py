@@ -36,9 +36,13 @@ class Names:
     def __init__(self, names: Sequence[str], kind: str) -> None:
         self._names, self._kind = names, kind
         self._exact = {name.strip(): position for position, name in enumerate(names)}
-        self._alike = defaultdict(list)
-        for position, name in enumerate(names):
-            self._alike[essence(name)].append(position)
+
+    @cached_property
+    def _alike(self) -> dict[str | Decimal, list[int]]:
+        alike = defaultdict(list)
+        for position, name in enumerate(self._names):
+            alike[essence(name)].append(position)
+        return alike
 
     def __contains__(self, text: str) -> bool:
         return essence(self._bare(text)) in self._alike
@@ -46,10 +50,9 @@ class Names:
     def find(self, text: str, place: str, *, is_verbatim: bool = False) -> int | None:
         """Return the name's position, or None if the list lacks it."""
         bare = self._bare(text)
-        alike = self._alike.get(essence(bare), [])
         if bare in self._exact:
             return self._exact[bare]
-        if is_verbatim or not alike:
+        if is_verbatim or not (alike := self._alike.get(essence(bare))):
             return None
         if len(alike) > 1:
             candidates = " or ".join(repr(self._names[position]) for position in alike[:5])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.process import one_blas_thread
 from ...propensity import (
     Posterior,
     rows_by_mistake_in,
@@ -47,7 +48,9 @@ class Advice:
         """Return the advice under another session's answers. Only a new tag takes a new fit."""
         if session.made_tags != self._session.made_tags:
             return Advice.fitted(session)
-        return Advice(session, self._posterior.with_answers(session.answers), self.reasons)
+        # The other cores are for the requests and the browser.
+        with one_blas_thread():
+            return Advice(session, self._posterior.with_answers(session.answers), self.reasons)
 
     def suggested(self, row: int) -> list[str]:
         return [self.names[at] for at in suggested_labels(self._posterior, row, _N_SUGGESTED)]

@@ -19,7 +19,7 @@ async function fetched(route, body) {
 
 const ask = async (route, body = {}) => (await fetched(route, body)).json();
 
-let status = null;
+let state = null;
 let aim = { aim: null, tag: null };
 let hasOfferedToGoOn = false;
 let pollTimer;
@@ -31,8 +31,8 @@ function estimateInWords(measure) {
 }
 
 function showStatus(latest) {
-  status = latest;
-  const { measure, checked, singles, skipped } = status;
+  state = latest;
+  const { measure, checked, singles, skipped } = state;
   const isMeasured = "rate" in measure;
   const counts = [`${checked.toLocaleString("en")} checked`];
   if (singles) counts.push(counted(singles, "single answer"));
@@ -42,10 +42,10 @@ function showStatus(latest) {
   else if (isMeasured) counts.push(`about ${Number(measure.rowsNeeded.toPrecision(2))} to go`);
   const headline = `Missing tags: ${isMeasured ? `${percent(measure.rate)} (${range(measure)})` : "not measured yet"}`;
   showMeter(headline, counts.join(" \u00b7 "), measure.low ?? 0, measure.high ?? 0, measure.rate);
-  byId("meter").ariaBusy = status.isUpdating;
-  showText("problem", status.problem);
-  tags.learn(status.madeTags);
-  pollIn(status.isUpdating ? 300 : 3000);
+  byId("meter").ariaBusy = state.isUpdating;
+  showText("problem", state.problem);
+  tags.learn(state.madeTags);
+  pollIn(state.isUpdating ? 300 : 3000);
 }
 
 function pollIn(milliseconds) {
@@ -78,7 +78,7 @@ function turnTo(newAim, tag = null) {
 
 const picker = tagFinder(byId("picker-search"), byId("picker-matches"),
   (text) => (text ? tags.matching(text).map((tag) => ({ tag, text: tag }))
-    : status.neediest.map((tag, at) => ({ tag, text: tag, note: at ? "" : "seems to be missing most" }))),
+    : state.neediest.map((tag, at) => ({ tag, text: tag, note: at ? "" : "seems to be missing most" }))),
   (tag) => {
     byId("picker").close();
     turnTo("tag", tag);
@@ -119,10 +119,10 @@ function pause(title, text, ...aims) {
 }
 
 function pauseAtTheEnd() {
-  if (status.isHalted) return pause("The data file has changed", "");
+  if (state.isHalted) return pause("The data file has changed", "");
   const left = "Rows that were skipped are in the history, and others may be on someone else's screen.";
   if (aim.aim !== "tag") return pause("No row is left to check", left);
-  const why = status.isUpdating ? "If the tag is new, the model is still learning it." : left;
+  const why = state.isUpdating ? "If the tag is new, the model is still learning it." : left;
   return pause("No row is left for this tag", why, "tag", "mistakes");
 }
 
@@ -135,9 +135,9 @@ const source = {
     showStatus(screen.status);
     for (const button of byId("aims").children) button.ariaPressed = button.dataset.aim === aim.aim;
     if (!screen.questions.length) return pauseAtTheEnd();
-    if (aim.aim === "sample" && status.measure.rowsNeeded === 0 && !hasOfferedToGoOn) {
+    if (aim.aim === "sample" && state.measure.rowsNeeded === 0 && !hasOfferedToGoOn) {
       hasOfferedToGoOn = true;
-      return pause("That is enough to measure", estimateInWords(status.measure), "mistakes", "tag", "sample");
+      return pause("That is enough to measure", estimateInWords(state.measure), "mistakes", "tag", "sample");
     }
     return sheetOf(screen.questions.map((question) => unsaved.restore(question)), aim.aim === "tag");
   },
@@ -159,8 +159,8 @@ const source = {
   reopen: ({ row, tag }) => ask("question", { row, tag }),
 
   async showResults() {
-    const where = `Each answer is saved at once, in ${status.file}.`;
-    const estimate = "rate" in status.measure ? `${estimateInWords(status.measure)} ` : "";
+    const where = `Each answer is saved at once, in ${state.file}.`;
+    const estimate = "rate" in state.measure ? `${estimateInWords(state.measure)} ` : "";
     byId("results-text").textContent = estimate + where;
     byId("results-offers").replaceChildren(...resultOffers());
     showCommands("Or go on in the shell, in the folder where review was started:", await ask("commands"));
