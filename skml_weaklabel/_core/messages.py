@@ -26,7 +26,7 @@ class Option:
 
 
 #: How a user gets a random sample of rows to check.
-SUGGEST_ROWS = Option("suggest(aim='rows')", shell="suggest --aim rows")
+SUGGEST_ROWS = Option("suggest(aim='rows')", shell="review or suggest --aim rows")
 
 
 class Message(str):

@@ -8,7 +8,7 @@ from ..propensity import Model, Posterior
 
 _HOW_TO_MEASURE = Message(
     " To measure it, have a person check a random sample of rows, from ",
-    Option("Review.ask_rows", shell="suggest --aim rows"),
+    Option("Review.ask_rows", shell="review or suggest --aim rows"),
     ".",
 )
 

@@ -225,7 +225,7 @@ class Session:
             ". If they need no tag, pass ",
             empty,
             ". Or check about 30 rows from ",
-            Option("suggest(aim='rows', top=30)", shell="suggest --aim rows --top 30"),
+            Option("suggest(aim='rows', top=30)", shell="review or suggest --aim rows --top 30"),
             with_options(", and pass them as `answers=`."),
         )
 
