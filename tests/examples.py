@@ -4,6 +4,7 @@ import doctest
 import re
 import shlex
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from skml_weaklabel.workflows import suggest
 from .file_tagging import answer_truthfully
 from .public_estimators import PUBLIC
 from .workflows.answering import check_truthfully
+from .workflows.reviewing import check_rows, settled
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -47,9 +49,17 @@ def commands(code):
     return [shlex.split(match[1], comments=True) for match in found if match]
 
 
+def check_some_rows(desk):
+    """Here the reader checks rows in the browser, and presses Ctrl-C."""
+    check_rows(desk, 40)
+    settled(desk)
+    raise KeyboardInterrupt
+
+
 def run_commands(code):
     for command in commands(code):
-        assert main(command) == 0
+        with mock.patch("skml_weaklabel.web._reviewing.routes.app_of", check_some_rows):
+            assert main([*command, "--port", "0"] if command[0] == "review" else command) == 0
         if command[:2] == ["suggest", "tickets.csv"] and "rows" in command:
             # Here the reader fills in each row's right tags.
             check_truthfully(pd.read_csv(command[-1])).to_csv(command[-1], index=False)

@@ -88,9 +88,9 @@ def review(
         listening(HOST, port) as listener,
     ):
         desk = open_desk()
-        app = only_with_token(app_of(desk), token)
         # This is how a review ends.
         with suppress(KeyboardInterrupt), _without_long_pauses():
+            app = only_with_token(app_of(desk), token)
             run(app, listener, host=HOST, allowed_hosts=(), on_ready=announce)
         desk.catch_up()
         return desk.commands()

@@ -27,7 +27,8 @@ TIME_THE_NEXT_ROW = """() => {
     const wasUpdating = state.isUpdating;
     new MutationObserver((_, observer) => {
       observer.disconnect();
-      requestAnimationFrame(() => setTimeout(() => resolve([performance.now() - timeStamp, wasUpdating])));
+      const report = () => resolve([performance.now() - timeStamp, wasUpdating]);
+      requestAnimationFrame(() => setTimeout(report));
     }).observe(byId("rows"), { childList: true });
   }, { once: true, capture: true }));
 }"""

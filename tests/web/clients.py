@@ -1,6 +1,8 @@
 """Clients of an app in this process, and of the command in another."""
 
 import asyncio
+import csv
+import json
 import re
 import subprocess
 import sys
@@ -33,6 +35,12 @@ def running_server(model, *flags):
 def running_review(file, *flags):
     """The same for ``review``, which is started in the file's folder."""
     return _running(["review", file.name, "--port", "0", "--no-browser", *flags], file.parent)
+
+
+def saved_tags(file):
+    """Return each checked row's tags, as the answers beside a data file have them."""
+    with file.with_name("answers.csv").open(encoding="utf-8-sig", newline="") as lines:
+        return {line["id"]: set(json.loads(line["tags"])) for line in csv.DictReader(lines)}
 
 
 @contextmanager

@@ -104,7 +104,9 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
         return "" if is_tag else tag_key(name.removeprefix("'"))
 
     text, words = entry.cells[TAGS], ("", *AS_RECORDED, *NO_TAG, *_INSTEAD)
-    if word(text) == NOT_CHECKED:
+    # Our pages write tags as a list, which is always the whole of what was ticked.
+    is_from_a_page = sheet.has(NEW_TAGS)
+    if word(text) == NOT_CHECKED or (is_from_a_page and text == NOT_CHECKED):
         text, entry.is_answered = "", False
     names = typed_names(text, lambda name: word(name) in words, entry.place)
     said = set(map(word, names))
@@ -118,8 +120,7 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
     tags, unknown = found([name for name in names if word(name) not in words[1:]])
     if entry.is_answered and not names and text.replace(" ", "") != "[]":
         unknown = [text]
-    # Our pages write such a list, and it is always the whole of what was ticked.
-    replaces |= sheet.has(NEW_TAGS) and text.startswith("[")
+    replaces |= is_from_a_page and text.startswith("[")
     return _Check(entry, now, then, gone, shown, tags, unknown, keeps, replaces)
 
 

@@ -27,9 +27,9 @@ _N_TAGS_OFFERED = 12
 class Advice:
     """All that is slow is done on making one, which happens behind the page."""
 
-    def __init__(self, session: Session, posterior: Posterior, reasons: Reasons) -> None:
-        self._session, self._posterior, self.reasons = session, posterior, reasons
-        self.names: list[str] = session.data.label_names
+    def __init__(self, fitted: Session, posterior: Posterior, reasons: Reasons) -> None:
+        self._fitted, self._posterior, self.reasons = fitted, posterior, reasons
+        self.names: list[str] = fitted.data.label_names
         self.label_of = {name: label for label, name in enumerate(self.names)}
         self.rows_by_mistakes = rows_by_mistakes(posterior)
         self.measure = _measure(posterior)
@@ -45,12 +45,14 @@ class Advice:
         return cls(session, model.posterior, reasons)
 
     def updated(self, session: Session) -> "Advice":
-        """Return the advice under another session's answers. Only a new tag takes a new fit."""
-        if session.made_tags != self._session.made_tags:
+        """Return the advice under another session's answers. Only new tags take a new fit."""
+        then, now = _examples_of_made_tags(self._fitted), _examples_of_made_tags(session)
+        # Such a tag has no recorded row, so all that the learner can know of it is its answers.
+        if list(now) != list(then) or any(now[tag] >= max(2 * then[tag], 1) for tag in now):
             return Advice.fitted(session)
         # The other cores are for the requests and the browser.
         with one_blas_thread():
-            return Advice(session, self._posterior.with_answers(session.answers), self.reasons)
+            return Advice(self._fitted, self._posterior.with_answers(session.answers), self.reasons)
 
     def suggested(self, row: int) -> list[str]:
         return [self.names[at] for at in suggested_labels(self._posterior, row, _N_SUGGESTED)]
@@ -61,6 +63,11 @@ class Advice:
 
 def is_enough(n_sampled: int, interval: tuple[float, float]) -> bool:
     return n_sampled >= FEWEST_ROWS and interval[1] - interval[0] <= ENOUGH_WIDTH
+
+
+def _examples_of_made_tags(session: Session) -> dict[str, int]:
+    counts = dict(zip(session.data.label_names, session.answers.yes.getnnz(axis=0), strict=True))
+    return {tag: counts[tag] for tag in session.made_tags}
 
 
 def _measure(posterior: Posterior) -> dict[str, Any]:

@@ -59,6 +59,7 @@ function save() {
   download(new Blob(["\ufeff", REVIEW.header, ...lines], { type: "text/csv" }), name);
   work = { ...work, saved: work.said.map((said) => said?.answer ?? null), savedAs: name };
   store();
+  releaseFocus();
   byId("last").textContent = `Look for ${name} in your downloads. It replaces this page's earlier saves.`;
 }
 

@@ -7,21 +7,20 @@ const flow = {
   sheet: null,
   // While an earlier answer is open: the `items` of the history, its `place`, and the sheet `left`.
   past: null,
-  isBusy: false,
   hasFailed: false,
   hasSeenAll: false,
   readingTimer: null,
 
   // One thing at a time. What goes wrong is shown, and leaves the screen as it is.
   async run(work, failure = "") {
-    if (this.isBusy) return;
-    this.isBusy = true;
+    if (byId("asking").ariaBusy === "true") return;
+    byId("asking").ariaBusy = true;
     try {
       await work();
     } catch (error) {
       showText("trouble", failure + error.message);
     } finally {
-      this.isBusy = false;
+      byId("asking").ariaBusy = false;
     }
   },
 
@@ -50,8 +49,7 @@ const flow = {
       byId("pause-offers").replaceChildren(...screen.offers);
       byId("hint").textContent = "";
     }
-    // The focus leaves the button, which Space or Enter would press again.
-    byId(this.sheet ? "reading" : "pause").focus({ preventScroll: true, focusVisible: false });
+    releaseFocus();
     this.startReading();
   },
 
@@ -199,7 +197,7 @@ const search = tagFinder(byId("search"), byId("matches"), searchOptions, (tag) =
   setTick(flow.sheet.ticks[0], tag, true);
   showChoices(flow.sheet);
   // This also puts a phone's keyboard away.
-  byId("reading").focus({ preventScroll: true, focusVisible: false });
+  releaseFocus();
   const item = [...byId("options").querySelectorAll("label bdi")].find((name) => name.textContent === tag);
   item.scrollIntoView({ block: "nearest" });
 });
@@ -219,7 +217,7 @@ byId("reviewer").value = source.reviewer;
 
 function leaveSearch() {
   search.close();
-  byId("reading").focus({ preventScroll: true });
+  releaseFocus();
 }
 
 // What a key does on the screen as it is, if anything.
@@ -264,7 +262,7 @@ addEventListener("keydown", (event) => {
 // A dialog gives the focus back to the button that opened it, where Enter would open it again.
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("close", () => {
-    if (document.activeElement.closest("header") && flow.sheet) byId("reading").focus({ focusVisible: false });
+    if (document.activeElement.closest("header")) releaseFocus();
   });
 }
 

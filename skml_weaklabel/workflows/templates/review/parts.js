@@ -20,6 +20,11 @@ function showText(id, text) {
   byId(id).hidden = !text;
 }
 
+// Takes the focus off a button, which Space or Enter would press again.
+function releaseFocus() {
+  byId(byId("asking").hidden ? "pause" : "reading").focus({ preventScroll: true, focusVisible: false });
+}
+
 function showMeter(headline, progress, low, high, point) {
   byId("headline").textContent = headline;
   byId("progress").textContent = progress;

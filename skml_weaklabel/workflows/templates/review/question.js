@@ -81,7 +81,7 @@ function showSingle({ questions: [{ tag, card, choices, reason }] }) {
 function tickAll() {
   const wanted = tickBoxes().some((box) => !box.checked);
   for (const box of tickBoxes()) if (box.checked !== wanted) box.click();
-  byId("reading").focus({ preventScroll: true, focusVisible: false });
+  releaseFocus();
 }
 
 function showList({ questions, ticks }) {
