@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 #: What each extra installs.
@@ -43,6 +44,10 @@ def warn(message: str, category: type[WeakLabelWarning] = WeakLabelWarning) -> N
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "skml_weaklabel":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+#: Takes a notice. ``warn`` is one such; a page that shows its notices itself passes another.
+Notify = Callable[[str], None]
 
 
 def import_extra(module: str, extra: str) -> Any:

@@ -123,7 +123,7 @@ class Answers:
     def withdrawn(self) -> Sparse:
         """The cells that were no part of their row when that was first checked."""
         lines = self.where(self.verdict == WITHDRAWN)
-        return ones_at(Sparse((lines.verdict, (lines.row, lines.label)), self.shape))
+        return ones_at(Sparse((lines.verdict, (lines.row, lines.label)), self.shape) != 0)
 
     def impose(self, values: Matrix, above: Sparse | None = None) -> Matrix:
         return Verdicts(self.yes, self.no).impose(values, above)

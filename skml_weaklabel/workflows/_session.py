@@ -11,6 +11,7 @@ import pandas as pd
 
 from .._core.choices import UNTAGGED
 from .._core.messages import Message, Option, with_options
+from .._core.notices import warn
 from .._core.parameters import SEED, one_of
 from .._core.progress import ProgressBar
 from .._estimators.propensity import PropensityMixin, estimator_of
@@ -28,7 +29,7 @@ from ._answers.protecting import protect_answers
 from ._answers.rounds import require_earlier_rounds
 from ._answers.row_keys import tag_set
 from ._answers.sheet import AnswerFile
-from ._answers.tables import AnswerTable, made_tags
+from ._answers.tables import USUAL_JOURNAL, AnswerTable, is_journal, made_tags
 from ._settings import Settings
 
 _Face = TypeVar("_Face", bound=PropensityMixin)
@@ -63,6 +64,9 @@ class Session:
             given = [given]
         self.answer_files = [] if given is None else [Path(path).expanduser() for path in given]
         self._on_load, self._in_batches = on_load, in_batches
+        #: What reading the answers has brought to notice.
+        self.notices: list[str] = []
+        self._warns = True
         if any(is_same_file(path, self.file) for path in self.answer_files):
             advice = with_options(
                 "Give `answers=` the questions of suggest, once they are answered."
@@ -79,10 +83,23 @@ class Session:
         check_output(output, self.file, overwrite=overwrite)
 
     def with_answer_files(self, paths: Sequence[Path]) -> "Session":
-        """Return a session on the data as it was read here, which reads these files anew."""
+        """Return a session on the data as it was read here, which reads these files anew.
+
+        It only lists its ``notices``, since they would be repeated at each reading.
+        """
         other = Session(self.file, self.options | {"answers": paths})
-        vars(other)["_loaded"] = self._loaded
+        other._loaded, other._warns = self._loaded, False
         return other
+
+    @property
+    def has_forgotten_journal(self) -> bool:
+        """Whether ``review`` has left answers in this folder, and none were given."""
+        return not self.answer_files and is_journal(USUAL_JOURNAL)
+
+    def _notify(self, notice: str) -> None:
+        self.notices.append(notice)
+        if self._warns:
+            warn(notice)
 
     @cached_property
     def answer_tables(self) -> list[AnswerTable]:
@@ -150,12 +167,14 @@ class Session:
     @cached_property
     def answers_in_files(self) -> Answers:
         """Just those in the files, which may be one round that was kept back as a test."""
-        return answers_of(self.read_files, self._sample, self.labels)
+        return answers_of(self.read_files, self._sample, self.labels, self._notify)
 
     @cached_property
     def read_files(self) -> list[AnswerFile]:
-        tables = self.answer_tables
-        return [read_file(table, self._sample, self.labels, self.made_tags) for table in tables]
+        return [
+            read_file(table, self._sample, self.labels, self.made_tags, self._notify)
+            for table in self.answer_tables
+        ]
 
     @property
     def answer_counts(self) -> dict[str, int]:
@@ -182,6 +201,12 @@ class Session:
     @cached_property
     def model(self) -> Model:
         data, answers, own = self.data, self.answers, vars(self.settings)
+        if self._warns and self.has_forgotten_journal:
+            given = Option("answers", repr(str(USUAL_JOURNAL)), shell=f"--answers {USUAL_JOURNAL}")
+            unused = (
+                f"The answers in {USUAL_JOURNAL} are not used. If they are about this data, pass "
+            )
+            warn(Message(unused, given, "."))
         shared = {each.name: own[each.name] for each in fields(ModelSettings) if each.name in own}
         settings = ModelSettings(random_state=self.settings.seed, **shared | self.encoder_settings)
         rows = {"sample_weight": data.sample_weight, "groups": data.groups}

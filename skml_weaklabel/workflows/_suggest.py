@@ -20,7 +20,7 @@ from ..review import Review, last_questions
 from ._answers.columns import FOLLOWS
 from ._answers.protecting import protect_answers
 from ._answers.rounds import follows_cell
-from ._answers.written_tags import AS_RECORDED, NO_TAG
+from ._answers.written_tags import AS_RECORDED, NO_TAG, joined
 from ._commands import free_name
 from ._questions import for_a_spreadsheet, question_table, require_short_names, row_table
 from ._reviewing.page import page_with_questions
@@ -130,7 +130,8 @@ def suggest(
     review = session.review
     if aim in ROW_AIMS:
         rows = _ask_rows(session, top, ROW_AIMS[aim])
-        table = row_table(data, rows, last_questions(review), session.tag_set)
+        tag_set = joined([session.tag_set, *session.made_tags])
+        table = row_table(data, rows, last_questions(review), tag_set)
     else:
         cells = (
             review.ask(top, aim) if aim else review.missing(top, min_probability=min_probability)

@@ -92,7 +92,13 @@ def test_from_enough_rows_to_one_tag_and_the_results(profile, tickets):
         page = opened(profile, address)
         page.click("#similar summary")
         page.wait_for_selector("#similar-rows .row >> nth=4")
-        page.focus("#reading")
+        press(page, "6")
+        in_hand = row_on(page), ticked(page)
+        for aim in ("mistakes", "sample"):
+            page.click(f"[data-aim={aim}]")
+            ready(page)
+        assert (row_on(page), ticked(page)) == in_hand
+        press(page, "6")
         while not page.is_visible("#pause"):
             check_by_keys(page)
             page.wait_for_selector("#meter[aria-busy=false]")
@@ -116,7 +122,7 @@ def test_from_enough_rows_to_one_tag_and_the_results(profile, tickets):
         is_changed = ["doors" in TRUTH[name] for name in names] != completed["tags"][
             names
         ].str.contains("doors")
-        assert is_changed.tolist() == [False] * 7 + [True]
+        assert is_changed.tolist() == [False] * (len(names) - 1) + [True]
         with profile.expect_page() as tab:
             page.click("#results >> text=Open the audit")
         assert "of the true tags are missing" in tab.value.inner_text("#rate")

@@ -18,6 +18,13 @@ def test_a_row_shows_its_other_columns_and_leaves_out_empty_cells():
     assert card["details"] == [("floor", "3"), ("day", "2024-05-06")]
 
 
+def test_a_matrix_shows_a_few_features_in_full_and_of_many_those_that_are_there():
+    few = Cards(Dataset([[0, 2.5]], [[1]], feature_names=["wet", "size"])).card(0)
+    assert few["details"] == [("wet", "0"), ("size", "2.5")]
+    many = Cards(Dataset(sparse.csr_matrix([[1, 0, 3] + [0] * 30]), [[1]])).card(0)
+    assert many["details"] == [("features that are not 0", "x0, x2 3")]
+
+
 def test_a_row_of_sparse_arrays_shows_its_position_and_tags():
     card = Cards(Dataset(sparse.eye(2), sparse.eye(2), sparse_labels=True)).card(1)
     assert (card["name"], card["tags"]) == ("1 (counting from 0)", ["y1"])

@@ -1,6 +1,7 @@
 """What a served review hands out, and what it makes of the answers."""
 
 import io
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -74,13 +75,12 @@ def test_one_tag_goes_down_the_rows_and_its_answers_show_in_their_check(tickets)
             say(desk, whole, None)
         assert "doors" in whole["ticked"] and "doors" not in whole["card"]["tags"]
         say(desk, whole, ["urgent"])
-        assert desk.earlier_question((whole["row"], "doors"))["answer"] == ["urgent"]
-        with pytest.raises(ConflictError):
-            say(
-                desk,
-                first[0] | {"version": desk.earlier_question((whole["row"], "doors"))["version"]},
-                False,
-            )
+        assert [item["answer"] for item in desk.history() if item["row"] == whole["row"]] == [
+            ["urgent"]
+        ]
+        with pytest.raises(ConflictError) as conflict:
+            say(desk, first[0], False)
+        assert conflict.value.others[0]["answer"] == ["urgent"]
 
 
 def test_suggestions_follow_the_answers(tickets):
@@ -182,12 +182,55 @@ def test_a_new_tag_is_learned_and_reaches_every_command(tickets, tmp_path):
     assert "a sample of 80 checked" in found.review.summary()
     assert found.by_label.set_index("label")["missing"]["Lights"] >= len(given)
     train(tickets, tmp_path / "tagger.skml", answers=answers)
-    assert (
-        "Lights"
-        in load_model(tmp_path / "tagger.skml").tag(["A light flickers"], top_k=7)[0].values()
-    )
+    tagged = load_model(tmp_path / "tagger.skml").tag(["The light flickers"])
+    assert "Lights" in tagged["predicted"][0]
     # The rows alone are a test set too, without the single answer.
     assert evaluate(tmp_path / "tagger.skml", answers, all_rows=True).quality.n_rows == 80
+
+
+def test_rows_checked_before_a_tag_was_made_say_nothing_about_it(tickets):
+    texts, answers = pd.read_csv(tickets)["text"], tickets.with_name("answers.csv")
+    have_it = set(texts.index[texts.str.contains("(?i)light")])
+    with desk_for(tickets) as desk:
+        early = check_rows(desk, 60)
+        while (question := next_row(desk))["row"] not in have_it:
+            say(desk, question, TRUTH[question["card"]["name"]])
+        before = settled(desk)["measure"]
+        say(desk, question, [*TRUTH[question["card"]["name"]], "lights"])
+        status = settled(desk)
+        # The one row that had it on offer does not speak for all the others.
+        assert status["measure"]["rate"] == pytest.approx(before["rate"], abs=0.02)
+        assert len(status["notices"]) == 2 and all("'lights'" in own for own in status["notices"])
+        asked = []
+        for _ in range(4):
+            for question in desk.next("tab", "tag", "lights")["questions"]:
+                say(desk, question, question["row"] in have_it)
+                asked.append(question["card"]["name"])
+            settled(desk)
+        assert set(asked) & set(early)
+    completed = recover(tickets, tickets.with_name("completed.csv"), answers=answers).labels
+    assert set(completed[:, -1].nonzero()[0]) >= have_it
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_reading_the_answers_notices_reaches_the_page(tickets):
+    answers = tickets.with_name("answers.csv")
+    with desk_for(tickets) as desk:
+        check_rows(desk, 12)
+        assert settled(desk)["notices"] == []
+        answers.write_bytes(answers.read_bytes().replace(b'""doors""', b'""dors""'))
+        desk.catch_up()
+        status = settled(desk)
+    assert "rate" not in status["measure"] and "do not measure" in status["notices"][-1]
+
+
+def test_a_command_points_out_the_answers_that_it_was_not_given(tickets, monkeypatch):
+    monkeypatch.chdir(tickets.parent)
+    with desk_for(tickets) as desk:
+        check_rows(desk, 1)
+    with pytest.warns(UserWarning, match=r"answers\.csv are not used"):
+        audit("tickets.csv", "audit.html")
+    assert "review tickets.csv --answers answers.csv\"" in Path("audit.html").read_text("utf-8")
 
 
 def tags_in_bytes(content):

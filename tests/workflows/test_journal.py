@@ -3,6 +3,7 @@
 import errno
 import os
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -14,10 +15,11 @@ from skml_weaklabel.workflows._reviewing.journal import Journal
 from skml_weaklabel.workflows._session import Session
 
 from ..browser import AWKWARD_TEXTS
-from .answering import check_truthfully, tickets
+from .answering import check_truthfully, matrix, tickets
 from .reviewing import check_rows, desk_for, next_row, say, settled
 
 OWN_TAGS = ["=1+1", "a|b", "a", "b", "ok", "1.1", "1.10", 'say "hi", דחוף', "?"]
+#: The first is never on offer, as if it had been made after each row's check.
 MADE_TAGS = ["-new", "only", "007"]
 RECORDED = [[0, 1], [2, 3], [5], [], [4, 7]]
 ROW_ANSWERS = st.tuples(
@@ -44,27 +46,29 @@ def opened(path, has_ids):
 @given(st.lists(STEPS, min_size=1, max_size=10), st.booleans())
 def test_the_commands_read_what_was_said(tmp_path_factory, steps, has_ids):
     path = tmp_path_factory.mktemp("journal") / "answers.csv"
-    journal, said = opened(path, has_ids), {}
+    journal, log = opened(path, has_ids), []
     for row, (tag, answer), reviewer, restarts in steps:
-        journal.add([Said(row, tag, answer, "asked" if tag else "sampled", ["a"], reviewer)])
-        turns = said.setdefault((row, tag), [])
-        if turns and turns[-1][0] == reviewer:
-            turns.pop()
-        turns.append((reviewer, answer))
+        chosen = "asked" if tag else "sampled"
+        journal.add([Said(row, tag, answer, chosen, ["a"], reviewer, offered=MADE_TAGS[1:])])
+        own = [at for at, line in enumerate(log) if line[:2] == (row, tag)]
+        if own and log[own[-1]][3] == reviewer:
+            del log[own[-1]]
+        log.append((row, tag, answer, reviewer))
         journal = opened(path, has_ids) if restarts else journal
 
-    given_answers = {key: [a for _, a in turns if a is not None] for key, turns in said.items()}
-    standing = {key: answers[-1] for key, answers in given_answers.items() if answers}
-    session = journal.session()
-    names, found = session.data.label_names, (session.answers.yes - session.answers.no).toarray()
-    for row in range(5):
-        for label, tag in enumerate(names):
-            whole = standing.get((row, None))
-            expected = standing.get((row, tag)) if whole is None else tag in whole
-            assert found[row, label] == {True: 1, False: -1, None: 0}[expected]
-    for key, answer in standing.items():
-        again = opened(path, has_ids).standing[key].answer
-        assert again == answer if key[1] else set(again) == set(answer) <= set(names)
+    session, standing = journal.session(), opened(path, has_ids).standing
+    names = session.data.label_names
+    expected, last = np.zeros((5, len(names))), {}
+    for row, tag, answer, _ in (line for line in log if line[2] is not None):
+        last[row, tag] = answer
+        if tag is None:
+            expected[row] = [1 if n in answer else 0 if n == MADE_TAGS[0] else -1 for n in names]
+        else:
+            expected[row, names.index(tag)] = 1 if answer else -1
+    assert matrix(session.answers) == expected.tolist()
+    for (row, tag), answer in last.items():
+        again = standing[row, tag].answer
+        assert again == answer if tag else set(again) == set(answer)
     cells = pd.read_csv(path, dtype=str, keep_default_na=False).to_numpy().ravel()
     assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
 

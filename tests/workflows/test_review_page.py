@@ -149,8 +149,11 @@ def test_any_answer_can_be_changed_and_the_later_ones_stay(laptop, tickets):
     assert ticked(page) == in_hand
     press(page, *["ArrowLeft"] * 5, "ArrowRight")
     assert page.inner_text("#past-answer") == "2 of 5: Skipped"
-    press(page, "Enter", "ArrowLeft")
-    page.click("#skip")
+    press(page, "Enter", "ArrowLeft", "ArrowLeft", "6", "ArrowRight")
+    assert "You have changed this answer" in page.inner_text("#trouble")
+    press(page, "6")
+    page.click("#skip")  # It only moves on here.
+    page.click("#withdraw")
     del expected[rows[4]]
     tags, answers = read_back(tickets, saved(page))
     assert tags == expected and set(answers.chosen) == {SAMPLED}
@@ -202,6 +205,29 @@ def test_saves_are_told_apart_and_unsaved_answers_are_pointed_out(laptop, ticket
         names.append(saved(page).name)
         assert names[-1] in page.inner_text("#progress") and not page.evaluate(OBJECTS_TO_LEAVING)
     assert [name[-11:] for name in names] == ["-1-of-5.csv", "-2-of-5.csv"]
+
+
+@in_browser
+def test_an_older_save_never_overrules_a_newer_one(laptop, tickets):
+    path, table = page_of(tickets, top=2)
+    page = visit(laptop, path)
+    press(page, "Enter")
+    older = saved(page).rename("older.csv")
+    press(page, "ArrowLeft", *"lift", "Enter", "Enter")
+    assert "lift" in read_back(tickets, [saved(page), older])[0][table["row"][0]]
+
+
+@in_browser
+def test_a_tag_that_begins_with_a_digit_is_typed_and_ticks_no_other(laptop):
+    tags = ["bug|login", "2024|bug"] * 6
+    pd.DataFrame({"text": [f"row {row} of some" for row in range(12)], "tags": tags}).to_csv(
+        "rows.csv", index=False
+    )
+    page = visit(laptop, page_of("rows.csv", text="text")[0])
+    before = set(ticked(page))
+    assert page.locator(".choice kbd").all_text_contents() == ["1", "3", "4"]
+    press(page, *"2024", "Enter")
+    assert set(ticked(page)) == before | {"2024"}
 
 
 @in_browser

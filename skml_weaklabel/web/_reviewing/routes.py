@@ -48,8 +48,9 @@ def app_of(desk: Desk) -> Starlette:
     async def refusal(request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
             return JSONResponse({"detail": error.detail}, error.status_code)
-        status = 409 if isinstance(error, ConflictError) else 422
-        return JSONResponse({"detail": desk.worded(error)}, status)
+        if isinstance(error, ConflictError):
+            return JSONResponse({"detail": str(error), "others": error.others}, 409)
+        return JSONResponse({"detail": desk.worded(error)}, 422)
 
     routes = [
         Route("/", page),

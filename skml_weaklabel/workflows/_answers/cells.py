@@ -1,6 +1,5 @@
 """Reading a yes or a no to single cells."""
 
-from ..._core.notices import warn
 from ..._labels.answers import BLANK, NO, SAMPLED, WORDS, YES
 from ..._labels.known import Labels
 from ..._labels.tags import tag_key
@@ -33,7 +32,7 @@ def read_cells(sheet: Sheet, known: Labels) -> list[Entry]:
             continue
         cell = entry.question.row, label
         if verdicts.get(cell, verdict) != verdict:
-            warn(f"{entry.place} contradicts an answer above it. This later one stands.")
+            sheet.notify(f"{entry.place} contradicts an answer above it. This later one stands.")
         verdicts[cell] = verdict
         entry.lines = [entry.question._replace(verdict=verdict)]
         was_recorded = verdict_of(entry.cells.get(RECORDED, "")) == YES

@@ -10,7 +10,7 @@ ROW, KEY, CHECK = "row", "row_key", "row_check"
 LABEL, PROBABILITY, REASON, ANSWER = "label", "probability", "reason", "answer"
 #: A question about a whole row. Both kinds have ``recorded``.
 RECORDED, SUGGESTED, TAGS = "recorded", "suggested", "tags"
-#: A checksum of the tags that the data had when a row was shown.
+#: A checksum of the tags that the data had when a row was shown, and then the new ones on offer.
 TAG_SET = "tag_set"
 #: Those of a line's tags that the data lacks, and a reviewer made on purpose.
 NEW_TAGS = "new_tags"

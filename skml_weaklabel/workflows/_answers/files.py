@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..._core.arrays import Array
-from ..._core.notices import warn
+from ..._core.notices import Notify, warn
 from ..._labels.answers import Answers
 from ..._labels.known import Labels
 from ...dataset import Dataset, Sample
@@ -38,7 +38,11 @@ class AnsweredRows:
 
 
 def read_file(
-    table: AnswerTable, sample: Sample, known: Labels, made_tags: Sequence[str] = ()
+    table: AnswerTable,
+    sample: Sample,
+    known: Labels,
+    made_tags: Sequence[str] = (),
+    notify: Notify = warn,
 ) -> AnswerFile:
     """Set a file beside the data.
 
@@ -47,7 +51,7 @@ def read_file(
     """
     entries = []
     for part in table.parts():
-        sheet = Sheet(part, sample, made_tags)
+        sheet = Sheet(part, sample, made_tags, notify)
         own = (read_rows if sheet.is_about_rows else read_cells)(sheet, known)
         sheet.check_fit(own)
         entries += own
@@ -58,13 +62,15 @@ def read_file(
             if sheet.is_about_rows
             else f"yes or no in its column {ANSWER!r}"
         )
-        warn(f"{table.path} holds no answers. Write {wanted}, and save it.")
-    return AnswerFile(table.path, entries)
+        notify(f"{table.path} holds no answers. Write {wanted}, and save it.")
+    return AnswerFile(table.path, sorted(entries, key=lambda entry: entry.number))
 
 
-def answers_of(files: Sequence[AnswerFile], sample: Sample, known: Labels) -> Answers:
+def answers_of(
+    files: Sequence[AnswerFile], sample: Sample, known: Labels, notify: Notify = warn
+) -> Answers:
     """Return the answers in some files. They add up, and the later answer stands."""
-    return Answers.of_lines(known.shape, lines_of_files(files, sample.n_rows_in_file))
+    return Answers.of_lines(known.shape, lines_of_files(files, sample.n_rows_in_file, notify))
 
 
 def count_answers(answers: Answers) -> tuple[int, int]:

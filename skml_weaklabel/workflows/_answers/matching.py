@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..._core.arrays import Array
-from ..._core.notices import warn
+from ..._core.notices import Notify
 from ..._io.writing import unmark_formula
 from ...dataset import Dataset, Sample, joined_ids
 from .columns import ANSWER, CHECK, KEY, LABEL, OF_THE_DATA, ROW, TAGS, column
@@ -181,7 +181,7 @@ def _start(text: object) -> str:
     return " ".join(words)[:_COMPARED_CHARACTERS]
 
 
-def check_rows(as_asked: dict[int, str], sample: Sample, path: Path) -> None:
+def check_rows(as_asked: dict[int, str], sample: Sample, path: Path, notify: Notify) -> None:
     """Refuse answers whose identifiers now name other rows, and point out rows that were edited."""
     data = sample.data
     present = zip(as_asked, row_checks(data, as_asked), strict=True)
@@ -204,4 +204,4 @@ def check_rows(as_asked: dict[int, str], sample: Sample, path: Path) -> None:
             "file that the questions came from. If the rows are the same, and were only edited or "
             f"read with other columns, delete the column {CHECK!r}."
         )
-    warn(f"{found} Their answers stand. If those identifiers now name other rows, remove them.")
+    notify(f"{found} Their answers stand. If those identifiers now name other rows, remove them.")

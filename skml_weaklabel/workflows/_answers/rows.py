@@ -17,7 +17,6 @@ from .columns import (
     NEW_TAGS,
     RECORDED,
     SUGGESTED,
-    TAG_SET,
     TAGS,
     column,
 )
@@ -83,6 +82,7 @@ def read_rows(sheet: Sheet, known: Labels) -> list[Entry]:
             check.entry.is_garbled = any(_hides_a_tag(name, sheet) for name in check.unread)
     _refuse_a_row_in_parts(entries)
     _withdraw_newer_tags(checks, sheet)
+    _withdraw_made_tags(checks, sheet)
     return entries
 
 
@@ -141,22 +141,44 @@ def _settle(check: _Check, known: Labels) -> None:
 
 
 def _withdraw_newer_tags(checks: list[_Check], sheet: Sheet) -> None:
-    """If the data has gained tags, a row is no answer about those that the file never names.
-
-    A tag that a reviewer made is no such gain: it could have been made for any earlier row.
-    """
+    """If the data has gained tags, a row is no answer about those that the file never names."""
     names = [name for name in sheet.data.label_names if name not in sheet.made_tags]
     shown = set().union(*(own.shown for own in checks)) - set(map(tag_key, sheet.made_tags))
     without_gain = ("", tag_set(names), tag_set([*names, *shown]))
-    older = [own for own in checks if own.entry.cells.get(TAG_SET, "").lower() not in without_gain]
+    older = [own for own in checks if own.entry.tag_set[0].lower() not in without_gain]
     shown = set().union(*(own.shown for own in older))
     written = set().union(*(own.tags for own in older))
     newer = [
         at for at, name in enumerate(names) if at not in written and tag_key(name) not in shown
     ]
-    for entry in (own.entry for own in older if own.entry.lines):
+    for check in older:
+        _withdraw(check.entry, newer)
+
+
+def _withdraw_made_tags(checks: list[_Check], sheet: Sheet) -> None:
+    """A row is no answer about a tag that a reviewer made later, or for this very row.
+
+    Its yes stands all the same. But it is no part of the sample, which it would inflate.
+    """
+    made = set(map(tag_key, [*sheet.made_tags, *sheet.declared_tags]))
+    if not made:
+        return
+    keys = enumerate(map(tag_key, sheet.data.label_names))
+    labels = {key: label for label, key in keys if key in made}
+    # The data may have gained the made tags since, and later lines then had them all on offer.
+    present = tag_set(sheet.data.label_names)
+    for entry in (check.entry for check in checks):
+        checksum, *offered = entry.tag_set
+        if checksum.lower() != present:
+            _withdraw(entry, [labels[key] for key in labels.keys() - set(map(tag_key, offered))])
+
+
+def _withdraw(entry: Entry, labels: list[int]) -> None:
+    if entry.lines:
         # They come before the yeses, so that a parent of a written tag keeps its own.
-        entry.lines[1:1] = [entry.question._replace(label=tag, verdict=WITHDRAWN) for tag in newer]
+        entry.lines[1:1] = [
+            entry.question._replace(label=at, verdict=WITHDRAWN) for at in sorted(labels)
+        ]
 
 
 def _hides_a_tag(name: str, sheet: Sheet) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..._core.notices import warn
+from ..._core.notices import Notify, warn
 from ..._labels.answers import PRESUMED, SAMPLED, VOLUNTEERED, Line
 from .sheet import AnswerFile, Entry
 
@@ -12,7 +12,7 @@ _SLACK = 0.1
 _MOST_GARBLED = 0.03
 
 
-def lines_of_files(files: Sequence[AnswerFile], n_rows: int) -> list[Line]:
+def lines_of_files(files: Sequence[AnswerFile], n_rows: int, notify: Notify = warn) -> list[Line]:
     """Return each sample as blank lines in the order of its draws, and then all the answers."""
     # A sample may have been shared out among several people's files.
     samples: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
@@ -29,26 +29,28 @@ def lines_of_files(files: Sequence[AnswerFile], n_rows: int) -> list[Line]:
                 paths[key][str(path)] = None
     drawn = []
     for key, sample in samples.items():
-        _judge(sample, " and ".join(paths[key]), n_rows)
+        _judge(sample, " and ".join(paths[key]), n_rows, notify)
         sample.sort(key=lambda entry: entry.draw or ())
         drawn += [entry.question for entry in sample if entry.has_row and entry.has_label]
     drawn = [line for line in drawn if line.chosen != VOLUNTEERED]
     rounds = {line[:2]: line.round for line in sorted(drawn, key=lambda line: line.round)}
-    answers = [_dated([line for e in entries for line in e.lines], rounds) for _, entries in files]
-    return drawn + [line for lines in answers for line in lines]
+    for _, entries in files:
+        _give_rounds(entries, rounds)
+    answered = [entry for _, entries in files for entry in entries if entry.lines]
+    return drawn + [line for entry in _by_time(answered) for line in entry.lines]
 
 
-def _judge(sample: list[Entry], name: str, n_rows: int) -> None:
+def _judge(sample: list[Entry], name: str, n_rows: int, notify: Notify) -> None:
     """Change how a sample's lines were chosen, as far as edits to it or to the data require."""
     answered = [entry for entry in sample if entry.is_answered and entry.has_row]
     if not answered:
         return
     if fault := _fault(sample):
-        warn(f"{name}: {fault} The answers stand, but do not measure what is missing.")
+        notify(f"{name}: {fault} The answers stand, but do not measure what is missing.")
         _change(sample, chosen=VOLUNTEERED, weight=0.0)
         return
     if (draw := sample[0].draw) and n_rows > (1 + _SLACK) * draw.n_rows:
-        warn(
+        notify(
             f"{name}: the sample was drawn from {draw.n_rows} rows, and the data now has {n_rows}. "
             "The estimate holds only if the new rows were tagged like the old. To be sure, check "
             "a new sample without this one."
@@ -93,13 +95,25 @@ def _change(entries: list[Entry], **fields: object) -> None:
         entry.lines = [line._replace(**fields) for line in entry.lines]  # type: ignore[arg-type]
 
 
-def _dated(lines: list[Line], rounds: dict[tuple[int, int], int]) -> list[Line]:
+def _give_rounds(entries: list[Entry], rounds: dict[tuple[int, int], int]) -> None:
     """Give a round to a file's lines that have none, whatever the order of the files.
 
     No sample draws what has an answer. So a file that answers a draw came after it, and must not
     take it out of its sample. Any other file can count as known from the start.
     """
-    undated = [not line.round and line.chosen != PRESUMED for line in lines]
-    pairs = list(zip(lines, undated, strict=True))
-    after = max((rounds.get(line[:2], -1) for line, is_undated in pairs if is_undated), default=-1)
-    return [line._replace(round=after + 1) if is_undated else line for line, is_undated in pairs]
+    undated = [e for e in entries if not e.question.round and e.question.chosen != PRESUMED]
+    after = max((rounds.get(line[:2], -1) for e in undated for line in e.lines), default=-1)
+    _change(undated, round=after + 1)
+
+
+def _by_time(entries: list[Entry]) -> list[Entry]:
+    """Put each row's timed answers in order, so an older save never overrules a newer one."""
+    timed = defaultdict(list)
+    for place, entry in enumerate(entries):
+        if moment := entry.moment:
+            timed[entry.question.row].append((moment, place))
+    ordered = list(entries)
+    for pairs in timed.values():
+        for (_, place), (_, source) in zip(pairs, sorted(pairs), strict=True):
+            ordered[place] = entries[source]
+    return ordered

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..._core.messages import first_few
-from ..._core.notices import warn
+from ..._core.notices import Notify, warn
 from ..._labels.answers import (
     ASKED,
     BLANK,
@@ -34,6 +34,7 @@ from .columns import (
     RECORDED,
     REVIEWER,
     ROUND,
+    TAG_SET,
     TAGS,
     TIME,
     WEIGHT,
@@ -43,6 +44,7 @@ from .matching import NamedRows, Names, Rows, check_rows
 from .respelling import confusable, require_unconfused
 from .row_keys import lasting_ids
 from .tables import AnswerTable
+from .written_tags import parted
 
 # A file is refused if less than this share of its rows, or of its tags, is in the data.
 _LEAST_FIT = 0.2
@@ -76,6 +78,19 @@ class Entry:
     #: For each tag that it found missing, whether the data has recorded that since.
     finds: dict[int, bool] = field(default_factory=dict)
 
+    @property
+    def tag_set(self) -> list[str]:
+        """The checksum of the data's tags when it was shown, and then the made tags on offer."""
+        return parted(self.cells.get(TAG_SET, "")) or [""]
+
+    @property
+    def moment(self) -> datetime | None:
+        """When it was answered, if a page has noted that."""
+        with suppress(ValueError):
+            when = datetime.fromisoformat(self.cells.get(TIME, ""))
+            return when if when.tzinfo and KEY in self.cells else None
+        return None
+
 
 class AnswerFile(NamedTuple):
     path: Path
@@ -85,11 +100,19 @@ class AnswerFile(NamedTuple):
 class Sheet:
     """A table of answers of one kind, set beside the data."""
 
-    def __init__(self, answers: AnswerTable, sample: Sample, made_tags: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        answers: AnswerTable,
+        sample: Sample,
+        made_tags: Sequence[str] = (),
+        notify: Notify = warn,
+    ) -> None:
         path, table = answers.path, answers.cells
         self.path, self.sample, self.data = path, sample, sample.data
         #: The last of the data's labels, which its file lacks.
-        self.made_tags = made_tags
+        self.made_tags, self.notify = made_tags, notify
+        #: Those that this file says were made, even if the data has gained them since.
+        self.declared_tags = answers.declared_tags()
         self.tags = Names(self.data.label_names, "tag")
         #: All of the file's columns, as it spells them.
         self.columns = list(table.columns)
@@ -147,7 +170,7 @@ class Sheet:
         present = [entry for entry in answered if entry.has_row]
         checks = {e.question.row: e.cells[CHECK].lower() for e in present if e.cells.get(CHECK)}
         if checks:
-            check_rows(checks, self.sample, self.path)
+            check_rows(checks, self.sample, self.path, self.notify)
         lines = (line for entry in present for line in entry.lines)
         labels = {line.label for line in lines if line.verdict != WITHDRAWN} - {WHOLE_ROW}
         n_kept = {"row": len({entry.question.row for entry in present}), "tag": len(labels)}
@@ -174,7 +197,7 @@ class Sheet:
                 )
         if notes:
             n_used = sum(bool(entry.lines) for entry in answered)
-            warn(
+            self.notify(
                 f"{self.path}: of {len(answered)} answer(s), {', and '.join(notes)}. Those names "
                 f"are passed over, and {n_used} answer(s) are used. Correct any misspelling, and "
                 "give a new tag to one row of the data. What was deleted may stay in this file."
@@ -234,7 +257,7 @@ class Sheet:
     def _check_samples(self, entries: list[Entry]) -> None:
         claimed = [entry for entry in entries if tag_key(entry.cells.get(CHOSEN, "")) == SAMPLED]
         if any(entry.question.chosen not in (SAMPLED, PRESUMED) for entry in claimed):
-            warn(
+            self.notify(
                 f"{self.path}: single answers measure what is missing only with the columns "
                 f"{KEY!r}, {RECORDED!r}, {ROUND!r} and {WEIGHT!r} that suggest writes. These "
                 "answers stand, but measure nothing."

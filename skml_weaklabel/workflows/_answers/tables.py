@@ -12,6 +12,9 @@ from ...dataset import read_strings
 from .columns import ANSWER, KEY, LABEL, NEW_TAGS, TAGS, column
 from .written_tags import parted
 
+#: Where ``review`` writes unless it is told otherwise.
+USUAL_JOURNAL = Path("answers.csv")
+
 
 @dataclass(frozen=True, eq=False)
 class AnswerTable:
@@ -29,7 +32,7 @@ class AnswerTable:
         return all(column(self.cells, name) for name in (LABEL, ANSWER, TAGS, NEW_TAGS))
 
     def parts(self) -> list["AnswerTable"]:
-        """Return tables of one kind each. The rows come last, so a row's check stands."""
+        """Return tables of one kind each."""
         if not self.has_both_kinds:
             return [self]
         cells = self.cells.rename(columns={column(self.cells, TAGS): TAGS})
@@ -48,7 +51,10 @@ class AnswerTable:
 
 def is_journal(path: Path) -> bool:
     """Tell the file that ``review`` writes from other files of answers."""
-    return AnswerTable.read(path).has_both_kinds
+    try:
+        return AnswerTable.read(path).has_both_kinds
+    except (ValueError, OSError):
+        return False
 
 
 def made_tags(tables: Iterable[AnswerTable], names: Sequence[str]) -> list[str]:

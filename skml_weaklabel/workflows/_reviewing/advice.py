@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.messages import first_few
 from ..._core.process import one_blas_thread
 from ...propensity import (
     Posterior,
@@ -27,12 +28,15 @@ _N_TAGS_OFFERED = 12
 class Advice:
     """All that is slow is done on making one, which happens behind the page."""
 
-    def __init__(self, fitted: Session, posterior: Posterior, reasons: Reasons) -> None:
+    def __init__(
+        self, fitted: Session, posterior: Posterior, reasons: Reasons, notices: list[str]
+    ) -> None:
         self._fitted, self._posterior, self.reasons = fitted, posterior, reasons
         self.names: list[str] = fitted.data.label_names
         self.label_of = {name: label for label, name in enumerate(self.names)}
         self.rows_by_mistakes = rows_by_mistakes(posterior)
         self.measure = _measure(posterior)
+        self.notices = notices + _notices(posterior)
         expected = posterior.recording.cells.totals(posterior.for_asking * posterior.is_open)
         #: The tags that seem to be missing most often.
         self.neediest = [self.names[at] for at in np.argsort(-expected)[:_N_TAGS_OFFERED]]
@@ -42,7 +46,7 @@ class Advice:
         model = session.model
         reasons = Reasons(model.features, model.posterior.recording.labels)
         reasons.prepare()
-        return cls(session, model.posterior, reasons)
+        return cls(session, model.posterior, reasons, session.notices)
 
     def updated(self, session: Session) -> "Advice":
         """Return the advice under another session's answers. Only new tags take a new fit."""
@@ -52,7 +56,8 @@ class Advice:
             return Advice.fitted(session)
         # The other cores are for the requests and the browser.
         with one_blas_thread():
-            return Advice(self._fitted, self._posterior.with_answers(session.answers), self.reasons)
+            posterior = self._posterior.with_answers(session.answers)
+            return Advice(self._fitted, posterior, self.reasons, session.notices)
 
     def suggested(self, row: int) -> list[str]:
         return [self.names[at] for at in suggested_labels(self._posterior, row, _N_SUGGESTED)]
@@ -70,10 +75,30 @@ def _examples_of_made_tags(session: Session) -> dict[str, int]:
     return {tag: counts[tag] for tag in session.made_tags}
 
 
+def _notices(posterior: Posterior) -> list[str]:
+    def named(labels: Array) -> str:
+        return first_few([repr(str(name)) for name in posterior.space.names_or_numbers[labels]], 5)
+
+    answers, notices = posterior.answers, []
+    if posterior.measure.is_picked:
+        notices.append(
+            "Some sampled rows do not measure yet, since the skipped ones may be unlike the "
+            "others. Answer those in History, or check more rows."
+        )
+    if len(left_open := np.unique((answers.withdrawn > answers.yes + answers.no).indices)):
+        notices.append(
+            f"Rows that were checked before there was {named(left_open)} say nothing about that. "
+            "One tag goes over them too."
+        )
+    if len(unmeasured := posterior.measure.sample.unshown_labels):
+        notices.append(f"The interval leaves out {named(unmeasured)} until you sample more rows.")
+    return notices
+
+
 def _measure(posterior: Posterior) -> dict[str, Any]:
     """The rate is left out until a sample has measured it."""
     n_sampled, interval = len(posterior.measure.sample.rows), posterior.interval
-    found: dict[str, Any] = {"sampled": n_sampled, "isPicked": posterior.measure.is_picked}
+    found: dict[str, Any] = {"sampled": n_sampled}
     if interval is None:
         return found
     n_left = posterior.answers.shape[0] - len(posterior.answers.checked_rows)

@@ -39,18 +39,27 @@ class Asking:
     def n_checked(self) -> int:
         return len(self._journal.checked_rows | self._checked_before)
 
-    def choose(self, aim: str, tag: str | None, advice: Advice, held: set[int]) -> list[Said]:
+    def choose(self, aim: str, tag: str, advice: Advice, held: set[int]) -> list[Said]:
         """Return the next questions, as answers that are still blank."""
-        subjects = self._journal.standing
-        taken = held | self._passed_before | {row for row, own in subjects if own in (None, tag)}
         if aim == "tag":
-            ranked = advice.rows_for(tag) if tag and tag in advice.label_of else ()
-            rows = _first_free(ranked, taken, _ROWS_FOR_A_TAG)
-            return [Said(row, tag, None, ASKED) for row in rows]
+            return self._about_a_tag(tag, advice, held) if tag in advice.label_of else []
+        taken = held | self._passed_before
+        taken |= {row for row, own in self._journal.standing if own is None}
         is_sample = aim == "sample"
         rows = _first_free(self._sample_order if is_sample else advice.rows_by_mistakes, taken, 1)
         chosen = SAMPLED if is_sample else ASKED
         return [Said(row, None, None, chosen, advice.suggested(row)) for row in rows]
+
+    def _about_a_tag(self, tag: str, advice: Advice, held: set[int]) -> list[Said]:
+        """The advice may be older than the latest answers, so the journal has its say too."""
+        journal = self._journal
+        done = {
+            said.row
+            for said in journal.standing.values()
+            if said.tag == tag or (said.tag is None and journal.settles(said, tag))
+        }
+        rows = _first_free(advice.rows_for(tag), held | done, _ROWS_FOR_A_TAG)
+        return [Said(row, tag, None, ASKED) for row in rows]
 
     def question(self, said: Said, advice: Advice) -> Json:
         card, present = self._cards.card(said.row), self._present_tags(said.row)
@@ -61,24 +70,18 @@ class Asking:
             "key": self._journal.key(said.row),
             "chosen": SAMPLED if said.chosen == SAMPLED else ASKED,
             "suggested": suggested,
-            "version": self._journal.version(said.subject),
+            "version": self._journal.version(said.row),
             "ticked": present,
             "choices": choices(tags, said.row, card, advice.reasons, advice.label_of),
         }
 
     def earlier_question(self, subject: Subject, advice: Advice) -> Json:
-        """Return a question with its answer. A row's check stands over single answers about it."""
-        row = subject[0]
-        said = self._journal.standing.get(
-            (row, None) if row in self._journal.checked_rows else subject
-        )
-        if said is None:
+        if subject not in self._journal.standing:
             raise ValueError("That question has no answer yet.")
-        return self.question(said, advice)
+        return self.question(self._journal.standing[subject], advice)
 
     def history(self) -> list[Json]:
-        checked, answers = self._journal.checked_rows, self._journal.standing.values()
-        shown = (said for said in answers if said.tag is None or said.row not in checked)
+        shown = self._journal.in_force()
         return [_outcome(said) | {"card": self._short_card(said.row)} for said in shown]
 
     def similar(self, row: int, advice: Advice) -> list[Json]:
@@ -92,14 +95,13 @@ class Asking:
 
     def _present_tags(self, row: int) -> list[str]:
         """Return a row's recorded tags, as the answers so far have left them."""
-        standing = self._journal.standing
-        if (whole := standing.get((row, None))) and isinstance(whole.answer, list):
-            return whole.answer
         before = corrected_tags(self._cards.recorded(row), row, self._answers, self._names)
         has = dict.fromkeys(before, True)
-        for (own, tag), said in standing.items():
-            if own == row and tag is not None and said.answer is not None:
-                has[tag] = bool(said.answer)
+        for said in self._journal.about(row):
+            if isinstance(said.answer, list):
+                has = dict.fromkeys(said.answer, True)
+            elif said.tag is not None and said.answer is not None:
+                has[said.tag] = said.answer
         return [tag for tag, is_there in has.items() if is_there]
 
     def _short_card(self, row: int) -> Json:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import ones_at
+from ..._core.arrays import ones_at, to_dense
+from ..._core.messages import first_few
 from ..._labels.answers import YES, Answers
 from ...dataset import Dataset
 from ...review import Reasons, word_spans
@@ -15,6 +16,7 @@ from ...review import Reasons, word_spans
 Json = dict[str, Any]
 
 _MOST_DETAILS = 20
+_MOST_FEATURES = 200
 # More marks of one word say nothing new, and would swell the page.
 _MOST_MARKS = 10
 
@@ -29,6 +31,8 @@ class Cards:
         self._texts = {n: own.array for n, own in columns.items() if data.roles.get(n) == "text"}
         self._others: dict[str, Any] = {} if self._ids else dict(data.identifiers)
         self._others |= {n: own.array for n, own in columns.items() if n not in self._texts}
+        self._matrix = None if isinstance(data.X, pd.DataFrame) else data.X
+        self._feature_names = data.feature_names
 
     def recorded(self, row: int) -> list[str]:
         start, end = self._recorded.indptr[row : row + 2]
@@ -43,8 +47,21 @@ class Cards:
             "name": self._ids[row] if self._ids else f"{row} (counting from 0)",
             "tags": self.recorded(row),
             "fields": _filled(self._texts, row),
-            "details": _filled(self._others, row)[:_MOST_DETAILS],
+            "details": (_filled(self._others, row) + self._features(row))[:_MOST_DETAILS],
         }
+
+    def _features(self, row: int) -> list[tuple[str, str]]:
+        """Return a matrix's values, or of many, such as words, those that are not 0."""
+        if self._matrix is None:
+            return []
+        values, names = to_dense(self._matrix[[row]])[0], self._feature_names
+        if len(names) <= _MOST_DETAILS:
+            return [(name, _as_text(value)) for name, value in zip(names, values, strict=True)]
+        there = [
+            names[at] + ("" if values[at] == 1 else f" {values[at]:.4g}")
+            for at in values.nonzero()[0]
+        ]
+        return [("features that are not 0", first_few(there, _MOST_FEATURES))]
 
 
 def corrected_tags(recorded: list[str], row: int, answers: Answers, names: list[str]) -> list[str]:

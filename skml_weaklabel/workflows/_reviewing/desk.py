@@ -11,6 +11,7 @@ from ..._core.messages import for_shell, printable
 from ..._io.writing import is_stream
 from ..._labels.answers import SAMPLED
 from ...dataset import Dataset
+from .._answers.tables import USUAL_JOURNAL
 from .._commands import next_steps
 from .._session import Session
 from .advice import Advice
@@ -27,7 +28,12 @@ from .updates import Updates
 
 
 class ConflictError(Exception):
-    """Someone else has answered a question since it was shown."""
+    """Someone else has answered about some rows since they were shown."""
+
+    def __init__(self, others: list[Json]) -> None:
+        super().__init__("This was answered elsewhere meanwhile.")
+        #: The latest answer about each such row, as a question from the history.
+        self.others = others
 
 
 @contextmanager
@@ -38,7 +44,7 @@ def claim_desk(
     on_load: Callable[[Dataset], object] | None = None,
 ) -> Iterator[Callable[[], "Desk"]]:
     """Claim the last file of answers, and yield the function that reads the data and fits."""
-    answers = options.get("answers") or "answers.csv"
+    answers = options.get("answers") or USUAL_JOURNAL
     *files, path = Session(file, options | {"answers": answers}).answer_files
     earlier = Session(file, options | {"answers": files}, on_load)
     if is_stream(earlier.file):
@@ -60,7 +66,7 @@ class Desk:
         session = self._journal.open()
         self._updates = Updates(Advice.fitted(session), self._journal.session)
         self._asking = Asking(earlier, self._journal, reviewer)
-        self._tags, self._holds = Tags(session.data), Holds()
+        self._tags, self._holds = Tags(session), Holds()
 
     def page(self) -> str:
         file, tags = self._earlier.file, self._tags.for_the_page()
@@ -71,7 +77,9 @@ class Desk:
         if aim is None:
             aim, tag = self._last_aim()
         advice, held = self._updates.advice, self._holds.of_others(tab)
-        chosen = [] if self._data_file.has_changed else self._asking.choose(aim, tag, advice, held)
+        chosen = (
+            [] if self._data_file.has_changed else self._asking.choose(aim, tag or "", advice, held)
+        )
         self._holds.give(tab, (said.row for said in chosen))
         questions = [self._asking.question(said, advice) for said in chosen]
         return {"aim": aim, "tag": tag, "questions": questions, "status": self.status(tab)}
@@ -80,11 +88,15 @@ class Desk:
         """Put answers on disk. ``versions`` are those that their questions came with."""
         self.catch_up()
         answers = list(map(self._checked, answers))
-        if len({said.subject for said in answers}) < len(answers):
-            raise ValueError("A question has two answers. Send one.")
-        pairs = zip(answers, versions, strict=True)
-        if changes := [said for said, version in pairs if self._is_a_change(said, version)]:
-            self._journal.add(changes)
+        if len({said.row for said in answers}) < len(answers):
+            raise ValueError("A row has two answers. Send one.")
+        shown = {said.row: version for said, version in zip(answers, versions, strict=True)}
+        changes, journal = list(filter(self._is_a_change, answers)), self._journal
+        if rows := [said.row for said in changes if shown[said.row] != journal.version(said.row)]:
+            latest = (said for row in rows for said in journal.about(row)[-1:])
+            raise ConflictError([self.earlier_question(said.subject) for said in latest])
+        if changes:
+            journal.add(changes)
             self._take_in(changes)
 
     def earlier_question(self, subject: Subject) -> Json:
@@ -102,7 +114,7 @@ class Desk:
         # Read in this order: once no update runs, the advice is the latest.
         is_updating, advice = self._updates.is_running, self._updates.advice
         journal = self._journal
-        others = [s for s in journal.standing.values() if s.row not in journal.checked_rows]
+        others = [said for said in journal.in_force() if not isinstance(said.answer, list)]
         n_skipped = sum(said.answer is None for said in others)
         return {
             "file": printable(str(journal.path)),
@@ -115,6 +127,7 @@ class Desk:
             "madeTags": self._tags.made,
             "isHalted": self._data_file.has_changed,
             "problem": self._problem(),
+            "notices": [self.worded(notice) for notice in advice.notices],
         }
 
     def leave(self, tab: str) -> None:
@@ -134,8 +147,8 @@ class Desk:
     def completed(self) -> bytes:
         return completed_file(self._journal.session())
 
-    def worded(self, error: Exception) -> str:
-        """Return an error's text as the command would print it."""
+    def worded(self, error: Exception | str) -> str:
+        """Return an error or a notice as the command would print it."""
         if isinstance(error, OSError) and error.filename:
             return f"{error.filename}: {error.strerror}."
         flags = {*vars(self._earlier.settings), *self._earlier.reading}
@@ -155,17 +168,15 @@ class Desk:
             raise ValueError("Only whole rows are sampled.")
         tag = None if said.tag is None else self._tags.spelt([said.tag])[0]
         answer = self._tags.spelt(said.answer) if isinstance(said.answer, list) else said.answer
-        return replace(said, tag=tag, answer=answer, reviewer=said.reviewer.strip())
+        offered, reviewer = list(self._tags.made), said.reviewer.strip()
+        return replace(said, tag=tag, answer=answer, reviewer=reviewer, offered=offered)
 
-    def _is_a_change(self, said: Said, version: str) -> bool:
-        """Tell whether an answer must be written. Refuse one that would overrule another unseen."""
-        standing = self._journal.standing.get(said.subject)
-        if standing and _as_a_set(standing.answer) == _as_a_set(said.answer):
-            return False
-        is_settled = said.tag is not None and said.row in self._journal.checked_rows
-        if is_settled or version != self._journal.version(said.subject):
-            raise ConflictError("Someone else has answered this meanwhile.")
-        return True
+    def _is_a_change(self, said: Said) -> bool:
+        """A page whose reply got lost sends the same answer again."""
+        return not any(
+            latest.tag == said.tag and _as_a_set(latest.answer) == _as_a_set(said.answer)
+            for latest in self._journal.about(said.row)[-1:]
+        )
 
     def _take_in(self, answers: Iterable[Said]) -> None:
         for said in answers:

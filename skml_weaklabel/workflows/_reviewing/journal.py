@@ -4,7 +4,7 @@ The file is replaced as a whole at each answer. So neither a kill nor a full dis
 line in it, and other commands can read it at any time.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..._io.writing import atomic_file, csv_lines, unmark_formula
-from ..._labels.answers import SAMPLED, WHOLE_ROW, YES
+from ..._labels.answers import SAMPLED, WHOLE_ROW, WITHDRAWN, YES
 from .._answers import columns as named
 from .._answers.choosing import Draw
 from .._answers.respelling import confusable
@@ -49,6 +49,10 @@ class Said:
     suggested: Sequence[str] = ()
     reviewer: str = ""
     time: str = ""
+    #: The made tags that were on offer. A row's answer denies no other made tag.
+    offered: Sequence[str] = ()
+    #: The tags that a line from the file says nothing about, since they came after it.
+    left_open: Collection[str] = ()
 
     @property
     def subject(self) -> Subject:
@@ -98,10 +102,7 @@ class Journal:
         self._cards, self._keys, self._shown = Cards(data), row_keys(data), row_columns(data)
         self._has_ids, self._twins = bool(lasting_ids(data)), confusable(data.label_names)
         self._own_tags = set(data.label_names) - set(earlier.made_tags)
-        self._constants = {
-            named.TAG_SET: earlier.tag_set,
-            named.FOLLOWS: follows_cell(earlier.read_files),
-        }
+        self._tag_set, self._follows = earlier.tag_set, follows_cell(earlier.read_files)
         self._columns = [named.ROW, *self._shown, *_OUR_COLUMNS]
 
     def session(self) -> Session:
@@ -122,11 +123,26 @@ class Journal:
     def key(self, row: int) -> str:
         return self._keys[row]
 
-    def version(self, subject: Subject) -> str:
-        """Return a text that changes with each answer to a subject."""
-        if subject not in self._last_line:
-            return ""
-        return self._lines[self._last_line[subject]].cells[named.TIME] or "undated"
+    def about(self, row: int) -> list[Said]:
+        """Return what stands for a row and for its single tags, the latest last."""
+        own = (said for said in self.standing.values() if said.row == row)
+        return sorted(own, key=lambda said: said.time)
+
+    def in_force(self) -> list[Said]:
+        """Return all that stands, without the single answers that a row's check has replaced."""
+        checked_at = {row: self.standing[row, None].time for row in self.checked_rows}
+        return [
+            said for said in self.standing.values() if said.time >= checked_at.get(said.row, "")
+        ]
+
+    def version(self, row: int) -> str:
+        """Return a text that changes with each answer about a row."""
+        return " ".join(said.time for said in self.about(row))
+
+    def settles(self, said: Said, tag: str) -> bool:
+        """Tell whether a row's line leaves nothing to ask about a tag."""
+        was_there = tag in self._own_tags or tag in said.offered
+        return tag in said.tags or (was_there and tag not in said.left_open)
 
     def catch_up(self) -> bool:
         """Take in another program's edits, put back any line that it dropped, and tell if it did.
@@ -151,7 +167,7 @@ class Journal:
         A person's correction replaces their own line. Someone else's line stays above the new one.
         """
         lines, current = list(self._lines), self._round
-        time = datetime.now(UTC).isoformat(timespec="milliseconds")
+        time = datetime.now(UTC).isoformat(timespec="microseconds")
         for said in (replace(each, time=time) for each in answers):
             cells = self._cells(said)
             if (place := self._last_line.get(said.subject)) is None:
@@ -160,8 +176,12 @@ class Journal:
                 current = current._replace(n_questions=current.n_questions + 1)
                 lines.append(self._line(cells | self._choosing(current), said))
                 continue
-            before = lines[place].cells
+            before, standing = lines[place].cells, self.standing[said.subject]
             cells |= {name: before.get(name, "") for name in _OF_THE_QUESTION}
+            if isinstance(standing.answer, list):
+                # People go back only to the rows that have a new tag, which is no sample of it.
+                cells[named.TAG_SET] = before[named.TAG_SET]
+                said = replace(said, offered=standing.offered)
             if before[named.REVIEWER] == said.reviewer:
                 lines[place] = self._line(before | cells, said)
             else:
@@ -173,11 +193,12 @@ class Journal:
         row, answer = said.row, said.answer
         cells = {named.ROW: row, **{name: own[row] for name, own in self._shown.items()}}
         cells |= {named.REVIEWER: said.reviewer, named.TIME: said.time, named.CHOSEN: said.chosen}
-        cells |= {named.KEY: self._keys[row], **self._constants}
+        cells |= {named.KEY: self._keys[row], named.FOLLOWS: self._follows}
         if self._has_ids:
             (cells[named.CHECK],) = row_checks(self._earlier.data, [row])
         recorded = self._cards.recorded(row)
         if said.tag is None:
+            cells[named.TAG_SET] = joined([self._tag_set, *said.offered])
             cells[named.TAGS] = NOT_CHECKED if answer is None else listed(said.tags)
             cells |= {named.RECORDED: joined(recorded), named.SUGGESTED: joined(said.suggested)}
         else:
@@ -252,4 +273,6 @@ def _said(entry: Entry, names: list[str]) -> Said | None:
     answer = None if not entry.lines else yeses if tag is None else bool(yeses)
     suggested = parted(unmark_formula(cells.get(named.SUGGESTED, "")))
     reviewer, chosen = unmark_formula(question.reviewer), cells.get(named.CHOSEN, "").lower()
-    return Said(question.row, tag, answer, chosen, suggested, reviewer, question.time)
+    said = Said(question.row, tag, answer, chosen, suggested, reviewer, question.time)
+    left_open = {names[line.label] for line in entry.lines if line.verdict == WITHDRAWN}
+    return replace(said, offered=entry.tag_set[1:], left_open=left_open)

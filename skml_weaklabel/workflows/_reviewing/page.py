@@ -21,6 +21,7 @@ from .tags import Tags
 # The page puts the name of its latest download in this one's place.
 _SAVED_FILE = "THE-SAVED-FILE.csv"
 _ASKED = (named.ROW, named.LABEL, named.RECORDED, named.SUGGESTED, *named.BOOKKEEPING)
+_ABOUT_A_ROW = [named.TAGS, named.NEW_TAGS, named.TAG_SET]
 
 
 def served_page(title: str, tags: Json, reviewer: str, completed_name: str) -> str:
@@ -37,9 +38,11 @@ def page_with_questions(session: Session, table: pd.DataFrame, next_round: list[
     data, cards = session.data, Cards(session.data)
     shown = {row: cards.card(row) for row in table[named.ROW].tolist()}
     # The page only adds the answer to each line, so quoting and formulas are dealt with here.
-    saved = for_a_spreadsheet(data, table.filter(_ASKED))
+    saved = for_a_spreadsheet(
+        data, table.filter(_ASKED).drop(columns=named.TAG_SET, errors="ignore")
+    )
     lines = [csv_lines([cells]).removesuffix("\r\n") for cells in saved.itertuples(index=False)]
-    answering = [named.ANSWER] if named.LABEL in table else [named.TAGS, named.NEW_TAGS]
+    answering = [named.ANSWER] if named.LABEL in table else _ABOUT_A_ROW
     commands = next_steps(session, [_SAVED_FILE])
     commands["Ask more"] = command(session, "suggest", *next_round, more_answers=[_SAVED_FILE])
     questions = _questions(session, table, shown)
@@ -47,8 +50,8 @@ def page_with_questions(session: Session, table: pd.DataFrame, next_round: list[
     asked = json.dumps([session.file.name, lines, shown])
     review = {
         "fingerprint": hashlib.sha256(asked.encode()).hexdigest(),
-        "tags": Tags(data).for_the_page(),
-        "madeBefore": session.made_tags,
+        "tags": Tags(session).for_the_page(),
+        "tagSet": session.tag_set,
         "cards": shown,
         "questions": [each | {"line": line} for each, line in zip(questions, lines, strict=True)],
         "header": csv_lines([[*saved.columns, *answering, named.REVIEWER, named.TIME]]),

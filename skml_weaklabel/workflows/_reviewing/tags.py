@@ -7,23 +7,26 @@ import numpy as np
 
 from ..._labels.hierarchy import parents_of
 from ..._labels.tags import tag_key
-from ...dataset import Dataset, new_tag_rule
+from ...dataset import new_tag_rule
+from .._session import Session
 from .cards import Json
 
 
 class Tags:
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, session: Session) -> None:
+        data = session.data
         self._data, self._rule = data, new_tag_rule(data)
         self._names = set(data.label_names)
         self._spellings = {tag_key(name): name for name in data.label_names}
-        #: Those that were made since the data and its answers were read.
-        self.made: list[str] = []
+        #: Those that the data's file lacks.
+        self.made = list(session.made_tags)
 
     def for_the_page(self) -> Json:
         counts = np.ravel((self._data.y == 1).sum(axis=0))
         return {
             # The search shows the commoner of two equal matches first.
             "names": [self._data.label_names[at] for at in np.argsort(-counts, kind="stable")],
+            "made": self.made,
             "parents": list(parents_of(self._data.hierarchy).items()),
             "refusal": self._rule.refusal,
             "forbidden": self._rule.forbidden,

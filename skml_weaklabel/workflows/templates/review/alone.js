@@ -2,7 +2,7 @@
 // Local files may all share one storage, so each review has its own entry.
 const STORE = `review-${REVIEW.fingerprint}`;
 const QUESTIONS = REVIEW.questions.map((question, place) => ({ ...question, place, card: REVIEW.cards[question.row] }));
-const TAGS_OF_THE_DATA = new Set(REVIEW.tags.names.filter((name) => !REVIEW.madeBefore.includes(name)));
+const TAGS_OF_THE_DATA = new Set(REVIEW.tags.names.filter((name) => !REVIEW.tags.made.includes(name)));
 
 // `said` has null for each question not yet seen, and `saved` is as that was at the last download.
 let work = { said: QUESTIONS.map(() => null), saved: [], savedAs: null };
@@ -44,7 +44,8 @@ function answerCells({ tag }, said) {
   const who = [said?.reviewer ?? "", said?.time ?? ""];
   if (tag !== null) return [answer === null ? "" : answer ? "yes" : "no", ...who];
   const made = answer?.filter((name) => !TAGS_OF_THE_DATA.has(name)) ?? [];
-  return [answer ? JSON.stringify(answer) : said ? "?" : "", made.length ? JSON.stringify(made) : "", ...who];
+  const tagSet = said?.offered.length ? JSON.stringify([REVIEW.tagSet, ...said.offered]) : REVIEW.tagSet;
+  return [answer ? JSON.stringify(answer) : said ? "?" : "", made.length ? JSON.stringify(made) : "", tagSet, ...who];
 }
 
 function save() {
@@ -91,7 +92,10 @@ const source = {
 
   async answer([{ place }], [answer], reviewer) {
     restore();
-    work.said[place] = { answer, reviewer, time: new Date().toISOString() };
+    // A row says nothing of a tag that is made after its first answer, unless it is given that tag.
+    const made = [...tags.searchKeys.keys()].filter((name) => !TAGS_OF_THE_DATA.has(name));
+    const offered = work.said[place]?.answer ? work.said[place].offered : made;
+    work.said[place] = { answer, reviewer, offered, time: new Date().toISOString() };
     if (Array.isArray(answer)) tags.learn(answer);
     store();
     return "Noted";

@@ -1,11 +1,11 @@
 // From one question to the next, by button and by key.
 // Nobody reads a question this fast, so an answer within this time is the echo of the last one.
 const READING_TIME = 350;
-const ANSWER_BUTTONS = ["confirm", "yes", "no", "skip"];
+const ANSWER_BUTTONS = ["confirm", "yes", "no", "skip", "withdraw"];
 
 const flow = {
   sheet: null,
-  // While an earlier answer is open: the `items` of the history, its `place`, and the sheet `left`.
+  // While an earlier answer is open: the `items` of the history, and its `place` among them.
   past: null,
   hasFailed: false,
   hasSeenAll: false,
@@ -22,13 +22,6 @@ const flow = {
     } finally {
       byId("asking").ariaBusy = false;
     }
-  },
-
-  advance(prepare = () => {}) {
-    return this.run(async () => {
-      prepare();
-      this.show(await source.next());
-    });
   },
 
   // Shows a sheet, or else a pause with its `title`, `text` and `offers`.
@@ -63,6 +56,8 @@ const flow = {
   showPast() {
     const [question] = this.sheet.questions;
     byId("past").hidden = !this.past;
+    byId("skip-text").textContent = this.past ? "Next" : "Skip";
+    byId("withdraw").hidden = question.answer === null;
     if (!this.past) return;
     const who = question.reviewer ? ` by ${question.reviewer}` : "";
     const was = question.answer === null ? "Skipped" : question.tag === null ? "Checked" : question.answer ? "Yes" : "No";
@@ -73,7 +68,7 @@ const flow = {
     const { sheet } = this;
     if (!sheet || byId(button).hidden || byId(button).ariaDisabled === "true") return;
     if (button === "confirm" && this.hasUnfinishedBusiness()) return;
-    const same = { yes: true, no: false, skip: null }[button];
+    const same = { yes: true, no: false, skip: null, withdraw: null }[button];
     const answers = button === "confirm" ? answersOf(sheet) : sheet.questions.map(() => same);
     this.run(() => this.send(answers), "Not saved. ");
   },
@@ -107,70 +102,70 @@ const flow = {
     try {
       verb = await source.answer(questions, answers, byId("reviewer").value.trim());
     } catch (error) {
-      if (!error.isConflict) throw error;
-      return this.showConflict();
+      if (!error.others) throw error;
+      return this.showConflict(error.others);
     }
     this.hasFailed = false;
+    for (const question of questions) drafts.delete(subjectOf(question));
     const what = questions.length > 1 ? counted(questions.length, "row")
       : `row ${questions[0].card.name}: ${inWords({ ...questions[0], answer: answers[0] })}`;
     byId("last").textContent = `${verb} ${what}`;
-    await this.goOn().catch((error) => showText("trouble", error.message));
+    await source.next().then((screen) => this.show(screen), (error) => showText("trouble", error.message));
   },
 
   // Someone else was quicker. Their answers are shown, and only a second answer replaces them.
-  async showConflict() {
-    const theirs = [];
-    for (const [at, question] of this.sheet.questions.entries()) {
-      const standing = await source.reopen(question).catch(() => question);
-      if (standing.tag === question.tag && standing.version === question.version) continue;
-      theirs.push(`row ${question.card.name}${standing.reviewer ? ` by ${standing.reviewer}` : ""}: ${inWords(standing)}`);
-      if (standing.tag === question.tag) question.version = standing.version;
-      else this.sheet.questions[at] = null;
+  showConflict(others) {
+    for (const question of this.sheet.questions) {
+      question.version = others.find(({ row }) => row === question.row)?.version ?? question.version;
     }
-    // A single answer cannot overrule the check of its whole row.
-    const { questions, ticks } = this.sheet;
-    const rest = { ...this.sheet, questions: questions.filter(Boolean), ticks: ticks.filter((_, at) => questions[at]) };
-    if (rest.questions.length) this.show(rest, this.past);
-    else await this.goOn();
-    const again = rest.questions.length ? " Answer again to replace that with yours." : "";
-    showText("trouble", `Not saved, since this was answered elsewhere meanwhile (${theirs.join("; ")}).${again}`);
+    const theirs = others.map((other) =>
+      `row ${other.card.name}${other.reviewer ? ` by ${other.reviewer}` : ""}: ${inWords(other)}`);
+    this.startReading();
+    showText("trouble", `Not saved, since this was answered elsewhere meanwhile (${theirs.join("; ")}). `
+      + "Answer again to replace that with yours.");
   },
 
-  // Back from the history, the row that was left has its ticks still.
-  async goOn() {
-    const left = this.past?.left;
-    const screen = await source.next();
-    const subjects = (sheet) => JSON.stringify(sheet?.questions?.map(({ row, tag }) => [row, tag]));
-    this.show(left && subjects(left) === subjects(screen) ? { ...screen, ticks: left.ticks } : screen);
+  // Every way off the screen but an answer goes through here, so that no tick is dropped unawares.
+  leave(work) {
+    const { sheet, past } = this;
+    if (past && isChanged(sheet.questions[0], sheet.ticks[0])) {
+      return showText("trouble", "You have changed this answer. Save it with Change, or drop that with Go on.");
+    }
+    if (sheet) keepDrafts(sheet);
+    return this.run(work);
   },
 
-  async showEarlier(items, place) {
-    if (!items[place]) return;
-    const left = this.past ? this.past.left : this.sheet;
-    this.show(sheetOf([await source.reopen(items[place])]), { items, place, left });
-  },
-
-  back() {
-    this.run(async () => {
-      if (this.past) return this.showEarlier(this.past.items, this.past.place - 1);
-      const items = await source.history();
-      return this.showEarlier(items, items.length - 1);
+  advance(prepare = () => {}) {
+    return this.leave(async () => {
+      prepare();
+      this.show(await source.next());
     });
   },
 
-  // In the history the arrow only moves on, so that leafing through it changes nothing.
+  async showEarlier(items, place) {
+    if (place >= items.length) this.show(await source.next());
+    else if (place >= 0) this.show(sheetOf([await source.reopen(items[place])]), { items, place });
+  },
+
+  back() {
+    this.leave(async () => {
+      const items = this.past?.items ?? await source.history();
+      await this.showEarlier(items, (this.past?.place ?? items.length) - 1);
+    });
+  },
+
+  // In the history this only moves on, so that leafing through it changes nothing.
   forward() {
-    if (!this.past) return this.answer("skip");
-    const { items, place } = this.past;
-    this.run(() => (place + 1 < items.length ? this.showEarlier(items, place + 1) : this.goOn()));
+    if (this.past) this.leave(() => this.showEarlier(this.past.items, this.past.place + 1));
+    else this.answer("skip");
   },
 
   resume() {
-    if (this.past) this.run(() => this.goOn());
+    if (this.past) this.run(async () => this.show(await source.next()));
   },
 
   openHistory(onlySkipped = false) {
-    this.run(async () => {
+    this.leave(async () => {
       const items = await source.history();
       showHistory(items, (place) => this.run(() => this.showEarlier(items, place)), onlySkipped);
     });
@@ -208,14 +203,21 @@ byId("reading").onscroll = byId("options").onscroll = () => flow.noteWhatIsSeen(
 byId("search").placeholder = REVIEW.tags.refusal ? "Find another tag" : "Find another tag, or make one";
 
 // The second click of a double click would answer the next question.
-for (const id of ANSWER_BUTTONS) byId(id).onclick = (event) => event.detail > 1 || flow.answer(id);
+for (const id of ["confirm", "yes", "no", "withdraw"]) byId(id).onclick = (event) => event.detail > 1 || flow.answer(id);
+byId("skip").onclick = (event) => (event.detail > 1 && !flow.past) || flow.forward();
 byId("back").onclick = () => flow.back();
 byId("resume").onclick = () => flow.resume();
 byId("show-history").onclick = () => flow.openHistory();
 byId("show-results").onclick = () => flow.openResults();
 byId("reviewer").value = source.reviewer;
 
+// After a click on a fold, Enter should confirm. Someone who came by Tab keeps the focus.
+byId("reading").addEventListener("click", ({ target, detail }) => {
+  if (detail && target.closest("summary")) releaseFocus();
+});
+
 function leaveSearch() {
+  byId("last").textContent = "";
   search.close();
   releaseFocus();
 }
@@ -233,11 +235,12 @@ function actionOf({ key, code, shiftKey, target }) {
   if (key === "Enter") return target.closest("button:not(.words), summary") ? undefined : () => flow.answer("confirm");
   // On keyboards with other signs in these places, go by where the key is.
   const digit = /^\d$/.test(key) ? key : shiftKey ? null : /^Digit(\d)$/.exec(code)?.[1];
-  if (digit === "0") return kind === "list" ? tickAll : undefined;
-  if (digit) return () => tickBoxes().find((box) => box.digit === Number(digit))?.click();
+  if (digit === "0" && kind === "list") return tickAll;
+  const box = digit && tickBoxes().find((each) => each.digit === digit);
+  if (box) return () => box.click();
   if (kind === "single") {
     const letter = /^[ -~]+$/.test(key) ? key : code.replace("Key", "");
-    const button = { y: "yes", n: "no", s: "skip" }[letter.toLowerCase()];
+    const button = { y: "yes", n: "no", s: flow.past ? undefined : "skip" }[letter.toLowerCase()];
     return button && (() => flow.answer(button));
   }
   return key === "/" && kind === "whole-row" ? search.open : undefined;

@@ -1,10 +1,24 @@
 // The three ways to ask: a whole row, one tag of a row, and one tag down a list of rows.
 // A sheet is what is on the screen: its `kind`, its `questions`, and each one's `ticks` so far.
-const MOST_KEYS = 9;
+const FEWEST_IN_A_LIST = 4;
+
+// The ticks of each question that is not answered yet, for when the person comes back to it.
+const drafts = new Map();
+const subjectOf = ({ row, tag }) => JSON.stringify([row, tag]);
 
 function sheetOf(questions, isList = false) {
   const kind = isList ? "list" : questions[0].tag === null ? "whole-row" : "single";
-  return { kind, questions, ticks: questions.map((question) => new Set(question.ticked)) };
+  const ticks = questions.map((question) => new Set(drafts.get(subjectOf(question)) ?? question.ticked));
+  return { kind, questions, ticks };
+}
+
+function isChanged({ ticked }, ticks) {
+  return ticks.size !== ticked.length || ticked.some((tag) => !ticks.has(tag));
+}
+
+function keepDrafts({ questions, ticks }) {
+  questions.forEach((question, at) =>
+    isChanged(question, ticks[at]) ? drafts.set(subjectOf(question), ticks[at]) : drafts.delete(subjectOf(question)));
 }
 
 function answersOf({ questions, ticks }) {
@@ -25,7 +39,7 @@ function tickBox(ticks, tag, digit) {
     setTick(ticks, tag, box.checked);
     showTicks();
   };
-  return [box, ...(digit >= 1 && digit <= MOST_KEYS ? [element("kbd", { ariaHidden: "true" }, `${digit}`)] : [])];
+  return [box, ...(digit ? [element("kbd", { ariaHidden: "true" }, digit)] : [])];
 }
 
 function showTicks() {
@@ -38,17 +52,18 @@ function showTicks() {
 function showChoices({ questions: [question], ticks: [ticks] }) {
   const { card, choices, suggested } = question;
   // A handful of tags are quicker to tick than to find.
-  for (const tag of [...(tags.searchKeys.size <= MOST_KEYS ? tags.searchKeys.keys() : []), ...ticks]) {
+  for (const tag of [...(tags.searchKeys.size <= DIGITS.length ? tags.searchKeys.keys() : []), ...ticks]) {
     if (!choices.some((choice) => choice.tag === tag)) choices.push({ tag, words: [] });
   }
   const groupOf = (tag) => (card.tags.includes(tag) ? "Recorded" : suggested.includes(tag) ? "Suggested" : "Other");
   // Where the digits do not suffice, the suggestions get them, since most clicks go there.
-  const withoutDigit = Math.max(card.tags.length + suggested.length - MOST_KEYS, 0);
+  const digits = tags.freeDigits();
+  const withoutDigit = Math.min(Math.max(card.tags.length + suggested.length - digits.length, 0), card.tags.length);
   const items = choices.flatMap((choice, place) => {
     const group = groupOf(choice.tag);
     const isNew = !tags.searchKeys.has(choice.tag);
     const item = element("div", { className: `choice ${group.toLowerCase()}` },
-      element("label", {}, tickBox(ticks, choice.tag, place + 1 - withoutDigit),
+      element("label", {}, tickBox(ticks, choice.tag, digits[place - withoutDigit]),
         element("bdi", {}, choice.tag), isNew ? quiet("new") : []),
       wordsButton(choice));
     item.onpointerenter = () => pointAt(choice.tag);
@@ -91,10 +106,16 @@ function showList({ questions, ticks }) {
     const rest = element("details", {}, element("summary", {}, "The whole row"));
     rest.addEventListener("toggle", () => rest.append(wholeRow(card, choices)), { once: true });
     return element("li", { className: "line" },
-      element("label", {}, tickBox(ticks[place], tag, place + 1), element("div", {}, excerpts(card, choices), about)),
+      element("label", {}, tickBox(ticks[place], tag, DIGITS[place]), element("div", {}, excerpts(card, choices), about)),
       showsAllOf(card) ? [] : rest);
   });
   byId("rows").replaceChildren(element("ol", {}, lines));
+  // The rows that do not fit wait for the next list, so that one Enter is enough.
+  while (lines.length > FEWEST_IN_A_LIST && hasMoreBelow(byId("reading"))) {
+    lines.pop().remove();
+    questions.pop();
+    ticks.pop();
+  }
   const all = element("button", { id: "tick-all", onclick: tickAll }, "Tick all, or none", element("kbd", {}, "0"));
   byId("options").replaceChildren(quiet("Each row that is left unticked gets a no."), all);
   showTicks();
@@ -113,8 +134,8 @@ function showSheet(sheet) {
   byId("yes").hidden = byId("no").hidden = kind !== "single";
   byId("confirm").hidden = kind === "single";
   byId("hint").textContent = HINTS[kind];
-  ({ "whole-row": showWholeRow, single: showSingle, list: showList })[kind](sheet);
   byId("reading").scrollTop = byId("options").scrollTop = 0;
+  ({ "whole-row": showWholeRow, single: showSingle, list: showList })[kind](sheet);
   // A whole row is read from its start, and a single tag is judged where its evidence is.
   if (kind === "single") marksFor(questions[0].tag)[0]?.scrollIntoView({ block: "center" });
 }

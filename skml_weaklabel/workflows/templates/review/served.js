@@ -13,12 +13,17 @@ async function fetched(route, body) {
     throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({ detail: UNREACHABLE }));
-  throw Object.assign(new Error(detail), { isConflict: response.status === 409 });
+  const { detail, others } = await response.json().catch(() => ({ detail: UNREACHABLE }));
+  throw Object.assign(new Error(detail), { others });
 }
 
 const ask = async (route, body = {}) => (await fetched(route, body)).json();
 
+// From fewer rows, a single figure is mostly the model's guess.
+const FEWEST_FOR_A_RATE = 10;
+// A notice that was hidden stays so, although its counts change with each answer.
+const withoutCounts = (notice) => notice.replace(/\d+/g, "");
+const hiddenNotices = new Set();
 let state = null;
 let aim = { aim: null, tag: null };
 let hasOfferedToGoOn = false;
@@ -37,16 +42,28 @@ function showStatus(latest) {
   const counts = [`${checked.toLocaleString("en")} checked`];
   if (singles) counts.push(counted(singles, "single answer"));
   if (skipped) counts.push(`${skipped} skipped`);
-  if (measure.isPicked) counts.push("skipped rows may sway the sample: see History");
-  else if (measure.rowsNeeded === 0) counts.push("enough to measure");
+  if (measure.rowsNeeded === 0) counts.push("enough to measure");
   else if (isMeasured) counts.push(`about ${Number(measure.rowsNeeded.toPrecision(2))} to go`);
-  const headline = `Missing tags: ${isMeasured ? `${percent(measure.rate)} (${range(measure)})` : "not measured yet"}`;
-  showMeter(headline, counts.join(" \u00b7 "), measure.low ?? 0, measure.high ?? 0, measure.rate);
+  const rate = measure.sampled >= FEWEST_FOR_A_RATE ? measure.rate : undefined;
+  const found = !isMeasured ? "not measured yet" : rate === undefined ? range(measure) : `${percent(rate)} (${range(measure)})`;
+  showMeter(`Missing tags: ${found}`, counts.join(" \u00b7 "), measure.low ?? 0, measure.high ?? 0, rate);
+  showNotices();
   byId("meter").ariaBusy = state.isUpdating;
   showText("problem", state.problem);
   tags.learn(state.madeTags);
   pollIn(state.isUpdating ? 300 : 3000);
 }
+
+function showNotices() {
+  showText("notice", state.notices.filter((notice) => !hiddenNotices.has(withoutCounts(notice))).join("\n"));
+  byId("notices").hidden = byId("notice").hidden;
+}
+
+byId("hide-notice").onclick = () => {
+  for (const notice of state.notices) hiddenNotices.add(withoutCounts(notice));
+  showNotices();
+  releaseFocus();
+};
 
 function pollIn(milliseconds) {
   clearTimeout(pollTimer);
@@ -78,7 +95,8 @@ function turnTo(newAim, tag = null) {
 
 const picker = tagFinder(byId("picker-search"), byId("picker-matches"),
   (text) => (text ? tags.matching(text).map((tag) => ({ tag, text: tag }))
-    : state.neediest.map((tag, at) => ({ tag, text: tag, note: at ? "" : "seems to be missing most" }))),
+    : [...new Set([...state.neediest, ...state.madeTags])].map((tag, at) =>
+      ({ tag, text: tag, note: state.madeTags.includes(tag) ? "new" : at ? "" : "seems to be missing most" }))),
   (tag) => {
     byId("picker").close();
     turnTo("tag", tag);
@@ -148,7 +166,7 @@ const source = {
     try {
       showStatus(await ask("answer", { answers: lines, reviewer }));
     } catch (error) {
-      if (!error.isConflict) unsaved.set(questions, answers);
+      if (!error.others) unsaved.set(questions, answers);
       throw error;
     }
     unsaved.set(questions, null);

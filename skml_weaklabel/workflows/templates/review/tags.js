@@ -1,4 +1,5 @@
 // The tags that there are, and the box that finds one as a person types.
+const DIGITS = [..."123456789"];
 const MOST_MATCHES = 200;
 const tagKey = (name) => name.normalize("NFKC").toUpperCase().toLowerCase().trim();
 const searchKey = (name) => tagKey(name).normalize("NFD").replace(/\p{M}/gu, "").replace(/[\s_-]+/g, " ");
@@ -13,6 +14,12 @@ const tags = {
       this.searchKeys.set(name, searchKey(name));
       this.keys.add(tagKey(name));
     }
+  },
+
+  // A digit with which a tag begins must start a search, and so cannot tick.
+  freeDigits() {
+    const initials = new Set([...this.searchKeys.values()].map((key) => key[0]));
+    return DIGITS.filter((digit) => !initials.has(digit));
   },
 
   ancestors(name) {

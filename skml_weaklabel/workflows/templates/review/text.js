@@ -1,5 +1,6 @@
 // A row as it is read: its texts with the telling words marked, and its other columns.
 const SHORT_TEXT = 240;
+const LONG_DETAIL = 60;
 const EXCERPT = 200;
 
 // Each place in a text that is marked, with the tags that it speaks for.
@@ -42,7 +43,8 @@ function wholeRow(card, choices = [], kind = "div") {
     markedText(text, marksOf(choices, field)),
   ]);
   const details = card.details.map(([column, text]) =>
-    element("div", {}, element("dt", { className: "quiet" }, column), element("dd", { dir: "auto" }, text)));
+    element("div", { className: text.length > LONG_DETAIL ? "long" : "" },
+      element("dt", { className: "quiet" }, column), element("dd", { dir: "auto" }, text)));
   return element(kind, { className: "row" }, element("p", {}, rowName(card)), texts,
     details.length ? element("dl", { className: "details" }, details) : []);
 }
@@ -51,7 +53,7 @@ const detailsInALine = (card) => card.details.map((pair) => pair.join(": ")).joi
 
 // What a list shows of a row: each short text, and of a long one the part with the strongest word.
 function excerpts(card, choices) {
-  if (!card.fields.length) return [element("p", { dir: "auto" }, detailsInALine(card))];
+  if (!card.fields.length) return [element("p", { dir: "auto" }, detailsInALine(card).slice(0, EXCERPT))];
   return card.fields.map(([, text], field) => {
     const best = choices[0].words.find((word) => word.field === field)?.spans[0][0] ?? 0;
     const from = Math.max(Math.min(best - EXCERPT / 2, text.length - EXCERPT), 0);
@@ -63,7 +65,8 @@ function excerpts(card, choices) {
 }
 
 function showsAllOf(card) {
-  return card.fields.every(([, text]) => text.length <= EXCERPT) && !(card.fields.length && card.details.length);
+  if (!card.fields.length) return detailsInALine(card).length <= EXCERPT;
+  return !card.details.length && card.fields.every(([, text]) => text.length <= EXCERPT);
 }
 
 const marksFor = (tag) => [...byId("rows").querySelectorAll("mark")].filter((mark) => mark.tags.includes(tag));
