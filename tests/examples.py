@@ -11,7 +11,6 @@ import pandas as pd
 from skml_weaklabel.cli import main
 from skml_weaklabel.workflows import suggest
 
-from .file_tagging import answer_truthfully
 from .public_estimators import PUBLIC
 from .workflows.answering import check_truthfully
 from .workflows.reviewing import check_rows, settled
@@ -65,5 +64,5 @@ def run_commands(code):
             check_truthfully(pd.read_csv(command[-1])).to_csv(command[-1], index=False)
         if command[:2] == ["suggest", "tickets.csv"] and command[-1].endswith(".html"):
             # Here the reader opens the page, answers it and saves the answers.
-            questions = suggest("tickets.csv", aim="both").table
-            answer_truthfully(questions).to_csv("answers.csv", index=False)
+            rows = suggest("tickets.csv", aim="rows").table
+            check_truthfully(rows).to_csv("answers.csv", index=False)

@@ -60,15 +60,13 @@ def test_checked_rows_measure_and_stand(name, capsys):
     assert "never replaced" in capsys.readouterr().err
 
 
-def test_the_same_rows_go_to_a_file_and_a_pipe_and_none_to_a_page(capsys):
+def test_the_same_rows_go_to_a_file_and_a_pipe(capsys):
     run("suggest tickets.csv --aim rows --top 9 -o rows.csv")
     capsys.readouterr()
     run("suggest tickets.csv --aim rows --top 9")
     assert capsys.readouterr().out.encode() == Path("rows.csv").read_bytes()
     run("suggest tickets.csv --aim fix-rows --top 9")
     assert set(pd.read_csv(io.StringIO(capsys.readouterr().out))["chosen"]) == {"asked"}
-    run("suggest tickets.csv --aim rows -o rows.html", 1)
-    assert "Write --aim rows to a .csv or .xlsx file" in capsys.readouterr().err
 
 
 def test_a_file_gives_what_telling_the_review_does():

@@ -128,12 +128,12 @@ def test_a_files_hierarchy_reaches_the_estimators(weak):
 
 
 def test_a_later_round_is_saved_under_a_name_of_its_own():
-    first = suggest("tickets.csv", "round1.html", top=20)
+    first = suggest("tickets.csv", "round1.html", aim="both", top=20)
     answer_truthfully(first.table).to_csv("answers.csv", index=False)
     run("suggest tickets.csv --answers answers.csv -o round2.html")
     run("audit tickets.csv --answers answers.csv -o audit.html")
-    assert "Save answers.csv" in Path("round1.html").read_text("utf-8")
-    assert "Save answers-2.csv" in Path("round2.html").read_text("utf-8")
+    assert '"stem": "answers"' in Path("round1.html").read_text("utf-8")
+    assert '"stem": "answers-2"' in Path("round2.html").read_text("utf-8")
     command = "audit tickets.csv --answers answers.csv --answers rows.csv"
     assert command in Path("audit.html").read_text("utf-8")
 

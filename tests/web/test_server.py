@@ -54,7 +54,8 @@ def test_a_damaged_model_is_one_line(text_model, tmp_path, capsys):
 @pytest.mark.parametrize("module", ["uvicorn", "fastapi_offline"])
 def test_a_missing_extra_gives_the_pip_command(text_model, capsys, monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
-    assert 'pip install "fastapi" "fastapi-offline" "uvicorn"' in error_of(capsys, text_model)
+    command = 'pip install "fastapi" "fastapi-offline" "filelock" "uvicorn"'
+    assert command in error_of(capsys, text_model)
 
 
 def as_if_served(app, address, allowed=()):

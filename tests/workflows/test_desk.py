@@ -83,6 +83,7 @@ def test_one_tag_goes_down_the_rows_and_its_answers_show_in_their_check(tickets)
         assert conflict.value.others[0]["answer"] == ["urgent"]
 
 
+@pytest.mark.slow
 def test_suggestions_follow_the_answers(tickets):
     with desk_for(tickets) as desk:
         suggested = []
@@ -150,6 +151,7 @@ def test_earlier_files_count_and_their_rows_are_not_asked_again(tickets):
         audit(tickets, answers=own)
 
 
+@pytest.mark.slow
 def test_a_click_gives_what_the_commands_write(tickets, tmp_path):
     answers = tickets.with_name("answers.csv")
     with desk_for(tickets) as desk:
@@ -161,6 +163,7 @@ def test_a_click_gives_what_the_commands_write(tickets, tmp_path):
     assert report == (tmp_path / "by hand.html").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_new_tag_is_learned_and_reaches_every_command(tickets, tmp_path):
     texts, answers = pd.read_csv(tickets)["text"], tickets.with_name("answers.csv")
     with desk_for(tickets) as desk:
@@ -188,6 +191,7 @@ def test_a_new_tag_is_learned_and_reaches_every_command(tickets, tmp_path):
     assert evaluate(tmp_path / "tagger.skml", answers, all_rows=True).quality.n_rows == 80
 
 
+@pytest.mark.slow
 def test_rows_checked_before_a_tag_was_made_say_nothing_about_it(tickets):
     texts, answers = pd.read_csv(tickets)["text"], tickets.with_name("answers.csv")
     have_it = set(texts.index[texts.str.contains("(?i)light")])

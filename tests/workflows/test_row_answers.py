@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from skml_weaklabel._labels.answers import BLANK, SAMPLED, WHOLE_ROW, Answers
 from skml_weaklabel._labels.tags import tag_key
 from skml_weaklabel.dataset import read_strings, write_frame
+from skml_weaklabel.workflows._answers.row_keys import tag_set
 from skml_weaklabel.workflows._answers.written_tags import joined
 from skml_weaklabel.workflows._questions import row_table
 
@@ -20,9 +21,8 @@ pytestmark = pytest.mark.filterwarnings("error::skml_weaklabel.WeakLabelWarning"
 def questions(data):
     rows = np.arange(len(data.y))
     asked = Answers.of_cells(data.y.shape, rows, WHOLE_ROW, BLANK, chosen=SAMPLED, round=1)
-    return row_table(
-        data, pd.DataFrame({"recorded": data.tags, "suggested": [[]] * len(rows)}), asked
-    )
+    shown = pd.DataFrame({"recorded": data.tags, "suggested": [[]] * len(rows)})
+    return row_table(data, shown, asked, tag_set(data.label_names))
 
 
 def right_tags(answers, data):

@@ -100,10 +100,11 @@ class LabelEditor:
             for tags in map(form.read, block[name].distinct):
                 for tag in tags:
                     slots_of[tag_key(tag)].add(name)
+        never_move = all(len(own) == 1 for own in slots_of.values())
         # A survey has a column for each answer, which then holds only that one.
-        has_own_slots = all(len(own) == 1 for own in slots_of.values()) and len(slots_of) <= len(
-            slots
-        )
+        has_own_slots = never_move and len(slots_of) <= len(slots)
+        # Columns such as "area" and "kind" each have tags of their own too.
+        keeps_columns = has_own_slots or (never_move and self._labelling.are_listed)
         emptying = form if has_own_slots else _leaving_blanks(form)
         for each in differences:
             (row,) = each.rows
@@ -114,14 +115,18 @@ class LabelEditor:
                     cell = changes.columns[name][row] = emptying.changed(cell, [], each.dropped)
                 free += [] if form.read(cell) else [name]
             for tag in each.added:
-                own = [name for name in free if has_own_slots and name in slots_of[tag_key(tag)]]
-                if not free and self._labelling.are_listed:
+                usual = list(slots_of[tag_key(tag)]) if keeps_columns else []
+                if self._labelling.are_listed:
                     # A new column would not be among those that the user names.
-                    last = changes.columns[slots[-1]]
-                    cell = block[slots[-1]].cells[row] if last[row] is KEEP else last[row]
-                    last[row] = form.changed(cell, [tag], [])
-                    continue
-                name = (own or free or [self._new_slot(changes, slots)])[0]
+                    name = (usual or free or slots[-1:])[0]
+                    if name not in free:
+                        cells = changes.columns[name]
+                        cell = block[name].cells[row] if cells[row] is KEEP else cells[row]
+                        cells[row] = form.changed(cell, [tag], [])
+                        continue
+                else:
+                    own = [name for name in usual if name in free]
+                    name = (own or free or [self._new_slot(changes, slots)])[0]
                 free = [other for other in free if other != name]
                 changes.columns[name][row] = form.cell_of([tag])
 

@@ -170,6 +170,14 @@ def test_a_surveys_answer_goes_into_its_own_column(tmp_path):
     assert output.read_text().splitlines()[1] == "one,Tea,,Juice"
 
 
+def test_a_tag_stays_in_the_listed_column_that_it_always_had(tmp_path):
+    path = written(tmp_path, "text,area,kind\none,,\ntwo,login,bug\nthree,billing,wish\n")
+    # The labels are billing, bug, login and wish.
+    labels = [[0, 1, 1, 0], [1, 1, 1, 0], [1, 0, 0, 1]]
+    lines = relabelled(path, labels, labels=["area", "kind"]).read_text().splitlines()
+    assert lines[1:3] == ["one,login,bug", "two,login|billing,bug"]
+
+
 def test_a_second_version_of_the_tags_is_not_joined_to_them(tmp_path):
     data = load(written(tmp_path, "text,tags,tags2\none,a,a|b\ntwo,b,b\nthree,a,a\n"))
     assert (data.tags, data.roles["tags2"]) == ([["a"], ["b"], ["a"]], "ignored")
