@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ._questions import for_a_spreadsheet
     from ._recover import RecoverResult, recover
     from ._reviewing.desk import ConflictError, Desk, claim_desk
-    from ._reviewing.journal import Said
+    from ._reviewing.lines import Said
     from ._suggest import SuggestResult, suggest
     from ._tagger import Tagger
     from ._train import TrainResult, train
@@ -38,7 +38,7 @@ else:
             "._questions": ["for_a_spreadsheet"],
             "._recover": ["RecoverResult", "recover"],
             "._reviewing.desk": ["ConflictError", "Desk", "claim_desk"],
-            "._reviewing.journal": ["Said"],
+            "._reviewing.lines": ["Said"],
             "._suggest": ["SuggestResult", "suggest"],
             "._tagger": ["Tagger"],
             "._train": ["TrainResult", "train"],

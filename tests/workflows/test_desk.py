@@ -234,7 +234,7 @@ def test_a_command_points_out_the_answers_that_it_was_not_given(tickets, monkeyp
         check_rows(desk, 1)
     with pytest.warns(UserWarning, match=r"answers\.csv are not used"):
         audit("tickets.csv", "audit.html")
-    assert "review tickets.csv --answers answers.csv\"" in Path("audit.html").read_text("utf-8")
+    assert 'review tickets.csv --answers answers.csv"' in Path("audit.html").read_text("utf-8")
 
 
 def tags_in_bytes(content):

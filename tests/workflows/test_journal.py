@@ -152,7 +152,8 @@ def test_replacing_every_recorded_tag_is_not_taken_for_a_list_of_additions(data,
     assert recover(data, tmp_path / "out.csv", answers=answers).counts["removed"].sum() >= 5
 
 
-def test_no_command_replaces_the_file(data, answers):
+def test_an_empty_file_is_a_new_one_and_no_command_replaces_it_then(data, answers):
+    answers.touch()
     with desk_for(data) as desk:
         check_rows(desk, 1)
     with pytest.raises(FileExistsError, match="never replaced"):

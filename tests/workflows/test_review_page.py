@@ -204,7 +204,7 @@ def test_saves_are_told_apart_and_unsaved_answers_are_pointed_out(laptop, ticket
         assert page.evaluate(OBJECTS_TO_LEAVING)
         names.append(saved(page).name)
         assert names[-1] in page.inner_text("#progress") and not page.evaluate(OBJECTS_TO_LEAVING)
-    assert [name[-11:] for name in names] == ["-1-of-5.csv", "-2-of-5.csv"]
+    assert [name[-11:] for name in names] == ["_1-of-5.csv", "_2-of-5.csv"]
 
 
 @in_browser

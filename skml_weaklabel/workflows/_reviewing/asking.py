@@ -10,7 +10,8 @@ from ..._labels.answers import ASKED, BLANK, SAMPLED, WHOLE_ROW
 from .._session import Session
 from .advice import Advice
 from .cards import Cards, Json, choices, corrected_tags
-from .journal import Journal, Said, Subject
+from .journal import Journal
+from .lines import Said, Subject
 
 # Each has a digit on the keyboard.
 _ROWS_FOR_A_TAG = 8
@@ -56,7 +57,7 @@ class Asking:
         done = {
             said.row
             for said in journal.standing.values()
-            if said.tag == tag or (said.tag is None and journal.settles(said, tag))
+            if said.tag == tag or (said.tag is None and journal.format.settles(said, tag))
         }
         rows = _first_free(advice.rows_for(tag), held | done, _ROWS_FOR_A_TAG)
         return [Said(row, tag, None, ASKED) for row in rows]
@@ -67,7 +68,7 @@ class Asking:
         tags = [*card["tags"], *suggested, *present] if said.tag is None else [said.tag]
         return _outcome(said) | {
             "card": card,
-            "key": self._journal.key(said.row),
+            "key": self._journal.format.keys[said.row],
             "chosen": SAMPLED if said.chosen == SAMPLED else ASKED,
             "suggested": suggested,
             "version": self._journal.version(said.row),

@@ -5,12 +5,12 @@ from pathlib import Path
 
 
 def signature(path: Path) -> tuple[int, ...] | None:
-    """Return what differs after any writing of a file, or None if there is no such file."""
+    """Return what differs after any writing of a file, or None if it is absent or empty."""
     try:
         found = path.stat()
     except FileNotFoundError:
         return None
-    return found.st_ino, found.st_size, found.st_mtime_ns
+    return (found.st_ino, found.st_size, found.st_mtime_ns) if found.st_size else None
 
 
 class WatchedFile:

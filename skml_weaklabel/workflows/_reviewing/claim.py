@@ -10,6 +10,7 @@ from ..._core.notices import import_extra
 from ..._io.writing import is_stream, require_folder_of
 from .._answers.files import unused_name
 from .._answers.tables import AnswerTable
+from .changes import signature
 
 
 @contextmanager
@@ -19,7 +20,7 @@ def claimed(path: Path, earlier: Sequence[Path]) -> Iterator[None]:
     if path.suffix.lower() != ".csv" or is_stream(path):
         fault = f"review writes its answers to a .csv file, and {path} is none."
         raise _not_for_review(fault, path, earlier)
-    if path.exists():
+    if signature(path):
         require_ours(AnswerTable.read(path), earlier)
     filelock, target = import_extra("filelock", "serve"), path.resolve()
     lock = filelock.FileLock(target.with_name(f".{target.name}.lock"), timeout=0)

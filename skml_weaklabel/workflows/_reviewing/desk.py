@@ -20,7 +20,8 @@ from .cards import Json
 from .changes import WatchedFile
 from .claim import claimed
 from .holds import Holds
-from .journal import Journal, Said, Subject
+from .journal import Journal
+from .lines import Said, Subject
 from .page import served_page
 from .results import audit_page, completed_file, completed_name
 from .tags import Tags
@@ -92,8 +93,8 @@ class Desk:
             raise ValueError("A row has two answers. Send one.")
         shown = {said.row: version for said, version in zip(answers, versions, strict=True)}
         changes, journal = list(filter(self._is_a_change, answers)), self._journal
-        if rows := [said.row for said in changes if shown[said.row] != journal.version(said.row)]:
-            latest = (said for row in rows for said in journal.about(row)[-1:])
+        rows = [said.row for said in changes if shown[said.row] != journal.version(said.row)]
+        if latest := [said for row in rows for said in journal.about(row)[-1:]]:
             raise ConflictError([self.earlier_question(said.subject) for said in latest])
         if changes:
             journal.add(changes)

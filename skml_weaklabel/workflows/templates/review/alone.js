@@ -1,8 +1,14 @@
 // The source of questions where there is no server: they are in the page, and answers are downloaded.
 // Local files may all share one storage, so each review has its own entry.
 const STORE = `review-${REVIEW.fingerprint}`;
-const QUESTIONS = REVIEW.questions.map((question, place) => ({ ...question, place, card: REVIEW.cards[question.row] }));
-const TAGS_OF_THE_DATA = new Set(REVIEW.tags.names.filter((name) => !REVIEW.tags.made.includes(name)));
+const QUESTIONS = REVIEW.questions.map((question, place) => ({
+  ...question,
+  place,
+  card: REVIEW.cards[question.row],
+}));
+const TAGS_OF_THE_DATA = new Set(
+  REVIEW.tags.names.filter((name) => !REVIEW.tags.made.includes(name)),
+);
 
 // `said` has null for each question not yet seen, and `saved` is as that was at the last download.
 let work = { said: QUESTIONS.map(() => null), saved: [], savedAs: null };
@@ -21,17 +27,30 @@ function store() {
 const countOf = (test) => work.said.filter(test).length;
 const countAnswered = () => countOf((said) => said && said.answer !== null);
 const countSkipped = () => countOf((said) => said?.answer === null);
-const countUnsaved = () => countOf((said, at) => JSON.stringify(said?.answer ?? null) !== JSON.stringify(work.saved[at] ?? null));
+const countUnsaved = () =>
+  countOf(
+    (said, at) => JSON.stringify(said?.answer ?? null) !== JSON.stringify(work.saved[at] ?? null),
+  );
 
 function showProgress() {
   const [answered, skipped, unsaved] = [countAnswered(), countSkipped(), countUnsaved()];
-  const headline = `${answered} of ${QUESTIONS.length} answered` + (skipped ? `, ${skipped} skipped` : "");
+  const headline =
+    `${answered} of ${QUESTIONS.length} answered` + (skipped ? `, ${skipped} skipped` : "");
   const saved = work.savedAs ? `All saved in ${work.savedAs}` : "Nothing to save yet";
-  showMeter(headline, unsaved ? `${counted(unsaved, "answer")} not saved to a file yet` : saved,
-    0, (answered + skipped) / (QUESTIONS.length || 1));
+  showMeter(
+    headline,
+    unsaved ? `${counted(unsaved, "answer")} not saved to a file yet` : saved,
+    0,
+    (answered + skipped) / (QUESTIONS.length || 1),
+  );
   byId("save").disabled = !answered && !unsaved;
   byId("save").classList.toggle("unsaved", unsaved > 0);
-  showText("problem", isStored ? "" : "This browser is not keeping your answers. Save them before you close or reload the page.");
+  showText(
+    "problem",
+    isStored
+      ? ""
+      : "This browser is not keeping your answers. Save them before you close or reload the page.",
+  );
 }
 
 function csvCell(text) {
@@ -41,27 +60,38 @@ function csvCell(text) {
 
 function answerCells({ tag }, said) {
   const answer = said?.answer ?? null;
-  const who = [said?.reviewer ?? "", said?.time ?? ""];
+  // Most people give their name only when they save.
+  const who = said ? [said.reviewer || byId("reviewer").value.trim(), said.time] : ["", ""];
   if (tag !== null) return [answer === null ? "" : answer ? "yes" : "no", ...who];
   const made = answer?.filter((name) => !TAGS_OF_THE_DATA.has(name)) ?? [];
-  const tagSet = said?.offered.length ? JSON.stringify([REVIEW.tagSet, ...said.offered]) : REVIEW.tagSet;
-  return [answer ? JSON.stringify(answer) : said ? "?" : "", made.length ? JSON.stringify(made) : "", tagSet, ...who];
+  const tagSet = said?.offered.length
+    ? JSON.stringify([REVIEW.tagSet, ...said.offered])
+    : REVIEW.tagSet;
+  return [
+    answer ? JSON.stringify(answer) : said ? "?" : "",
+    made.length ? JSON.stringify(made) : "",
+    tagSet,
+    ...who,
+  ];
 }
 
 function save() {
   // Questions without an answer are saved too, since they show whether a sample has gaps.
-  const lines = QUESTIONS.map((question, at) =>
-    `${question.line},${answerCells(question, work.said[at]).map(csvCell).join(",")}\r\n`);
+  const lines = QUESTIONS.map(
+    (question, at) =>
+      `${question.line},${answerCells(question, work.said[at]).map(csvCell).join(",")}\r\n`,
+  );
   const now = new Date();
   const localTime = new Date(now - 60_000 * now.getTimezoneOffset()).toISOString();
-  const stamp = `${localTime.slice(0, 10)}-${localTime.slice(11, 19).replaceAll(":", "")}`;
-  const name = `${REVIEW.stem}-${stamp}-${countAnswered()}-of-${QUESTIONS.length}.csv`;
+  const stamp = `${localTime.slice(0, 10)}_${localTime.slice(11, 19).replaceAll(":", "")}`;
+  const name = `${REVIEW.stem}_${stamp}_${countAnswered()}-of-${QUESTIONS.length}.csv`;
   // The byte order mark tells a spreadsheet that the file is UTF-8.
   download(new Blob(["\ufeff", REVIEW.header, ...lines], { type: "text/csv" }), name);
   work = { ...work, saved: work.said.map((said) => said?.answer ?? null), savedAs: name };
   store();
   releaseFocus();
-  byId("last").textContent = `Look for ${name} in your downloads. It replaces this page's earlier saves.`;
+  byId("last").textContent =
+    `Look for ${name} in your downloads. It replaces this page's earlier saves.`;
 }
 
 function saveAndGoOn() {
@@ -109,13 +139,22 @@ const source = {
     byId("results-text").textContent = isSaved
       ? `Your answers are in ${work.savedAs}, among your downloads. Send it to whoever asked for this review.`
       : "Save your answers, and send the file to whoever asked for this review.";
-    const again = offer(isSaved ? "Save again" : "Save the answers", saveAndGoOn, isSaved ? "" : "primary");
+    const again = offer(
+      isSaved ? "Save again" : "Save the answers",
+      saveAndGoOn,
+      isSaved ? "" : "primary",
+    );
     byId("results-offers").replaceChildren(...(countAnswered() ? [again] : []));
     if (!isSaved) return byId("commands").replaceChildren();
-    const commands = Object.entries(REVIEW.commands).map(([caption, text]) =>
-      [caption, text.replaceAll(REVIEW.savedFileMark, work.savedAs)]);
-    showCommands("To go on in the shell, move the file to the folder where this page was made. "
-      + "The commands name every earlier round too.", Object.fromEntries(commands));
+    const commands = Object.entries(REVIEW.commands).map(([caption, text]) => [
+      caption,
+      text.replaceAll(REVIEW.savedFileMark, work.savedAs),
+    ]);
+    showCommands(
+      "To go on in the shell, move the file to the folder where this page was made. " +
+        "The commands name every earlier round too.",
+      Object.fromEntries(commands),
+    );
   },
 
   // A private window forgets its storage, and gives no sign of being one.

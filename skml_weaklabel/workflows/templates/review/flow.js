@@ -1,7 +1,13 @@
-// From one question to the next, by button and by key.
+// From one question to the next.
+
 // Nobody reads a question this fast, so an answer within this time is the echo of the last one.
 const READING_TIME = 350;
 const ANSWER_BUTTONS = ["confirm", "yes", "no", "skip", "withdraw"];
+const WORDS_FOR_ANSWERS = new Map([
+  [null, "Skipped"],
+  [true, "Yes"],
+  [false, "No"],
+]);
 
 const flow = {
   sheet: null,
@@ -26,7 +32,12 @@ const flow = {
 
   // Shows a sheet, or else a pause with its `title`, `text` and `offers`.
   show(screen, past = null) {
-    Object.assign(this, { sheet: screen.questions ? screen : null, past, hasFailed: false, hasSeenAll: false });
+    Object.assign(this, {
+      sheet: screen.questions ? screen : null,
+      past,
+      hasFailed: false,
+      hasSeenAll: false,
+    });
     showText("trouble", "");
     byId("asking").hidden = !this.sheet;
     byId("pause").hidden = Boolean(this.sheet);
@@ -47,7 +58,8 @@ const flow = {
   },
 
   startReading() {
-    const disable = (isDisabled) => ANSWER_BUTTONS.forEach((id) => (byId(id).ariaDisabled = isDisabled));
+    const disable = (isDisabled) =>
+      ANSWER_BUTTONS.forEach((id) => (byId(id).ariaDisabled = isDisabled));
     disable(true);
     clearTimeout(this.readingTimer);
     this.readingTimer = setTimeout(() => disable(false), READING_TIME);
@@ -60,8 +72,9 @@ const flow = {
     byId("withdraw").hidden = question.answer === null;
     if (!this.past) return;
     const who = question.reviewer ? ` by ${question.reviewer}` : "";
-    const was = question.answer === null ? "Skipped" : question.tag === null ? "Checked" : question.answer ? "Yes" : "No";
-    byId("past-answer").textContent = `${this.past.place + 1} of ${this.past.items.length}: ${was}${who}`;
+    const was = WORDS_FOR_ANSWERS.get(question.answer) ?? "Checked";
+    byId("past-answer").textContent =
+      `${this.past.place + 1} of ${this.past.items.length}: ${was}${who}`;
   },
 
   answer(button) {
@@ -92,7 +105,8 @@ const flow = {
   noteWhatIsSeen() {
     if (!this.sheet) return;
     this.hasSeenAll ||= !hasMoreBelow(paneOf(this.sheet));
-    byId("confirm-text").textContent = !this.hasSeenAll ? "See the rest" : this.past ? "Change" : "Confirm";
+    const verb = this.past ? "Change" : "Confirm";
+    byId("confirm-text").textContent = this.hasSeenAll ? verb : "See the rest";
   },
 
   async send(answers) {
@@ -107,29 +121,43 @@ const flow = {
     }
     this.hasFailed = false;
     for (const question of questions) drafts.delete(subjectOf(question));
-    const what = questions.length > 1 ? counted(questions.length, "row")
-      : `row ${questions[0].card.name}: ${inWords({ ...questions[0], answer: answers[0] })}`;
+    const what =
+      questions.length > 1
+        ? counted(questions.length, "row")
+        : `row ${questions[0].card.name}: ${inWords({ ...questions[0], answer: answers[0] })}`;
     byId("last").textContent = `${verb} ${what}`;
-    await source.next().then((screen) => this.show(screen), (error) => showText("trouble", error.message));
+    await source.next().then(
+      (screen) => this.show(screen),
+      (error) => showText("trouble", error.message),
+    );
   },
 
   // Someone else was quicker. Their answers are shown, and only a second answer replaces them.
   showConflict(others) {
     for (const question of this.sheet.questions) {
-      question.version = others.find(({ row }) => row === question.row)?.version ?? question.version;
+      question.version =
+        others.find(({ row }) => row === question.row)?.version ?? question.version;
     }
-    const theirs = others.map((other) =>
-      `row ${other.card.name}${other.reviewer ? ` by ${other.reviewer}` : ""}: ${inWords(other)}`);
+    const theirs = others.map(
+      (other) =>
+        `row ${other.card.name}${other.reviewer ? ` by ${other.reviewer}` : ""}: ${inWords(other)}`,
+    );
     this.startReading();
-    showText("trouble", `Not saved, since this was answered elsewhere meanwhile (${theirs.join("; ")}). `
-      + "Answer again to replace that with yours.");
+    showText(
+      "trouble",
+      `Not saved, since this was answered elsewhere meanwhile (${theirs.join("; ")}). ` +
+        "Answer again to replace that with yours.",
+    );
   },
 
   // Every way off the screen but an answer goes through here, so that no tick is dropped unawares.
   leave(work) {
     const { sheet, past } = this;
     if (past && isChanged(sheet.questions[0], sheet.ticks[0])) {
-      return showText("trouble", "You have changed this answer. Save it with Change, or drop that with Go on.");
+      return showText(
+        "trouble",
+        "You have changed this answer. Save it with Change, or drop that with Go on.",
+      );
     }
     if (sheet) keepDrafts(sheet);
     return this.run(work);
@@ -149,7 +177,7 @@ const flow = {
 
   back() {
     this.leave(async () => {
-      const items = this.past?.items ?? await source.history();
+      const items = this.past?.items ?? (await source.history());
       await this.showEarlier(items, (this.past?.place ?? items.length) - 1);
     });
   },
@@ -177,100 +205,3 @@ const flow = {
     if (!byId("results").open) byId("results").showModal();
   },
 };
-
-function searchOptions(text) {
-  const [ticks] = flow.sheet.ticks;
-  const options = tags.matching(text).map((tag) => ({ tag, text: tag, note: ticks.has(tag) ? "ticked" : "" }));
-  if (!text || tags.keys.has(tagKey(text))) return options;
-  const fault = tags.faultOf(text);
-  if (!fault) return [...options, { tag: text, text, note: "make a new tag" }];
-  return options.length ? options : [{ text: `No such tag. ${fault}` }];
-}
-
-const search = tagFinder(byId("search"), byId("matches"), searchOptions, (tag) => {
-  search.close();
-  setTick(flow.sheet.ticks[0], tag, true);
-  showChoices(flow.sheet);
-  // This also puts a phone's keyboard away.
-  releaseFocus();
-  const item = [...byId("options").querySelectorAll("label bdi")].find((name) => name.textContent === tag);
-  item.scrollIntoView({ block: "nearest" });
-});
-// An empty box lists the tags, for someone who does not know them yet.
-byId("search").onclick = search.open;
-byId("search").onblur = () => byId("search").value.trim() || search.close();
-byId("reading").onscroll = byId("options").onscroll = () => flow.noteWhatIsSeen();
-byId("search").placeholder = REVIEW.tags.refusal ? "Find another tag" : "Find another tag, or make one";
-
-// The second click of a double click would answer the next question.
-for (const id of ["confirm", "yes", "no", "withdraw"]) byId(id).onclick = (event) => event.detail > 1 || flow.answer(id);
-byId("skip").onclick = (event) => (event.detail > 1 && !flow.past) || flow.forward();
-byId("back").onclick = () => flow.back();
-byId("resume").onclick = () => flow.resume();
-byId("show-history").onclick = () => flow.openHistory();
-byId("show-results").onclick = () => flow.openResults();
-byId("reviewer").value = source.reviewer;
-
-// After a click on a fold, Enter should confirm. Someone who came by Tab keeps the focus.
-byId("reading").addEventListener("click", ({ target, detail }) => {
-  if (detail && target.closest("summary")) releaseFocus();
-});
-
-function leaveSearch() {
-  byId("last").textContent = "";
-  search.close();
-  releaseFocus();
-}
-
-// What a key does on the screen as it is, if anything.
-function actionOf({ key, code, shiftKey, target }) {
-  const kind = flow.sheet?.kind;
-  if (target === byId("search")) {
-    return { Escape: leaveSearch, ArrowDown: search.open, Enter: () => flow.answer("confirm") }[key];
-  }
-  if (key === "ArrowLeft") return () => flow.back();
-  if (!kind) return undefined;
-  if (key === "ArrowRight") return () => flow.forward();
-  if (key === "Escape") return () => flow.resume();
-  if (key === "Enter") return target.closest("button:not(.words), summary") ? undefined : () => flow.answer("confirm");
-  // On keyboards with other signs in these places, go by where the key is.
-  const digit = /^\d$/.test(key) ? key : shiftKey ? null : /^Digit(\d)$/.exec(code)?.[1];
-  if (digit === "0" && kind === "list") return tickAll;
-  const box = digit && tickBoxes().find((each) => each.digit === digit);
-  if (box) return () => box.click();
-  if (kind === "single") {
-    const letter = /^[ -~]+$/.test(key) ? key : code.replace("Key", "");
-    const button = { y: "yes", n: "no", s: flow.past ? undefined : "skip" }[letter.toLowerCase()];
-    return button && (() => flow.answer(button));
-  }
-  return key === "/" && kind === "whole-row" ? search.open : undefined;
-}
-
-addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  // A key held down would act on questions that nobody has read.
-  if (event.repeat && (event.key === "Enter" || event.target.closest("button") && event.key === " ")) {
-    return event.preventDefault();
-  }
-  if (document.querySelector("dialog[open]")) return;
-  const action = actionOf(event);
-  if (action) {
-    event.preventDefault();
-    if (!event.repeat) action();
-  } else if (flow.sheet?.kind === "whole-row" && /^(\S|Dead|Process)$/u.test(event.key)) {
-    byId("search").focus();
-  }
-});
-
-// A dialog gives the focus back to the button that opened it, where Enter would open it again.
-for (const dialog of document.querySelectorAll("dialog")) {
-  dialog.addEventListener("close", () => {
-    if (document.activeElement.closest("header")) releaseFocus();
-  });
-}
-
-addEventListener("beforeunload", (event) => {
-  if (flow.hasFailed || source.hasUnsaved()) event.preventDefault();
-});
-
-flow.advance();

@@ -25,20 +25,42 @@ function showHistory(items, onOpen, onlySkipped) {
       byId("history").close();
       onOpen(place);
     };
-    const about = [`${place + 1}. Row ${item.card.name}`, item.reviewer].filter(Boolean).join(" \u00b7 ");
-    return element("li", {}, element("button", { onclick }, quiet(about),
-      element("span", { className: "excerpt", dir: "auto" }, startOf(item.card)),
-      element("span", { className: "tags" }, outcome(item))));
+    const about = [`${place + 1}. Row ${item.card.name}`, item.reviewer]
+      .filter(Boolean)
+      .join(" \u00b7 ");
+    return element(
+      "li",
+      {},
+      element(
+        "button",
+        { onclick },
+        quiet(about),
+        element("span", { className: "excerpt", dir: "auto" }, startOf(item.card)),
+        element("span", { className: "tags" }, outcome(item)),
+      ),
+    );
   }
 
   function list(most) {
     const wanted = searchKey(byId("history-search").value);
-    const isWanted = (item) => (item.answer === null || !byId("only-skipped").checked)
-      && searchKey([item.card.name, startOf(item.card), inWords(item), item.reviewer].join(" ")).includes(wanted);
+    const isWanted = (item) =>
+      (item.answer === null || !byId("only-skipped").checked) &&
+      searchKey(
+        [item.card.name, startOf(item.card), inWords(item), item.reviewer].join(" "),
+      ).includes(wanted);
     const found = [...items.entries()].filter(([, item]) => isWanted(item)).reverse();
     const lines = found.slice(0, most).map(([place, item]) => line(item, place));
-    if (found.length > most) lines.push(element("li", {}, offer("Show the older ones", () => list(Infinity))));
-    byId("history-list").replaceChildren(...(lines.length ? lines : [element("li", {}, quiet("No such answer yet."))]));
+    if (found.length > most)
+      lines.push(
+        element(
+          "li",
+          {},
+          offer("Show the older ones", () => list(Infinity)),
+        ),
+      );
+    byId("history-list").replaceChildren(
+      ...(lines.length ? lines : [element("li", {}, quiet("No such answer yet."))]),
+    );
   }
 
   byId("history-search").value = "";
@@ -46,6 +68,7 @@ function showHistory(items, onOpen, onlySkipped) {
   byId("history-search").oninput = byId("only-skipped").onchange = () => list(MOST_LISTED);
   list(MOST_LISTED);
   byId("history").showModal();
+  byId("history-search").focus();
 }
 
 byId("history").addEventListener("keydown", (event) => {

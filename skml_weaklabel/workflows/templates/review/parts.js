@@ -22,7 +22,10 @@ function showText(id, text) {
 
 // Takes the focus off a button, which Space or Enter would press again.
 function releaseFocus() {
-  byId(byId("asking").hidden ? "pause" : "reading").focus({ preventScroll: true, focusVisible: false });
+  byId(byId("asking").hidden ? "pause" : "reading").focus({
+    preventScroll: true,
+    focusVisible: false,
+  });
 }
 
 function showMeter(headline, progress, low, high, point) {
@@ -35,8 +38,10 @@ function showMeter(headline, progress, low, high, point) {
 }
 
 function showCommands(introduction, commands) {
-  const boxes = Object.entries(commands).flatMap(([caption, text]) =>
-    [element("h3", { className: "quiet" }, caption), commandBox(text)]);
+  const boxes = Object.entries(commands).flatMap(([caption, text]) => [
+    element("h3", { className: "quiet" }, caption),
+    commandBox(text),
+  ]);
   byId("commands").replaceChildren(element("p", {}, introduction), ...boxes);
 }
 

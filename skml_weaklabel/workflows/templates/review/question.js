@@ -8,7 +8,9 @@ const subjectOf = ({ row, tag }) => JSON.stringify([row, tag]);
 
 function sheetOf(questions, isList = false) {
   const kind = isList ? "list" : questions[0].tag === null ? "whole-row" : "single";
-  const ticks = questions.map((question) => new Set(drafts.get(subjectOf(question)) ?? question.ticked));
+  const ticks = questions.map(
+    (question) => new Set(drafts.get(subjectOf(question)) ?? question.ticked),
+  );
   return { kind, questions, ticks };
 }
 
@@ -18,7 +20,10 @@ function isChanged({ ticked }, ticks) {
 
 function keepDrafts({ questions, ticks }) {
   questions.forEach((question, at) =>
-    isChanged(question, ticks[at]) ? drafts.set(subjectOf(question), ticks[at]) : drafts.delete(subjectOf(question)));
+    isChanged(question, ticks[at])
+      ? drafts.set(subjectOf(question), ticks[at])
+      : drafts.delete(subjectOf(question)),
+  );
 }
 
 function answersOf({ questions, ticks }) {
@@ -28,7 +33,8 @@ function answersOf({ questions, ticks }) {
 // A tag brings its parents, and goes with any of them.
 function setTick(ticks, tag, isOn) {
   if (isOn) for (const each of [tag, ...tags.ancestors(tag)]) ticks.add(each);
-  else for (const each of ticks) if ([each, ...tags.ancestors(each)].includes(tag)) ticks.delete(each);
+  else
+    for (const each of ticks) if ([each, ...tags.ancestors(each)].includes(tag)) ticks.delete(each);
 }
 
 const tickBoxes = () => [...byId("asking").querySelectorAll("input[type=checkbox]")];
@@ -52,26 +58,43 @@ function showTicks() {
 function showChoices({ questions: [question], ticks: [ticks] }) {
   const { card, choices, suggested } = question;
   // A handful of tags are quicker to tick than to find.
-  for (const tag of [...(tags.searchKeys.size <= DIGITS.length ? tags.searchKeys.keys() : []), ...ticks]) {
+  for (const tag of [
+    ...(tags.searchKeys.size <= DIGITS.length ? tags.searchKeys.keys() : []),
+    ...ticks,
+  ]) {
     if (!choices.some((choice) => choice.tag === tag)) choices.push({ tag, words: [] });
   }
-  const groupOf = (tag) => (card.tags.includes(tag) ? "Recorded" : suggested.includes(tag) ? "Suggested" : "Other");
+  const groupOf = (tag) =>
+    card.tags.includes(tag) ? "Recorded" : suggested.includes(tag) ? "Suggested" : "Other";
   // Where the digits do not suffice, the suggestions get them, since most clicks go there.
   const digits = tags.freeDigits();
-  const withoutDigit = Math.min(Math.max(card.tags.length + suggested.length - digits.length, 0), card.tags.length);
+  const withoutDigit = Math.min(
+    Math.max(card.tags.length + suggested.length - digits.length, 0),
+    card.tags.length,
+  );
   const items = choices.flatMap((choice, place) => {
     const group = groupOf(choice.tag);
     const isNew = !tags.searchKeys.has(choice.tag);
-    const item = element("div", { className: `choice ${group.toLowerCase()}` },
-      element("label", {}, tickBox(ticks, choice.tag, digits[place - withoutDigit]),
-        element("bdi", {}, choice.tag), isNew ? quiet("new") : []),
-      wordsButton(choice));
+    const item = element(
+      "div",
+      { className: `choice ${group.toLowerCase()}` },
+      element(
+        "label",
+        {},
+        tickBox(ticks, choice.tag, digits[place - withoutDigit]),
+        element("bdi", {}, choice.tag),
+        isNew ? quiet("new") : [],
+      ),
+      wordsButton(choice),
+    );
     item.onpointerenter = () => pointAt(choice.tag);
     item.onpointerleave = () => pointAt(null);
     const beginsGroup = !place || group !== groupOf(choices[place - 1].tag);
     return beginsGroup ? [element("h3", { className: "quiet" }, group), item] : [item];
   });
-  byId("options").replaceChildren(...(items.length ? items : [quiet("No tag is recorded or suggested.")]));
+  byId("options").replaceChildren(
+    ...(items.length ? items : [quiet("No tag is recorded or suggested.")]),
+  );
   byId("options").className = "";
   if (hasMoreBelow(byId("options"))) byId("options").className = "crowded";
   showTicks();
@@ -80,6 +103,8 @@ function showChoices({ questions: [question], ticks: [ticks] }) {
 function showWholeRow(sheet) {
   const [{ card, choices }] = sheet.questions;
   byId("question").replaceChildren("Tick every tag that applies");
+  // A phone has no room for that heading.
+  byId("last").textContent ||= "Tick all that applies, suggested or not.";
   byId("rows").replaceChildren(wholeRow(card, choices));
   showChoices(sheet);
 }
@@ -88,9 +113,11 @@ function showSingle({ questions: [{ tag, card, choices, reason }] }) {
   byId("question").replaceChildren("Does ", tagChip(tag), " apply?");
   byId("rows").replaceChildren(wholeRow(card, choices));
   const part = (heading, content) => [element("h3", { className: "quiet" }, heading), content];
-  byId("options").replaceChildren(...[wordsButton(choices[0])].flat(),
+  byId("options").replaceChildren(
+    ...[wordsButton(choices[0])].flat(),
     ...part("Recorded tags", tagList(card.tags)),
-    ...(reason ? part("Why we ask", element("p", { id: "reason", dir: "auto" }, reason)) : []));
+    ...(reason ? part("Why we ask", element("p", { id: "reason", dir: "auto" }, reason)) : []),
+  );
 }
 
 function tickAll() {
@@ -100,14 +127,26 @@ function tickAll() {
 }
 
 function showList({ questions, ticks }) {
-  byId("question").replaceChildren("Tick the rows to which ", tagChip(questions[0].tag), " applies");
+  byId("question").replaceChildren(
+    "Tick the rows to which ",
+    tagChip(questions[0].tag),
+    " applies",
+  );
   const lines = questions.map(({ tag, card, choices }, place) => {
     const about = element("div", { className: "about" }, rowName(card), tagList(card.tags));
     const rest = element("details", {}, element("summary", {}, "The whole row"));
     rest.addEventListener("toggle", () => rest.append(wholeRow(card, choices)), { once: true });
-    return element("li", { className: "line" },
-      element("label", {}, tickBox(ticks[place], tag, DIGITS[place]), element("div", {}, excerpts(card, choices), about)),
-      showsAllOf(card) ? [] : rest);
+    return element(
+      "li",
+      { className: "line" },
+      element(
+        "label",
+        {},
+        tickBox(ticks[place], tag, DIGITS[place]),
+        element("div", {}, excerpts(card, choices), about),
+      ),
+      showsAllOf(card) ? [] : rest,
+    );
   });
   byId("rows").replaceChildren(element("ol", {}, lines));
   // The rows that do not fit wait for the next list, so that one Enter is enough.
@@ -116,7 +155,12 @@ function showList({ questions, ticks }) {
     questions.pop();
     ticks.pop();
   }
-  const all = element("button", { id: "tick-all", onclick: tickAll }, "Tick all, or none", element("kbd", {}, "0"));
+  const all = element(
+    "button",
+    { id: "tick-all", onclick: tickAll },
+    "Tick all, or none",
+    element("kbd", {}, "0"),
+  );
   byId("options").replaceChildren(quiet("Each row that is left unticked gets a no."), all);
   showTicks();
 }

@@ -2,8 +2,9 @@
 const TOKEN = new URLSearchParams(location.search).get("token");
 // Not kept in the session's storage, which a duplicated tab would share.
 const TAB = crypto.getRandomValues(new Uint32Array(4)).join("-");
-const UNREACHABLE = "The server does not answer. Every answer that this page called saved is on disk. "
-  + "Start skml-weaklabel review again, and open the address that it prints.";
+const UNREACHABLE =
+  "The server does not answer. Every answer that this page called saved is on disk. " +
+  "Start skml-weaklabel review again, and open the address that it prints.";
 const percent = (share) => `${Math.round(100 * share)}%`;
 const address = (route) => `${route}?token=${encodeURIComponent(TOKEN)}`;
 
@@ -45,8 +46,18 @@ function showStatus(latest) {
   if (measure.rowsNeeded === 0) counts.push("enough to measure");
   else if (isMeasured) counts.push(`about ${Number(measure.rowsNeeded.toPrecision(2))} to go`);
   const rate = measure.sampled >= FEWEST_FOR_A_RATE ? measure.rate : undefined;
-  const found = !isMeasured ? "not measured yet" : rate === undefined ? range(measure) : `${percent(rate)} (${range(measure)})`;
-  showMeter(`Missing tags: ${found}`, counts.join(" \u00b7 "), measure.low ?? 0, measure.high ?? 0, rate);
+  const found = !isMeasured
+    ? "not measured yet"
+    : rate === undefined
+      ? range(measure)
+      : `${percent(rate)} (${range(measure)})`;
+  showMeter(
+    `Missing tags: ${found}`,
+    counts.join(" \u00b7 "),
+    measure.low ?? 0,
+    measure.high ?? 0,
+    rate,
+  );
   showNotices();
   byId("meter").ariaBusy = state.isUpdating;
   showText("problem", state.problem);
@@ -55,7 +66,10 @@ function showStatus(latest) {
 }
 
 function showNotices() {
-  showText("notice", state.notices.filter((notice) => !hiddenNotices.has(withoutCounts(notice))).join("\n"));
+  showText(
+    "notice",
+    state.notices.filter((notice) => !hiddenNotices.has(withoutCounts(notice))).join("\n"),
+  );
   byId("notices").hidden = byId("notice").hidden;
 }
 
@@ -67,10 +81,14 @@ byId("hide-notice").onclick = () => {
 
 function pollIn(milliseconds) {
   clearTimeout(pollTimer);
-  pollTimer = setTimeout(() => ask("status").then(showStatus, (error) => {
-    showText("problem", error.message);
-    pollIn(3000);
-  }), milliseconds);
+  pollTimer = setTimeout(
+    () =>
+      ask("status").then(showStatus, (error) => {
+        showText("problem", error.message);
+        pollIn(3000);
+      }),
+    milliseconds,
+  );
 }
 
 // An answer that could not be saved waits in the browser, for when its question comes up again.
@@ -79,7 +97,10 @@ const unsaved = {
   nameOf: ({ key, tag }) => JSON.stringify([key, tag]),
   set(questions, answers) {
     questions.forEach((question, at) =>
-      answers?.[at] == null ? this.all.delete(this.nameOf(question)) : this.all.set(this.nameOf(question), answers[at]));
+      answers?.[at] == null
+        ? this.all.delete(this.nameOf(question))
+        : this.all.set(this.nameOf(question), answers[at]),
+    );
     kept.write("unsaved", [...this.all]);
   },
   restore(question) {
@@ -93,14 +114,22 @@ function turnTo(newAim, tag = null) {
   flow.advance(() => (aim = { aim: newAim, tag }));
 }
 
-const picker = tagFinder(byId("picker-search"), byId("picker-matches"),
-  (text) => (text ? tags.matching(text).map((tag) => ({ tag, text: tag }))
-    : [...new Set([...state.neediest, ...state.madeTags])].map((tag, at) =>
-      ({ tag, text: tag, note: state.madeTags.includes(tag) ? "new" : at ? "" : "seems to be missing most" }))),
+const picker = tagFinder(
+  byId("picker-search"),
+  byId("picker-matches"),
+  (text) =>
+    text
+      ? tags.matching(text).map((tag) => ({ tag, text: tag }))
+      : [...new Set([...state.neediest, ...state.madeTags])].map((tag, at) => ({
+          tag,
+          text: tag,
+          note: state.madeTags.includes(tag) ? "new" : at ? "" : "seems to be missing most",
+        })),
   (tag) => {
     byId("picker").close();
     turnTo("tag", tag);
-  });
+  },
+);
 
 function pickATag() {
   picker.close();
@@ -113,7 +142,8 @@ async function fetchCompleted({ target: button }) {
   Object.assign(button, { disabled: true, textContent: "Filling in the tags\u2026" });
   try {
     download(await (await fetched("completed")).blob(), REVIEW.completedName);
-    note.textContent = byId("last").textContent = `Look for ${REVIEW.completedName} in your downloads.`;
+    note.textContent = byId("last").textContent =
+      `Look for ${REVIEW.completedName} in your downloads.`;
   } catch (error) {
     note.textContent = error.message;
     showText("trouble", error.message);
@@ -138,7 +168,8 @@ function pause(title, text, ...aims) {
 
 function pauseAtTheEnd() {
   if (state.isHalted) return pause("The data file has changed", "");
-  const left = "Rows that were skipped are in the history, and others may be on someone else's screen.";
+  const left =
+    "Rows that were skipped are in the history, and others may be on someone else's screen.";
   if (aim.aim !== "tag") return pause("No row is left to check", left);
   const why = state.isUpdating ? "If the tag is new, the model is still learning it." : left;
   return pause("No row is left for this tag", why, "tag", "mistakes");
@@ -155,14 +186,29 @@ const source = {
     if (!screen.questions.length) return pauseAtTheEnd();
     if (aim.aim === "sample" && state.measure.rowsNeeded === 0 && !hasOfferedToGoOn) {
       hasOfferedToGoOn = true;
-      return pause("That is enough to measure", estimateInWords(state.measure), "mistakes", "tag", "sample");
+      return pause(
+        "That is enough to measure",
+        estimateInWords(state.measure),
+        "mistakes",
+        "tag",
+        "sample",
+      );
     }
-    return sheetOf(screen.questions.map((question) => unsaved.restore(question)), aim.aim === "tag");
+    return sheetOf(
+      screen.questions.map((question) => unsaved.restore(question)),
+      aim.aim === "tag",
+    );
   },
 
   async answer(questions, answers, reviewer) {
-    const lines = questions.map(({ row, tag, chosen, suggested, version }, at) =>
-      ({ row, tag, chosen, suggested, version, answer: answers[at] }));
+    const lines = questions.map(({ row, tag, chosen, suggested, version }, at) => ({
+      row,
+      tag,
+      chosen,
+      suggested,
+      version,
+      answer: answers[at],
+    }));
     try {
       showStatus(await ask("answer", { answers: lines, reviewer }));
     } catch (error) {
@@ -181,7 +227,10 @@ const source = {
     const estimate = "rate" in state.measure ? `${estimateInWords(state.measure)} ` : "";
     byId("results-text").textContent = estimate + where;
     byId("results-offers").replaceChildren(...resultOffers());
-    showCommands("Or go on in the shell, in the folder where review was started:", await ask("commands"));
+    showCommands(
+      "Or go on in the shell, in the folder where review was started:",
+      await ask("commands"),
+    );
   },
 
   hasUnsaved: () => false,
@@ -199,7 +248,9 @@ byId("similar").addEventListener("toggle", async () => {
   if (!cards || row !== byId("similar").row) return;
   const rows = cards.map((card) => wholeRow(card, [], "li"));
   rows.forEach((item, at) => item.append(tagList(cards[at].tags)));
-  byId("similar-rows").replaceChildren(...(rows.length ? rows : [element("li", {}, quiet("No other row is like it."))]));
+  byId("similar-rows").replaceChildren(
+    ...(rows.length ? rows : [element("li", {}, quiet("No other row is like it."))]),
+  );
   rows[0]?.scrollIntoView({ block: "nearest" });
 });
 
@@ -207,6 +258,8 @@ for (const button of byId("aims").children) {
   button.onclick = () => (button.dataset.aim === "tag" ? pickATag() : turnTo(button.dataset.aim));
 }
 
-addEventListener("pagehide", () => navigator.sendBeacon(address("leave"), JSON.stringify({ tab: TAB })));
+addEventListener("pagehide", () =>
+  navigator.sendBeacon(address("leave"), JSON.stringify({ tab: TAB })),
+);
 // A page that the browser kept and brings back has given up its rows.
 addEventListener("pageshow", (event) => event.persisted && flow.advance());

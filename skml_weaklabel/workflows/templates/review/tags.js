@@ -2,7 +2,11 @@
 const DIGITS = [..."123456789"];
 const MOST_MATCHES = 200;
 const tagKey = (name) => name.normalize("NFKC").toUpperCase().toLowerCase().trim();
-const searchKey = (name) => tagKey(name).normalize("NFD").replace(/\p{M}/gu, "").replace(/[\s_-]+/g, " ");
+const searchKey = (name) =>
+  tagKey(name)
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[\s_-]+/g, " ");
 
 const tags = {
   searchKeys: new Map(REVIEW.tags.names.map((name) => [name, searchKey(name)])),
@@ -28,16 +32,23 @@ const tags = {
 
   matching(text) {
     const wanted = searchKey(text);
-    const ranked = [...this.searchKeys].map(([name, key]) =>
-      [name, tagKey(name) === tagKey(text) ? -1 : distance(wanted, key)]);
-    return ranked.filter(([, rank]) => rank < Infinity).sort((one, other) => one[1] - other[1])
-      .slice(0, MOST_MATCHES).map(([name]) => name);
+    const ranked = [...this.searchKeys].map(([name, key]) => [
+      name,
+      tagKey(name) === tagKey(text) ? -1 : distance(wanted, key),
+    ]);
+    return ranked
+      .filter(([, rank]) => rank < Infinity)
+      .sort((one, other) => one[1] - other[1])
+      .slice(0, MOST_MATCHES)
+      .map(([name]) => name);
   },
 
   // Why no tag can be made under a name, or nothing if one can.
   faultOf(name) {
     const { refusal, forbidden, noTag } = REVIEW.tags;
-    const sign = [...name].find((letter) => forbidden.includes(letter) || /\p{Cc}|\p{Cs}/u.test(letter));
+    const sign = [...name].find(
+      (letter) => forbidden.includes(letter) || /\p{Cc}|\p{Cs}/u.test(letter),
+    );
     if (refusal) return refusal;
     if (sign) return `A tag in this file cannot hold ${JSON.stringify(sign)}.`;
     if (name.endsWith(".")) return "A new tag cannot end with a full stop.";
@@ -60,8 +71,12 @@ function beginsButForASlip(key, wanted) {
   while (wanted[same] === key[same]) same += 1;
   const [typed, right] = [wanted.slice(same), key.slice(same)];
   const swapped = typed.slice(1, 2) + typed[0] + typed.slice(2);
-  return right.startsWith(typed.slice(1)) || right.startsWith(swapped)
-    || right.slice(1).startsWith(typed) || right.slice(1).startsWith(typed.slice(1));
+  return (
+    right.startsWith(typed.slice(1)) ||
+    right.startsWith(swapped) ||
+    right.slice(1).startsWith(typed) ||
+    right.slice(1).startsWith(typed.slice(1))
+  );
 }
 
 // Ties an input to a list. Each of optionsFor(text) has a `text`, and may have a `note` and a `tag`.
@@ -82,13 +97,19 @@ function tagFinder(input, list, optionsFor, onPick) {
 
   function show(found) {
     options = found;
-    list.replaceChildren(...options.map((option, at) => {
-      const item = element("li", { id: `${list.id}-${at}`, onclick: () => pick(option) },
-        element("bdi", {}, option.text), quiet(option.note ?? ""));
-      item.setAttribute("role", "option");
-      item.setAttribute("aria-disabled", option.tag === undefined);
-      return item;
-    }));
+    list.replaceChildren(
+      ...options.map((option, at) => {
+        const item = element(
+          "li",
+          { id: `${list.id}-${at}`, onclick: () => pick(option) },
+          element("bdi", {}, option.text),
+          quiet(option.note ?? ""),
+        );
+        item.setAttribute("role", "option");
+        item.setAttribute("aria-disabled", option.tag === undefined);
+        return item;
+      }),
+    );
     list.hidden = !options.length;
     list.parentElement.classList.toggle("open", !list.hidden);
     input.setAttribute("aria-expanded", !list.hidden);

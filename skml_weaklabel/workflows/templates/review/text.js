@@ -7,7 +7,9 @@ const EXCERPT = 200;
 function marksOf(choices, field) {
   const marks = new Map();
   for (const { tag, words } of choices) {
-    for (const [start, end] of words.filter((word) => word.field === field).flatMap((word) => word.spans)) {
+    for (const [start, end] of words
+      .filter((word) => word.field === field)
+      .flatMap((word) => word.spans)) {
       if (!marks.has(start)) marks.set(start, { start, end, tags: [] });
       marks.get(start).tags.push(tag);
     }
@@ -30,7 +32,11 @@ function markedText(text, marks, from = 0, to = text.length) {
 }
 
 function tagList(names) {
-  return element("p", { className: "tags" }, names.length ? names.map((tag) => tagChip(tag)) : quiet("No tags"));
+  return element(
+    "p",
+    { className: "tags" },
+    names.length ? names.map((tag) => tagChip(tag)) : quiet("No tags"),
+  );
 }
 
 function rowName(card) {
@@ -43,17 +49,28 @@ function wholeRow(card, choices = [], kind = "div") {
     markedText(text, marksOf(choices, field)),
   ]);
   const details = card.details.map(([column, text]) =>
-    element("div", { className: text.length > LONG_DETAIL ? "long" : "" },
-      element("dt", { className: "quiet" }, column), element("dd", { dir: "auto" }, text)));
-  return element(kind, { className: "row" }, element("p", {}, rowName(card)), texts,
-    details.length ? element("dl", { className: "details" }, details) : []);
+    element(
+      "div",
+      { className: text.length > LONG_DETAIL ? "long" : "" },
+      element("dt", { className: "quiet" }, column),
+      element("dd", { dir: "auto" }, text),
+    ),
+  );
+  return element(
+    kind,
+    { className: "row" },
+    element("p", {}, rowName(card)),
+    texts,
+    details.length ? element("dl", { className: "details" }, details) : [],
+  );
 }
 
 const detailsInALine = (card) => card.details.map((pair) => pair.join(": ")).join(", ");
 
 // What a list shows of a row: each short text, and of a long one the part with the strongest word.
 function excerpts(card, choices) {
-  if (!card.fields.length) return [element("p", { dir: "auto" }, detailsInALine(card).slice(0, EXCERPT))];
+  if (!card.fields.length)
+    return [element("p", { dir: "auto" }, detailsInALine(card).slice(0, EXCERPT))];
   return card.fields.map(([, text], field) => {
     const best = choices[0].words.find((word) => word.field === field)?.spans[0][0] ?? 0;
     const from = Math.max(Math.min(best - EXCERPT / 2, text.length - EXCERPT), 0);
@@ -69,7 +86,8 @@ function showsAllOf(card) {
   return !card.details.length && card.fields.every(([, text]) => text.length <= EXCERPT);
 }
 
-const marksFor = (tag) => [...byId("rows").querySelectorAll("mark")].filter((mark) => mark.tags.includes(tag));
+const marksFor = (tag) =>
+  [...byId("rows").querySelectorAll("mark")].filter((mark) => mark.tags.includes(tag));
 
 function pointAt(tag) {
   for (const mark of byId("rows").querySelectorAll("mark")) {
@@ -87,6 +105,13 @@ function wordsButton({ tag, words }) {
     marks[visits++ % marks.length]?.scrollIntoView({ block: "center" });
   };
   const title = "Show these words in the text";
-  return element("button", { className: "words", title, onclick },
-    element("span", {}, words.flatMap(({ word }) => [element("mark", { dir: "auto" }, word), " "])));
+  return element(
+    "button",
+    { className: "words", title, onclick },
+    element(
+      "span",
+      {},
+      words.flatMap(({ word }) => [element("mark", { dir: "auto" }, word), " "]),
+    ),
+  );
 }
