@@ -25,11 +25,12 @@ N_EARLIER = 2000
 TIME_THE_NEXT_ROW = """() => {
   window.timing = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
     const wasUpdating = state.isUpdating;
-    new MutationObserver((_, observer) => {
+    const observer = new MutationObserver(() => {
       observer.disconnect();
       const report = () => resolve([performance.now() - timeStamp, wasUpdating]);
       requestAnimationFrame(() => setTimeout(report));
-    }).observe(byId("rows"), { childList: true });
+    });
+    for (const id of ["rows", "pause-offers"]) observer.observe(byId(id), { childList: true });
   }, { once: true, capture: true }));
 }"""
 TICK_THE_TRUTH = """(right) => flow.sheet.questions.forEach((question, at) => {

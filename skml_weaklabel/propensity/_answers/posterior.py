@@ -217,9 +217,8 @@ class Posterior:
     def _kinds_of_answer(self) -> tuple[Array, Array, Array]:
         """Masks of the cells with a yes, with a sampled answer, and with an asked one only."""
         # A tag that came after its row was drawn gets an answer there only if that is a yes.
-        is_sampled = self._chosen_as(SAMPLED, PRESUMED) & ~self.recording.cells.take(
-            self.answers.withdrawn > 0
-        )
+        came_later = self.recording.cells.take(self.answers.withdrawn > 0)
+        is_sampled = self._chosen_as(SAMPLED, PRESUMED) & ~came_later
         return self.said > 0, is_sampled, self._chosen_as(ASKED) & ~is_sampled
 
     def _chosen_as(self, *ways: str) -> Array:
