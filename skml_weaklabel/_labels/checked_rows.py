@@ -21,8 +21,7 @@ def lines_of_row(
     space, right = known.space, set(tags)
     for name in unknown:
         recorded = {
-            tag_key(str(space.names_or_numbers[tag])): tag
-            for tag in known.positives[line.row].indices
+            tag_key(str(space.names_or_numbers[tag])): tag for tag in known.positives_in(line.row)
         }
         right.update(
             map(

@@ -92,7 +92,7 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
         lacking = [name for name, label in labels.items() if label is None]
         return {label for label in labels.values() if label is not None}, lacking
 
-    now = set(known.positives[entry.question.row].indices.tolist())
+    now = set(known.positives_in(entry.question.row))
     recorded, suggested = (parted(entry.cells.get(name, "")) for name in (RECORDED, SUGGESTED))
     # The questions mark a tag that a spreadsheet would respell.
     recorded = [name.removeprefix("'") if is_marked(name) else name for name in recorded]

@@ -56,6 +56,7 @@ class Journal:
         self.standing: dict[Subject, Said] = {}
         self.checked_rows: set[int] = set()
         self._last_line: dict[Subject, int] = {}
+        self._subjects_of: dict[int, list[Subject]] = {}
 
         self.format = LineFormat(earlier)
         self._columns = self.format.columns
@@ -77,7 +78,7 @@ class Journal:
 
     def about(self, row: int) -> list[Said]:
         """Return what stands for a row and for its single tags, the latest last."""
-        own = (said for said in self.standing.values() if said.row == row)
+        own = (self.standing[subject] for subject in self._subjects_of.get(row, ()))
         return sorted(own, key=lambda said: said.time)
 
     def in_force(self) -> list[Said]:
@@ -115,8 +116,8 @@ class Journal:
         """
         lines, current = list(self._lines), self._round
         time = datetime.now(UTC).isoformat(timespec="microseconds")
-        for said in (replace(each, time=time) for each in answers):
-            cells = self.format.cells(said)
+        timed = [replace(said, time=time) for said in answers]
+        for said, cells in zip(timed, self.format.cells_of(timed), strict=True):
             if (place := self._last_line.get(said.subject)) is None:
                 if said.chosen != current.chosen:
                     current = _Round(current.number + 1, said.chosen)
@@ -166,6 +167,9 @@ class Journal:
                     standing[subject] = said
         self._lines, self._signature = lines, on_disk
         self.standing, self._last_line = standing, last_line
+        self._subjects_of = {}
+        for subject in standing:
+            self._subjects_of.setdefault(subject[0], []).append(subject)
         self.checked_rows = {s.row for s in standing.values() if isinstance(s.answer, list)}
 
     def _read(self, session: Session) -> list[_Line]:

@@ -64,13 +64,16 @@ class LineFormat:
         self._tag_set, self._follows = earlier.tag_set, follows_cell(earlier.read_files)
         self.columns = [named.ROW, *self._shown, *OUR_COLUMNS]
 
-    def cells(self, said: Said) -> dict[str, Any]:
+    def cells_of(self, answers: Sequence[Said]) -> list[dict[str, Any]]:
+        rows = [said.row for said in answers]
+        checks = row_checks(self._data, rows) if self._has_ids else [""] * len(rows)
+        return list(map(self._cells, answers, checks))
+
+    def _cells(self, said: Said, check: str) -> dict[str, Any]:
         row, answer = said.row, said.answer
         cells = {named.ROW: row, **{name: own[row] for name, own in self._shown.items()}}
         cells |= {named.REVIEWER: said.reviewer, named.TIME: said.time, named.CHOSEN: said.chosen}
-        cells |= {named.KEY: self.keys[row], named.FOLLOWS: self._follows}
-        if self._has_ids:
-            (cells[named.CHECK],) = row_checks(self._data, [row])
+        cells |= {named.KEY: self.keys[row], named.CHECK: check, named.FOLLOWS: self._follows}
         recorded = self._cards.recorded(row)
         if said.tag is None:
             cells[named.TAG_SET] = joined([self._tag_set, *said.offered])
