@@ -141,6 +141,7 @@ def check_round_trip(path, options, data, names, rng):
     assert list(map(set, load(output, **options).tags)) == expected, names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", FILES)
 def test_any_name_that_the_rule_allows_comes_back_from_the_copy(tmp_path, file):
     path, rng = tmp_path / file, random.Random(file)

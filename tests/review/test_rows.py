@@ -214,6 +214,7 @@ def test_a_list_that_was_only_looked_at_makes_no_answer_a_sample(review):
     assert set(review.answers_.to_frame()["chosen"]) == {"asked"}
 
 
+@pytest.mark.slow
 def test_sampled_cells_give_an_interval_that_holds_over_rounds():
     n_held = 0
     for seed in range(20):

@@ -33,6 +33,7 @@ def tags_in(file):
     return dict(zip(data.row_ids, map(set, data.tags), strict=True))
 
 
+@pytest.mark.slow
 def test_the_interval_narrows_until_it_is_enough_and_is_the_audits(tickets):
     with desk_for(tickets) as desk:
         assert "rate" not in desk.status()["measure"]

@@ -84,6 +84,7 @@ def test_lists_stay_lists_though_a_chunk_has_no_tag_to_check(folder, tmp_path, s
         assert list(map(list, written[name])) == expected[name].tolist()
 
 
+@pytest.mark.slow
 def test_an_arff_file_gets_strings(folder, tmp_path):
     rows, model = tickets(600, 0), tmp_path / "model.skml"
     y = np.array([[tag in tags for tag in WORDS] for tags in rows["tags"]])
