@@ -25,6 +25,11 @@ def to_dense(X: MatrixLike) -> Array:
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
+def stored_in(matrix: Sparse, row: int) -> Array:
+    """Return the columns that a row stores. Indexing is slow, and keeps other threads out."""
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+
+
 def ones_at(mask: Matrix) -> Sparse:
     """Return a matrix with a float32 1 in each cell of a mask."""
     if sparse.issparse(mask):

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -37,6 +38,12 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str) -> None:
     with atomic_file(path) as file:
         file.write(text.encode("utf-8"))
+
+
+def numbered_names(stem: str, suffix: str) -> Iterator[str]:
+    """Yield names to try for a new file: ``a.csv``, ``a-2.csv`` and so on."""
+    yield stem + suffix
+    yield from (f"{stem}-{number}{suffix}" for number in count(2))
 
 
 def is_stream(path: Path) -> bool:
@@ -111,7 +118,7 @@ def _sync_folder(folder: Path) -> None:
 
 def csv_text(table: pd.DataFrame) -> str:
     """Return ``table`` as CSV, with an apostrophe before any text that looks like a formula."""
-    return csv_lines([table.columns, *table.itertuples(index=False, name=None)])
+    return csv_lines(chain([table.columns], table.itertuples(index=False, name=None)))
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:

@@ -97,6 +97,11 @@ class Answers:
         """The rows that someone has checked in full."""
         return np.unique(self.row[(self.label == WHOLE_ROW) & (self.verdict != BLANK)])
 
+    @property
+    def blank_rows(self) -> Array:
+        """The rows that were put to someone in full, and that nobody has checked."""
+        return np.setdiff1d(self.row[self.label == WHOLE_ROW], self.checked_rows)
+
     @cached_property
     def standing(self) -> tuple[Array, Array, Array]:
         """Each answered cell's row and label, and the number of the line that stands for it."""

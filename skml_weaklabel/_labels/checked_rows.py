@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from .._core.arrays import stored_in
 from .answers import NO, WHOLE_ROW, YES, Line
 from .known import Labels
 from .tags import tag_key
@@ -21,7 +22,8 @@ def lines_of_row(
     space, right = known.space, set(tags)
     for name in unknown:
         recorded = {
-            tag_key(str(space.names_or_numbers[tag])): tag for tag in known.positives_in(line.row)
+            tag_key(str(space.names_or_numbers[tag])): tag
+            for tag in stored_in(known.positives, line.row)
         }
         right.update(
             map(

@@ -59,11 +59,6 @@ class Labels:
         """A mask of the rows that have a listed cell."""
         return self.counts + np.diff(self.negatives.indptr) > 0
 
-    def positives_in(self, row: int) -> list[int]:
-        """Return one row's positives. Indexing the matrix is slow, and keeps other threads out."""
-        start, end = self.positives.indptr[row : row + 2]
-        return self.positives.indices[start:end].tolist()
-
     def has_scarce_negatives(self) -> bool:
         """Tell whether the known cells are too positive to pass for a sample of all cells."""
         n_negatives = self.shape[0] * self.shape[1] - self.positives.nnz - self.n_unknown

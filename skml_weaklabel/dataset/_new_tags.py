@@ -28,11 +28,7 @@ def with_new_tags(data: Dataset, names: Sequence[str]) -> Dataset:
     """Return the data with a further label for each name, which is unknown in every row."""
     if not names:
         return data
-    rule = new_tag_rule(data)
-    for name in names:
-        if fault := rule.fault(name):
-            raise ValueError(fault)
-        rule = replace(rule, taken=(*rule.taken, name))
+    new_tag_rule(data).require(names)
     wider = with_unknown_labels(data, names)
     wider._origin = origin_with_tags(data, names)
     return wider

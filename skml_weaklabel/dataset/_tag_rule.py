@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from .._labels.tags import tag_key
 
@@ -34,6 +35,14 @@ class NewTagRule:
         if re.fullmatch(self.no_tag, tag_key(name)):
             return f"In this file {name!r} would mean that a row has no tag. Rename the new tag."
         return ""
+
+    def require(self, names: Iterable[str]) -> None:
+        """Refuse new tags of which one is at fault, by itself or beside those before it."""
+        rule = self
+        for name in names:
+            if fault := rule.fault(name):
+                raise ValueError(fault)
+            rule = replace(rule, taken=(*rule.taken, name))
 
 
 def _reading_key(name: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import StandardScaler, normalize
 
-from .._core.arrays import Array, Matrix, MatrixLike, Sparse, to_dense, training_features
+from .._core.arrays import Array, Matrix, MatrixLike, Sparse, stored_in, to_dense, training_features
 from .._core.parallel import row_blocks
 from .._labels.known import Labels
 from ..preprocessing import Block, Features
@@ -176,11 +176,11 @@ class _Tags:
         self.totals = np.diff(self.by_tag.indptr)
 
     def rows_with(self, tag: int) -> Array:
-        return _stored_in(self.by_tag, tag)
+        return stored_in(self.by_tag, tag)
 
     def count(self, row: int, carriers: Array, skipped: int) -> "_Counts":
         """Count the other rows with each further tag of this row, and the carriers among them."""
-        own = _stored_in(self.by_row, row)
+        own = stored_in(self.by_row, row)
         own = own[(own != skipped) & (self.totals[own] > 1)]
         hits = np.bincount(self.by_row[carriers].indices, minlength=len(self.totals))[own]
         return _Counts(own, hits, self.totals[own] - 1, len(carriers) / (self.by_row.shape[0] - 1))
@@ -208,10 +208,6 @@ class _Counts:
             return None
         best = np.where(allowed, strength, -np.inf).argmax()
         return self.tags[best], self.hits[best], self.totals[best]
-
-
-def _stored_in(matrix: Sparse, row: int) -> Array:
-    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
 
 
 def _among_others(found: tuple[int, int, int], describe: Callable[[int], str]) -> str:

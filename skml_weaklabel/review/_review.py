@@ -503,6 +503,10 @@ def last_questions(review: Review) -> Answers:
     return review._issued.lists[-1]
 
 
+def reasons_of(review: Review) -> Reasons:
+    return review._reasons
+
+
 def _texts_of(X: MatrixLike, model: Model) -> dict[str, list[Any]]:
     """Return the columns of text, under names that the table of ``ask_rows`` has free."""
     if model.encoder is None:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import betaincinv
 
-from .._core.arrays import Matrix
+from .._core.arrays import Matrix, stored_in
 from ._row_sets import RowSets
 
 _MOST_WORDS = 4
@@ -40,7 +40,7 @@ class TellingWords:
 
     def of(self, row: int, labels: Sequence[int]) -> list[list[Evidence]]:
         """Return the row's telling words for each label, the strongest first."""
-        own = self._words.indices[self._words.indptr[row] : self._words.indptr[row + 1]].tolist()
+        own = stored_in(self._words, row).tolist()
         others = ((1 << self._words.shape[0]) - 1) ^ (1 << int(row))
         with_word = {word: self._with_word[word] & others for word in own}
         totals = [rows.bit_count() for rows in with_word.values()]

@@ -21,7 +21,7 @@ from .._io.writing import write_text
 from ..dataset import Dataset
 from ..review import Review, last_questions
 from ._answers.files import count_answers, unused_name
-from ._answers.tables import USUAL_JOURNAL, is_journal
+from ._answers.tables import USUAL_JOURNAL
 from ._commands import command, next_steps, only_in_python
 from ._questions import question_table
 from ._reviewing.cards import Cards
@@ -192,7 +192,7 @@ def _commands(session: Session, target: Path, top: int, n_rows: int) -> dict[str
     earlier = session.answer_files
     # review adds to the last file of answers, which must be its own or a new one.
     new = USUAL_JOURNAL if session.has_forgotten_journal else unused_name(Path(), earlier)
-    journal = [] if earlier and is_journal(earlier[-1]) else [new]
+    journal = [] if earlier and session.answer_tables[-1].has_both_kinds else [new]
     sheet = unused_name(Path(), earlier, "rows")
     review = command(session, "review", more_answers=journal)
     suggest = command(session, "suggest", "--aim", "rows", "--top", str(n_rows), "-o", sheet)

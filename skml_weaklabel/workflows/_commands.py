@@ -5,13 +5,14 @@ import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
-from itertools import chain, count, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from .._core.messages import Option
 from .._io.limits import FileLimits
 from .._io.text_files import without_compression_suffix
+from .._io.writing import numbered_names
 from ..dataset import companions_written
 from ._session import Session
 
@@ -76,23 +77,19 @@ def only_in_python(session: Session) -> list[str]:
 
 
 def free_name(stem: str, suffix: str, taken: Collection[Path]) -> Path:
-    return next(path for path in _names(stem, suffix) if _are_free([path], taken))
+    paths = map(Path, numbered_names(stem, suffix))
+    return next(path for path in paths if _are_free([path], taken))
 
 
 def names_for_a_copy(file: Path) -> Iterator[Path]:
     """Whatever the data's own suffixes are, a completed copy may have them."""
     stem = without_compression_suffix(file).stem
-    return _names(f"{stem}-recovered", file.name.removeprefix(stem))
+    return map(Path, numbered_names(f"{stem}-recovered", file.name.removeprefix(stem)))
 
 
 def _are_free(paths: list[Path], taken: Collection[Path]) -> bool:
     avoided = {path.resolve() for path in taken}
     return not any(os.path.lexists(path) or path.resolve() in avoided for path in paths)
-
-
-def _names(stem: str, suffix: str) -> Iterator[Path]:
-    endings = chain([""], (f"-{number}" for number in count(2)))
-    return (Path(stem + ending + suffix) for ending in endings)
 
 
 def _options(session: Session) -> dict[str, Any]:

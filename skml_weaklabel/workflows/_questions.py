@@ -32,7 +32,7 @@ from ._answers.respelling import confusable
 from ._answers.row_keys import BY_IDENTIFIER, lasting_ids, row_checks, row_keys
 from ._answers.written_tags import joined
 
-_MOST_DETAILS = 20
+MOST_DETAILS = 20
 # A spreadsheet's cell holds 32,767 units of UTF-16, and an escape takes seven for one character.
 _LONGEST_CELL, _UNITS_OF_AN_ESCAPE = 32_767, 7
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}_)")
@@ -112,7 +112,7 @@ def row_columns(data: Dataset) -> dict[str, list[Any]]:
     """Return the identifiers, the texts and a few more, under names that are free."""
     names = [name for name, role in data.roles.items() if role == "text"]
     if isinstance(data.X, pd.DataFrame):
-        names += [name for name in data.X.columns if name not in names][:_MOST_DETAILS]
+        names += [name for name in data.X.columns if name not in names][:MOST_DETAILS]
     features = {name: data.X[name].tolist() for name in names}
     columns = data.identifiers | features
     renamed = {}

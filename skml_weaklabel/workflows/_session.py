@@ -91,7 +91,7 @@ class Session:
         other._loaded, other._warns = self._loaded, False
         return other
 
-    @property
+    @cached_property
     def has_forgotten_journal(self) -> bool:
         """Whether ``review`` has left answers in this folder, and none were given."""
         return not self.answer_files and is_journal(USUAL_JOURNAL)

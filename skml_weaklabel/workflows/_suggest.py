@@ -13,7 +13,6 @@ from .._core.messages import with_options
 from .._core.parameters import NONE, integer, number, one_of
 from .._core.process import keeps_process_settings
 from .._io.writing import write_text
-from .._labels.answers import BLANK, WHOLE_ROW
 from .._labels.tags import tag_key
 from ..dataset import Dataset, write_frame
 from ..review import Review, last_questions
@@ -154,9 +153,7 @@ def suggest(
 
 def _ask_rows(session: Session, n: int, aim: str) -> pd.DataFrame:
     # Rows left blank may be just those that were right, so they would bias the next sample.
-    answers = session.answers
-    drawn = answers.where((answers.label == WHOLE_ROW) & (answers.verdict == BLANK))
-    if blank := sorted(set(drawn.row) - set(answers.checked_rows)):
+    if len(blank := session.answers.blank_rows):
         session.review.tell_rows(pd.DataFrame({"row": blank, "tags": None}))
     return session.review.ask_rows(n, aim)
 

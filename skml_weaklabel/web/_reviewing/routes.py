@@ -20,7 +20,7 @@ _Body = TypeVar("_Body", bound=BaseModel)
 
 
 def app_of(desk: Desk) -> Starlette:
-    def answer(body: Answers) -> Any:
+    def answer(body: Answers) -> None:
         answers = [
             Said(line.row, line.tag, line.answer, line.chosen, line.suggested, body.reviewer)
             for line in body.answers
@@ -33,7 +33,6 @@ def app_of(desk: Desk) -> Starlette:
                 "again. Your ticks and all earlier answers are kept."
             )
             raise HTTPException(507, f"{desk.worded(error)} {advice}") from None
-        return desk.status(body.tab)
 
     async def page(request: Request) -> Response:
         return HTMLResponse(desk.page())

@@ -1,13 +1,13 @@
 """Reading a person's answers from files."""
 
 from collections.abc import Sequence
-from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
 
 from ..._core.arrays import Array
 from ..._core.notices import Notify, warn
+from ..._io.writing import numbered_names
 from ..._labels.answers import Answers
 from ..._labels.known import Labels
 from ...dataset import Dataset, Sample
@@ -82,5 +82,5 @@ def count_answers(answers: Answers) -> tuple[int, int]:
 def unused_name(folder: Path, earlier: list[Path], stem: str = "answers") -> str:
     """Name a new answers file so that moving it into ``folder`` replaces no earlier round."""
     taken = {path.name for path in earlier}
-    names = chain([f"{stem}.csv"], (f"{stem}-{number}.csv" for number in count(2)))
+    names = numbered_names(stem, ".csv")
     return next(name for name in names if name not in taken and not (folder / name).exists())

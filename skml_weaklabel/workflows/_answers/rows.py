@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from ..._core.arrays import stored_in
 from ..._core.messages import first_few
 from ..._labels.answers import WITHDRAWN
 from ..._labels.checked_rows import LIKENESS_OF_A_SLIP, lines_of_row
@@ -92,7 +93,7 @@ def _read(entry: Entry, sheet: Sheet, known: Labels) -> _Check:
         lacking = [name for name, label in labels.items() if label is None]
         return {label for label in labels.values() if label is not None}, lacking
 
-    now = set(known.positives_in(entry.question.row))
+    now = set(stored_in(known.positives, entry.question.row).tolist())
     recorded, suggested = (parted(entry.cells.get(name, "")) for name in (RECORDED, SUGGESTED))
     # The questions mark a tag that a spreadsheet would respell.
     recorded = [name.removeprefix("'") if is_marked(name) else name for name in recorded]

@@ -15,19 +15,7 @@ from ..._labels.known import Labels
 from ..._labels.parsing import parse_labels
 from ..._labels.tags import tag_key, tag_matrix
 from ...dataset import Dataset, Sample, read_strings
-from .columns import (
-    ANSWER,
-    CHOSEN,
-    KEY,
-    LABEL,
-    OF_THE_DATA,
-    OURS,
-    RECORDED,
-    ROUND,
-    SUGGESTED,
-    TAGS,
-    column,
-)
+from .columns import CHOSEN, KEY, OF_THE_DATA, OURS, RECORDED, ROUND, SUGGESTED, TAGS, column
 from .matching import Names, Rows
 from .respelling import is_marked
 from .rows import read_rows
@@ -74,8 +62,7 @@ def read_checked_rows(path: Path, columns: Sequence[str], tags: Sequence[str]) -
     table = AnswerTable(path, read_strings(path, _NEEDED))
     if table.has_both_kinds:
         # Single answers are no part of a sample of rows.
-        singles = [column(table.cells, name) for name in (LABEL, ANSWER)]
-        table = AnswerTable(path, table.cells[table.cells[singles[0]] == ""].drop(columns=singles))
+        _, table = table.split()
     cells = table.cells[table.cells[KEY] != ""].drop_duplicates(KEY)
     if cells.empty:
         raise ValueError(f"{path} has no row with a {KEY!r}. Give rows from suggest --aim rows.")

@@ -33,13 +33,16 @@ class AnswerTable:
 
     def parts(self) -> list["AnswerTable"]:
         """Return tables of one kind each."""
-        if not self.has_both_kinds:
-            return [self]
-        cells = self.cells.rename(columns={column(self.cells, TAGS): TAGS})
+        return [part for part in self.split() if len(part.cells)] if self.has_both_kinds else [self]
+
+    def split(self) -> tuple["AnswerTable", "AnswerTable"]:
+        """Return the single answers and the rows of a table that has both kinds."""
+        spelling = {column(self.cells, name): name for name in (LABEL, ANSWER, TAGS)}
+        cells = self.cells.rename(columns=spelling)
         is_single = (cells[LABEL] != "") | (cells[ANSWER] != "")
         singles = cells[is_single].drop(columns=TAGS)
         rows = cells[~is_single].drop(columns=[LABEL, ANSWER])
-        return [replace(self, cells=part) for part in (singles, rows) if len(part)]
+        return replace(self, cells=singles), replace(self, cells=rows)
 
     def declared_tags(self) -> list[str]:
         """Return the tags that its lines say were made on purpose."""

@@ -14,7 +14,7 @@ from ...propensity import (
     rows_needed,
     suggested_labels,
 )
-from ...review import Reasons
+from ...review import Reasons, reasons_of
 from .._session import Session
 
 #: A sample is large enough once the interval is no wider than this.
@@ -43,10 +43,9 @@ class Advice:
 
     @classmethod
     def fitted(cls, session: Session) -> "Advice":
-        model = session.model
-        reasons = Reasons(model.features, model.posterior.recording.labels)
+        reasons = reasons_of(session.review)
         reasons.prepare()
-        return cls(session, model.posterior, reasons, session.notices)
+        return cls(session, session.model.posterior, reasons, session.notices)
 
     def updated(self, session: Session) -> "Advice":
         """Return the advice under another session's answers. Only new tags take a new fit."""

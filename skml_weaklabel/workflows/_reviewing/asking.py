@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from ..._labels.answers import ASKED, BLANK, SAMPLED, WHOLE_ROW
+from ..._labels.answers import ASKED, SAMPLED
 from .._session import Session
 from .advice import Advice
-from .cards import Cards, Json, choices, corrected_tags
+from .cards import Cards, Json, Subject, corrected_tags, question_on
 from .journal import Journal
-from .lines import Said, Subject
+from .lines import Said
 
 # Each has a digit on the keyboard.
 _ROWS_FOR_A_TAG = 8
@@ -25,11 +25,9 @@ class Asking:
     def __init__(self, earlier: Session, journal: Journal, reviewer: str) -> None:
         self._journal, self._cards = journal, Cards(earlier.data)
         self._answers, self._names = earlier.answers, earlier.data.label_names
-        # Rows left blank may be just those that were right, so they would bias this sample.
-        is_whole = self._answers.label == WHOLE_ROW
-        blank = self._answers.row[is_whole & (self._answers.verdict == BLANK)]
         self._checked_before = set(self._answers.checked_rows.tolist())
-        self._passed_before = self._checked_before | set(blank.tolist())
+        # Rows left blank may be just those that were right, so they would bias this sample.
+        self._passed_before = self._checked_before | set(self._answers.blank_rows.tolist())
         # The same data gives the same order, so a review goes on where it was. Mended data gets
         # another, and so does a person who works on a file of their own.
         seeds = [earlier.settings.seed, earlier.labels.positives.nnz, reviewer]
@@ -65,15 +63,14 @@ class Asking:
     def question(self, said: Said, advice: Advice) -> Json:
         card, present = self._cards.card(said.row), self._present_tags(said.row)
         suggested = [tag for tag in said.suggested if tag in advice.label_of]
-        tags = [*card["tags"], *suggested, *present] if said.tag is None else [said.tag]
-        return _outcome(said) | {
+        shown = question_on(said.subject, card, suggested, present, advice.reasons, advice.label_of)
+        return {
+            **shown,
+            **_outcome(said),
             "card": card,
             "key": self._journal.format.keys[said.row],
             "chosen": SAMPLED if said.chosen == SAMPLED else ASKED,
-            "suggested": suggested,
             "version": self._journal.version(said.row),
-            "ticked": present,
-            "choices": choices(tags, said.row, card, advice.reasons, advice.label_of),
         }
 
     def earlier_question(self, subject: Subject, advice: Advice) -> Json:

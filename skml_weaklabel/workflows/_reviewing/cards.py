@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import ones_at, to_dense
+from ..._core.arrays import ones_at, stored_in, to_dense
 from ..._core.messages import first_few
 from ..._labels.answers import YES, Answers
 from ...dataset import Dataset
 from ...review import Reasons, word_spans
+from .._questions import MOST_DETAILS
 
 Json = dict[str, Any]
+#: A row, and the tag in question or else None for the whole row.
+Subject = tuple[int, str | None]
 
-_MOST_DETAILS = 20
 _MOST_FEATURES = 200
 # More marks of one word say nothing new, and would swell the page.
 _MOST_MARKS = 10
@@ -35,8 +37,7 @@ class Cards:
         self._feature_names = data.feature_names
 
     def recorded(self, row: int) -> list[str]:
-        start, end = self._recorded.indptr[row : row + 2]
-        return [self._names[label] for label in self._recorded.indices[start:end]]
+        return [self._names[label] for label in stored_in(self._recorded, row)]
 
     def card(self, row: int) -> Json:
         """Return a row's ``name``, its recorded ``tags``, and pairs of a column and its value.
@@ -47,7 +48,7 @@ class Cards:
             "name": self._ids[row] if self._ids else f"{row} (counting from 0)",
             "tags": self.recorded(row),
             "fields": _filled(self._texts, row),
-            "details": (_filled(self._others, row) + self._features(row))[:_MOST_DETAILS],
+            "details": (_filled(self._others, row) + self._features(row))[:MOST_DETAILS],
         }
 
     def _features(self, row: int) -> list[tuple[str, str]]:
@@ -55,7 +56,7 @@ class Cards:
         if self._matrix is None:
             return []
         values, names = to_dense(self._matrix[[row]])[0], self._feature_names
-        if len(names) <= _MOST_DETAILS:
+        if len(names) <= MOST_DETAILS:
             return [(name, _as_text(value)) for name, value in zip(names, values, strict=True)]
         there = [
             names[at] + ("" if values[at] == 1 else f" {values[at]:.4g}")
@@ -73,16 +74,21 @@ def corrected_tags(recorded: list[str], row: int, answers: Answers, names: list[
     return [tag for tag, is_there in has.items() if is_there]
 
 
-def choices(
-    tags: Iterable[str], row: int, card: Json, reasons: Reasons, label_of: Mapping[str, int]
-) -> list[Json]:
-    """Return each tag once, with the words that speak for it if the model knows it."""
-    words: dict[str, list[Json]] = {tag: [] for tag in tags}
-    known = [tag for tag in words if tag in label_of]
-    words.update(
-        zip(known, _evidence(reasons, row, card, [label_of[t] for t in known]), strict=True)
-    )
-    return [{"tag": tag, "words": own} for tag, own in words.items()]
+def question_on(
+    subject: Subject,
+    card: Json,
+    suggested: list[str],
+    ticked: list[str],
+    reasons: Reasons,
+    label_of: Mapping[str, int],
+) -> Json:
+    """Return a question as both pages take it. Its ``choices`` have each tag once."""
+    row, tag = subject
+    tags = dict.fromkeys([*card["tags"], *suggested, *ticked] if tag is None else [tag])
+    known = {name: label_of[name] for name in tags if name in label_of}
+    words = dict(zip(known, _evidence(reasons, row, card, list(known.values())), strict=True))
+    choices = [{"tag": name, "words": words.get(name, [])} for name in tags]
+    return {"row": row, "tag": tag, "suggested": suggested, "ticked": ticked, "choices": choices}
 
 
 def _evidence(reasons: Reasons, row: int, card: Json, labels: Sequence[int]) -> list[list[Json]]:

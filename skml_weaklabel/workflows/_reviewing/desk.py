@@ -16,12 +16,12 @@ from .._commands import next_steps
 from .._session import Session
 from .advice import Advice
 from .asking import Asking
-from .cards import Json
+from .cards import Json, Subject
 from .changes import WatchedFile
 from .claim import claimed
 from .holds import Holds
 from .journal import Journal
-from .lines import Said, Subject
+from .lines import Said
 from .page import served_page
 from .results import audit_page, completed_file, completed_name
 from .tags import Tags

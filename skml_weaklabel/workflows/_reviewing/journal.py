@@ -17,9 +17,10 @@ from ..._labels.answers import SAMPLED
 from .._answers import columns as named
 from .._answers.choosing import Draw
 from .._session import Session
+from .cards import Subject
 from .changes import signature
 from .claim import require_ours
-from .lines import OUR_COLUMNS, LineFormat, Said, Subject, said_in
+from .lines import OUR_COLUMNS, LineFormat, Said, said_in
 
 # A correction leaves its question's place in the sample as it is.
 _OF_THE_QUESTION = (named.CHOSEN, named.ROUND, named.DRAW, named.SUGGESTED)

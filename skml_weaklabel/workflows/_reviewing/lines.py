@@ -14,10 +14,7 @@ from .._answers.sheet import Entry
 from .._answers.written_tags import NOT_CHECKED, joined, listed, parted
 from .._questions import row_columns, spreadsheet_cell
 from .._session import Session
-from .cards import Cards
-
-#: A row, and the tag in question or else None for the whole row.
-Subject = tuple[int, str | None]
+from .cards import Cards, Subject
 
 OUR_COLUMNS = (
     *(named.RECORDED, named.SUGGESTED, named.TAGS, named.NEW_TAGS, named.LABEL, named.ANSWER),

@@ -8,14 +8,14 @@ import pandas as pd
 
 from ..._io.rendering import render_template
 from ..._io.writing import csv_lines
-from ...review import Reasons
+from ...review import reasons_of
 from .._answers import columns as named
 from .._answers.files import unused_name
 from .._answers.written_tags import parted
 from .._commands import command, next_steps
 from .._questions import for_a_spreadsheet
 from .._session import Session
-from .cards import Cards, Json, choices, corrected_tags
+from .cards import Cards, Json, corrected_tags, question_on
 from .tags import Tags
 
 # The page puts the name of its latest download in this one's place.
@@ -63,16 +63,14 @@ def page_with_questions(session: Session, table: pd.DataFrame, next_round: list[
 
 
 def _questions(session: Session, table: pd.DataFrame, shown: dict[int, Json]) -> list[Json]:
-    names, model = session.data.label_names, session.model
+    names = session.data.label_names
     label_of = {name: label for label, name in enumerate(names)}
-    reasons, questions = Reasons(model.features, model.posterior.recording.labels), []
+    reasons, questions = reasons_of(session.review), []
     for line in table.filter([*_ASKED, named.REASON]).to_dict("records"):
         row, tag = line[named.ROW], line.get(named.LABEL)
         card, suggested = shown[row], parted(line.get(named.SUGGESTED, ""))
         ticked = corrected_tags(card["tags"], row, session.answers, names)
-        tags = [*card["tags"], *suggested, *ticked] if tag is None else [tag]
-        question = {"row": row, "tag": tag, "suggested": suggested, "ticked": ticked}
-        question["choices"] = choices(tags, row, card, reasons, label_of)
+        question = question_on((row, tag), card, suggested, ticked, reasons, label_of)
         questions.append(question | {"reason": line.get(named.REASON, "")})
     return questions
 

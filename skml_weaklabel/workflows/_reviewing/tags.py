@@ -36,11 +36,8 @@ class Tags:
     def spelt(self, names: Sequence[str]) -> list[str]:
         """Return each tag once, as it is known. Refuse a new one that the file cannot hold."""
         found = [n if n in self._names else self._spellings.get(tag_key(n), n) for n in names]
-        tags, made = list(dict.fromkeys(found)), list(self.made)
-        for name in (name for name in tags if name not in self._names):
-            if fault := replace(self._rule, taken=(*self._rule.taken, *made)).fault(name):
-                raise ValueError(fault)
-            made.append(name)
+        tags = list(dict.fromkeys(found))
+        self._rule.require(name for name in tags if name not in self._names)
         return tags
 
     def learn(self, names: Iterable[str]) -> None:
@@ -48,4 +45,5 @@ class Tags:
             if name not in self._names:
                 self._names.add(name)
                 self._spellings[tag_key(name)] = name
+                self._rule = replace(self._rule, taken=(*self._rule.taken, name))
                 self.made.append(name)

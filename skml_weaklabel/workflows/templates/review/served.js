@@ -210,7 +210,7 @@ const source = {
       answer: answers[at],
     }));
     try {
-      showStatus(await ask("answer", { answers: lines, reviewer }));
+      await ask("answer", { answers: lines, reviewer });
     } catch (error) {
       if (!error.others) unsaved.set(questions, answers);
       throw error;

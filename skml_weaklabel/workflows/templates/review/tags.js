@@ -34,7 +34,7 @@ const tags = {
     const wanted = searchKey(text);
     const ranked = [...this.searchKeys].map(([name, key]) => [
       name,
-      tagKey(name) === tagKey(text) ? -1 : distance(wanted, key),
+      key === wanted && tagKey(name) === tagKey(text) ? -1 : distance(wanted, key),
     ]);
     return ranked
       .filter(([, rank]) => rank < Infinity)
