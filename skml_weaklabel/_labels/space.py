@@ -1,4 +1,4 @@
-"""The labels themselves, apart from any row: their names and their hierarchy."""
+"""The labels themselves, apart from any row: their names, meanings and hierarchy."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,10 @@ class LabelSpace:
     names: Array | None = None
     #: A matrix with 1 at (label, ancestor), or None if no label has a parent.
     ancestors: Sparse | None = None
+    #: An array of strings, empty where a label has none, or None if no label has one.
+    descriptions: Array | None = None
+    #: A mask of the labels that only a person may give, or None if all may be guessed.
+    barred: Array | None = None
 
     @property
     def names_or_numbers(self) -> Array:

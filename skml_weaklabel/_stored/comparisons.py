@@ -12,8 +12,10 @@ _ADDED: dict[str, Any] = {
 }
 _ADDED_TO_SETS = {"is_table": False, "truth": None, "splits": None}
 # The parameters that our estimators have gained since 0.1.0, with their defaults.
-_PARAMETERS_ADDED_LATER = dict.fromkeys(["text", "embed", "roles", "hierarchy"]) | {
-    "untagged": "auto"
+_PARAMETERS_ADDED_LATER = {
+    **dict.fromkeys(["text", "embed", "embed_prompt", "roles", "hierarchy", "guide"]),
+    **dict.fromkeys(["judge", "judge_model", "judge_budget", "judge_answers"]),
+    "untagged": "auto",
 }
 
 

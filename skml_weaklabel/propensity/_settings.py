@@ -40,7 +40,12 @@ class ModelSettings:
     untagged: str = "auto"
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
+    embed_prompt: str | None = None
     roles: Mapping[str, str] | None = None
+    judge: Any = None
+    judge_model: str | None = None
+    judge_budget: int | None = None
+    judge_answers: str | PathLike[str] | None = None
     n_jobs: int | None = None
     random_state: Seed = None
     verbose: bool = False

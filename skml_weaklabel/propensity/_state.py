@@ -74,8 +74,8 @@ STATE = StateFormat(
         # What further answers need.
         "settings": (
             ModelSettings,
-            "estimator missing_rate cardinality max_labels untagged text embed roles n_jobs "
-            "random_state verbose",
+            "estimator missing_rate cardinality max_labels untagged text embed embed_prompt roles "
+            "judge judge_model judge_budget judge_answers n_jobs random_state verbose",
         ),
         "posterior": (Posterior, "recording answers"),
         "answers": (Answers, "shape row label verdict chosen round weight reviewer time"),
@@ -92,7 +92,7 @@ STATE = StateFormat(
         "features": (Features, "blocks"),
         "block": (Block, "kind column values terms"),
         "labels": (Labels, "positives negatives space is_complete"),
-        "label space": (LabelSpace, "size names ancestors"),
+        "label space": (LabelSpace, "size names ancestors descriptions barred"),
     },
     retired={"forest": Forest.of_bags},
 )

@@ -49,11 +49,26 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     text : str or list of str, optional
         Columns of a table to read as text, whatever they look like.
     embed : str or path, optional
-        The name or folder of a sentence-transformers model, whose vectors are added for each text
-        column. It needs the ``embed`` extra.
+        The name or folder of a sentence-transformers model, which reads each text column and the
+        tags' names and descriptions. It needs the ``embed`` extra.
+    embed_prompt : str, optional
+        What to put before each text that is embedded. By default the model's own prompts.
     roles : dict, optional
         The role of some columns of a table, by name: ``"text"``, ``"category"``, ``"number"``,
-        ``"date"``, ``"identifier"`` or ``"ignored"``. The others are judged from the data.
+        ``"date"``, ``"vector"``, ``"identifier"`` or ``"ignored"``. The others are judged from the
+        data.
+    guide : path, DataFrame or dict, optional
+        A table with a row for each ``tag`` that needs one: its ``description``, ``aliases``,
+        ``parent``, and whether to ``guess`` it. A tag in it need be on no row.
+    judge : callable or str, optional
+        A model to ask about doubtful cells: a function of a ``Question``, or the URL of an
+        OpenAI-compatible server. It counts as far as it agrees with people.
+    judge_model : str, optional
+        The name of the model on that server.
+    judge_budget : int, optional
+        The most cells that the judge is asked about, saved answers included. By default 1,000.
+    judge_answers : path, optional
+        A file in which the judge's answers are saved as they come, so that none is asked for twice.
     hierarchy : dict, optional
         Each child label's parent, or list of parents, by name or column number. No child is
         given without its parents.
@@ -121,7 +136,13 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     threshold: float = ADDING_THRESHOLD
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
+    embed_prompt: str | None = None
     roles: Mapping[str, str] | None = None
+    guide: Any = None
+    judge: Any = None
+    judge_model: str | None = None
+    judge_budget: int | None = None
+    judge_answers: str | PathLike[str] | None = None
     hierarchy: Mapping[Any, Any] | None = None
     label_encoding: str | None = None
     n_jobs: int | None = None

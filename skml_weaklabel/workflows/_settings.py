@@ -31,8 +31,20 @@ class Settings:
     answers : path or list of paths, optional
         Files of rows that a person checked, or of single answers, as :func:`suggest` asks for
         them. They add up, and the later answer stands.
+    guide : path, optional
+        A table of the tags' descriptions, aliases and parents, and of those never to be guessed.
     embed : str, optional
-        The name or folder of a sentence-transformers model, to add its view of the text.
+        The name or folder of a sentence-transformers model, to add its view of the text and tags.
+    embed_prompt : str, optional
+        What to put before each text that is embedded. By default the model's own prompts.
+    judge : str or callable, optional
+        A model to ask about doubtful cells: the URL of an OpenAI-compatible server, or a function.
+    judge_model : str, optional
+        The name of the model on that server.
+    judge_budget : int, optional
+        The most cells that the judge is asked about, saved answers included. By default 1,000.
+    judge_answers : path, optional
+        The file in which the judge's answers are saved. By default ``judge-answers.csv``.
     groups : str, optional
         A column whose equal values mark related rows, which then never help to score each other.
         It is no feature.
@@ -62,8 +74,24 @@ class Settings:
         Path,
         action="append",
     )
+    guide: str | os.PathLike[str] | None = _flag(
+        "a table of the tags' descriptions, aliases and parents", "FILE", Path
+    )
     embed: str | None = _flag(
         "a sentence-transformers model for the text, by name or folder (the embed extra)", "MODEL"
+    )
+    embed_prompt: str | None = _flag(
+        "what to put before each embedded text (default: the model's own prompts)", "TEXT"
+    )
+    judge: Any = _flag(
+        "an OpenAI-compatible server, which is sent some rows to judge (the judge extra)", "URL"
+    )
+    judge_model: str | None = _flag("the name of the model on that server", "NAME")
+    judge_budget: int | None = _flag(
+        "the most cells to ask the judge about, saved answers included (default: 1000)", "N", int
+    )
+    judge_answers: str | os.PathLike[str] | None = _flag(
+        "where the judge's answers are saved (default: judge-answers.csv)", "FILE", Path
     )
     groups: str | None = _flag(
         "a column that marks related rows, which never help to score each other", "COLUMN"

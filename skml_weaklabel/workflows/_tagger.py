@@ -26,6 +26,8 @@ class Tagger(PropensityClassifier):
     ----------
     estimator, missing_rate, cardinality, max_labels, untagged, text, embed, roles : optional
         As for ``PropensityClassifier``.
+    embed_prompt, guide, judge, judge_model, judge_budget, judge_answers : optional
+        As for ``PropensityClassifier``.
     hierarchy, label_encoding, sparse_output, n_jobs, random_state, verbose : optional
         As for ``PropensityClassifier``.
 
