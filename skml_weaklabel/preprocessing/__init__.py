@@ -11,13 +11,19 @@ from ._text import as_texts, fold, words_in
 
 # These need scikit-learn, which the readers of files do without.
 if TYPE_CHECKING:
-    from ._encoder import TableEncoder, fit_features, used_cells, without_rare_values
+    from ._encoder import TableEncoder, fit_features, tag_vectors, used_cells, without_rare_values
     from ._scaling import scale_features
 else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
         {
-            "._encoder": ["TableEncoder", "fit_features", "used_cells", "without_rare_values"],
+            "._encoder": [
+                "TableEncoder",
+                "fit_features",
+                "tag_vectors",
+                "used_cells",
+                "without_rare_values",
+            ],
             "._scaling": ["scale_features"],
         },
     )

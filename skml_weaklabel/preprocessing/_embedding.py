@@ -44,6 +44,12 @@ def embed_texts(texts: list[str], model: Any) -> Array:
     return np.asarray(vectors, dtype=np.float32)[[numbers[text] for text in texts]]
 
 
+def embed_tags(texts: list[str], model: Any, prompt: str | None) -> Array:
+    loaded = _load(os.fspath(model))
+    prompt = getattr(loaded, "prompts", {}).get("query", "") if prompt is None else prompt
+    return embed_texts([prompt + text if text else "" for text in texts], model)
+
+
 @lru_cache(maxsize=1)
 def _load(model: str) -> Any:
     library = import_extra("sentence_transformers", "embed")

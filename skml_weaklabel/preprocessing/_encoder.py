@@ -15,7 +15,7 @@ from .._core.parameters import NONE, Rule, check_parameters, one_of, with_parame
 from .._core.process import methods_keep_process_settings
 from .._io.state import StateFormat
 from ._columns import EncodedColumn
-from ._embedding import Embedding
+from ._embedding import Embedding, embed_tags
 from ._features import Features
 from ._roles import FEATURE_ROLES, ROLES, column_role
 from ._table import TEXT_COLUMN, InputTable
@@ -26,6 +26,7 @@ _RULES = {
     "text": NONE | Rule("a column's name or a list of names", lambda v: isinstance(v, Sequence)),
     "embed": NONE
     | Rule("a model's name or folder", lambda v: isinstance(v, str | os.PathLike) and v != ""),
+    "embed_prompt": NONE | Rule("a string", lambda v: isinstance(v, str)),
     "roles": NONE | Rule("a dict from column names to roles", lambda v: isinstance(v, Mapping)),
 }
 # The squared length that all other columns share beside text, whose blocks have 1 each.
@@ -70,6 +71,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         The name or folder of a sentence-transformers model, whose vectors are added for each text
         column. It needs the ``embed`` extra. A name is downloaded on first use; code that comes
         with a model is never trusted.
+    embed_prompt : str, optional
+        What to put before each text that is embedded. By default the model's own prompts.
     roles : dict, optional
         The role of some columns, by name: ``"text"``, ``"category"``, ``"number"``, ``"date"``,
         ``"identifier"`` or ``"ignored"``. The others are judged by their type, values and name.
@@ -104,6 +107,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     _: KW_ONLY
     text: str | Sequence[str] | None = None
     embed: str | os.PathLike[str] | None = None
+    embed_prompt: str | None = None
     roles: Mapping[str, str] | None = None
 
     @property
@@ -274,6 +278,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 def fit_features(encoder: TableEncoder, X: MatrixLike) -> Features:
     """Fit an encoder, and return the features of the training rows as blocks."""
     return encoder._weighted(encoder._fit(X))
+
+
+def tag_vectors(encoder: TableEncoder, texts: list[str]) -> Array | None:
+    """Return unit vectors of tags' names or descriptions, to compare with those of the texts."""
+    if encoder.embed is None:
+        return None
+    return embed_tags(texts, encoder.embed, encoder.embed_prompt)
 
 
 def used_cells(encoder: TableEncoder, X: MatrixLike) -> dict[str, list[Any]]:

@@ -21,7 +21,12 @@ def read_features(
     X: MatrixLike, labels: Labels, settings: ModelSettings
 ) -> tuple[TableEncoder | None, Features]:
     """Return the features of ``X``, and the encoder that made them if it is a table or texts."""
-    encoder = TableEncoder(text=settings.text, embed=settings.embed, roles=settings.roles)
+    encoder = TableEncoder(
+        text=settings.text,
+        embed=settings.embed,
+        embed_prompt=settings.embed_prompt,
+        roles=settings.roles,
+    )
     if not is_table(X) and all(value is None for value in encoder.get_params().values()):
         matrix = check_features(X)
         check_same_rows(matrix, labels.positives)
