@@ -11,6 +11,7 @@ EXTRAS = {
     "dask": "dask[distributed]",
     "embed": "sentence-transformers",
     "excel": "openpyxl",
+    "judge": "openai",
     "plot": "matplotlib",
     "serve": "fastapi fastapi-offline filelock uvicorn",
 }
