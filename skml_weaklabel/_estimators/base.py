@@ -17,6 +17,7 @@ from .._core.process import keeps_process_settings
 from .._core.validation import check_new_features, start_fit
 from .._foreign.fit_arguments import with_requests_of
 from .._labels.known import Labels
+from .._labels.merged_matrices import fitted_merging, merged_truth
 from .._labels.names import in_fitted_order, keep_label_names, with_unseen
 from .._labels.reading import read_complete_labels, read_labels
 from .._labels.size import require_room_for_dense
@@ -146,6 +147,7 @@ class BaseClassifier(MLClassifierBase):
             In that last case it warns.
         """
         predicted = self.predict(X)
+        y = merged_truth(y, fitted_merging(self), self._scoring_encoding())
         y, n_unseen = in_fitted_order(self, y)
         predicted = with_unseen(predicted, n_unseen)
         truth, negatives = truth_to_score(y, self._scoring_encoding())

@@ -8,9 +8,11 @@ from sklearn.utils.validation import validate_data
 from .._core.arrays import MatrixLike
 from .._core.parameters import Rule, check_parameters
 from .._labels.hierarchy import HIERARCHY
+from .._labels.merged_matrices import keep_guide, merged_arguments
 from .._labels.names import keep_label_names
-from .._labels.reading import read_labels
+from .._labels.reading import read_guided_labels
 from .._version import __version__
+from ..dataset import open_guide
 from ..propensity import SETTING_RULES, Model, ModelSettings
 
 
@@ -21,6 +23,7 @@ class PropensityMixin:
     estimator: Any
     text: Any
     roles: Any
+    guide: Any
     hierarchy: Any
     label_encoding: str | None
 
@@ -28,8 +31,12 @@ class PropensityMixin:
         """Fit a model with these arguments of ``Model.fit``, and take on its results."""
         check_parameters(self, self._parameter_rules)
         settings = {field.name: getattr(self, field.name) for field in fields(ModelSettings)}
-        labels = read_labels(y, self.label_encoding, hierarchy=self.hierarchy)
+        labels, merging = read_guided_labels(
+            y, self.label_encoding, hierarchy=self.hierarchy, guide=open_guide(self.guide)
+        )
+        arguments |= merged_arguments(arguments, merging, labels)
         self._take(Model(ModelSettings(**settings)).fit(X, labels, **arguments))
+        keep_guide(self, merging)
         if self.encoder_ is None and hasattr(X, "columns"):
             validate_data(self, X, skip_check_array=True)
 

@@ -1,6 +1,6 @@
 """A person's word that a row has just these tags, as lines of answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from .._core.arrays import stored_in
@@ -35,3 +35,21 @@ def lines_of_row(
         right.update(space.ancestors[sorted(right)].indices)
     whole = line._replace(label=WHOLE_ROW, verdict=NO)
     return [whole, *(whole._replace(label=int(tag), verdict=YES) for tag in sorted(right))]
+
+
+def overruled_noes(lines: Sequence[Line], names: Sequence[str]) -> set[int]:
+    """Return the positions of the noes to a cell that has a yes under another of its tag's names.
+
+    Whoever is asked about two spellings of a tag may well deny one of them.
+    """
+    cells = [(line.row, line.label) for line in lines]
+    latest = {(cells[at], tag_key(name)): lines[at].verdict for at, name in enumerate(names)}
+    agreed: dict[tuple[int, int], set[str]] = {}
+    for (cell, key), verdict in latest.items():
+        if verdict == YES:
+            agreed.setdefault(cell, set()).add(key)
+    return {
+        at
+        for at, name in enumerate(names)
+        if lines[at].verdict == NO and agreed.get(cells[at], set()) - {tag_key(name)}
+    }

@@ -71,11 +71,17 @@ def _check_absent(absent: list[Any], n_labels: int, from_tags: bool) -> None:
             f"hierarchy names {absent[0]!r}, which is not a label. Use the names that y has, or "
             f"column numbers below {n_labels}; a parent needs a column of its own."
         )
-    if numbers := [label for label in absent if not isinstance(label, str)]:
+    warn(f"hierarchy names {absent[:5]}, which no row of y has, so they are never given.")
+
+
+def require_names(hierarchy: Mapping[Any, Any] | None) -> None:
+    """Refuse column numbers, for labels that came as lists of tags."""
+    links = parents_of(hierarchy or {})
+    labels = (label for child, parents in links.items() for label in (child, *parents))
+    if numbers := [label for label in labels if not isinstance(label, str)]:
         raise ValueError(
             f"hierarchy names {numbers[0]!r}, but lists of tags have no fixed columns. Use names."
         )
-    warn(f"hierarchy names {absent[:5]}, which no row of y has, so they are never given.")
 
 
 def raise_parents(values: Matrix, above: Sparse | None) -> Matrix:

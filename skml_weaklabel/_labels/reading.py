@@ -8,8 +8,10 @@ import numpy as np
 
 from .._core.arrays import MatrixLike
 from .._core.notices import warn
-from .hierarchy import HIERARCHY, ancestors
+from .guide_table import as_guide
+from .hierarchy import HIERARCHY, ancestors, require_names
 from .known import Labels
+from .merging import Merging
 from .names import split_names, tag_rows
 from .parsing import RECODING_ADVICE, parse_complete_labels, parse_labels, require_a_positive
 from .space import LabelSpace
@@ -21,8 +23,24 @@ def read_labels(
     *,
     hierarchy: Mapping[Any, Any] | None = None,
     names: Sequence[Any] | None = None,
+    guide: Any = None,
 ) -> Labels:
-    """Read a matrix, a frame or lists of tags. ``names`` replace any that a frame has."""
+    """Read a matrix, a frame or lists of tags. ``names`` replace any that a frame has.
+
+    ``guide`` is whatever ``as_guide`` takes.
+    """
+    return read_guided_labels(y, encoding, hierarchy=hierarchy, names=names, guide=guide)[0]
+
+
+def read_guided_labels(
+    y: MatrixLike,
+    encoding: str | None,
+    *,
+    hierarchy: Mapping[Any, Any] | None = None,
+    names: Sequence[Any] | None = None,
+    guide: Any = None,
+) -> tuple[Labels, Merging]:
+    """Do as ``read_labels``, and also tell what the guide has made of the columns of ``y``."""
     HIERARCHY.check("hierarchy", hierarchy)
     from_tags = tag_rows(y) is not None
     if names is not None and from_tags:
@@ -34,7 +52,26 @@ def read_labels(
     size = known.shape[1]
     if names is not None and not len(names) == len(set(names)) == size:
         raise ValueError(f"label_names does not fit. Pass one for each of {size}, all different.")
-    return _named(known, own_names if names is None else names, hierarchy, from_tags)
+    if from_tags:
+        require_names(hierarchy)
+    names = own_names if names is None else list(names)
+    merging = Merging.of(as_guide(guide, names or []), names or range(size))
+    if not merging.guide:
+        return _named(known, names, hierarchy, from_tags), merging
+    if names is None and merging.new_tags:
+        raise ValueError(
+            f"guide has the tag {merging.new_tags[0]!r}, but y has no names. Pass y as a DataFrame "
+            f"or as lists of tags, or give each tag as a column number below {size}."
+        )
+    merging.warn_of_misspellings()
+    is_named = names is not None or not merging.changes_nothing
+    known = _named(
+        merging.labels(known),
+        merging.names if is_named else None,
+        merging.hierarchy(hierarchy),
+        from_tags,
+    )
+    return replace(known, space=merging.described(known.space)), merging
 
 
 def read_complete_labels(y: MatrixLike, encoding: str | None, advice: str) -> Labels:

@@ -13,10 +13,14 @@ from .._core.parameters import NONE, Cache, integer, number, one_of
 from .._core.process import methods_keep_process_settings
 from .._labels.answer_matrix import AnswerMatrix, as_matrix
 from .._labels.answers import ASKED, BLANK, WHOLE_ROW, YES, Answers
+from .._labels.guide import Guide
+from .._labels.guide_table import as_guide
 from .._labels.hierarchy import raise_parents
+from .._labels.merged_matrices import merged_arguments
 from .._labels.names import keep_label_names
-from .._labels.reading import read_labels
+from .._labels.reading import read_guided_labels
 from .._labels.tags import tag_lists
+from ..dataset import open_guide
 from ..preprocessing import InputTable
 from ..propensity import (
     ADDING_THRESHOLD,
@@ -71,7 +75,7 @@ class Review:
         Give successive fits on the same rows one dict, and they train the learner once.
     **settings
         The parameters of :class:`~skml_weaklabel.recovery.PropensityRecoverer`, such as
-        ``random_state``, ``hierarchy``, ``text``, ``embed``, ``threshold`` or ``label_encoding``.
+        ``random_state``, ``guide``, ``text``, ``embed``, ``threshold`` or ``label_encoding``.
 
     Attributes
     ----------
@@ -125,15 +129,19 @@ class Review:
         threshold = settings.pop("threshold", ADDING_THRESHOLD)
         number(0, 1).check("threshold", threshold)
         encoding, hierarchy = settings.pop("label_encoding", None), settings.pop("hierarchy", None)
+        guide = open_guide(settings.pop("guide", None))
         if unknown := sorted(settings.keys() - vars(ModelSettings()).keys()):
             raise TypeError(f"There is no setting {unknown[0]!r}. See PropensityRecoverer.")
         model = Model(ModelSettings(**settings))
-        labels = read_labels(y, encoding, hierarchy=hierarchy, names=label_names)
+        labels, merging = read_guided_labels(
+            y, encoding, hierarchy=hierarchy, names=label_names, guide=guide
+        )
         if row_names is not None and len(row_names) != labels.shape[0]:
             raise ValueError(f"row_names has {len(row_names)} names. Pass one for each row of y.")
-        rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
-        model.fit(X, labels, answers=answers, cache=cache, **rows)
-        self._start(model, row_names, threshold, _texts_of(X, model))
+        told = {"answers": answers, "probabilities": probabilities}
+        told = merged_arguments(told, merging, labels)
+        model.fit(X, labels, sample_weight=sample_weight, groups=groups, cache=cache, **told)
+        self._start(model, row_names, threshold, _texts_of(X, model), merging.guide)
 
     def _start(
         self,
@@ -141,7 +149,9 @@ class Review:
         row_names: Sequence[Any] | None,
         threshold: float,
         texts: dict[str, list[Any]],
+        guide: Guide,
     ) -> None:
+        self._guide = guide
         recording, space = model.posterior.recording, model.posterior.space
         self._model, self._threshold, self._texts = model, threshold, texts
         self.encoder_, self.cap_ = model.encoder, recording.story.cap
@@ -248,7 +258,7 @@ class Review:
         self
             The review, corrected. If any line is refused, nothing has changed.
         """
-        return self._take(read_rows(rows, self._posterior.recording.labels))
+        return self._take(read_rows(rows, self._posterior.recording.labels, self._guide))
 
     def ask(self, n: int = 100, aim: str = "both") -> pd.DataFrame:
         """Choose cells to put to a person. None has an answer, or was skipped in ``tell``.
@@ -290,7 +300,7 @@ class Review:
         self
             The review, corrected. If any line is refused, nothing has changed.
         """
-        return self._take(read_cells(answers, self._posterior.recording.labels))
+        return self._take(read_cells(answers, self._posterior.recording.labels, self._guide))
 
     def missing(
         self, top: int | None = 100, *, min_probability: float = 0.0, reasons: bool = True
@@ -415,6 +425,7 @@ class Review:
             "row_names": self._reasons.row_names,
             "threshold": self._threshold,
             "texts": self._texts,
+            "guide": self._guide.plain(),
         }
         asked = {
             "lists": list(self._issued.lists),
@@ -426,7 +437,8 @@ class Review:
     def __setstate__(self, state: dict[str, Any]) -> None:
         model, asked = object.__new__(Model), STATE.read(state["asked"])
         model.__setstate__(state["model"])
-        self._start(model, state["row_names"], state["threshold"], state["texts"])
+        guide = as_guide(state.get("guide"))
+        self._start(model, state["row_names"], state["threshold"], state["texts"], guide)
         self._issued = Issued(tuple(asked["lists"]), tuple(asked["begun"]))
         self._skipped = asked["skipped"]
 
@@ -491,10 +503,12 @@ class Review:
         )
 
 
-def review_of(model: Model, row_names: Sequence[Any] | None = None) -> Review:
+def review_of(
+    model: Model, row_names: Sequence[Any] | None = None, guide: Guide | None = None
+) -> Review:
     """Return a review of a fitted model. Answers told to either reach both."""
     review = object.__new__(Review)
-    review._start(model, row_names, ADDING_THRESHOLD, {})
+    review._start(model, row_names, ADDING_THRESHOLD, {}, guide or Guide())
     return review
 
 

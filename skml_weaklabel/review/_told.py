@@ -1,6 +1,6 @@
 """Reading the frames that ``Review.tell`` and ``Review.tell_rows`` are given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,8 @@ from .._labels.answers import (
     Line,
     now,
 )
-from .._labels.checked_rows import lines_of_row
+from .._labels.checked_rows import lines_of_row, overruled_noes
+from .._labels.guide import Guide
 from .._labels.known import Labels
 from .._labels.tags import tag_key
 
@@ -28,12 +29,12 @@ from .._labels.tags import tag_key
 _CHOSEN = {SAMPLED: PRESUMED, ASKED: ASKED, VOLUNTEERED: VOLUNTEERED, "": VOLUNTEERED}
 
 
-def read_cells(frame: Any, known: Labels) -> Answers:
-    numbers = {name: number for number, name in enumerate(known.space.names_or_numbers)}
-    lines = []
+def read_cells(frame: Any, known: Labels, guide: Guide) -> Answers:
+    number_of = _finder(known, guide)
+    lines, spellings = [], []
     for where, line, record in _records(frame, ["row", "label", "answer"], known.shape[0]):
         label, answer = record["label"], record["answer"]
-        if label not in numbers:
+        if (number := number_of(label)) is None:
             raise ValueError(
                 f"{where} has the label {label!r}, which y lacks. Use the labels that ask gave."
             )
@@ -42,14 +43,14 @@ def read_cells(frame: Any, known: Labels) -> Answers:
             raise ValueError(
                 f"{where} has the answer {answer!r}. Use True, False, or None to skip."
             )
-        lines.append(line._replace(label=numbers[label], verdict=WORDS.get(word, BLANK)))
-    return Answers.of_lines(known.shape, lines)
+        lines.append(line._replace(label=number, verdict=WORDS.get(word, BLANK)))
+        spellings.append(str(label))
+    overruled = overruled_noes(lines, spellings)
+    return Answers.of_lines(known.shape, (e for at, e in enumerate(lines) if at not in overruled))
 
 
-def read_rows(frame: Any, known: Labels) -> Answers:
-    names = known.space.names_or_numbers.tolist()
-    numbers = {_key(name): number for number, name in enumerate(names)}
-    numbers |= {name: number for number, name in enumerate(names)}
+def read_rows(frame: Any, known: Labels, guide: Guide) -> Answers:
+    names, number_of = known.space.names_or_numbers.tolist(), _finder(known, guide)
     lines, unknown = [], []
     for where, line, record in _records(frame, ["row", "tags"], known.shape[0]):
         chosen, tags = _text(record.get("chosen")), _tags(record["tags"], where)
@@ -61,7 +62,7 @@ def read_rows(frame: Any, known: Labels) -> Answers:
         if tags is None:
             lines.append(line)
             continue
-        found = {tag: numbers.get(tag, numbers.get(_key(tag))) for tag in tags}
+        found = {tag: number_of(tag) for tag in tags}
         others = [tag for tag, number in found.items() if number is None]
         if others and not (isinstance(names[0], str) and all(isinstance(t, str) for t in others)):
             raise ValueError(
@@ -76,6 +77,15 @@ def read_rows(frame: Any, known: Labels) -> Answers:
             "are left out. Correct the spelling and tell the rows again, or add the columns to y."
         )
     return Answers.of_lines(known.shape, lines)
+
+
+def _finder(known: Labels, guide: Guide) -> Callable[[Any], int | None]:
+    """Return what finds a label's column by its name in any letter case, or by an alias."""
+    names = known.space.names_or_numbers.tolist()
+    aliases = {tag_key(alias): at for alias, at in guide.aliases_of(names).items()}
+    numbers = {_key(name): number for number, name in enumerate(names)}
+    numbers |= {name: number for number, name in enumerate(names)}
+    return lambda name: numbers.get(name, numbers.get(_key(name), aliases.get(tag_key(str(name)))))
 
 
 def _records(
