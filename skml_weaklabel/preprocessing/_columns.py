@@ -56,8 +56,8 @@ class EncodedColumn:
     def as_blocks(self, parts: list[Matrix]) -> list[Block]:
         """Say what each part of this column's features holds."""
         return [
-            Block(kind, self.name, part, self.blocks[0].terms if kind == "words" else [])
-            for kind, part in zip(_KINDS[self.role], parts, strict=False)
+            Block(kind, self.name, part, block.terms if isinstance(block, NGrams) else [])
+            for kind, block, part in zip(_KINDS[self.role], self.blocks, parts, strict=False)
         ]
 
     def names(self) -> list[list[str]]:

@@ -18,7 +18,7 @@ class Block:
     column: str | None
     #: Of shape (rows, features).
     values: Matrix
-    #: In a block of words, the word or pair of words that each feature counts.
+    #: In a block of words or characters, the term that each feature counts.
     terms: list[str] = field(default_factory=list)
 
 
