@@ -1,6 +1,5 @@
 """A language model behind an OpenAI-compatible URL."""
 
-import json
 import os
 import ssl
 import threading
@@ -139,22 +138,22 @@ class Server:
     def _request(self, question: Question, level: int) -> Reply | _Fault:
         """The client's errors are returned as text, so that no traceback shows an echoed key."""
         try:
-            response = self._client.chat.completions.with_raw_response.create(
+            completion = self._client.chat.completions.create(
                 model=self._model,
                 messages=[{"role": "user", "content": prompt(question)}],
                 **_PARAMETERS[level],
             )
+            # The client takes any JSON for a completion, and returns other replies as text.
+            choice = completion.to_dict(warnings=False)["choices"][0]
+            if was_cut_while_thinking(choice):
+                return _Fault(200, "the model ran out of tokens before it answered", True)
+            return of_choice(choice)
         except self._openai.APIStatusError as error:
             message = error.body.get("message") if isinstance(error.body, dict) else None
             status = error.status_code
             return _Fault(status, str(message or error.body or ""), status in _REJECTIONS)
         except self._openai.APIConnectionError as error:
             return _Fault(None, str(error.__cause__ or "") or error.message)
-        try:
-            choice = json.loads(response.content)["choices"][0]
-            if was_cut_while_thinking(choice):
-                return _Fault(200, "the model ran out of tokens before it answered", True)
-            return of_choice(choice)
         except (ValueError, LookupError, TypeError, AttributeError):
             return _Fault(200, "its reply is no chat completion")
 
