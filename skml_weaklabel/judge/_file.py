@@ -35,14 +35,23 @@ def is_judges_file(path: Path) -> bool:
     return any(_JUDGE.encode() in line and _TAG.encode() in line for line in start.splitlines())
 
 
+def check_file(path: Path) -> None:
+    """Refuse a path that a judge's answers cannot be added to."""
+    advice = with_options("Give `judge_answers=` another name, such as judged.csv.")
+    if path.is_file() and path.stat().st_size and not is_judges_file(path):
+        fault = f"{path} holds something other than a judge's answers, and is left as it is. "
+        raise ValueError(fault + advice)
+    require_folder_of(path)
+    if is_stream(path) or path.suffix.lower() != ".csv":
+        raise ValueError(f"A judge's answers go in a .csv file, and {path} is none. " + advice)
+
+
 class AnswerLog:
     """One judge's answers in a file, which may hold those of other judges too."""
 
     def __init__(self, path: str | os.PathLike[str], judge: str) -> None:
         self.path, self._judge = Path(path).expanduser(), judge
         self._lock = threading.Lock()
-        self._require_own_file()
-        require_folder_of(self.path)
 
     def read(self) -> dict[Cell, Reply]:
         replies, table = {}, self._table()
@@ -72,16 +81,6 @@ class AnswerLog:
     def _append(self, content: bytes) -> None:
         with self._lock, self.path.open("ab") as file:
             file.write(content)
-
-    def _require_own_file(self) -> None:
-        advice = with_options("Give `judge_answers=` another name, such as judge-answers.csv.")
-        if is_stream(self.path) or self.path.suffix.lower() != ".csv":
-            raise ValueError(f"{self.path} is not a CSV file. " + advice)
-        if self.path.is_file() and self.path.stat().st_size and not is_judges_file(self.path):
-            raise ValueError(
-                f"{self.path} holds something other than a judge's answers, and is left as it is. "
-                + advice
-            )
 
     def _content(self) -> bytes:
         return self.path.read_bytes() if self.path.exists() else b""

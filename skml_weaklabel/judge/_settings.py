@@ -1,12 +1,14 @@
 """What the four settings of a judge must be, alone and together."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from .._core.messages import with_options
 from .._core.notices import import_extra
 from .._core.parameters import CALLABLE, NONE, Rule, integer
 from ._address import check_url
+from ._file import check_file
 
 JUDGE_RULES = {
     # A rule's refusal repeats the value, so a URL, which may hold a password, is checked apart.
@@ -17,6 +19,8 @@ JUDGE_RULES = {
     "judge_answers": NONE
     | Rule("a path", lambda value: isinstance(value, str | os.PathLike) and value != ""),
 }
+#: The settings of a model that has no judge.
+NO_JUDGE: dict[str, Any] = dict.fromkeys(JUDGE_RULES)
 
 
 def check_judge(judge: Any, model: str | None, file: Any = None, budget: Any = None) -> None:
@@ -42,3 +46,5 @@ def check_judge(judge: Any, model: str | None, file: Any = None, budget: Any = N
         raise ValueError(
             with_options(f"`{stray[0]}=` does nothing without `judge=`. Give both, or neither.")
         )
+    if file is not None:
+        check_file(Path(file).expanduser())

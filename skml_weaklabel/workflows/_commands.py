@@ -111,7 +111,7 @@ def _options(session: Session) -> dict[str, Any]:
 def _has_flag(name: str, value: Any) -> bool:
     if name in _COLUMN_LISTS:
         return not any("," in column for column in value)
-    if name == "xml":
+    if name in ("xml", "judge"):
         return isinstance(value, str | os.PathLike)
     # Before Python 3.13, argparse drops this value even after an equals sign.
     return name not in _WITHOUT_A_FLAG and value != "--"

@@ -26,7 +26,15 @@ from ._answers.protecting import protect_answers
 from ._session import Session
 
 _NOT_TAKEN = {
-    "mcwd": ("missing_rate", "cardinality", "max_labels", "untagged", "threshold", "groups"),
+    "mcwd": (
+        "missing_rate",
+        "cardinality",
+        "max_labels",
+        "untagged",
+        "threshold",
+        "groups",
+        "judge",
+    ),
     "propensity": ("k", "scaling"),
 }
 

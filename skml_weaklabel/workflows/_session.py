@@ -30,6 +30,7 @@ from ._answers.rounds import require_earlier_rounds
 from ._answers.row_keys import tag_set
 from ._answers.sheet import AnswerFile
 from ._answers.tables import USUAL_JOURNAL, AnswerTable, is_journal, made_tags
+from ._judging import judges_file, protect_judges_file
 from ._settings import Settings
 
 _Face = TypeVar("_Face", bound=PropensityMixin)
@@ -72,9 +73,11 @@ class Session:
                 "Give `answers=` the questions of suggest, once they are answered."
             )
             raise ValueError(f"{self.file} is the data, and no file of answers. " + advice)
+        self.judges_file = judges_file(self.settings, [self.file, *self.answer_files])
 
     def protect_inputs(self, output: Path) -> None:
         """Refuse an output that would replace anything that is read besides the data file."""
+        protect_judges_file(output, self.judges_file)
         protect_inputs(output, self.file, self.reading, self.answer_files, self.settings.embed)
 
     def check_output(self, output: Path, overwrite: bool) -> None:
@@ -208,6 +211,7 @@ class Session:
             )
             warn(Message(unused, given, "."))
         shared = {each.name: own[each.name] for each in fields(ModelSettings) if each.name in own}
+        shared["judge_answers"] = self.judges_file
         settings = ModelSettings(random_state=self.settings.seed, **shared | self.encoder_settings)
         rows = {"sample_weight": data.sample_weight, "groups": data.groups}
         others = self._other_rows_to_learn() if self.other_rows else None

@@ -10,6 +10,7 @@ from .._core.parameters import BOOLEAN, NONE, integer
 from .._core.process import keeps_process_settings
 from ..adapt import PropensityClassifier
 from ..dataset import FileOptions, Layout, as_columns, read_rows
+from ..judge import NO_JUDGE
 from ..preprocessing import FEATURE_ROLES, without_rare_values
 from ..propensity import Model, Prediction
 
@@ -45,13 +46,15 @@ class Tagger(PropensityClassifier):
     @classmethod
     def _of(cls, classifier: PropensityClassifier, layout: Layout | None) -> Self:
         tagger = object.__new__(cls)
-        tagger.__dict__ = vars(classifier) | {"_layout": layout}
+        # A model file must not decide where rows are sent if its tagger is fitted again.
+        tagger.__dict__ = vars(classifier) | NO_JUDGE | {"_layout": layout}
         return tagger
 
     def _classifier(self) -> PropensityClassifier:
         classifier = object.__new__(PropensityClassifier)
         own = Tagger.__annotations__
         classifier.__dict__ = {name: part for name, part in vars(self).items() if name not in own}
+        vars(classifier).update(NO_JUDGE)
         return classifier
 
     @property

@@ -10,6 +10,7 @@ from ..._io.writing import is_same_file
 from ..._labels.answers import SAMPLED, VOLUNTEERED
 from ..._labels.tags import tag_key
 from ...dataset import read_strings
+from ...judge import is_judges_file
 from .cells import verdict_of
 from .columns import ANSWER, CHOSEN, KEY, LABEL, REVIEWER, ROW, TAGS, TIME, column
 from .tables import AnswerTable
@@ -20,7 +21,7 @@ def protect_answers(output: Path, paths: Sequence[Path] = ()) -> None:
     if not output.is_file():
         return
     is_given = any(is_same_file(output, path) for path in paths)
-    if is_given or _holds_answers(output):
+    if is_given or is_judges_file(output) or _holds_answers(output):
         raise FileExistsError(
             f"{output} is a file of answers, and those are never replaced, not even by force. "
             "Choose another name for the output."

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..._core.messages import with_options
 from ..._io.writing import unmark_formula
 from ..._labels.tags import tag_key
 from ...dataset import read_strings
+from ...judge import is_judges_file
 from .columns import ANSWER, KEY, LABEL, NEW_TAGS, TAGS, column
 from .written_tags import parted
 
@@ -24,6 +26,11 @@ class AnswerTable:
 
     @classmethod
     def read(cls, path: Path) -> "AnswerTable":
+        if is_judges_file(path):
+            raise ValueError(
+                f"{path} holds a judge's model-labelled answers, which never count as a person's. "
+                + with_options("Give it as `judge_answers=`, with the same `judge=`.")
+            )
         return cls(path, read_strings(path, [LABEL, ANSWER], [TAGS]))
 
     @property
