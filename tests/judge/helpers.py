@@ -23,7 +23,7 @@ def consult(judge, file=None, X=TEXTS, roles=None, tags=TAGS, descriptions=None,
         None if each is None else np.array(each, dtype=object) for each in (tags, descriptions)
     )
     space = LabelSpace(2 if tags is None else len(tags), names, descriptions=descriptions)
-    roles = roles or ({"text": "text"} if isinstance(X, list) else None)
+    roles = roles or ({"text": "text"} if isinstance(X, list) and isinstance(X[0], str) else None)
     return Consultation(judge, model if isinstance(judge, str) else None, file, X, roles, space)
 
 
@@ -65,7 +65,9 @@ def serving(respond=by_keyword):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             headers = {name.lower(): value for name, value in self.headers.items()}
             requests.append(request := Request(self.path, headers, body))
-            status, reply, *more = respond(request)
+            if (response := respond(request)) is None:
+                return
+            status, reply, *more = response
             content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", **dict(*more)}.items():
