@@ -1,3 +1,4 @@
+import os
 from contextlib import contextmanager
 
 import numpy as np
@@ -13,6 +14,7 @@ from skml_weaklabel.workflows import example, train
 
 from .browser import PHONE, running_chromium, watched_profile
 from .examples import ROOT
+from .word_model import forget_loaded_model
 
 settings.register_profile(
     "seeded",
@@ -22,6 +24,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Set here, so that it also holds for the processes that tests start.
+os.environ["SKML_WEAKLABEL_VECTOR_CACHE"] = "off"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -52,6 +56,22 @@ def never_dense(monkeypatch):
             return original(self, *args, **options)
 
         monkeypatch.setattr(kind, "toarray", guarded)
+
+
+@pytest.fixture
+def embedding_models(monkeypatch):
+    """The stand-ins that ``embed`` can name: a dict to put each ``WordModel`` in."""
+    models = {}
+
+    def load(name):
+        if name not in models:
+            raise ValueError(f"embed={name!r} could not be loaded")
+        return models[name]
+
+    monkeypatch.setattr("skml_weaklabel.preprocessing._text_model._load", load)
+    forget_loaded_model()
+    yield models
+    forget_loaded_model()
 
 
 @pytest.fixture(scope="session")

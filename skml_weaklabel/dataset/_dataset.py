@@ -54,7 +54,7 @@ class Dataset:
         Leave it out. A loader keeps here what it needs to write the file again.
     roles : dict, optional
         What each column of a table is: ``"text"``, ``"category"``, ``"number"``, ``"date"``,
-        ``"identifier"``, ``"ignored"`` or ``"labels"``. :func:`load` sets it.
+        ``"vector"``, ``"identifier"``, ``"ignored"`` or ``"labels"``. :func:`load` sets it.
     sparse_labels : bool, default=False
         Whether to store ``y`` as a CSR matrix, which holds only 0 and 1.
     groups : list of length n_rows, optional

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,15 @@ from ._options import FileOptions
 from ._tables import read_features
 
 
-def as_columns(X: MatrixLike, names: Sequence[str]) -> dict[str, list[Any]] | None:
+def as_columns(
+    X: MatrixLike, names: Sequence[str], roles: Mapping[str, str] | None = None
+) -> dict[str, list[Any]] | None:
     """Return these columns of a frame, of dicts or of texts, or None if ``X`` has no names.
 
-    A single dict or text is one row, unless the dict holds lists.
+    A single dict or text is one row, unless the dict holds lists other than single vectors.
     """
-    if isinstance(X, Mapping) and len(X) and all(map(_is_column, X.values())):
+    is_of_lists = isinstance(X, Mapping) and len(X) and all(map(_is_column, X.values()))
+    if is_of_lists and not _has_single_vector(X, roles or {}):
         if len(set(map(len, X.values()))) > 1:
             raise ValueError("The columns differ in length. Give each a value for every row.")
         return {name: list(X[key]) for name, key in _keys(list(X), names, "X").items()}
@@ -48,7 +52,7 @@ def read_rows(layout: Layout, X: MatrixLike, options: FileOptions) -> MatrixLike
     ]
     if attributes and not roles and not _is_encoded(X, names):
         return _read_attributes(attributes, X, options)
-    if (columns := as_columns(X, names)) is None:
+    if (columns := as_columns(X, names, roles)) is None:
         return X
     used, trained = roles or dict.fromkeys(names, "number"), layout.get("conventions", {})
     frame = read_features(_Given(options), used, columns, trained)
@@ -105,6 +109,13 @@ def _is_encoded(X: MatrixLike, feature_names: list[str]) -> bool:
 
 def _is_column(value: Any) -> bool:
     return pd.api.types.is_list_like(value) and not isinstance(value, Mapping | set)
+
+
+def _has_single_vector(X: Mapping[Any, Any], roles: Mapping[str, str]) -> bool:
+    vectors = {name_key(name) for name, role in roles.items() if role == "vector"}
+    values = (own for key, own in X.items() if name_key(str(key)) in vectors)
+    # A NaN is a missing cell of a whole column.
+    return any(isinstance(item, Real) and item == item for own in values for item in own)
 
 
 def _is_row_of_frame(X: MatrixLike, names: Sequence[str]) -> bool:

@@ -20,7 +20,7 @@ from ._methods import WRAPPERS
 from ._protocol import Split
 
 _ROUNDS = 3
-_LEARNER_SETTINGS = ("estimator", "text", "embed", "roles", "random_state")
+_LEARNER_SETTINGS = ("estimator", "text", "embed", "embed_prompt", "roles", "random_state")
 # Keeps the draw of rows apart from the draws of a method that has the same seed.
 _ROWS_STREAM = 1_000_003
 

@@ -20,7 +20,7 @@ from .._core.process import ONE_AT_A_TIME
 from .._core.validation import check_features
 from .._labels.tags import tag_key
 from ..dataset import Dataset, default_cap
-from ..preprocessing import column_role
+from ..preprocessing import column_role, with_vectors_as_text
 from ._splits import Rows, fixed_splits
 from ._truth import Loaded, load_with_truth, true_labels, with_labels
 from ._truth_checks import require_same_order
@@ -227,7 +227,8 @@ def _warn_of_unused_strings(name: str, data: Dataset) -> None:
 def _digest(data: Dataset) -> str:
     if isinstance(data.X, pd.DataFrame):
         roles = [data.roles[name] for name in data.X.columns]
-        return _hash([data.y], text=f"{roles}{data.X.to_csv(index=False, lineterminator='|')}")
+        table = with_vectors_as_text(data.X)
+        return _hash([data.y], text=f"{roles}{table.to_csv(index=False, lineterminator='|')}")
     X = check_features(data.X)
     parts = [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]
     return _hash([*parts, data.y])

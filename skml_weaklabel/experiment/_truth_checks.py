@@ -73,7 +73,7 @@ def warn_of_copies_among_features(name: str, data: Dataset, truth: Array) -> Non
 def _features(data: Dataset, label_counts: list[int]) -> Iterator[tuple[str, Any]]:
     """Yield each feature with its values; of sparse ones, only those as frequent as a label."""
     if isinstance(data.X, pd.DataFrame):
-        yield from data.X.items()
+        yield from (pair for pair in data.X.items() if data.roles.get(pair[0]) != "vector")
     elif sparse.issparse(data.X):
         X = data.X.tocsc()
         for column in np.flatnonzero(np.isin((X != 0).sum(axis=0), label_counts)):

@@ -8,10 +8,21 @@ from ._rare import keep_shared
 from ._roles import FEATURE_ROLES, column_role
 from ._table import InputTable, is_table
 from ._text import as_texts, fold, words_in
+from ._text_model import current_text_model, text_model
+from ._vectors import are_flags_of, as_vector, holds_vectors, with_vectors_as_text
 
 # These need scikit-learn, which the readers of files do without.
 if TYPE_CHECKING:
-    from ._encoder import TableEncoder, fit_features, tag_vectors, used_cells, without_rare_values
+    from ._encoder import (
+        TableEncoder,
+        embedding_of,
+        fit_features,
+        tag_vectors,
+        text_columns,
+        used_cells,
+        without_rare_values,
+        without_some_columns,
+    )
     from ._scaling import scale_features
 else:
     __getattr__, __dir__ = lazy_exports(
@@ -19,10 +30,13 @@ else:
         {
             "._encoder": [
                 "TableEncoder",
+                "embedding_of",
                 "fit_features",
                 "tag_vectors",
+                "text_columns",
                 "used_cells",
                 "without_rare_values",
+                "without_some_columns",
             ],
             "._scaling": ["scale_features"],
         },

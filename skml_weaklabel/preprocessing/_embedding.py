@@ -1,63 +1,70 @@
 """Text as the vectors of a sentence-transformers model."""
 
-import os
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, ClassVar
-
-import numpy as np
+from typing import Any, ClassVar, Self
 
 from .._core.arrays import Array
-from .._core.notices import import_extra
+from ._text_model import TextModel, current_text_model, text_model
 
 
 @dataclass
 class Embedding:
-    """Only the size is stored: the model is named in one place, the encoder's ``embed``."""
+    """How texts were embedded. The model is named in one place, the encoder's ``embed``.
+
+    Release 0.2.0 stored only the size, and embedded only the beginning of a long text.
+    """
 
     kind: ClassVar[str] = "embedding"
     size: int
+    #: The vectors by which to know the model, or None if this was fitted by 0.2.0.
+    probe: Array | None = None
+    prompt: str = ""
+    tag_prompt: str | None = None
+    #: How many tokens the model read at once.
+    window: int | None = None
 
-    def encode(self, texts: list[str], model: Any) -> Array:
-        if model is None:
-            raise ValueError("This encoder was fitted with embed. Set it to the same model.")
-        vectors = embed_texts(texts, model)
+    @classmethod
+    def fit(cls, texts: list[str], name: Any, stated_prompt: str | None) -> tuple[Self, Array]:
+        """Return the block and the vectors of these texts."""
+        model = current_text_model(name)
+        prompt = model.prompt("document", stated_prompt)
+        tag_prompt = model.prompt("query", stated_prompt)
+        vectors = model.embed(texts, "document", prompt, remember=True)
+        block = cls(vectors.shape[1], model.probe, prompt, tag_prompt, model.window("document"))
+        return block, vectors
+
+    def encode(self, texts: list[str], name: Any) -> Array:
+        model = self.checked_model(name)
+        if self.probe is not None:
+            # What a server is sent must leave no trace on its disk.
+            return model.embed(texts, "document", self.prompt, remember=False)
+        vectors = model.embed_beginnings(texts)
         if vectors.shape[1] != self.size:
-            raise ValueError(
-                f"embed={model!r} gives {vectors.shape[1]} numbers for a text, but the model used "
-                f"in fit gave {self.size}. Set embed to that model, or fit again."
-            )
+            raise _other_model(name, f"gives {vectors.shape[1]} numbers, not {self.size}")
         return vectors
+
+    def checked_model(self, name: Any) -> TextModel:
+        """Return the model of that name, if it is the one that this was fitted with."""
+        if name is None:
+            raise ValueError("This encoder was fitted with embed. Set it to the same model.")
+        model = text_model(name)
+        if self.probe is None:
+            return model
+        if not model.gives(self.probe):
+            raise _other_model(name, "gives other vectors")
+        if (window := model.window("document")) != self.window:
+            raise _other_model(name, f"reads {window} tokens at once, not {self.window}")
+        return model
+
+    def without_rare(self) -> Self:
+        return self
 
     def names(self, column: str) -> list[str]:
         return [f"{column}: <embedding {number}>" for number in range(self.size)]
 
 
-def embed_texts(texts: list[str], model: Any) -> Array:
-    """Return a vector of unit length for each text, and zeros for an empty one."""
-    numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
-    vectors = _load(os.fspath(model)).encode(
-        list(numbers), normalize_embeddings=True, show_progress_bar=False
+def _other_model(name: Any, difference: str) -> ValueError:
+    return ValueError(
+        f"embed={name!r} is not the model used in fit: it {difference}. Set embed to that model, "
+        "or fit again."
     )
-    if "" in numbers:
-        vectors[numbers[""]] = 0
-    return np.asarray(vectors, dtype=np.float32)[[numbers[text] for text in texts]]
-
-
-def embed_tags(texts: list[str], model: Any, prompt: str | None) -> Array:
-    loaded = _load(os.fspath(model))
-    prompt = getattr(loaded, "prompts", {}).get("query", "") if prompt is None else prompt
-    return embed_texts([prompt + text if text else "" for text in texts], model)
-
-
-@lru_cache(maxsize=1)
-def _load(model: str) -> Any:
-    library = import_extra("sentence_transformers", "embed")
-    try:
-        return library.SentenceTransformer(model, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise ValueError(
-            f"embed={model!r} could not be loaded: {reason} Give the name or the folder of a "
-            "sentence-transformers model that needs no code of its own."
-        ) from error

@@ -1,7 +1,7 @@
 """The transformer from a table to features."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY
 from typing import Any, Self
@@ -11,16 +11,20 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array, Matrix, MatrixLike, to_dense
+from .._core.messages import with_options
 from .._core.parameters import NONE, Rule, check_parameters, one_of, with_parameters
 from .._core.process import methods_keep_process_settings
 from .._io.state import StateFormat
 from ._columns import EncodedColumn
-from ._embedding import Embedding, embed_tags
+from ._embedding import Embedding
 from ._features import Features
 from ._roles import FEATURE_ROLES, ROLES, column_role
 from ._table import TEXT_COLUMN, InputTable
 from ._text import NGrams
+from ._text_model import text_model
+from ._transformers import Transformed, is_transformer
 from ._values import Categories, Ranks
+from ._vectors import Vectors
 
 _RULES = {
     "text": NONE | Rule("a column's name or a list of names", lambda v: isinstance(v, Sequence)),
@@ -29,24 +33,27 @@ _RULES = {
     "embed_prompt": NONE | Rule("a string", lambda v: isinstance(v, str)),
     "roles": NONE | Rule("a dict from column names to roles", lambda v: isinstance(v, Mapping)),
 }
-# The squared length that all other columns share beside text, whose blocks have 1 each.
+# The squared length that all other columns share beside text and vectors, whose blocks have 1 each.
 _SHARE_BESIDE_TEXT = 0.5
 _STATE = StateFormat(
     version=2,
     parts={
         "encoded column": (EncodedColumn, "name role blocks"),
         "n-grams": (NGrams, "kind terms idf rare"),
-        "embedding": (Embedding, "size"),
+        "known embedding": (Embedding, "size probe prompt tag_prompt window"),
         "categories": (Categories, "categories rare"),
         "ranks": (Ranks, "marks ranks flags_missing pooled"),
+        "vectors": (Vectors, "size usual_length"),
+        "transformed": (Transformed, "transformer takes vector_size means factor is_sparse"),
     },
+    retired={"embedding": Embedding},
 )
 
 
 @with_parameters
 @methods_keep_process_settings
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Turn a table of text, categories, numbers and dates into features.
+    """Turn a table of text, categories, numbers, dates and vectors into features.
 
     Text becomes tf-idf weights of words and pairs of words, and of pieces of two to four
     characters, in any language. In scripts without spaces each character counts as a word. Each of
@@ -54,14 +61,15 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     A category becomes a 0/1 feature for each of its 500 commonest values, whatever their letter
     case. A number becomes its rank among the training rows, and a date its rank, weekday and month
-    in UTC. Beside text these are scaled down, to weigh together as much as half a block of text.
+    in UTC. Beside text or vectors these are scaled down, to weigh together as much as half a block
+    of text. A column of vectors is divided by their usual length, and a missing one is all zeros.
 
     Columns are matched by name. New rows may have missing cells, unseen words and unseen
     categories, and need not have the columns that gave no feature. From 100 rows on, a term
     that only one row has gives no feature, and nor does a category of one or two.
 
-    With a text column the features are a sparse matrix, even where scikit-learn is set to return
-    frames.
+    With a text column, or a transformer whose output is sparse, the features are a sparse matrix,
+    even where scikit-learn is set to return frames.
 
     Parameters
     ----------
@@ -70,21 +78,25 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     embed : str or path, optional
         The name or folder of a sentence-transformers model, whose vectors are added for each text
         column. It needs the ``embed`` extra. A name is downloaded on first use; code that comes
-        with a model is never trusted.
+        with a model is never trusted. A long text is embedded in pieces. The vectors of ``fit`` are
+        cached on disk.
     embed_prompt : str, optional
         What to put before each text that is embedded. By default the model's own prompts.
     roles : dict, optional
         The role of some columns, by name: ``"text"``, ``"category"``, ``"number"``, ``"date"``,
-        ``"identifier"`` or ``"ignored"``. The others are judged by their type, values and name.
+        ``"vector"``, ``"identifier"`` or ``"ignored"``. The others are judged by their type, values
+        and name. In place of a role, give a scikit-learn transformer: a clone of it is fitted to
+        that column, without labels.
 
     Attributes
     ----------
     roles_ : dict
-        The role of every column. One that gives no feature, such as a constant, is ``"ignored"``.
+        The role of every column. One that gives no feature, such as a constant, is ``"ignored"``,
+        and one with a transformer is ``"transformed"``.
     blocks_ : list of dict
         The output from left to right. Features ``start`` up to ``stop`` come from ``column``, and
-        their ``kind`` is ``"words"``, ``"characters"``, ``"embedding"``, ``"categories"`` or
-        ``"numbers"``.
+        their ``kind`` is ``"words"``, ``"characters"``, ``"embedding"``, ``"categories"``,
+        ``"numbers"``, ``"vectors"`` or ``"transformed"``.
     n_features_in_ : int
         The number of columns seen in ``fit``.
 
@@ -108,7 +120,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     text: str | Sequence[str] | None = None
     embed: str | os.PathLike[str] | None = None
     embed_prompt: str | None = None
-    roles: Mapping[str, str] | None = None
+    roles: Mapping[str, Any] | None = None
 
     @property
     def feature_names_in_(self) -> Array:
@@ -197,12 +209,17 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def _fit(self, X: MatrixLike) -> list[list[Matrix]]:
         check_parameters(self, _RULES)
         table = InputTable(X)
-        roles = self._roles_of(table)
+        chosen = self._roles_of(table)
+        roles = {n: "transformed" if is_transformer(role) else role for n, role in chosen.items()}
         if self.embed is not None and "text" not in roles.values():
             raise ValueError("embed needs a text column, and X has none. Name one in text.")
+        if self.embed is None and self.embed_prompt is not None:
+            raise ValueError(with_options("`embed_prompt=` needs a model. Name one in `embed=`."))
         columns, features = [], []
         for name in [name for name, role in roles.items() if role in FEATURE_ROLES]:
-            column, parts = EncodedColumn.fit(name, roles[name], table.values(name), self.embed)
+            column, parts = EncodedColumn.fit(
+                name, chosen[name], table.values(name), self.embed, self.embed_prompt
+            )
             if any(part.shape[1] for part in parts):
                 columns.append(column)
                 features.append(parts)
@@ -220,10 +237,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self._keep_sparse_output()
         return features
 
-    def _roles_of(self, table: InputTable) -> dict[str, str]:
+    def _roles_of(self, table: InputTable) -> dict[str, Any]:
+        """Return each column's role, or the transformer that was stated for it."""
         stated = {str(name): role for name, role in (self.roles or {}).items()}
         for name, role in stated.items():
-            one_of(*ROLES).check(f"The role of {name!r}", role)
+            if not is_transformer(role):
+                one_of(*ROLES).check(f"The role of {name!r}", role)
         table.require(list(stated), "roles names")
         texts = [self.text] if isinstance(self.text, str) else list(map(str, self.text or []))
         table.require(texts, "text names")
@@ -234,23 +253,23 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                 )
         if table.is_texts:
             stated.setdefault(TEXT_COLUMN, "text")
-        return {name: stated.get(name) or column_role(table.series(name)) for name in table.names}
+        return {n: stated[n] if n in stated else column_role(table.series(n)) for n in table.names}
 
     def _weighted(self, features: list[list[Matrix]]) -> Features:
-        n_others = sum(column.role != "text" for column in self._columns)
-        has_text = n_others < len(self._columns)
-        share = _SHARE_BESIDE_TEXT / max(n_others, 1) if has_text else 1
+        n_others = sum(not column.is_content for column in self._columns)
+        has_content, is_sparse = n_others < len(self._columns), self._is_sparse()
+        share = _SHARE_BESIDE_TEXT / max(n_others, 1) if has_content else 1
         blocks = []
         for column, parts in zip(self._columns, features, strict=True):
-            if column.role != "text":
+            if not column.is_content:
                 # The three blocks of a date share one column's weight.
                 weight = np.float32((share / len(parts)) ** 0.5)
-                parts = [(part if has_text else to_dense(part)) * weight for part in parts]
+                parts = [(part if is_sparse else to_dense(part)) * weight for part in parts]
             blocks += column.as_blocks(parts)
         return Features(blocks)
 
     def _is_sparse(self) -> bool:
-        return any(column.role == "text" for column in getattr(self, "_columns", []))
+        return any(column.is_sparse for column in getattr(self, "_columns", []))
 
     def _keep_sparse_output(self) -> None:
         """scikit-learn raises if it is set to make a frame, and the features are sparse."""
@@ -284,14 +303,39 @@ def tag_vectors(encoder: TableEncoder, texts: list[str]) -> Array | None:
     """Return unit vectors of tags' names or descriptions, to compare with those of the texts."""
     if encoder.embed is None:
         return None
-    return embed_tags(texts, encoder.embed, encoder.embed_prompt)
+    block, prompt = embedding_of(encoder), encoder.embed_prompt
+    model = block.checked_model(encoder.embed) if block else text_model(encoder.embed)
+    if block and block.tag_prompt is not None:
+        prompt = block.tag_prompt
+    return model.embed(texts, "query", model.prompt("query", prompt), remember=True)
+
+
+def embedding_of(encoder: TableEncoder) -> Embedding | None:
+    """Return how the texts were embedded, which is the same in every column."""
+    blocks = (block for column in getattr(encoder, "_columns", []) for block in column.blocks)
+    return next((block for block in blocks if isinstance(block, Embedding)), None)
+
+
+def text_columns(encoder: TableEncoder) -> list[str]:
+    """Name the columns that are read as text, by the encoder itself or by a transformer."""
+    return [column.name for column in encoder._columns if column.reads_text]
+
+
+def without_some_columns(encoder: TableEncoder, names: Iterable[str]) -> TableEncoder:
+    """Return a new encoder that ignores some columns, and reads the rest as a fitted one does."""
+    stated = {str(name): role for name, role in (encoder.roles or {}).items()}
+    roles = {n: stated[n] if role == "transformed" else role for n, role in encoder.roles_.items()}
+    roles |= dict.fromkeys(names, "ignored")
+    if "text" not in roles.values():
+        return TableEncoder(roles=roles)
+    return TableEncoder(embed=encoder.embed, embed_prompt=encoder.embed_prompt, roles=roles)
 
 
 def used_cells(encoder: TableEncoder, X: MatrixLike) -> dict[str, list[Any]]:
     """Return the cells of new rows, for each column that gives features."""
     table = InputTable(X)
     names = [column.name for column in encoder._columns]
-    if table.is_texts and [column.role for column in encoder._columns] == ["text"]:
+    if table.is_texts and [column.reads_text for column in encoder._columns] == [True]:
         names = [TEXT_COLUMN]
     elif not (table.has_names or table.is_texts) and len(table.names) != encoder.n_features_in_:
         raise ValueError(

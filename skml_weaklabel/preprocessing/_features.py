@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .._core.arrays import Array, Matrix, side_by_side
 
-Kind = Literal["words", "characters", "vectors", "categories", "numbers", "dates"]
+Kind = Literal["words", "characters", "vectors", "categories", "numbers", "dates", "transformed"]
 
 
 @dataclass(frozen=True)

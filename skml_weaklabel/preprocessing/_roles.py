@@ -5,10 +5,12 @@ import re
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from .._core.messages import with_options
+from ._vectors import holds_vectors
 
-ROLES = ("text", "category", "number", "date", "identifier", "ignored")
-FEATURE_ROLES = ROLES[:4]
+#: Those that can be stated.
+ROLES = ("text", "category", "number", "date", "vector", "identifier", "ignored")
+#: A column is ``"transformed"`` if a transformer was stated in place of a role.
+FEATURE_ROLES = (*ROLES[:5], "transformed")
 
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _NUMBER_KINDS |= {"timedelta", "timedelta64"}
@@ -25,9 +27,6 @@ _ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}[0-9:.]* ?(Z|[-+][
 _CODE = r"[A-Za-z_.:/#-]*[0-9][A-Za-z0-9_.:/#-]*"
 # Such as @row0 or a file's name. Other scripts may write whole sentences without a space.
 _TOKEN = r"((?![,;|])[!-~])+"
-_LIST_OF_NUMBERS = r"[\[({][-+0-9.eE,;\s]*[\])}]"
-# Lists of whole numbers are often codes, which do work as words.
-_SEVERAL_FRACTIONS = r"\.[0-9eE+-]*[,;\s]+-?[0-9]*\."
 # In bytes of UTF-8, which makes the limit about as many words in a script without spaces.
 _LONGEST_CATEGORY = 30
 _MOST_WORDS_IN_CATEGORY = 3
@@ -39,6 +38,8 @@ def column_role(column: pd.Series) -> str:
     kind = infer_dtype(values)
     words = _words_of_name(column.name)
     if kind not in _NUMBER_KINDS | _DATE_KINDS:
+        if kind != "categorical" and holds_vectors(values.tolist()):
+            return "vector"
         values = values.astype(str).str.strip()
         values = values[values != ""]
     if values.empty:
@@ -63,12 +64,6 @@ def column_role(column: pd.Series) -> str:
         return "number"
     if kind == "categorical":
         return "category"
-    if _all_match(values, _LIST_OF_NUMBERS) and values.str.contains(_SEVERAL_FRACTIONS).any():
-        raise ValueError(
-            f"The column {column.name!r} holds lists of numbers, whose sizes would be lost if they "
-            "were read as words. Give each number its own column, leave the column out, "
-            + with_options("as `ignore=` does for a file, or name it in `text=`.")
-        )
     return _role_of_strings(values, words)
 
 

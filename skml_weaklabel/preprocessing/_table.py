@@ -46,7 +46,7 @@ class InputTable:
         """Return a column's cells, with ``None`` for each one that is missing or blank."""
         column = self._columns[name]
         cells = column.to_list() if self.has_names else list(column)
-        return [None if _is_missing(cell) else cell for cell in cells]
+        return [None if is_missing(cell) else cell for cell in cells]
 
     def require(self, names: list[str], why: str) -> None:
         absent = [name for name in names if name not in self._columns]
@@ -74,7 +74,8 @@ def _holds_numbers(column: Any) -> bool:
         values.astype(float)
     except (TypeError, ValueError):
         return False
-    return values.dtype.kind not in "mM"
+    # A polars column of arrays comes as a matrix.
+    return values.dtype.kind not in "mM" and values.ndim == 1
 
 
 def _is_texts(X: MatrixLike) -> bool:
@@ -82,10 +83,10 @@ def _is_texts(X: MatrixLike) -> bool:
         return False
     if sparse.issparse(X):
         return False
-    return all(isinstance(cell, str) or _is_missing(cell) for cell in X)
+    return all(isinstance(cell, str) or is_missing(cell) for cell in X)
 
 
-def _is_missing(cell: Any) -> bool:
+def is_missing(cell: Any) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
     return cell is None or (pd.api.types.is_scalar(cell) and pd.isna(cell))

@@ -11,7 +11,15 @@ from .._labels.known import Labels
 from .._labels.names import in_order_of
 from .._labels.parsing import label_values
 from .._labels.tags import MOST_ROWS_CHECKED, repeats_tags, tag_key, tag_lists
-from ..preprocessing import Features, TableEncoder, fit_features, is_table
+from ..preprocessing import (
+    Features,
+    TableEncoder,
+    are_flags_of,
+    fit_features,
+    holds_vectors,
+    is_table,
+    without_some_columns,
+)
 from ._recording.signs import ColumnName
 from ._settings import ModelSettings
 from ._training import Training
@@ -49,8 +57,7 @@ def without_columns(
         values = training.features.matrix()
         blanked = values * is_kept if isinstance(values, np.ndarray) else values.multiply(is_kept)
         return None, replace(training, features=Features.of_numbers(check_features(blanked)))
-    roles = encoder.roles_ | dict.fromkeys(map(str, columns), "ignored")
-    narrower = TableEncoder(embed=encoder.embed if "text" in roles.values() else None, roles=roles)
+    narrower = without_some_columns(encoder, map(str, columns))
     return narrower, replace(training, features=fit_features(narrower, X))
 
 
@@ -72,7 +79,9 @@ def _set_copies_aside(X: MatrixLike, encoder: TableEncoder, labels: Labels) -> N
 
 
 def _is_copy(name: str, cells: Array, rows: list[list[str]], label_names: list[str]) -> bool:
-    if cells.dtype.kind in "biuf":
+    if holds_vectors(list(cells)):
+        return are_flags_of(list(cells), rows)
+    if cells.dtype.kind in "biuf" and cells.ndim == 1:
         # A plain frame numbers its columns, and a frame of labels may well do the same.
         is_named = not name.isdigit() and tag_key(name) in map(tag_key, label_names)
         return is_named and bool(np.isin(cells[cells == cells], (0, 1)).all())

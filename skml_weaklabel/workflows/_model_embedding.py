@@ -4,30 +4,31 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import numpy as np
-
-from .._core.arrays import to_dense
+from .._core.arrays import Array
 from .._core.messages import with_options
 from ..adapt import PropensityClassifier
-from ..preprocessing import TableEncoder
-
-_PROBE_TEXTS = ["The tap in the kitchen drips.", "Two invoices are still unpaid."]
-# One model's vectors differ by less than this between processors.
-_TOLERANCE = 1e-3
+from ..preprocessing import current_text_model, embedding_of, text_model
 
 
 def probe_of(model: PropensityClassifier) -> list[float] | None:
-    """Return vectors by which to know the embedding model under another name, if it is at hand."""
-    if (embed := _embed_of(model)) is not None:
-        with suppress(ValueError, ImportError):
-            return probe_vectors(embed)
+    """Return vectors by which to know the embedding model again, if they can be had."""
+    if (embed := _embed_of(model)) is None:
+        return None
+    encoder: Any = model.encoder_
+    # The folder may have changed since the fit. Only an encoder from 0.2.0 has no probe of its own.
+    if (block := embedding_of(encoder)) and block.probe is not None:
+        return _rounded(block.probe)
+    with suppress(ValueError, ImportError):
+        return probe_vectors(embed)
     return None
 
 
 def probe_vectors(embed: str) -> list[float]:
-    encoder = TableEncoder(embed=embed)
-    features = encoder.fit_transform(_PROBE_TEXTS)[:, encoder.blocks_[-1]["start"] :]
-    return to_dense(features).astype(float).round(5).ravel().tolist()
+    return _rounded(text_model(embed).probe)
+
+
+def _rounded(probe: Array) -> list[float]:
+    return probe.astype(float).round(5).tolist()
 
 
 def use_embedding(
@@ -44,9 +45,10 @@ def use_embedding(
             f"{path} needs the embedding model {trained_with!r}, which is loaded only if you name "
             + with_options("it. If you trust it, pass its name or folder with `embed=`.")
         )
-    if embed != trained_with:
-        _require_same(embed, str(trained_with), probe, path)
+    _require_same(embed, str(trained_with), probe, path)
     encoder: Any = model.encoder_
+    if (block := embedding_of(encoder)) and block.probe is not None:
+        block.checked_model(embed)
     model.embed = encoder.embed = embed
 
 
@@ -63,7 +65,6 @@ def _require_same(embed: str, trained_with: str, probe: list[float] | None, path
             advice = with_options("Pass that model as `embed=`, by name or in a folder called ")
             raise ValueError(f"{fact}can know it only by its name. " + advice + f"{name!r}.")
         return
-    found = probe_vectors(embed)
-    if len(found) != len(probe) or not np.allclose(found, probe, rtol=0, atol=_TOLERANCE):
+    if not current_text_model(embed).gives(probe):
         advice = with_options("Pass that model as `embed=`, or train again.")
         raise ValueError(f"{fact}{embed!r} gives other vectors. " + advice)

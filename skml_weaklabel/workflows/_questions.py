@@ -112,7 +112,8 @@ def row_columns(data: Dataset) -> dict[str, list[Any]]:
     """Return the identifiers, the texts and a few more, under names that are free."""
     names = [name for name, role in data.roles.items() if role == "text"]
     if isinstance(data.X, pd.DataFrame):
-        names += [name for name in data.X.columns if name not in names][:MOST_DETAILS]
+        others = (name for name in data.X.columns if data.roles.get(name) not in ("text", "vector"))
+        names += list(others)[:MOST_DETAILS]
     features = {name: data.X[name].tolist() for name in names}
     columns = data.identifiers | features
     renamed = {}

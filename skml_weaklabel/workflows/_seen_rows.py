@@ -116,7 +116,13 @@ def _cells(column: pd.Series) -> list[bytes]:
     if column.dtype.kind == "M":
         seconds = column.to_numpy().astype("datetime64[s]").astype(np.int64)
         return [b"%d" % second for second in seconds.tolist()]
-    return [b"" if pd.isna(cell) else _plain(str(cell)) for cell in column.tolist()]
+    return list(map(_cell, column.tolist()))
+
+
+def _cell(cell: object) -> bytes:
+    if isinstance(cell, np.ndarray):
+        return _rounded(cell).tobytes()
+    return b"" if pd.isna(cell) else _plain(str(cell))
 
 
 def _plain(text: str) -> bytes:

@@ -1,5 +1,6 @@
 """The embed extra, with a real model."""
 
+import json
 import pickle
 from importlib.util import find_spec
 
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 
 from skml_weaklabel import PropensityClassifier
-from skml_weaklabel.preprocessing import TableEncoder
+from skml_weaklabel.preprocessing import TableEncoder, tag_vectors
 
 pytestmark = [
     pytest.mark.slow,
@@ -46,3 +47,22 @@ def test_a_stored_classifier_tags_words_that_it_never_saw():
 def test_a_folder_without_a_model(tmp_path):
     with pytest.raises(ValueError, match="could not be loaded"):
         TableEncoder(embed=tmp_path).fit(["paper jam"])
+
+
+def test_the_end_of_a_long_text_counts():
+    start = "The committee met again and went through the minutes of its last meeting. " * 25
+    texts = [start + "Dogs, cats and horses need a vet. " * 25, start + "Pears are sweet. " * 50]
+    encoder = TableEncoder(embed=MODEL)
+    vectors = encoder.fit_transform(texts)[:, -384:].toarray()
+    likeness = vectors @ tag_vectors(encoder, ["animals", "fruit"]).T
+    assert likeness[0, 0] > likeness[1, 0] + 0.05 and likeness[1, 1] > likeness[0, 1] + 0.05
+
+
+def test_code_in_a_folder_is_not_run(tmp_path):
+    marker = tmp_path / "it ran"
+    (tmp_path / "own.py").write_text(f"open({str(marker)!r}, 'w').close()\nclass Own: ...\n")
+    module = {"idx": 0, "name": "0", "path": "", "type": "own.Own"}
+    (tmp_path / "modules.json").write_text(json.dumps([module]))
+    with pytest.raises(ValueError, match="needs no code of its own"):
+        TableEncoder(embed=tmp_path).fit(["paper jam"])
+    assert not marker.exists()

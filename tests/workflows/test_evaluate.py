@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from skml_weaklabel.dataset import Dataset, read_strings, save, write_frame
 from skml_weaklabel.workflows import evaluate, load_model, predict, save_model, suggest, train
 
 from ..sampling import lowered
+from ..word_model import WordModel
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 WORDS = {"doors": "hinge", "heating": "radiator", "plumbing": "drain"}
@@ -318,12 +318,8 @@ def test_a_model_from_python_needs_names_for_named_tags():
         evaluate("bare.skml", "new.csv", labels="topics")
 
 
-def test_only_one_of_two_models_needs_the_embedding(monkeypatch):
-    def embed_texts(texts, **_):
-        return np.array([[word in text for word in WORDS.values()] for text in texts], float)
-
-    stand_in = SimpleNamespace(encode=embed_texts)
-    monkeypatch.setattr("skml_weaklabel.preprocessing._embedding._load", lambda name: stand_in)
+def test_only_one_of_two_models_needs_the_embedding(embedding_models):
+    embedding_models["words"] = WordModel()
     train("old.csv", "embedded.skml", labels="topics", embed="words")
     result = evaluate("embedded.skml", "new.csv", against="good.skml", embed="words")
     truth = flags(NEW["topics"])

@@ -1,7 +1,6 @@
 import io
 import json
 import zipfile
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,7 @@ from skml_weaklabel.workflows import load_model, predict, save_model, train
 from skml_weaklabel.workflows._model_state import decode, encode
 
 from ..stored_samples import STORED
+from ..word_model import WordModel, forget_loaded_model
 
 TEXTS = pd.DataFrame({"text": ["The tap drips", "A cold radiator, urgent", ""]})
 
@@ -169,24 +169,6 @@ def test_a_file_past_a_limit_is_refused(tmp_path, member, gigabytes):
         load_model(tmp_path / "m.skml")
 
 
-@pytest.fixture
-def embedding_models(monkeypatch):
-    """The seed of each embedding model that can be loaded, by name."""
-    seeds = {}
-
-    def load(name):
-        if name not in seeds:
-            raise ValueError(f"embed={name!r} could not be loaded")
-
-        def encode(texts, **_):
-            return np.array([np.random.default_rng([seeds[name], len(t)]).random(4) for t in texts])
-
-        return SimpleNamespace(encode=encode)
-
-    monkeypatch.setattr("skml_weaklabel.preprocessing._embedding._load", load)
-    return seeds
-
-
 @pytest.mark.usefixtures("embedding_models")
 def test_an_embedding_model_is_used_only_if_the_caller_names_it(trained, tmp_path):
     with pytest.raises(ValueError, match="Leave out embed="):
@@ -203,12 +185,19 @@ def test_an_embedding_model_is_used_only_if_the_caller_names_it(trained, tmp_pat
 
 
 def test_an_embedding_model_is_known_by_its_vectors(trained, tmp_path, embedding_models):
-    embedding_models |= {"a/final": 0, "renamed": 0, "b/final": 1}
+    embedding_models |= {"a/final": WordModel(), "renamed": WordModel(), "b/final": WordModel(1)}
     path = tmp_path / "m.skml"
     model = train(trained[0] / "tickets.csv", path, embed="a/final").model
     assert load_model(path, embed="renamed").predict_tags(TEXTS) == model.predict_tags(TEXTS)
     with pytest.raises(ValueError, match=r"'b/final' gives other vectors.*embed="):
         load_model(path, embed="b/final")
+
+    embedding_models["a/final"] = WordModel(1)
+    forget_loaded_model()
+    save_model(model, tmp_path / "later.skml")
+    for file in (path, tmp_path / "later.skml"):
+        with pytest.raises(ValueError, match="'a/final' gives other vectors"):
+            load_model(file, embed="a/final")
 
 
 def test_labels_that_are_named_by_numbers_survive(weak, tmp_path):

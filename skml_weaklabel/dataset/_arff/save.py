@@ -15,6 +15,7 @@ from ..._io.limits import FileLimits
 from ..._io.text_files import Encoding, atomic_text
 from ..._io.writing import exists_error, is_stream, require_folder_of, write_text
 from ..._labels.hierarchy import ancestors, parents_of, raise_parents
+from ...preprocessing import with_vectors_as_text
 from .._dataset import Dataset
 from .._origins import warn_of_lost_groups
 from .dialects import Parents, find_xml, format_xml, own_xml, read_xml
@@ -114,7 +115,9 @@ def _with_matrix(data: Dataset) -> Dataset:
     if not (isinstance(data.X, pd.DataFrame) and data.roles):
         return data
     categories = {name: "category" for name in data.X if data.roles.get(name) == "category"}
-    plain = replace(data, X=data.X.astype(categories), roles={}, feature_names=None)
+    plain = replace(
+        data, X=with_vectors_as_text(data.X).astype(categories), roles={}, feature_names=None
+    )
     if isinstance(data._origin, Schema) and (of_frame := schema_of(plain)):
         plain._origin = _as_declared(of_frame, data._origin)
     return plain

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ..._core.arrays import Array, Matrix
 from ..._labels.tags import MOST_ROWS_CHECKED, repeats_tags, tag_key, tag_lists
+from ...preprocessing import are_flags_of
 from .._names import name_key
 from .block import Block, Column
 from .cells import are_plain_flags, flag_value
@@ -15,6 +16,7 @@ from .labels import ones_of
 from .tags.finding_form import find_form
 from .tags.finding_style import find_style
 from .tags.forms import FlaggedTags, TagForm
+from .vectors import vector_cells
 
 #: In fewer rows, a column may agree with the tags by chance.
 _FEWEST_ROWS = 12
@@ -60,6 +62,8 @@ class CopyFinder:
     def _is_copy(self, name: str, column: Column, role: str) -> bool:
         if role == "date" or (column.numbers and not _are_whole(column.numbers.values)):
             return False
+        if role == "vector":
+            return are_flags_of(vector_cells(column.take(self._rows)), self._tags)
         key = name_key(name)
         words = re.split(r"[\W_]+", key)
         is_named_alike = not self._stems.isdisjoint(word.removesuffix("s") for word in words)

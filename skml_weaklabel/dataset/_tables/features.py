@@ -11,6 +11,7 @@ from .._options import FileOptions
 from .block import Block, Column
 from .cells import plain_value
 from .notations import NOTATIONS, Example, NotationEvidence
+from .vectors import VectorReader
 
 
 class Origin(Protocol):
@@ -45,6 +46,11 @@ class FeatureReader:
         stated = {"decimal": table.options.decimal, "date_order": table.options.date_order}
         self._table, self._roles, self._ways_out = table, roles, ways_out
         self._own_names = {name: table.require(name, "which training used") for name in roles}
+        self._vectors = {
+            name: VectorReader(name, table.error, "text" in ways_out)
+            for name, role in roles.items()
+            if role == "vector"
+        }
         evidence = {
             n: NotationEvidence(NOTATIONS[role]) for n, role in roles.items() if role in NOTATIONS
         }
@@ -65,10 +71,13 @@ class FeatureReader:
         }
 
     def frame(self, block: Block) -> pd.DataFrame:
-        columns = {name: self._values(name, block[own]) for name, own in self._own_names.items()}
+        columns = {name: self._values(name, block) for name in self._own_names}
         return pd.DataFrame(columns)
 
-    def _values(self, name: str, column: Column) -> Any:
+    def _values(self, name: str, block: Block) -> Any:
+        if name in self._vectors:
+            return self._vectors[name].read(block, self._own_names[name])
+        column = block[self._own_names[name]]
         role, convention = self._roles[name], self.convention_of.get(name, "")
         if role == "number" and column.numbers and column.numbers.mark in ("", convention):
             return column.numbers.values

@@ -148,10 +148,7 @@ def _roles(block: Block, tag_column: str, stated: dict[str, str]) -> dict[str, s
 
 
 def _role(name: str, column: Column, tags: Column) -> str:
-    try:
-        role = guess_role(name, column)
-    except ValueError:
-        return "ignored"
+    role = guess_role(name, column)
     if role != "text":
         return role
     # A tag's description, or a column of added tags, says nothing of which item a row is.

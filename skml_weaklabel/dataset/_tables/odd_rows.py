@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -118,6 +117,5 @@ def _lacks_what_all_have(name: str, column: Column, edge: int) -> bool:
         return False
     inner = column.part(1, len(column) - 1)
     if not cell_text(column[edge]) and all(inner.distinct_texts):
-        with suppress(ValueError):
-            return guess_role(name, inner) in ("text", "identifier")
+        return guess_role(name, inner) in ("text", "identifier")
     return False

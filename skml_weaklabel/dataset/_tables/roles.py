@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.messages import text_of, with_options
+from ..._core.messages import with_options
 from ...preprocessing import FEATURE_ROLES, column_role
 from .._names import Names, as_names
 from .block import Block, Column
 from .cells import cell_text, is_missing, listed
 from .formats.table import TableFile
 from .notations import NOTATIONS, Notation
+from .vectors import is_vector_column
 
 ROLE_OF = {
     "labels": "labels",
@@ -44,10 +45,7 @@ def stated_roles(table: TableFile, **arguments: Names) -> dict[str, str]:
 def all_roles(table: TableFile, block: Block, settled: dict[str, str]) -> dict[str, str]:
     roles = {}
     for name, column in block.columns.items():
-        try:
-            role = settled.get(name) or guess_role(name, column)
-        except ValueError as error:
-            raise table.error(text_of(error)) from None
+        role = settled.get(name) or guess_role(name, column)
         if role == "identifier" and name not in settled and table.options.id_columns is not None:
             role = "ignored"
         # With neither a name nor a value, it is only a margin or a separator at the line's end.
@@ -84,6 +82,8 @@ def guess_role(name: str, column: Column) -> str:
         if is_exact or (len(present) and not numbers.are_integers):
             present = present.astype(np.int64) if numbers.are_integers else present
             return column_role(pd.Series(present, name=name, copy=False))
+    if is_vector_column(column):
+        return "vector"
     texts = column.plain_texts
     is_present = [not is_missing(text) for text in texts]
     for notation in NOTATIONS.values():

@@ -11,7 +11,14 @@ from scipy import sparse
 from ..._core.arrays import Array, Matrix, MatrixLike, Sparse, to_dense
 from ..._core.process import one_blas_thread
 from ..._core.validation import check_features
-from ...preprocessing import TableEncoder, as_texts, used_cells, words_in
+from ...preprocessing import (
+    TableEncoder,
+    as_texts,
+    holds_vectors,
+    text_columns,
+    used_cells,
+    words_in,
+)
 from .._logistic import safe_logit
 from .._scoring.learner import Learner
 
@@ -66,10 +73,7 @@ class Explainer:
         columns: dict[str, list[int]] = {}
         for block in self.encoder.blocks_:
             if (name := block["column"]) not in self._text_columns:
-                (value,) = as_texts([cells[name]])
-                shown = (
-                    f"{name} = {value.removesuffix(' 00:00:00')}" if value else f"{name} is missing"
-                )
+                shown = _shown(name, cells[name], block["kind"])
                 columns.setdefault(shown, []).extend(range(block["start"], block["stop"]))
         return columns
 
@@ -98,8 +102,16 @@ class Explainer:
 
     @property
     def _text_columns(self) -> list[str]:
-        roles = self.encoder.roles_ if self.encoder else {}
-        return [name for name, role in roles.items() if role == "text"]
+        return text_columns(self.encoder) if self.encoder else []
+
+
+def _shown(column: str, cell: Any, kind: str) -> str:
+    if cell is not None and (
+        kind == "vectors" or (kind == "transformed" and holds_vectors([cell]))
+    ):
+        return column
+    (value,) = as_texts([cell])
+    return f"{column} = {value.removesuffix(' 00:00:00')}" if value else f"{column} is missing"
 
 
 def _with_missing(row: Sparse, parts: list[list[int]]) -> Sparse:

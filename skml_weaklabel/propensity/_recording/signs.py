@@ -35,13 +35,14 @@ class Column:
     def signs(self) -> Sparse:
         """A 0/1 feature for each category, code, range of numbers, or word of a set phrase.
 
-        Free text is what a row is about, so of that only its absence is a sign.
+        Free text is what a row is about, as a vector is, so of that only its absence is a sign.
         """
         parts = [_one_hot(_levels(numbers)) for numbers in self._numbers("numbers", "dates")]
         for block in self.blocks:
             if block.kind in ("words", "categories"):
                 has = Sparse(block.values != 0, dtype=float)
                 parts += [_set_phrases(has) if block.kind == "words" else has, self._is_blank]
+        parts = parts or [self._is_blank]
         return parts[0] if len(parts) == 1 else sparse.hstack(parts, "csr")
 
     @cached_property

@@ -72,6 +72,7 @@ class RequestReader:
     def __init__(self, columns: Mapping[str, str], limits: Limits) -> None:
         self._columns, self._limits = columns, limits
         self._keys = set(map(name_key, columns))
+        self._vector_keys = {name_key(name) for name, role in columns.items() if role == "vector"}
 
     def read(self, body: Any, query: Sequence[tuple[str, str]]) -> TaggingRequest:
         rows, options = self._split(body)
@@ -116,7 +117,9 @@ class RequestReader:
     def _is_envelope(self, body: dict[str, Any]) -> bool:
         if "rows" not in body:
             return False
-        # No cell is nested, so this holds even for a model with a column named rows.
+        if "rows" in self._vector_keys and isinstance(body["rows"], list):
+            return any(isinstance(row, dict) for row in body["rows"])
+        # No other cell is nested, so this holds even for a model with a column named rows.
         if isinstance(body["rows"], list | dict):
             return True
         return not any(map(self._is_column, body))
@@ -132,7 +135,8 @@ class RequestReader:
                 f"columns {shown_list(list(self._columns))}."
             )
         for key, cell in row.items():
-            if isinstance(cell, list | dict) and self._is_column(key):
+            is_vector = isinstance(cell, list) and name_key(key) in self._vector_keys
+            if isinstance(cell, list | dict) and self._is_column(key) and not is_vector:
                 raise ValueError(
                     f"{place}: the column {shown(key)} holds a list or an object. A cell is a "
                     "string, a number, true, false or null. Send several rows as a list of objects."

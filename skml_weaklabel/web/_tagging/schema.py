@@ -7,7 +7,11 @@ from .request import Limits, Row
 
 Schema = dict[str, Any]
 
-_TYPES = {"number": ["number", "string"], "category": ["string", "number", "boolean"]}
+_TYPES = {
+    "number": ["number", "string"],
+    "category": ["string", "number", "boolean"],
+    "vector": ["array", "string"],
+}
 # A model may refuse a category that it does not know, but never null.
 _EXAMPLES = {"text": "Some text to tag", "number": 1, "date": "2024-01-31"}
 _OPTIONS: dict[str, Schema] = {
@@ -76,6 +80,7 @@ def predict_operation(columns: Mapping[str, str], limits: Limits) -> Schema:
 def _body(columns: Mapping[str, str], limits: Limits) -> Schema:
     cells = {
         name: {"type": [*_TYPES.get(role, ["string"]), "null"], "description": f"A {role}."}
+        | ({"items": {"type": "number"}} if role == "vector" else {})
         for name, role in columns.items()
     }
     rows: list[Schema] = [

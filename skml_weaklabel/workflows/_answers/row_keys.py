@@ -103,6 +103,8 @@ def _contents(X: Matrix) -> Iterator[list[Any]]:
 
 def _plain(cell: Any) -> str:
     """Spell a cell without what saving it again may change: last digits, and white space."""
+    if isinstance(cell, np.ndarray):
+        return (cell + 0.0).astype("<f4").tobytes().hex()
     if pd.isna(cell):
         return ""
     return f"{cell:.12g}" if isinstance(cell, float) else " ".join(str(cell).split())

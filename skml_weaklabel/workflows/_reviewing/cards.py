@@ -30,6 +30,7 @@ class Cards:
         self._names, self._ids = data.label_names, data.row_ids
         self._recorded = ones_at(data.y == 1).sorted_indices()
         columns = dict(data.X.items()) if isinstance(data.X, pd.DataFrame) else {}
+        columns = {n: own for n, own in columns.items() if data.roles.get(n) != "vector"}
         self._texts = {n: own.array for n, own in columns.items() if data.roles.get(n) == "text"}
         self._others: dict[str, Any] = {} if self._ids else dict(data.identifiers)
         self._others |= {n: own.array for n, own in columns.items() if n not in self._texts}

@@ -111,12 +111,10 @@ def test_a_spreadsheets_hours_and_times_of_day_count_in_seconds(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
-def test_a_column_of_vectors_is_refused_and_one_of_codes_is_not(tmp_path, suffix):
+def test_a_column_of_vectors_is_one_and_one_of_codes_is_not(tmp_path, suffix):
     vectors = list(np.random.default_rng(0).normal(size=(4, 30)))
     frame = pd.DataFrame({"vector": vectors, "codes": [[1, 2], [3], [4], [5, 6]], "tags": "a|b"})
     getattr(frame, f"to_{suffix}")(path := tmp_path / f"table.{suffix}", index=False)
-    with pytest.raises(ValueError, match="'vector' holds lists of numbers"):
-        load(path)
-    with pytest.raises(ValueError, match="'vector' holds lists of numbers"):
-        TableEncoder().fit(frame)
+    for roles in (load(path).roles, TableEncoder().fit(frame).roles_):
+        assert (roles["vector"], roles["codes"]) == ("vector", "text")
     assert load(path, ignore="vector").feature_names == ["codes"]
