@@ -48,6 +48,17 @@ class Guide:
         """Return each alias of some tags, with its tag's position among them."""
         return {alias: at for at, name in enumerate(names) for alias in self.entry(name).aliases}
 
+    def differences(self, other: "Guide") -> list[str]:
+        """Return the tags of which another guide says something else, whatever its order."""
+        ours, theirs = (
+            {
+                (e.tag, e.description, frozenset(e.aliases), frozenset(e.parents), e.guess)
+                for e in own
+            }
+            for own in (self.entries, other.entries)
+        )
+        return sorted({tag for tag, *_ in ours ^ theirs})
+
     def plain(self) -> dict[str, dict[str, Any]]:
         """Return strings, lists and booleans, which ``guide=`` takes for the same guide."""
         return {

@@ -11,6 +11,7 @@ SUMMARY = "Print the statistics of a data file, and the role of each column."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_settings(parser, "guide")
     flags.add_load_flags(parser)
 
 

@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--groups", metavar="COLUMN", help="a column that marks related rows, for the intervals")
     add("--embed", metavar="MODEL", help="the embedding model, if train was given one")
+    add("--guide", type=Path, metavar="FILE", help="a guide to the tags (default: the model's own)")
     flags.add_settings(parser, "untagged", "seed")
     flags.add_report_flag(parser)
     flags.add_force_flag(parser)

@@ -34,6 +34,12 @@ def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
             parser.add_argument(flag, default=field.default, **field.metadata)
 
 
+def add_guide_check_flag(parser: argparse.ArgumentParser) -> None:
+    """Add ``--guide`` to a command that uses a model file, which has its own."""
+    help = "refuse a model that did not learn with this guide (default: use the model's own)"
+    parser.add_argument("--guide", type=Path, metavar="FILE", help=help)
+
+
 def add_file_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags of an ARFF file, which every command that reads labels takes."""
     group = parser.add_argument_group("reading the file")

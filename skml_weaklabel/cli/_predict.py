@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--explain", action="store_true", help="add a column why, with the reasons for each tag")
     add("--top-k", type=int, metavar="K", help="also give the K likeliest tags, with probabilities")
     add("--embed", metavar="MODEL", help="the embedding model, if train was given one")
+    flags.add_guide_check_flag(parser)
     add(
         "--chunk-rows",
         type=int,

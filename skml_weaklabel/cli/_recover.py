@@ -48,4 +48,6 @@ def run(options: flags.Options) -> None:
     print(counts.rename(index=printable).to_string())
     if "removed" in counts and (n_removed := result.counts["removed"].sum()):
         print(f"Removed {n_removed} recorded tag(s) to which the answer was no")
+    if result.n_rewritten:
+        print(f"Rewrote {result.n_rewritten} alias(es) as the guide's tags")
     print(f"Added {result.counts['added'].sum()} labels in all, and wrote {options['output']}")

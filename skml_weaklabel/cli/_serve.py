@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--precision", type=float, metavar="P", help="the precision for requests that name none")
     add("--embed", metavar="MODEL", help="the embedding model, if train was given one")
+    flags.add_guide_check_flag(parser)
     add("--decimal", choices=[".", ","], metavar="SIGN", help="the decimal mark in strings: . or ,")
     add("--date-order", choices=["day-first", "month-first"], help="how to read 01/02/2024")
     limits = parser.add_argument_group("the most that one request may hold")

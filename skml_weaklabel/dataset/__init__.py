@@ -26,7 +26,8 @@ from ._files import (
 from ._for_models import column_names, load_for_models, with_label_arguments
 from ._format import LABEL_ARGUMENTS, Format, Layout, Tagged
 from ._given_rows import as_columns, read_rows
-from ._guide import open_guide
+from ._guide import layout_with_guide, open_guide, with_guide
+from ._guided_copy import FileLabels
 from ._names import name_key
 from ._new_tags import new_tag_rule, with_new_tags
 from ._options import FileOptions

@@ -1,6 +1,6 @@
 """Rows that wait on disk, in batches that are each a random mix of all."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from math import ceil
@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ._dataset import Dataset
-from ._new_tags import with_unknown_labels
 from ._spool import Spool
 
 #: Dealing into more piles at once would cut the rows into very many tiny pieces.
@@ -24,16 +23,19 @@ class Batches:
     ) -> None:
         self.n_rows = n_rows
         self._batches = Spool(_mixed(parts, n_rows, batch_rows, rng))
-        self._new_tags: list[str] = []
+        self._changes: list[Callable[[Dataset], Dataset]] = []
 
     def __iter__(self) -> Iterator[Dataset]:
-        names = self._new_tags
-        return (with_unknown_labels(batch, names) if names else batch for batch in self._batches)
+        batches = iter(self._batches)
+        for change in self._changes:
+            batches = map(change, batches)
+        return batches
 
-    def with_new_tags(self, names: Sequence[str]) -> "Batches":
-        wider = copy(self)
-        wider._new_tags = [*self._new_tags, *names]
-        return wider
+    def changed(self, change: Callable[[Dataset], Dataset]) -> "Batches":
+        """Return batches that each pass through a function as they are read."""
+        other = copy(self)
+        other._changes = [*self._changes, change]
+        return other
 
 
 def compact(data: Dataset) -> Dataset:

@@ -15,6 +15,8 @@ Layout = dict[str, Any]
 Arguments = Mapping[str, Any]
 #: Under this key a layout may hold the arguments of ``load`` that found the training labels.
 LABEL_ARGUMENTS = "label_arguments"
+#: Under this key a layout may say that a guide gave the model other columns than the file has.
+LABELS_MOVED = "labels_moved"
 
 
 @dataclass(frozen=True)

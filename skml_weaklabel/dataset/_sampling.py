@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,15 @@ import pandas as pd
 
 from .._core.arrays import Array, Matrix
 from .._core.process import keeps_process_settings
+from .._labels.guide import Guide
+from .._labels.merging import Merging
 from .._labels.size import SparseChoice, prefers_sparse
 from . import _sizes
 from ._batches import Batches, compact, joined, with_dense_labels
 from ._dataset import Dataset
 from ._files import how_to_load, require_groups
-from ._new_tags import with_new_tags
+from ._guide import with_guide
+from ._new_tags import with_new_tags, with_unknown_labels
 from ._origins import taken_origin
 from ._sample_rows import sample_rows
 from ._spool import Spool
@@ -34,6 +38,18 @@ class Sample:
     positions: Array
     #: ``None`` if there are none.
     other_rows: Batches | None = None
+    #: With a guide, what that has made of the labels, and the same rows as they were before.
+    merging: Merging | None = None
+    _unmerged: Dataset | None = None
+
+    @property
+    def guide(self) -> Guide:
+        return self.merging.guide if self.merging else Guide()
+
+    @property
+    def as_loaded(self) -> Dataset:
+        """The rows with the file's own labels, by which they are named and written."""
+        return self._unmerged or self.data
 
     @classmethod
     def of_all(cls, data: Dataset) -> "Sample":
@@ -49,8 +65,15 @@ class Sample:
 
     def with_new_tags(self, names: Sequence[str]) -> "Sample":
         """Return the sample with a further label for each name, which is unknown in every row."""
-        others = self.other_rows and self.other_rows.with_new_tags(names)
+        widen = partial(with_unknown_labels, names=names)
+        others = self.other_rows and self.other_rows.changed(widen)
         return replace(self, data=with_new_tags(self.data, names), other_rows=others)
+
+    def with_guide(self, merging: Merging) -> "Sample":
+        """Return the sample with the labels that a guide makes of its own."""
+        merge = partial(with_guide, merging=merging)
+        others = self.other_rows and self.other_rows.changed(merge)
+        return Sample(merge(self.data), self.positions, others, merging, self.data)
 
 
 @keeps_process_settings

@@ -11,6 +11,7 @@ from .._core.notices import warn
 from .._estimators.base import BaseClassifier
 from .._foreign.adapter import label_scores
 from .._foreign.nested import final_step
+from .._labels.merged_matrices import fitted_merging, merged_truth
 from .._labels.names import in_fitted_order, with_unseen
 from .._labels.parsing import check_encoding
 from .._labels.size import is_large
@@ -85,8 +86,9 @@ class WeakLabelScorer:
         self, estimator: Any, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None
     ) -> float:
         model = _innermost(estimator)
-        y, n_unseen = in_fitted_order(model, y)
-        truth, negatives = metrics.truth_to_score(y, self.label_encoding or _encoding_of(model))
+        encoding = self.label_encoding or _encoding_of(model)
+        y, n_unseen = in_fitted_order(model, merged_truth(y, fitted_merging(model), encoding))
+        truth, negatives = metrics.truth_to_score(y, encoding)
         if self.name == "lee_liu":
             predicted = with_unseen(estimator.predict(X), n_unseen)
             return metrics.lee_liu_score(truth, predicted, sample_weight=sample_weight)

@@ -19,6 +19,7 @@ def tagging_app(
     *,
     precision: float | None = None,
     embed: str | None = None,
+    guide: str | os.PathLike[str] | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
     max_bytes: int = MAX_BYTES,
@@ -38,6 +39,8 @@ def tagging_app(
         The precision that ``predicted`` keeps in a request that names none.
     embed : str, optional
         The sentence-transformers model that a model file was trained with, if any.
+    guide : path, optional
+        Refuse a model file that did not learn with this guide. By default its own applies.
     decimal : {".", ","}, optional
         For a model file, the decimal mark of numbers that are sent as strings.
     date_order : {"day-first", "month-first"}, optional
@@ -64,16 +67,18 @@ def tagging_app(
 
     limits = Limits(max_bytes, max_rows, max_explained_rows)
     if isinstance(model, str | os.PathLike):
-        model = workflows.load_model(model, embed=embed, decimal=decimal, date_order=date_order)
+        model = workflows.load_model(
+            model, embed=embed, guide=guide, decimal=decimal, date_order=date_order
+        )
     elif not isinstance(model, workflows.Tagger):
         raise TypeError(
             f"model must be a model file or a Tagger, not a {type(model).__name__}. "
             "Write a classifier to a file with workflows.save_model."
         )
-    elif embed or decimal or date_order:
+    elif embed or guide or decimal or date_order:
         raise ValueError(
-            "embed, decimal and date_order are for a model file. For a Tagger, give them to "
-            "load_model."
+            "guide, embed, decimal and date_order are for a model file. For a Tagger, give them "
+            "to load_model."
         )
     return app_of(model, precision, limits)
 
@@ -86,6 +91,7 @@ def serve(
     allow_host: str | Sequence[str] = (),
     precision: float | None = None,
     embed: str | None = None,
+    guide: str | os.PathLike[str] | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
     max_bytes: int = MAX_BYTES,
@@ -112,6 +118,8 @@ def serve(
         The precision that ``predicted`` keeps in a request that names none.
     embed : str, optional
         The sentence-transformers model that a model file was trained with, if any.
+    guide : path, optional
+        Refuse a model file that did not learn with this guide. By default its own applies.
     decimal : {".", ","}, optional
         For a model file, the decimal mark of numbers that are sent as strings.
     date_order : {"day-first", "month-first"}, optional
@@ -138,6 +146,7 @@ def serve(
             model,
             precision=precision,
             embed=embed,
+            guide=guide,
             decimal=decimal,
             date_order=date_order,
             max_bytes=max_bytes,

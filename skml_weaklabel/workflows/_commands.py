@@ -104,14 +104,14 @@ def _options(session: Session) -> dict[str, Any]:
     return {
         name: [value] if name in _COLUMN_LISTS and isinstance(value, str) else value
         for name, value in given.items()
-        if value is not None and (name not in defaults or value != defaults[name])
+        if value is not None and (defaults.get(name) is None or value != defaults[name])
     }
 
 
 def _has_flag(name: str, value: Any) -> bool:
     if name in _COLUMN_LISTS:
         return not any("," in column for column in value)
-    if name in ("xml", "judge"):
+    if name in ("xml", "judge", "guide"):
         return isinstance(value, str | os.PathLike)
     # Before Python 3.13, argparse drops this value even after an equals sign.
     return name not in _WITHOUT_A_FLAG and value != "--"

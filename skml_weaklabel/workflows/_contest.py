@@ -12,6 +12,7 @@ from scipy import sparse
 from .._core.arrays import Array, Sparse, ones_at, take_rows
 from .._core.messages import first_few, with_options
 from .._core.progress import ProgressBar
+from .._labels.guide import Guide
 from .._labels.hierarchy import raise_parents
 from .._labels.tags import tag_key, tag_matrix
 from ..dataset import Layout
@@ -70,8 +71,9 @@ class Contest:
         rows: Array,
         precision: float | None,
         verbose: bool,
+        guide: Guide,
     ) -> Self:
-        own_names = [entrant.names_in(truth) for entrant in entrants]
+        own_names = [list(map(guide.tag_of, entrant.names_in(truth))) for entrant in entrants]
         names = _all_names(truth.names, own_names)
         # Each has a 1 at (a label of the file or of a model, its column here).
         of_file, *of_models = (_places(own, names) for own in (truth.names, *own_names))
@@ -83,15 +85,20 @@ class Contest:
         unknown = ones_at(truth.unknown[rows] @ of_file > relevant)
 
         n_measured = len(names) if truth.denies_other_tags else len(truth.names)
+        is_barred = np.array([not guide.entry(name).guess for name in names])
+        measured = np.flatnonzero(~is_barred[:n_measured])
         predicted, notes = [], []
+        if is_barred.any():
+            barred = first_few([repr(names[at]) for at in np.flatnonzero(is_barred)], 10)
+            notes.append(f"Tags that are never to be guessed, not measured: {barred}.")
         for entrant, X, places in zip(entrants, truth.features, of_models, strict=True):
             given = _predict(entrant, X, rows, precision, verbose) @ places
             given = ones_at(ones_at(given > 0) > unknown)
             notes += _notes_on_tags(entrant.path, places, names, relevant, given, truth)
-            predicted.append(given[:, :n_measured])
+            predicted.append(given[:, measured])
         groups = None if truth.groups is None else pd.factorize(truth.groups[rows])[0]
-        relevant = relevant[:, :n_measured]
-        return cls(names[:n_measured], relevant, predicted, truth.weights[rows], groups, notes)
+        names, relevant = [names[at] for at in measured], relevant[:, measured]
+        return cls(names, relevant, predicted, truth.weights[rows], groups, notes)
 
 
 def _all_names(of_file: list[str], of_models: list[list[str]]) -> list[str]:

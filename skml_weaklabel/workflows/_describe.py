@@ -4,7 +4,9 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from ..dataset import Dataset, load
+from .._labels.guide_table import as_guide
+from .._labels.merging import Merging
+from ..dataset import Dataset, load, open_guide, with_guide
 from ..dataset import describe as describe_dataset
 
 
@@ -28,13 +30,17 @@ class DescribeResult:
     statistics: dict[str, Any]
 
 
-def describe(file: str | os.PathLike[str], **file_options: Any) -> DescribeResult:
+def describe(
+    file: str | os.PathLike[str], *, guide: Any = None, **file_options: Any
+) -> DescribeResult:
     """Read a data file, and count its rows, features and labels.
 
     Parameters
     ----------
     file : path
         A table, or any other file that :func:`~skml_weaklabel.dataset.load` reads.
+    guide : path, DataFrame or dict, optional
+        A guide to the tags. They are then counted with their aliases, and with its further tags.
     **file_options
         How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
 
@@ -49,5 +55,8 @@ def describe(file: str | os.PathLike[str], **file_options: Any) -> DescribeResul
     skml_weaklabel.load : Load a file of any supported format.
     """
     file_options.setdefault("sparse_labels", "auto")
-    data = load(file, **file_options)
+    table, data = open_guide(guide), load(file, **file_options)
+    merging = Merging.of(as_guide(table, data.label_names), data.label_names)
+    merging.warn_of_misspellings()
+    data = with_guide(data, merging)
     return DescribeResult(data, describe_dataset(data))

@@ -12,6 +12,9 @@ from .._core.arrays import Array
 from .._core.messages import Message, Option, text_of
 from .._core.parameters import BOOLEAN, NONE, number
 from .._core.process import keeps_process_settings
+from .._labels.guide import Guide
+from .._labels.guide_table import as_guide
+from ..dataset import open_guide
 from ..metrics import measure_quality, paired_difference
 from ._contest import Contest, Entrant
 from ._evaluate_result import EvaluateResult
@@ -22,7 +25,7 @@ from ._session import Session
 from ._settings import Settings
 from ._truth import Truth, read_truth
 
-_SETTINGS = {"answers", "embed", "groups", "untagged", "seed", "verbose"}
+_SETTINGS = {"answers", "guide", "embed", "groups", "untagged", "seed", "verbose"}
 _FEWEST_UNSEEN_ROWS = 20
 _ALL_ROWS = Option("all_rows", "True")
 _FAVOURS_CAUTION = "Missing tags also favour whichever model gives fewer tags."
@@ -68,8 +71,9 @@ def evaluate(
         Whether ``report`` may replace an existing file. It never replaces an input.
     **options
         These fields of :class:`Settings`: ``answers``, to measure on the rows of ``file`` that
-        were drawn at random and checked, and ``embed``, ``groups``, ``untagged``, ``seed`` and
-        ``verbose``. How to read the file: the arguments of :func:`~skml_weaklabel.dataset.load`.
+        were drawn at random and checked; ``guide``, in place of the model's own; and ``embed``,
+        ``groups``, ``untagged``, ``seed`` and ``verbose``. How to read the file: the arguments of
+        :func:`~skml_weaklabel.dataset.load`.
 
     Returns
     -------
@@ -92,12 +96,13 @@ def evaluate(
     for entrant in entrants:
         _check_precision(entrant, precision)
 
-    truth = read_truth(session, [entrant.layout for entrant in entrants])
+    guide = _guide_for(entrants, settings.guide)
+    truth = read_truth(session, [entrant.layout for entrant in entrants], guide)
     is_measured, notes_on_rows = _unseen_rows(entrants, truth, session.file, all_rows)
     rows = np.flatnonzero(is_measured)
     if not truth.relevant[rows].nnz:
         raise ValueError(f"No row of {session.file} that can be measured has a tag. Add some.")
-    contest = Contest.of(entrants, truth, rows, precision, settings.verbose)
+    contest = Contest.of(entrants, truth, rows, precision, settings.verbose, guide)
 
     names, units = np.array(contest.names, dtype=object), (contest.weights, contest.groups)
     qualities = [
@@ -132,6 +137,14 @@ def _check_arguments(
     for field in fields(Settings):
         if field.name in options and field.name not in _SETTINGS:
             raise ValueError(f"{field.name}= is for learning, and evaluate does none. Drop it.")
+
+
+def _guide_for(entrants: Sequence[Entrant], given: object) -> Guide:
+    """Return the guide that was given, or else that of the newest model that has one."""
+    if given is None:
+        given = next(filter(None, (each.tagger.guide for each in entrants)), None)
+    names = [name for entrant in entrants for name in entrant.layout["label_names"]]
+    return as_guide(open_guide(given), names)
 
 
 def _check_precision(entrant: Entrant, precision: float | None) -> None:

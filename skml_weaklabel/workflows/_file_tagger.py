@@ -26,6 +26,7 @@ class Request:
     top_k: int | None
     chunk_rows: int
     file_options: dict[str, Any]
+    guide: Any = None
 
     @property
     def further_columns(self) -> list[str]:
@@ -52,7 +53,7 @@ class FileTagger:
     """Loads the model, and refuses a request that it cannot meet."""
 
     def __init__(self, request: Request) -> None:
-        tagger = load_model(request.model, embed=request.embed)
+        tagger = load_model(request.model, embed=request.embed, guide=request.guide)
         tagger._check_tagging(request.precision, request.explain, request.top_k)
         self.request, self._tagger = request, tagger
         self.label_names, self._layout = tagger._labels, tagger._layout_for_files

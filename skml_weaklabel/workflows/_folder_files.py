@@ -11,7 +11,7 @@ from .._io.text_files import without_compression_suffix
 from .._io.writing import is_same_file, require_folder_of
 from ..dataset import check_output, companions_of, names_a_format
 from ._file_tagger import FileTagger, Request
-from ._session import protect_inputs
+from ._session import protect_guide, protect_inputs
 
 # Hidden files, and the lock files of Office.
 _HIDDEN = (".", "~$")
@@ -89,6 +89,7 @@ def check_outputs(
         if first_new or not output.exists():
             require_folder_of(first_new or output)
             continue
+        protect_guide(output, request.guide)
         protect_inputs(output, file, request.file_options, embed=request.embed)
         check_output(output, input_with.get(_identity(output), file), overwrite=True)
         if not overwrite:

@@ -12,12 +12,13 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.arrays import Array
-from .._core.messages import with_options
+from .._core.messages import first_few, with_options
 from .._io.state import LaterReleaseError
 from .._io.writing import atomic_file
+from .._labels.guide_table import as_guide
 from .._version import __version__
 from ..adapt import PropensityClassifier
-from ..dataset import LABEL_ARGUMENTS, FileOptions, Layout, check_output
+from ..dataset import LABEL_ARGUMENTS, FileOptions, Layout, check_output, open_guide
 from ._model_checks import CHECKSUM, check_by_use, checksum
 from ._model_embedding import _embed_of, probe_of, probe_vectors, use_embedding
 from ._model_state import decode, encode
@@ -74,6 +75,7 @@ def load_model(
     path: str | os.PathLike[str],
     *,
     embed: str | None = None,
+    guide: Any = None,
     decimal: str | None = None,
     date_order: str | None = None,
 ) -> Tagger:
@@ -86,6 +88,8 @@ def load_model(
     embed : str, optional
         If the classifier was trained with a sentence-transformers model, that model's name or
         folder. You have to name it, so that a file never decides what is downloaded and run.
+    guide : path, DataFrame or dict, optional
+        The file has its own guide. Give today's, and a model that learned with another is refused.
     decimal : {".", ","}, optional
         The decimal mark in new rows. By default their own cells tell, or else the training file.
     date_order : {"day-first", "month-first"}, optional
@@ -103,8 +107,21 @@ def load_model(
     """
     spelling = FileOptions(decimal=decimal, date_order=date_order)
     tagger = _read_model(Path(path).expanduser(), embed)
+    if guide is not None:
+        _require_guide(tagger, guide, path)
     tagger._spelling = {"decimal": spelling.decimal, "date_order": spelling.date_order}
     return tagger
+
+
+def _require_guide(tagger: Tagger, given: Any, path: str | os.PathLike[str]) -> None:
+    own = as_guide(tagger.guide)
+    names = [*tagger._labels, *own.aliases_of(tagger._labels)]
+    if differing := own.differences(as_guide(open_guide(given), names)):
+        tags = first_few(list(map(repr, differing)), 5)
+        raise ValueError(
+            f"{path} did not learn with this guide, which says something else of {tags}. "
+            + with_options("Train it again with `guide=`, or leave that out to use it as it is.")
+        )
 
 
 def load_models(paths: Sequence[Path], embed: str | None) -> list[Tagger]:

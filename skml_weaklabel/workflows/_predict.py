@@ -15,7 +15,7 @@ from ..dataset import check_output, names_a_format
 from ._file_tagger import FileTagger, Request, Tally
 from ._folder_files import check_output_folder, check_outputs, data_files, outputs_of
 from ._folder_run import tag_folder
-from ._session import protect_inputs
+from ._session import protect_guide, protect_inputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,7 @@ def predict(
     explain: bool = False,
     top_k: int | None = None,
     embed: str | None = None,
+    guide: Any = None,
     chunk_rows: int = 2000,
     output_format: str | None = None,
     skip_existing: bool = False,
@@ -99,6 +100,9 @@ def predict(
     embed : str, optional
         If the model was trained with ``embed``, that name or folder again. A model file never
         decides by itself what is downloaded and run.
+    guide : path, DataFrame or dict, optional
+        The model file has its own guide. Give today's, and a model that learned with another is
+        refused.
     chunk_rows : int, default=2000
         The rows to hold in memory at once.
     output_format : str, optional
@@ -132,7 +136,7 @@ def predict(
     BOOLEAN.check("skip_existing", skip_existing)
     N_JOBS.check("n_jobs", n_jobs)
     model, file, output = (Path(path).expanduser() for path in (model, file, output))
-    request = Request(model, embed, precision, explain, top_k, chunk_rows, file_options)
+    request = Request(model, embed, precision, explain, top_k, chunk_rows, file_options, guide)
     if not file.is_dir():
         _refuse_for_one_file(
             file,
@@ -173,6 +177,7 @@ def _refuse_for_one_file(file: Path, **options: Any) -> None:
 def _predict_file(
     request: Request, file: Path, output: Path, overwrite: bool, verbose: bool
 ) -> PredictResult:
+    protect_guide(output, request.guide)
     protect_inputs(output, file, request.file_options, embed=request.embed)
     check_output(output, file, request.model, overwrite=overwrite)
     tagger = FileTagger(request)

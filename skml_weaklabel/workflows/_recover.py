@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -18,7 +20,7 @@ from .._core.process import keeps_process_settings
 from .._io.writing import require_folder_of
 from .._labels.verdicts import Verdicts
 from .._neighbors.dominance import named_columns
-from ..dataset import Dataset, companions_written, prepare_copy
+from ..dataset import Dataset, FileLabels, companions_written, prepare_copy
 from ..preprocessing import TableEncoder, scale_features
 from ..recovery import MCWDRecoverer, PropensityRecoverer
 from ..review import findings
@@ -46,7 +48,7 @@ class RecoverResult:
     Parameters
     ----------
     data : Dataset
-        The input file as it was read.
+        The input file as it was read, with the tags that a guide makes of its own.
     labels : ndarray or sparse matrix of shape (n_rows, n_labels)
         The completed 0/1 labels, sparse where they are very many.
     counts : DataFrame
@@ -62,6 +64,8 @@ class RecoverResult:
         How many cells a person answered in the other rows.
     findings : str, default=""
         How much is missing, or that this is not measured, and what was assumed. Empty for MCWD.
+    n_rewritten : int, default=0
+        How many recorded aliases the copy has as their tag.
 
     See Also
     --------
@@ -76,6 +80,7 @@ class RecoverResult:
     n_checked_rows: int = 0
     n_single_answers: int = 0
     findings: str = ""
+    n_rewritten: int = 0
 
 
 @keeps_process_settings
@@ -97,6 +102,7 @@ def recover(
     Only label values change. In a hierarchy a recovered label brings its parents, and is dropped
     if one of them is a known negative. A recorded tag is removed only by a no in ``answers``.
     If many rows have no tag and nothing tells why, it stops and asks for ``untagged``.
+    In a plain list of tags, the aliases of a ``guide`` are rewritten as their tags.
 
     Parameters
     ----------
@@ -146,15 +152,16 @@ def recover(
         method, vars(session.settings) | {"k": k, "scaling": scaling, "threshold": threshold}
     )
     data = session.data
-    write_copy = prepare_copy(
-        data,
-        file,
-        output,
+    copy_of = partial(
+        prepare_copy,
+        file=file,
+        output=output,
         overwrite=overwrite,
         limits=reading.get("limits"),
         added_column=added_column,
         file_format=reading.get("file_format"),
     )
+    write_copy = copy_of(session.as_loaded)
 
     recoverer: MCWDRecoverer | PropensityRecoverer
     if method == "mcwd":
@@ -165,13 +172,24 @@ def recover(
         labels = recoverer.labels_
     if added_column is not None:
         labels = _with_recorded(data, labels)
-    write_copy(labels)
+    in_file = FileLabels.of(session.as_loaded, session.merging, labels, added_column is None)
+    if in_file.data is not session.as_loaded:
+        write_copy = copy_of(in_file.data)
+    write_copy(in_file.labels)
 
     counts = _counts(data, labels)
     if not session.answers:
         counts = counts.drop(columns="removed")
     found = "" if method == "mcwd" else findings(session.model)
-    return RecoverResult(data, labels, counts, recoverer, **session.answer_counts, findings=found)
+    return RecoverResult(
+        data,
+        labels,
+        counts,
+        recoverer,
+        **session.answer_counts,
+        findings=found,
+        n_rewritten=in_file.n_rewritten,
+    )
 
 
 def _check_method(method: str, arguments: dict[str, Any]) -> None:
@@ -195,7 +213,9 @@ def _by_mcwd(session: Session, k: int | None, scaling: str | None) -> tuple[MCWD
     labels = recoverer.fit_recover(X, data.y.astype(float))
     # MCWD knows no hierarchy. Its labels must obey that, the known cells, and then the answers.
     known = session.labels
-    above = known.space.ancestors
+    above, barred = known.space.ancestors, known.space.barred
+    if barred is not None:
+        labels = np.where(barred, known.relevant, labels)
     if above is not None:
         labels = Verdicts(known.positives, known.negatives).impose(labels, above)
     return recoverer, answers.impose(labels, above) if answers else labels

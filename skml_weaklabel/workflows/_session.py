@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,11 +17,24 @@ from .._core.progress import ProgressBar
 from .._estimators.propensity import PropensityMixin, estimator_of
 from .._io.writing import is_same_file
 from .._labels.answers import Answers
+from .._labels.guide import Guide
+from .._labels.guide_table import as_guide
 from .._labels.hierarchy import parents_of
 from .._labels.known import Labels
+from .._labels.merged_matrices import keep_guide
+from .._labels.merging import Merging
 from .._labels.parsing import parse_labels
 from .._labels.reading import read_labels
-from ..dataset import Batches, Dataset, Sample, check_output, companions_of, load, load_sample
+from ..dataset import (
+    Batches,
+    Dataset,
+    Sample,
+    check_output,
+    companions_of,
+    load,
+    load_sample,
+    open_guide,
+)
 from ..propensity import Model, ModelSettings, Rows
 from ..review import Review, review_of
 from ._answers.files import AnsweredRows, answers_of, count_answers, read_file
@@ -78,6 +91,7 @@ class Session:
     def protect_inputs(self, output: Path) -> None:
         """Refuse an output that would replace anything that is read besides the data file."""
         protect_judges_file(output, self.judges_file)
+        protect_guide(output, self.settings.guide)
         protect_inputs(output, self.file, self.reading, self.answer_files, self.settings.embed)
 
     def check_output(self, output: Path, overwrite: bool) -> None:
@@ -91,7 +105,7 @@ class Session:
         It only lists its ``notices``, since they would be repeated at each reading.
         """
         other = Session(self.file, self.options | {"answers": paths})
-        other._loaded, other._warns = self._loaded, False
+        other._loaded, other.guide, other._warns = self._loaded, self.guide, False
         return other
 
     @cached_property
@@ -109,19 +123,42 @@ class Session:
         return list(map(AnswerTable.read, self.answer_files))
 
     @cached_property
+    def guide(self) -> Guide:
+        return as_guide(open_guide(self.settings.guide), self._loaded.data.label_names)
+
+    @property
+    def merging(self) -> Merging:
+        """What the guide makes of the labels of ``as_loaded``. That is nothing without one."""
+        assert self._sample.merging is not None
+        return self._sample.merging
+
+    @property
+    def as_loaded(self) -> Dataset:
+        """The data without the guide, which names its rows and is what a copy starts from."""
+        return self._sample.as_loaded
+
+    @cached_property
     def made_tags(self) -> list[str]:
-        """The tags that reviewers made. They are the last labels of ``data``."""
-        names = self._loaded.data.label_names
-        return made_tags(self.answer_tables, names)
+        """The tags that only reviewers or the guide have. They are the last labels of ``data``."""
+        n_own = self.merging.places[: len(self._loaded.data.label_names)].max(initial=-1) + 1
+        return self.merging.names[n_own:]
 
     @property
     def tag_set(self) -> str:
-        """The checksum of the tags that the file itself has."""
-        return tag_set(self._loaded.data.label_names)
+        """The checksum of the tags that the file itself has, under the names that are shown."""
+        names = self.merging.names
+        return tag_set(names[: len(names) - len(self.made_tags)])
 
     @cached_property
     def _sample(self) -> Sample:
-        return self._loaded.with_new_tags(self.made_tags) if self.made_tags else self._loaded
+        guide, sample = self.guide, self._loaded
+        listed = [name for entry in guide.entries for name in (entry.tag, *entry.aliases)]
+        if made := made_tags(self.answer_tables, [*sample.data.label_names, *listed]):
+            sample = sample.with_new_tags(made)
+        merging = Merging.of(guide, sample.data.label_names)
+        if self._warns:
+            merging.warn_of_misspellings()
+        return sample.with_guide(merging)
 
     @cached_property
     def _loaded(self) -> Sample:
@@ -157,7 +194,10 @@ class Session:
         data = self.data
         # As floats, a file's labels are not suspected of having been recoded by cross-validation.
         y = data.y.astype(float)
-        return read_labels(y, data.label_encoding, hierarchy=data.hierarchy, names=data.label_names)
+        known = read_labels(
+            y, data.label_encoding, hierarchy=data.hierarchy, names=data.label_names
+        )
+        return replace(known, space=self.merging.described(known.space)) if self.guide else known
 
     @property
     def answers(self) -> Answers:
@@ -199,7 +239,10 @@ class Session:
             need = with_options("`embed=` needs a column of text")
             advice = with_options("Name one with `text=`, or leave out `embed=`.")
             raise ValueError(need + f", and {data.name} has none. " + advice)
-        return {"roles": roles, "embed": embed} if is_table else {}
+        if embed is None and self.settings.embed_prompt is not None:
+            raise ValueError(with_options("`embed_prompt=` needs a model. Name one in `embed=`."))
+        embedding = {"embed": embed, "embed_prompt": self.settings.embed_prompt}
+        return {"roles": roles, **embedding} if is_table else {}
 
     @cached_property
     def model(self) -> Model:
@@ -229,7 +272,7 @@ class Session:
 
     @cached_property
     def review(self) -> Review:
-        return review_of(self.model, self.data.row_ids)
+        return review_of(self.model, self.data.row_ids, self.guide)
 
     def estimator(self, cls: type[_Face], **parameters: Any) -> _Face:
         """Return the model as a fitted classifier or recoverer, unless it would only guess."""
@@ -240,7 +283,9 @@ class Session:
         links = parents_of(self.data.hierarchy).items()
         hierarchy = {column[child]: [column[name] for name in parents] for child, parents in links}
         parameters |= {"label_encoding": self.data.label_encoding, "hierarchy": hierarchy or None}
-        return estimator_of(cls, self.model, **parameters)
+        estimator = estimator_of(cls, self.model, guide=self.guide.plain() or None, **parameters)
+        keep_guide(estimator, self.merging)
+        return estimator
 
     def _question_about_untagged_rows(self) -> Message:
         skipped, empty = (
@@ -257,6 +302,11 @@ class Session:
             Option("suggest(aim='rows', top=30)", shell="review or suggest --aim rows --top 30"),
             with_options(", and pass them as `answers=`."),
         )
+
+
+def protect_guide(output: Path, guide: object) -> None:
+    if isinstance(guide, str | os.PathLike) and is_same_file(output, Path(guide).expanduser()):
+        raise ValueError(f"{output} is the guide. Choose another name.")
 
 
 def protect_inputs(

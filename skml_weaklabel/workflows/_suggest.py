@@ -130,12 +130,12 @@ def suggest(
     if aim in ROW_AIMS:
         rows = _ask_rows(session, top, ROW_AIMS[aim])
         tag_set = joined([session.tag_set, *session.made_tags])
-        table = row_table(data, rows, last_questions(review), tag_set)
+        table = row_table(session.as_loaded, rows, last_questions(review), tag_set)
     else:
         cells = (
             review.ask(top, aim) if aim else review.missing(top, min_probability=min_probability)
         )
-        table = question_table(data, cells, last_questions(review))
+        table = question_table(session.as_loaded, cells, last_questions(review))
     if follows := follows_cell(session.read_files):
         table[FOLLOWS] = follows
     if target is not None:

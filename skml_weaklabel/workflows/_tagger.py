@@ -54,7 +54,8 @@ class Tagger(PropensityClassifier):
         classifier = object.__new__(PropensityClassifier)
         own = Tagger.__annotations__
         classifier.__dict__ = {name: part for name, part in vars(self).items() if name not in own}
-        vars(classifier).update(NO_JUDGE)
+        # The guide itself is kept, and never the path that it was read from.
+        vars(classifier).update(NO_JUDGE, guide=getattr(self, "guide_", None))
         return classifier
 
     @property
@@ -149,7 +150,8 @@ class Tagger(PropensityClassifier):
     def _as_fitted(self, X: MatrixLike) -> MatrixLike:
         if self._layout is not None:
             return read_rows(self._layout, X, FileOptions(**self._spelling or {}))
-        if hasattr(X, "columns") or (columns := as_columns(X, list(self.columns))) is None:
+        roles = self.columns
+        if hasattr(X, "columns") or (columns := as_columns(X, list(roles), roles)) is None:
             return X
         frame = pd.DataFrame(columns, dtype=object)
         has_names = self.encoder_ is not None or hasattr(self, "feature_names_in_")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._core.process import keeps_process_settings
 from ..adapt import PropensityClassifier
-from ..dataset import Dataset, Layout, layout_of, with_label_arguments
+from ..dataset import Dataset, Layout, layout_of, layout_with_guide, with_label_arguments
 from ..review import findings
 from ._model_file import tagger_of, write_model
 from ._report import check_report, write_report
@@ -106,7 +106,9 @@ def train(
     # The model sets aside a column that only tells who tagged a row.
     roles = session.model.encoder.roles_ if session.model.encoder else {}
     unused = [name for name, role in roles.items() if role == "ignored"]
-    layout = with_label_arguments(layout_of(session.data, unused), session.data, session.reading)
+    data = session.as_loaded
+    layout = with_label_arguments(layout_of(data, unused), data, session.reading)
+    layout = layout_with_guide(layout, data, session.merging)
     tagger = tagger_of(model, layout | {SEEN_ROWS: _seen_rows(session, layout).stored()})
     write_model(tagger, output)
     if report is not None:

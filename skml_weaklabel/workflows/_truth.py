@@ -10,11 +10,21 @@ import pandas as pd
 from .._core.arrays import Array, Sparse, ones_at
 from .._core.messages import SUGGEST_ROWS, Message, Option, first_few, with_options
 from .._labels.answers import BLANK, PRESUMED, SAMPLED, WHOLE_ROW, Answers
+from .._labels.guide import Guide
 from .._labels.hierarchy import ancestors
 from .._labels.known import Labels
+from .._labels.merging import Merging
 from .._labels.parsing import parse_labels
 from .._labels.tags import tag_key
-from ..dataset import Dataset, FileOptions, Layout, column_names, load_for_models, read_rows
+from ..dataset import (
+    Dataset,
+    FileOptions,
+    Layout,
+    column_names,
+    load_for_models,
+    read_rows,
+    with_guide,
+)
 from ..propensity import without_picked
 from ._answers.standalone import CheckedRows, are_questions, read_checked_rows
 from ._session import Session
@@ -49,16 +59,18 @@ class Truth:
         return replace(self, notes=(*self.notes, Message(*parts)))
 
 
-def read_truth(session: Session, layouts: Sequence[Layout]) -> Truth:
+def read_truth(session: Session, layouts: Sequence[Layout], guide: Guide) -> Truth:
     file, arguments = session.file, session.reading | {"groups": session.settings.groups}
     if are_questions(columns := column_names(file, layouts, **arguments)):
-        return _of_questions(session, columns, layouts)
+        return _of_questions(session, columns, layouts, guide)
     rows = load_for_models(file, layouts, **arguments)
     if not session.answer_files:
-        truth = _of_data(rows.data, rows.features, rows.lists_tags)
+        merging = Merging.of(guide, rows.data.label_names, adds_tags=False)
+        truth = _of_data(with_guide(rows.data, merging), rows.features, rows.lists_tags)
         return _with_untagged_rows_settled(truth, session.settings.untagged)
     # Answers name their rows as suggest read them, which no model has a say in.
     session.reading |= rows.label_arguments
+    session.guide = guide
     if session.data.y.shape[0] != rows.data.y.shape[0]:
         advice = with_options("Say whether an item has a row for each tag, with `row_per_tag=`.")
         raise ValueError(f"The rows of {file} can be counted in two ways. " + advice)
@@ -118,12 +130,14 @@ def _with_untagged_rows_settled(truth: Truth, untagged: str) -> Truth:
     return truth
 
 
-def _of_questions(session: Session, columns: list[str], layouts: Sequence[Layout]) -> Truth:
+def _of_questions(
+    session: Session, columns: list[str], layouts: Sequence[Layout], guide: Guide
+) -> Truth:
     if session.answer_files:
         advice = with_options("Leave out `answers=`, or name the data file in its place.")
         raise ValueError(f"{session.file} is itself a file of answers. " + advice)
     tags = {tag_key(name): name for layout in layouts for name in layout["label_names"]}
-    checked = read_checked_rows(session.file, columns, list(tags.values()))
+    checked = read_checked_rows(session.file, columns, list(tags.values()), guide)
     spelling = session.reading.keys() & {"decimal", "date_order", "unreadable"}
     options = FileOptions(**{name: session.reading[name] for name in spelling})
     features = [_shown_features(checked, layout, options) for layout in layouts]

@@ -15,7 +15,7 @@ from ..._io.source import Source
 from ..._io.text_files import atomic_bytes
 from ..._labels.tags import tag_matrix
 from .._dataset import Dataset
-from .._format import Copy, Layout, Tagger
+from .._format import LABELS_MOVED, Copy, Layout, Tagger
 from .._names import as_names
 from .._options import FileOptions
 from .._original import reopened, save_as_copy
@@ -88,6 +88,11 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
     if wants_csv(output):
         write_csv(tagged_chunks, output)
         return
+    if layout.get(LABELS_MOVED):
+        raise ValueError(
+            f"The model's guide has merged or added labels, and {output.name} has no names to tell "
+            "which is which. End the output's name with .csv."
+        )
     if "predicted" in content.declared:
         raise ValueError(f"{file} already has a variable 'predicted'. Rename that one.")
     copied = _copyable(content, str(file))

@@ -19,7 +19,7 @@ from .formats.fasttext import has_fasttext_lines
 from .formats.kinds import KINDS
 from .frames import check_table_name, read_strings, write_frame
 from .load import load_table, table_layout
-from .new_tags import origin_with_tags, table_tag_rule
+from .new_tags import layout_with_tags, lists_plain_names, origin_with_tags, table_tag_rule
 from .rewrite import TableCopy
 from .save import save_table
 from .streaming import load_in_parts
@@ -54,6 +54,8 @@ __all__ = [
     "TABLE_FORMATS",
     "check_table_name",
     "has_fasttext_lines",
+    "layout_with_tags",
+    "lists_plain_names",
     "origin_with_tags",
     "parse_literal",
     "read_features",

@@ -6,9 +6,12 @@ from typing import Any
 
 from ..._labels.tags import tag_key
 from .._dataset import Dataset
+from .._format import Layout
 from .._tag_rule import NewTagRule
 from .formats.kinds import KINDS
+from .labelling import Labelling
 from .load import origin_of
+from .tags.finding_style import style_for
 from .tags.forms import FlaggedTags, NamedTags, restored_form, stored_form
 from .tags.placeholders import PHRASE
 from .tags.separators import USUAL_MARKS
@@ -48,6 +51,27 @@ def origin_with_tags(data: Dataset, names: Sequence[str]) -> object:
     if not (origin := origin_of(data)):
         return data._origin
     return origin | stored_form(restored_form(origin).with_new_tags(names))
+
+
+def layout_with_tags(layout: Layout, names: Sequence[str], can_hold: bool) -> Layout:
+    """Return a layout that writes these tags too, in the file's own form if that can hold them."""
+    if "tag_style" not in layout:
+        return layout
+    form = restored_form(layout)
+    if can_hold and isinstance(form, NamedTags):
+        return layout | stored_form(form.with_new_tags(names))
+    is_list = form.style.is_list
+    style = TagStyle(is_list=True) if is_list else style_for(layout["label_names"])
+    return layout | stored_form(NamedTags(style))
+
+
+def lists_plain_names(data: Dataset) -> bool:
+    """Tell whether each row's tags are in one cell, which holds nothing but their names."""
+    if not (origin := origin_of(data)):
+        return False
+    labelling = Labelling.restored(origin["sources"][0]["labelling"])
+    form = labelling.form
+    return labelling.is_one_cell_an_item and isinstance(form, NamedTags) and not form.name_field
 
 
 def _is_number(item: Any, form: NamedTags) -> bool:

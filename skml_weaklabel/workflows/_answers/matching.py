@@ -1,7 +1,7 @@
 """Finding the rows and tags that a file of answers names, in data that may have changed since."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -33,15 +33,20 @@ _COMPARED_CHARACTERS = 200
 class Names:
     """Finds a name in a list, also as a spreadsheet respells it: 007 as 7, or true as TRUE."""
 
-    def __init__(self, names: Sequence[str], kind: str) -> None:
-        self._names, self._kind = names, kind
-        self._exact = {name.strip(): position for position, name in enumerate(names)}
+    def __init__(
+        self, names: Sequence[str], kind: str, aliases: Mapping[str, int] | None = None
+    ) -> None:
+        self._names, self._kind, self._aliases = names, kind, dict(aliases or {})
+        self._exact = self._aliases | {name.strip(): at for at, name in enumerate(names)}
 
     @cached_property
     def _alike(self) -> dict[str | Decimal, list[int]]:
         alike = defaultdict(list)
         for position, name in enumerate(self._names):
             alike[essence(name)].append(position)
+        for alias, position in self._aliases.items():
+            if position not in alike[essence(alias)]:
+                alike[essence(alias)].append(position)
         return alike
 
     def __contains__(self, text: str) -> bool:
@@ -146,7 +151,7 @@ class Rows:
 
     @cached_property
     def _by_content(self) -> RowsByContent:
-        return RowsByContent(self._data)
+        return RowsByContent(self._sample.as_loaded)
 
     def _at_key(self, key: str, position: str, place: str) -> int | None:
         if key.lower().startswith(BY_IDENTIFIER):

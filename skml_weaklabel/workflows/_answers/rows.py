@@ -143,11 +143,14 @@ def _settle(check: _Check, known: Labels) -> None:
 
 def _withdraw_newer_tags(checks: list[_Check], sheet: Sheet) -> None:
     """If the data has gained tags, a row is no answer about those that the file never names."""
-    names = [name for name in sheet.data.label_names if name not in sheet.made_tags]
-    shown = set().union(*(own.shown for own in checks)) - set(map(tag_key, sheet.made_tags))
-    without_gain = ("", tag_set(names), tag_set([*names, *shown]))
+    guide, made = sheet.sample.guide, set(map(tag_key, sheet.made_tags))
+    names = [name for name in sheet.data.label_names if tag_key(name) not in made]
+    shown = {key for own in checks for key in own.shown if guide.key(key) not in made}
+    # A line that was written without the guide showed the file's own names.
+    in_file = [name for name in sheet.sample.as_loaded.label_names if guide.key(name) not in made]
+    without_gain = {"", *map(tag_set, [names, [*names, *shown], in_file, [*in_file, *shown]])}
     older = [own for own in checks if own.entry.tag_set[0].lower() not in without_gain]
-    shown = set().union(*(own.shown for own in older))
+    shown = {guide.key(key) for own in older for key in own.shown}
     written = set().union(*(own.tags for own in older))
     newer = [
         at for at, name in enumerate(names) if at not in written and tag_key(name) not in shown
@@ -157,13 +160,23 @@ def _withdraw_newer_tags(checks: list[_Check], sheet: Sheet) -> None:
 
 
 def _withdraw_made_tags(checks: list[_Check], sheet: Sheet) -> None:
-    """A row is no answer about a tag that a reviewer made later, or for this very row.
+    """A row is no answer about a tag that a reviewer or the guide made later, or for this very row.
 
     Its yes stands all the same. But it is no part of the sample, which it would inflate.
     """
-    made = set(map(tag_key, [*sheet.made_tags, *sheet.declared_tags]))
+    guide, merging = sheet.sample.guide, sheet.sample.merging
+    on_offer = {name for check in checks for name in check.entry.tag_set[1:]}
+    in_file = set(map(tag_key, sheet.sample.as_loaded.label_names))
+    # A made tag that has become the alias of an old one does not make that one new.
+    made = {
+        tag_key(name) if guide.key(name) in in_file else guide.key(name)
+        for name in (*sheet.made_tags, *sheet.declared_tags, *on_offer)
+    }
     if not made:
         return
+    # A file of the person's own does not say what was on offer, but they knew the tags it names.
+    written = {sheet.data.label_names[at] for check in checks for at in check.tags}
+    known = written.intersection(merging.new_tags if merging else ()) - set(sheet.declared_tags)
     keys = enumerate(map(tag_key, sheet.data.label_names))
     labels = {key: label for label, key in keys if key in made}
     # The data may have gained the made tags since, and later lines then had them all on offer.
@@ -171,7 +184,8 @@ def _withdraw_made_tags(checks: list[_Check], sheet: Sheet) -> None:
     for entry in (check.entry for check in checks):
         checksum, *offered = entry.tag_set
         if checksum.lower() != present:
-            _withdraw(entry, [labels[key] for key in labels.keys() - set(map(tag_key, offered))])
+            seen = set(map(guide.key, offered if checksum else known))
+            _withdraw(entry, [labels[key] for key in labels.keys() - seen])
 
 
 def _withdraw(entry: Entry, labels: list[int]) -> None:

@@ -113,7 +113,8 @@ class Sheet:
         self.made_tags, self.notify = made_tags, notify
         #: Those that this file says were made, even if the data has gained them since.
         self.declared_tags = answers.declared_tags()
-        self.tags = Names(self.data.label_names, "tag")
+        names = self.data.label_names
+        self.tags = Names(names, "tag", sample.guide.aliases_of(names))
         #: All of the file's columns, as it spells them.
         self.columns = list(table.columns)
         self.is_about_rows = not {LABEL, ANSWER} <= set(self.columns)

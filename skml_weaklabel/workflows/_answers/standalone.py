@@ -11,7 +11,9 @@ from ..._core.messages import first_few, with_options
 from ..._core.notices import warn
 from ..._io.writing import unmark_formula
 from ..._labels.answers import Answers
+from ..._labels.guide import Guide
 from ..._labels.known import Labels
+from ..._labels.merging import Merging
 from ..._labels.parsing import parse_labels
 from ..._labels.tags import tag_key, tag_matrix
 from ...dataset import Dataset, Sample, read_strings
@@ -52,7 +54,9 @@ class CheckedRows:
         return list(map(unmark_formula, self.cells[own]))
 
 
-def read_checked_rows(path: Path, columns: Sequence[str], tags: Sequence[str]) -> CheckedRows:
+def read_checked_rows(
+    path: Path, columns: Sequence[str], tags: Sequence[str], guide: Guide
+) -> CheckedRows:
     """Read the lines as answers about their own rows. ``tags`` are known to be tags."""
     if absent := [name for name in _NEEDED if not column(columns, name)]:
         raise ValueError(
@@ -68,13 +72,13 @@ def read_checked_rows(path: Path, columns: Sequence[str], tags: Sequence[str]) -
         raise ValueError(f"{path} has no row with a {KEY!r}. Give rows from suggest --aim rows.")
     shown = cells.filter([RECORDED, column(cells, SUGGESTED)]).to_numpy().ravel()
     names = _extended(tags, (name for cell in shown for name in _shown_tags(cell)))
-    names += made_tags([table], names)
-    entries, recorded = _entries(table, cells, names)
+    names = Merging.of(guide, names + made_tags([table], names), adds_tags=False).names
+    entries, recorded = _entries(table, cells, names, guide)
     # Beside a tag, a name that is like none is a new tag. Alone, it may be a remark.
     new = [name for e in entries if e.lines and not e.is_garbled for name in e.unknown]
     if new:
-        names = _extended(names, new)
-        entries, recorded = _entries(table, cells, names)
+        names = _extended(names, map(guide.tag_of, new))
+        entries, recorded = _entries(table, cells, names, guide)
     if unread := list(dict.fromkeys(repr(name) for entry in entries for name in entry.unknown)):
         warn(
             f"{path}: {first_few(unread, 5)} could not be read as tags, and a line with nothing "
@@ -96,16 +100,17 @@ class _RowsByKey(Rows):
 
 
 def _entries(
-    table: AnswerTable, cells: pd.DataFrame, names: list[str]
+    table: AnswerTable, cells: pd.DataFrame, names: list[str], guide: Guide
 ) -> tuple[list[Entry], Labels]:
-    known, path = Names(names, "tag"), table.path
+    known, path = Names(names, "tag", guide.aliases_of(names)), table.path
     found = [
         [known.find(name, f"{path}, {cells.index.name} {number}") for name in _shown_tags(cell)]
         for number, cell in cells[RECORDED].items()
     ]
     y, _ = tag_matrix(([names[at] for at in row if at is not None] for row in found), names)
     data = Dataset(np.empty((len(cells), 0)), y, label_names=names, sparse_labels=True)
-    sheet, recorded = Sheet(table, Sample.of_all(data)), parse_labels(y, "positive_only")
+    sample = Sample.of_all(data).with_guide(Merging.of(guide, names, adds_tags=False))
+    sheet, recorded = Sheet(table, sample), parse_labels(y, "positive_only")
     sheet._rows = _RowsByKey(sheet, cells[KEY])
     return read_rows(sheet, recorded), recorded
 

@@ -55,7 +55,8 @@ class LineFormat:
 
     def __init__(self, earlier: Session) -> None:
         data = self._data = earlier.data
-        self._cards, self.keys, self._shown = Cards(data), row_keys(data), row_columns(data)
+        self._cards, self._shown = Cards(data), row_columns(data)
+        self.keys = row_keys(earlier.as_loaded)
         self._has_ids, self._twins = bool(lasting_ids(data)), confusable(data.label_names)
         self._own_tags = set(data.label_names) - set(earlier.made_tags)
         self._tag_set, self._follows = earlier.tag_set, follows_cell(earlier.read_files)

@@ -3,7 +3,7 @@ function searchOptions(text) {
   const [ticks] = flow.sheet.ticks;
   const options = tags
     .matching(text)
-    .map((tag) => ({ tag, text: tag, note: ticks.has(tag) ? "ticked" : "" }));
+    .map((option) => (ticks.has(option.tag) ? { ...option, note: "ticked" } : option));
   if (!text || tags.keys.has(tagKey(text))) return options;
   const fault = tags.faultOf(text);
   if (!fault) return [...options, { tag: text, text, note: "make a new tag" }];

@@ -82,7 +82,7 @@ function showChoices({ questions: [question], ticks: [ticks] }) {
         "label",
         {},
         tickBox(ticks, choice.tag, digits[place - withoutDigit]),
-        element("bdi", {}, choice.tag),
+        element("span", {}, element("bdi", {}, choice.tag), meaningOf(choice.tag)),
         isNew ? quiet("new") : [],
       ),
       wordsButton(choice),
@@ -110,7 +110,7 @@ function showWholeRow(sheet) {
 }
 
 function showSingle({ questions: [{ tag, card, choices, reason }] }) {
-  byId("question").replaceChildren("Does ", tagChip(tag), " apply?");
+  byId("question").replaceChildren("Does ", tagChip(tag), " apply?", ...meaningOf(tag));
   byId("rows").replaceChildren(wholeRow(card, choices));
   const part = (heading, content) => [element("h3", { className: "quiet" }, heading), content];
   byId("options").replaceChildren(
@@ -131,6 +131,7 @@ function showList({ questions, ticks }) {
     "Tick the rows to which ",
     tagChip(questions[0].tag),
     " applies",
+    ...meaningOf(questions[0].tag),
   );
   const lines = questions.map(({ tag, card, choices }, place) => {
     const about = element("div", { className: "about" }, rowName(card), tagList(card.tags));

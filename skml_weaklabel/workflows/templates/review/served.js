@@ -119,7 +119,7 @@ const picker = tagFinder(
   byId("picker-matches"),
   (text) =>
     text
-      ? tags.matching(text).map((tag) => ({ tag, text: tag }))
+      ? tags.matching(text)
       : [...new Set([...state.neediest, ...state.madeTags])].map((tag, at) => ({
           tag,
           text: tag,

@@ -10,8 +10,10 @@ const searchKey = (name) =>
 
 const tags = {
   searchKeys: new Map(REVIEW.tags.names.map((name) => [name, searchKey(name)])),
-  keys: new Set(REVIEW.tags.names.map(tagKey)),
+  keys: new Set([...REVIEW.tags.names, ...REVIEW.tags.aliases.map(([alias]) => alias)].map(tagKey)),
   parents: new Map(REVIEW.tags.parents),
+  descriptions: new Map(REVIEW.tags.descriptions),
+  aliases: REVIEW.tags.aliases.map(([alias, tag]) => ({ tag, alias, key: searchKey(alias) })),
 
   learn(names) {
     for (const name of names) {
@@ -22,7 +24,7 @@ const tags = {
 
   // A digit with which a tag begins must start a search, and so cannot tick.
   freeDigits() {
-    const initials = new Set([...this.searchKeys.values()].map((key) => key[0]));
+    const initials = new Set(this.spellings().map(({ key }) => key[0]));
     return DIGITS.filter((digit) => !initials.has(digit));
   },
 
@@ -30,17 +32,25 @@ const tags = {
     return (this.parents.get(name) ?? []).flatMap((parent) => [parent, ...this.ancestors(parent)]);
   },
 
+  spellings() {
+    return [...[...this.searchKeys].map(([tag, key]) => ({ tag, key })), ...this.aliases];
+  },
+
+  // Each tag once, as an option that names the alias by which it was found, if it was.
   matching(text) {
     const wanted = searchKey(text);
-    const ranked = [...this.searchKeys].map(([name, key]) => [
-      name,
-      key === wanted && tagKey(name) === tagKey(text) ? -1 : distance(wanted, key),
-    ]);
-    return ranked
-      .filter(([, rank]) => rank < Infinity)
-      .sort((one, other) => one[1] - other[1])
+    const ranked = this.spellings().map(({ tag, alias, key }) => {
+      const isExact = key === wanted && tagKey(alias ?? tag) === tagKey(text);
+      return { tag, alias, rank: isExact ? -1 : distance(wanted, key) };
+    });
+    const found = new Map();
+    ranked
+      .filter(({ rank }) => rank < Infinity)
+      .sort((one, other) => one.rank - other.rank)
+      .forEach(({ tag, alias }) => found.has(tag) || found.set(tag, alias));
+    return [...found]
       .slice(0, MOST_MATCHES)
-      .map(([name]) => name);
+      .map(([tag, alias]) => ({ tag, text: tag, note: alias ? `for ${alias}` : "" }));
   },
 
   // Why no tag can be made under a name, or nothing if one can.
@@ -56,6 +66,12 @@ const tags = {
     return meansNoTag ? "For a row that needs no tag, leave them all unticked." : "";
   },
 };
+
+// What the guide says a tag means, if it says anything.
+function meaningOf(tag) {
+  const text = tags.descriptions.get(tag);
+  return text ? [element("span", { className: "meaning", dir: "auto", title: text }, text)] : [];
+}
 
 // Lower is better. A slip of the finger still finds its tag, and so makes no new one.
 function distance(wanted, key) {
@@ -102,7 +118,7 @@ function tagFinder(input, list, optionsFor, onPick) {
         const item = element(
           "li",
           { id: `${list.id}-${at}`, onclick: () => pick(option) },
-          element("bdi", {}, option.text),
+          element("span", {}, element("bdi", {}, option.text), meaningOf(option.tag)),
           quiet(option.note ?? ""),
         );
         item.setAttribute("role", "option");
