@@ -5,6 +5,8 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from ._file import AnswerLog, Cell
 from ._naming import keeping_its_name, name_of_callable, name_of_server
 from ._question import UNUSABLE, Question, Reply
 from ._replies import of_value
-from ._rows import TableRows, digest, one_line, rows_of
+from ._rows import TableRows, UnseenRows, digest, one_line, rows_of
 from ._server import Server
 from ._settings import check_judge
 
@@ -42,7 +44,6 @@ class Consultation:
         check_judge(judge, model, file)
         self._judge, self._verbose = judge, verbose
         self._rows = rows_of(X, roles, only_shown=isinstance(judge, str))
-        self._n_rows = 0 if X is None else X.shape[0] if hasattr(X, "shape") else len(X)
         self._tags = space.names_or_numbers.tolist()
         descriptions = [""] * space.size if space.descriptions is None else space.descriptions
         self._descriptions = [one_line(str(text)) for text in descriptions]
@@ -66,19 +67,18 @@ class Consultation:
 
     def saved(self) -> tuple[Array, Array, Array]:
         """Return the rows, labels and chances of the answers so far, for every copy of a row."""
-        found = []
-        if self._replies:
-            rows, labels = defaultdict(list), defaultdict(list)
-            for row in range(self._n_rows):
-                rows[self._rows.key(row)].append(row)
-            for label in range(len(self._tags)):
-                labels[self._tag_key(label)].append(label)
-            for cell, reply in self._replies.items():
-                own = [(row, label) for row in rows[cell[0]] for label in labels[cell[1]]]
-                found += [(row, label, reply.chance) for row, label in own]
-                if own and cell in self._from_file:
-                    self._reused.add(cell)
+        labels = defaultdict(list)
+        for label in range(len(self._tags)):
+            labels[self._tag_key(label)].append(label)
+        found, n_reused = [], len(self._reused)
+        for cell, reply in self._replies.items():
+            own = list(product(self._rows_with(cell[0]), labels[cell[1]]))
+            found += [(row, label, reply.chance) for row, label in own]
+            if own and cell in self._from_file:
+                self._reused.add(cell)
         self.counts["reused"] = len(self._reused)
+        if self._log is not None and len(self._reused) > n_reused:
+            _say(f"Judge: {len(self._reused):,} answer(s) are saved in {self._log.path}.")
         table = np.array(sorted(found), dtype=float).reshape(-1, 3)
         return table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2]
 
@@ -119,6 +119,16 @@ class Consultation:
                     "text or categories. Name one with `text=`, or leave out `judge=`."
                 )
             )
+
+    def _rows_with(self, key: str) -> list[int]:
+        return [int(key)] if isinstance(self._rows, UnseenRows) else self._rows_by_key[key]
+
+    @cached_property
+    def _rows_by_key(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row in range(self._rows.n_rows):
+            rows[self._rows.key(row)].append(row)
+        return rows
 
     def _tag_key(self, label: int) -> str:
         return digest([str(self._tags[label]), self._descriptions[label]])

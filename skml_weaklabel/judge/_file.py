@@ -57,7 +57,7 @@ class AnswerLog:
         replies, table = {}, self._table()
         lines = table[[_JUDGE, _ROW, _TAG, _CHANCE, _REPLY]].itertuples(name=None)
         for line, judge, row, tag, chance, word in lines:
-            if one_line(unmark_formula(judge)).lower() == self._judge.lower():
+            if _hash_in(judge) == _hash_in(self._judge):
                 cell = self._hash(row, _BEFORE_ROW, line), self._hash(tag, _BEFORE_TAG, line)
                 replies[cell] = self._reply(chance, word.strip().lower(), line)
         return replies
@@ -116,6 +116,11 @@ class AnswerLog:
     def _damaged(self, fault: str, line: int) -> FileError:
         advice = "Delete the line, and it is asked again. A person's answers go in their own file."
         return FileError(f"{fault}. {advice}", line, str(self.path))
+
+
+def _hash_in(judge: str) -> str:
+    """Return the end of a judge's name. A spreadsheet may garble the words before it."""
+    return judge.rpartition("#")[2].strip().lower()
 
 
 def _without_torn_line(content: bytes) -> bytes:

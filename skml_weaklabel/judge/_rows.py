@@ -21,6 +21,7 @@ class TableRows:
     def __init__(self, X: MatrixLike, roles: Mapping[str, Any], only_shown: bool) -> None:
         """With ``only_shown``, rows that read alike are copies, whatever their vectors are."""
         table = InputTable(X)
+        self.n_rows = table.n_rows
         self.has_words = any(role in _WORDED_ROLES for role in roles.values())
         self.shown = [name for name, role in roles.items() if role in _SHOWN_ROLES]
         used = [name for name, role in roles.items() if role not in _UNUSED_ROLES]
@@ -44,6 +45,7 @@ class MatrixRows:
 
     def __init__(self, X: MatrixLike) -> None:
         self._matrix = sparse.csr_matrix(X) if sparse.issparse(X) else np.asarray(X)
+        self.n_rows = self._matrix.shape[0]
 
     def text(self, row: int) -> str:
         return ""
@@ -56,9 +58,9 @@ class MatrixRows:
 
 
 class UnseenRows:
-    """Rows of which only the scores were given."""
+    """Rows of which only the scores were given. Their number is not known."""
 
-    has_words = False
+    has_words, n_rows = False, 0
 
     def text(self, row: int) -> str:
         return ""

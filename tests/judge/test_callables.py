@@ -62,6 +62,12 @@ def test_rows_that_differ_only_in_a_vector_are_no_copies():
     assert consultation.ask([0, 1], [0, 0]).tolist() == [0, 1]
 
 
+def test_without_x_the_answers_belong_to_positions():
+    consultation = consult(lambda question: question.row / 8, X=None)
+    consultation.ask([5, 2], [0, 1])
+    assert_array_equal(consultation.saved(), [[2, 5], [1, 0], [0.25, 0.625]])
+
+
 def test_settings_that_would_do_nothing_are_refused(tmp_path):
     with pytest.raises(ValueError, match="names a model on a server"):
         check_judge(print, "tiny")
