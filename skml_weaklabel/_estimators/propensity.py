@@ -8,12 +8,14 @@ from sklearn.utils.validation import validate_data
 from .._core.arrays import MatrixLike
 from .._core.parameters import Rule, check_parameters
 from .._labels.hierarchy import HIERARCHY
-from .._labels.merged_matrices import keep_guide, merged_arguments
+from .._labels.known import Labels
+from .._labels.merged_matrices import keep_guide, merged_answers, merged_probabilities
+from .._labels.merging import Merging
 from .._labels.names import keep_label_names
 from .._labels.reading import read_guided_labels
 from .._version import __version__
 from ..dataset import open_guide
-from ..propensity import SETTING_RULES, Model, ModelSettings
+from ..propensity import SETTING_RULES, Model, ModelSettings, without_copies_of
 
 
 class PropensityMixin:
@@ -34,8 +36,7 @@ class PropensityMixin:
         labels, merging = read_guided_labels(
             y, self.label_encoding, hierarchy=self.hierarchy, guide=open_guide(self.guide)
         )
-        arguments |= merged_arguments(arguments, merging, labels)
-        self._take(Model(ModelSettings(**settings)).fit(X, labels, **arguments))
+        self._take(fit_guided(ModelSettings(**settings), X, labels, merging, **arguments))
         keep_guide(self, merging)
         if self.encoder_ is None and hasattr(X, "columns"):
             validate_data(self, X, skip_check_array=True)
@@ -57,6 +58,18 @@ class PropensityMixin:
                 setattr(self, name, getattr(model.encoder, name))
         if model.encoder is None and model.features is not None:
             self.n_features_in_ = model.features.width
+
+
+def fit_guided(
+    settings: ModelSettings, X: MatrixLike, labels: Labels, merging: Merging, **arguments: Any
+) -> Model:
+    """Fit on the labels that a guide has made, with arguments that may still have the old ones."""
+    arguments["answers"] = merged_answers(arguments.get("answers"), merging, labels)
+    arguments["probabilities"] = merged_probabilities(arguments.get("probabilities"), merging)
+    if not merging.changes_nothing:
+        # A column that repeats the tags does so under their old names.
+        settings = without_copies_of(merging.under_old_names(labels), X, settings)
+    return Model(settings).fit(X, labels, **arguments)
 
 
 _Face = TypeVar("_Face", bound=PropensityMixin)

@@ -30,14 +30,6 @@ def fitted_merging(estimator: Any) -> Merging:
     return Merging.of(guide, getattr(estimator, "_labels_of_y", []))
 
 
-def merged_arguments(arguments: dict[str, Any], merging: Merging, known: Labels) -> dict[str, Any]:
-    """Return the two arguments of a model's ``fit`` that have a column for each label."""
-    return {
-        "answers": merged_answers(arguments.get("answers"), merging, known),
-        "probabilities": merged_probabilities(arguments.get("probabilities"), merging),
-    }
-
-
 def merged_answers(answers: MatrixLike, merging: Merging, known: Labels) -> MatrixLike:
     """A yes under any of a tag's names stands. A tag that the answers lack has none."""
     own = _merging_of(answers, merging, "answers")

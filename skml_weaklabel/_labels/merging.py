@@ -86,6 +86,11 @@ class Merging:
         noes.data = noes.data * (noes.data == np.bincount(self.places)[noes.indices])
         return Labels(positives, ones_at(noes > 0), space)
 
+    def under_old_names(self, known: Labels) -> Labels:
+        """Give each old label the cells of the label that it has become."""
+        space = LabelSpace(len(self.places), np.array(self.old_names, dtype=object))
+        return replace(known.of_labels(self.places), space=space)
+
     def counts(self, ones: Sparse) -> Sparse:
         """Return in how many of its old labels each cell has a one."""
         cells = np.arange(len(self.places)), self.places

@@ -20,6 +20,7 @@ from ._compiled import compilation_timer
 from ._deciding.predictor import Prediction, Predictor
 from ._deciding.reasons import Explainer
 from ._deciding.thresholds import f1_thresholds
+from ._inputs import without_copies_of
 from ._learning import Rows
 from ._model import Model
 from ._settings import ADDING_THRESHOLD, SETTING_RULES, ModelSettings

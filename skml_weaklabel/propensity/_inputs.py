@@ -29,6 +29,22 @@ def read_features(
     X: MatrixLike, labels: Labels, settings: ModelSettings
 ) -> tuple[TableEncoder | None, Features]:
     """Return the features of ``X``, and the encoder that made them if it is a table or texts."""
+    if (encoder := _encoder_for(X, labels, settings)) is None:
+        matrix = check_features(X)
+        check_same_rows(matrix, labels.positives)
+        return None, Features.of_numbers(matrix)
+    features = fit_features(encoder, X)
+    check_same_rows(features.blocks[0].values, labels.positives)
+    return encoder, features
+
+
+def without_copies_of(labels: Labels, X: MatrixLike, settings: ModelSettings) -> ModelSettings:
+    """Return settings that ignore the columns which repeat other labels than will be learned."""
+    encoder = _encoder_for(X, labels, settings)
+    return settings if encoder is None else replace(settings, roles=encoder.roles)
+
+
+def _encoder_for(X: MatrixLike, labels: Labels, settings: ModelSettings) -> TableEncoder | None:
     encoder = TableEncoder(
         text=settings.text,
         embed=settings.embed,
@@ -36,15 +52,11 @@ def read_features(
         roles=settings.roles,
     )
     if not is_table(X) and all(value is None for value in encoder.get_params().values()):
-        matrix = check_features(X)
-        check_same_rows(matrix, labels.positives)
-        return None, Features.of_numbers(matrix)
+        return None
     if labels.space.names is not None and hasattr(X, "columns"):
         check_same_rows(X, labels.positives)
         _set_copies_aside(X, encoder, labels)
-    features = fit_features(encoder, X)
-    check_same_rows(features.blocks[0].values, labels.positives)
-    return encoder, features
+    return encoder
 
 
 def without_columns(

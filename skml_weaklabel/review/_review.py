@@ -11,12 +11,12 @@ from .._core.arrays import Array, Matrix, MatrixLike
 from .._core.choices import AIMS
 from .._core.parameters import NONE, Cache, integer, number, one_of
 from .._core.process import methods_keep_process_settings
+from .._estimators.propensity import fit_guided
 from .._labels.answer_matrix import AnswerMatrix, as_matrix
 from .._labels.answers import ASKED, BLANK, WHOLE_ROW, YES, Answers
 from .._labels.guide import Guide
 from .._labels.guide_table import as_guide
 from .._labels.hierarchy import raise_parents
-from .._labels.merged_matrices import merged_arguments
 from .._labels.names import keep_label_names
 from .._labels.reading import read_guided_labels
 from .._labels.tags import tag_lists
@@ -132,15 +132,14 @@ class Review:
         guide = open_guide(settings.pop("guide", None))
         if unknown := sorted(settings.keys() - vars(ModelSettings()).keys()):
             raise TypeError(f"There is no setting {unknown[0]!r}. See PropensityRecoverer.")
-        model = Model(ModelSettings(**settings))
+        chosen = ModelSettings(**settings)
         labels, merging = read_guided_labels(
             y, encoding, hierarchy=hierarchy, names=label_names, guide=guide
         )
         if row_names is not None and len(row_names) != labels.shape[0]:
             raise ValueError(f"row_names has {len(row_names)} names. Pass one for each row of y.")
-        told = {"answers": answers, "probabilities": probabilities}
-        told = merged_arguments(told, merging, labels)
-        model.fit(X, labels, sample_weight=sample_weight, groups=groups, cache=cache, **told)
+        rows = {"sample_weight": sample_weight, "groups": groups, "probabilities": probabilities}
+        model = fit_guided(chosen, X, labels, merging, answers=answers, cache=cache, **rows)
         self._start(model, row_names, threshold, _texts_of(X, model), merging.guide)
 
     def _start(
