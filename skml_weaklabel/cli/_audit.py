@@ -25,6 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: flags.Options) -> None:
     result = workflows.audit(**options, verbose=sys.stderr.isatty(), on_load=print_reading)
-    print_findings(result.review.summary(), options)
+    print_findings(result.summary(), options)
     if "output" in options:
         print(f"Wrote {options['output']}")

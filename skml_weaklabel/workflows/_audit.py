@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from .._io.rendering import render_template
 from .._io.writing import write_text
 from ..dataset import Dataset
 from ..review import Review, last_questions
+from ._agreement import agreement_in_words, judge_agreement
 from ._answers.files import count_answers, unused_name
 from ._answers.tables import USUAL_JOURNAL
 from ._commands import command, next_steps, only_in_python
@@ -60,6 +62,9 @@ class AuditResult:
         It is empty without a sample.
     rows_needed : dict
         The same in checked rows.
+    judge_agreement : DataFrame or None
+        With a judge: for the person's ``"yes"`` and ``"no"``, how many such ``cells`` the judge
+        answered too, and in how many its model-labelled answer ``agreed``.
 
     See Also
     --------
@@ -73,6 +78,19 @@ class AuditResult:
     suspect: pd.DataFrame
     answers_needed: dict[float, int]
     rows_needed: dict[float, int] = field(default_factory=dict)
+    judge_agreement: pd.DataFrame | None = None
+
+    def summary(self) -> str:
+        """Say how much is missing, and how often a judge agreed with the person.
+
+        Returns
+        -------
+        str
+            What the ``audit`` command prints.
+        """
+        if self.judge_agreement is None:
+            return self.review.summary()
+        return self.review.summary() + "\n" + agreement_in_words(self.judge_agreement)
 
 
 @keeps_process_settings
@@ -123,6 +141,11 @@ def audit(
         if target.suffix.lower() not in (".html", ".htm"):
             raise ValueError(f"The report is a web page, so {target} needs the suffix .html.")
         session.check_output(target, overwrite)
+    opinions = None
+    if session.settings.judge is not None:
+        # A copy keeps the judge's opinions but not the judge, so the result can ask nobody.
+        session.model = copy(session.model)
+        opinions = session.model.posterior.opinions
     data, review = session.data, session.review
     result = AuditResult(
         data,
@@ -132,6 +155,7 @@ def audit(
         question_table(data, review.suspect(top=top), last_questions(review)),
         _needed(review, review.answers_needed),
         _needed(review, review.rows_needed),
+        None if opinions is None else judge_agreement(opinions, session.answers),
     )
     if target is not None:
         write_text(target, report(session, result, target, top))
@@ -180,9 +204,23 @@ def report(session: Session, result: AuditResult, target: Path, top: int) -> str
         further_labels=labels.iloc[_MOST_LABELS_IN_TABLE:_MOST_LABELS].to_dict("records"),
         unlisted_labels=labels.iloc[_MOST_LABELS:],
         groups=calibration_groups(review.calibration()) if review.n_answers_ else [],
+        judge=_judge(session, result.judge_agreement),
         percent=percent,
         is_known=pd.notna,
     )
+
+
+def _judge(session: Session, agreement: pd.DataFrame | None) -> dict[str, Any] | None:
+    if agreement is None:
+        return None
+    opinions, weighing = session.model.posterior.opinions, session.model.posterior.weighing
+    assert opinions is not None
+    return {
+        "name": session.settings.judge_model,
+        "n_answers": np.isfinite(opinions.chance).sum(),
+        "agreement": list(agreement.itertuples()) if agreement["cells"].any() else [],
+        "counts": weighing is not None and weighing.slope != 0,
+    }
 
 
 def _commands(session: Session, target: Path, top: int, n_rows: int) -> dict[str, dict[str, str]]:

@@ -56,7 +56,7 @@ def changed_report(path, tickets, result, texts=None, **fields):
         column = np.resize(np.array(texts, dtype=object), len(data.X))
         fields["data"] = replace(data, X=data.X.assign(text=column))
     session = Session("<script>.csv", {"ignore": "a long name " * 12})
-    session._sample = Sample.of_all(data)
+    session._loaded = Sample.of_all(data)
     path.write_text(report(session, replace(result, **fields), path, 20), encoding="utf-8")
     return path
 
