@@ -164,6 +164,6 @@ def _means(output: Matrix) -> Array:
 
 def _filled(output: Matrix, means: Array) -> Matrix:
     if sparse.issparse(output):
-        output.data = np.nan_to_num(output.data)
+        np.nan_to_num(output.data, copy=False)
         return output
     return np.where(np.isnan(output), means, output)

@@ -98,10 +98,8 @@ class Column:
         if not isinstance(self.values, list) and self.values.type in _ENCODABLE:
             encoded = self.values.dictionary_encode(null_encoding="encode")
             return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-        # By repr, since lists cannot be hashed, and 1, 1.0 and True would be one.
         seen: dict[Any, tuple[int, Any]] = {}
-        keys = (cell if isinstance(cell, str) else (repr(cell),) for cell in self.cells)
-        pairs = zip(keys, self.cells, strict=True)
+        pairs = zip(map(_key_of, self.cells), self.cells, strict=True)
         codes = [seen.setdefault(key, (len(seen), cell))[0] for key, cell in pairs]
         return [cell for _, cell in seen.values()], np.array(codes, dtype=np.intp)
 
@@ -213,6 +211,15 @@ def taken(array: Any, positions: Array) -> Any:
         return array.take(pa.array(positions, pa.int64()))
     except pa.ArrowNotImplementedError:
         return pa.concat_arrays([array[:0], *(array[i : i + 1] for i in positions)])
+
+
+def _key_of(cell: Any) -> Any:
+    """Lists cannot be hashed, and 1, 1.0 and True would be one key."""
+    if isinstance(cell, str):
+        return cell
+    # Spelling a vector's numbers would take most of the time that loading does.
+    is_vector = isinstance(cell, list) and set(map(type, cell)) == {float}
+    return np.array(cell).tobytes() if is_vector else (repr(cell),)
 
 
 def _python_values(array: Any) -> list[Any]:

@@ -40,6 +40,11 @@ def cell_text(cell: Any) -> str:
     return str(cell)
 
 
+def has_value(cell: Any) -> bool:
+    """Tell whether ``cell_text`` would give any, without spelling a long list."""
+    return isinstance(cell, list) or bool(cell_text(cell))
+
+
 def plain_text(text: str) -> str:
     """Give line ends and truth values one spelling."""
     if "\r" in text:

@@ -12,7 +12,7 @@ from ..._core.arrays import Array
 from ..._core.messages import with_options
 from ..._labels.tags import MOST_ROWS_CHECKED, repeats_tags
 from .block import Block, Column
-from .cells import listed
+from .cells import has_value, listed
 from .formats.table import TableFile
 from .roles import guess_role
 
@@ -215,7 +215,7 @@ def _paired(first: Array, second: Array) -> Array:
 
 
 def is_filled(column: Column) -> Array:
-    return np.array(list(map(bool, column.distinct_texts)))[column.codes]
+    return np.array(list(map(has_value, column.distinct)))[column.codes]
 
 
 def _has_one_value(block: Block) -> Array:

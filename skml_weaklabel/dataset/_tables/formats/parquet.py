@@ -16,7 +16,7 @@ from ...._core.arrays import Array
 from ...._core.messages import with_options
 from ...._io.writing import atomic_file
 from ..block import Block, Changes, Column, Edit, Row, taken
-from ..cells import KEEP, cell_text
+from ..cells import KEEP, has_value
 from .arrow_types import decoded_size, new_array, with_cells
 from .table import TableFile
 
@@ -232,7 +232,7 @@ def _rows_with_data(columns: Sequence[Column], n_rows: int) -> Array:
     empty = np.arange(n_rows)
     for column in columns:
         if len(empty):
-            empty = empty[[not cell_text(cell) for cell in column.take(empty).cells]]
+            empty = empty[[not has_value(cell) for cell in column.take(empty).cells]]
     return np.delete(np.arange(n_rows), empty)
 
 
