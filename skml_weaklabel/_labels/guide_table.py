@@ -53,10 +53,16 @@ def as_guide(given: Any, names: Sequence[Any] = ()) -> Guide:
     """Read and check a guide. A cell that is one of the data's ``names`` is never taken apart."""
     if given is None or isinstance(given, Guide):
         return given or Guide()
-    records = [each for each in _records(given) if any(map(_is_filled, each.cells.values()))]
+    records = list(filter(_says_something, _records(given)))
     tags = [*names, *(record.cells.get("tag") for record in records)]
     whole = {tag_key(_text(tag)) for tag in tags if pd.api.types.is_scalar(tag)}
     return linked([_line(record, whole) for record in records])
+
+
+def _says_something(record: _Record) -> bool:
+    filled = list(filter(_is_filled, record.cells.values()))
+    # A table that was copied from a chat may still have its fence.
+    return bool(filled) and list(map(str, filled)) != ["```"]
 
 
 def _records(given: Any) -> Iterator[_Record]:
@@ -176,7 +182,11 @@ def _names(cell: Any, whole: Collection[str]) -> list[str]:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError):
             return _names(ast.literal_eval(text), whole)
     separator = next((each for each in _SEPARATORS if re.search(each, text)), _SEPARATORS[0])
-    return _names(re.split(separator, text), whole)
+    names = _names(re.split(separator, text), whole)
+    # As in a cell of tags, a final full stop ends a sentence.
+    if names and names[-1].count(".") == 1 and tag_key(names[-1]) not in whole:
+        names[-1] = names[-1].removesuffix(".")
+    return list(filter(None, names))
 
 
 def _text(cell: Any) -> str:

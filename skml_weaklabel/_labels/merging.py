@@ -34,6 +34,8 @@ class Merging:
     def of(cls, guide: Guide, old_names: Sequence[Any], adds_tags: bool = True) -> Self:
         """A tag keeps its place and its spelling. One that is renamed has its first alias's."""
         old_names = list(old_names)
+        if not guide:
+            return cls(guide, old_names, old_names, np.arange(len(old_names)))
         heads: dict[str, int] = {}
         is_alias = [guide.key(name) != tag_key(str(name)) for name in old_names]
         for at in sorted(range(len(old_names)), key=is_alias.__getitem__):
@@ -138,6 +140,8 @@ class Merging:
 
     def warn_of_misspellings(self) -> None:
         """Point out a new tag that is much like one about which the guide says nothing."""
+        if not self.new_tags:
+            return
         listed = {tag_key(entry.tag) for entry in self.guide.entries}
         others = {key: name for name in self.names if (key := tag_key(str(name))) not in listed}
         slips = [

@@ -3,7 +3,10 @@ function searchOptions(text) {
   const [ticks] = flow.sheet.ticks;
   const options = tags
     .matching(text)
-    .map((option) => (ticks.has(option.tag) ? { ...option, note: "ticked" } : option));
+    .map((option) => ({
+      ...option,
+      note: [option.note, ticks.has(option.tag) && "ticked"].filter(Boolean).join(", "),
+    }));
   if (!text || tags.keys.has(tagKey(text))) return options;
   const fault = tags.faultOf(text);
   if (!fault) return [...options, { tag: text, text, note: "make a new tag" }];

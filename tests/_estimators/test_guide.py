@@ -1,0 +1,77 @@
+"""The faces of the propensity model take a guide."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from skml_weaklabel import PropensityClassifier, Review
+from skml_weaklabel.model_selection import weak_label_scorer
+from skml_weaklabel.recovery import suggest_labels
+from skml_weaklabel.workflows import load_model, save_model
+
+pytestmark = pytest.mark.slow
+GUIDE = {"b": {"aliases": ["c"]}}
+
+
+@pytest.fixture(scope="module")
+def rows():
+    X = np.random.default_rng(0).normal(size=(90, 3))
+    old = pd.DataFrame(X > 0.5, columns=list("abc")).astype(float)
+    return X, old, old.assign(b=old[["b", "c"]].max(axis=1)).drop(columns="c")
+
+
+def test_it_fits_and_scores_as_if_the_tags_had_been_merged_by_hand(rows):
+    X, old, merged = rows
+    plain = PropensityClassifier(label_encoding="nan", random_state=0)
+    guided = clone(plain).set_params(guide=GUIDE).fit(X, old)
+    plain.fit(X, merged)
+    assert np.allclose(guided.predict_proba(X).toarray(), plain.predict_proba(X).toarray())
+    tags = [list(old.columns[row > 0]) for row in old.to_numpy()]
+    scorer = weak_label_scorer("micro_f1")
+    for y in (old, old.to_numpy(), old[["c", "a", "b"]], merged, tags):
+        assert guided.score(X, y) == plain.score(X, merged)
+        assert scorer(guided, X, y) == scorer(plain, X, merged)
+
+
+def test_a_model_file_keeps_the_guide_and_not_its_path(rows, tmp_path):
+    X, old, _ = rows
+    (path := tmp_path / "guide.csv").write_text("tag,aliases,description\nb,c,The second\n")
+    model = PropensityClassifier(guide=path, random_state=0).fit(X, old)
+    save_model(model, tmp_path / "m.skml")
+    path.unlink()
+    tagger = load_model(tmp_path / "m.skml")
+    assert model.guide == path and tagger.guide["b"]["description"] == "The second"
+    assert clone(tagger).fit(X, old).label_names_in_.tolist() == ["a", "b"]
+
+
+def test_a_review_takes_aliases_also_after_pickling(rows):
+    X, old, _ = rows
+    review = pickle.loads(pickle.dumps(Review(X, old, guide=GUIDE, random_state=0)))
+    review.tell_rows(pd.DataFrame({"row": [0], "tags": [["C"]]}))
+    review.tell(pd.DataFrame({"row": [1, 1, 2], "label": list("cbc"), "answer": [1, 0, 0]}))
+    assert review.answers_[:3].toarray().tolist() == [[-1, 1], [0, 1], [0, -1]]
+
+
+def test_earlier_answers_and_own_scores_fit_a_later_guide(rows):
+    X, old, _ = rows
+    scores = 1 / (1 + np.exp(-X))
+    earlier = Review(None, old, probabilities=scores)
+    earlier.tell_rows(pd.DataFrame({"row": [0], "tags": [["c"]]}))
+    guide = GUIDE | {"y": "", "z": ""}
+    later = Review(None, old, probabilities=scores, answers=earlier.answers_, guide=guide)
+    assert later.answers_[0].toarray().tolist() == [[-1, 1, 0, 0]]
+    assert set(suggest_labels(None, old, None, probabilities=scores, guide=GUIDE)["label"]) == {
+        *"ab"
+    }
+
+
+def test_a_column_of_the_old_tags_is_no_feature(rows):
+    X, old, _ = rows
+    tags = [[f"old {name}" for name in old.columns[row > 0]] for row in old.to_numpy()]
+    table = pd.DataFrame(X, columns=list("uvw")).assign(tags=list(map("|".join, tags)))
+    guide = {name: {"aliases": f"old {name}"} for name in old}
+    model = PropensityClassifier(guide=guide, random_state=0).fit(table, tags)
+    assert model.encoder_.roles_["tags"] == "ignored"
