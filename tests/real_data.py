@@ -71,6 +71,14 @@ def load_table(name, *columns):
     return features, *(binarizer.transform(rows).astype(np.int8) for rows in tags)
 
 
+@cache
+def tag_names(name, *columns):
+    """Return the names of the columns that ``load_table`` gives."""
+    table = pd.read_csv(data_file(f"text/{name}", ".csv"), keep_default_na=False)
+    cells = (cell for column in columns for cell in table[column] if cell)
+    return sorted({tag for cell in cells for tag in cell.split("|")})
+
+
 def split_rows(n_rows, seed):
     """Return the training and test rows of a random 70/30 split."""
     return np.split(np.random.default_rng(seed).permutation(n_rows), [int(0.7 * n_rows)])

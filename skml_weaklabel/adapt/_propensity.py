@@ -59,8 +59,8 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         What to put before each text that is embedded. By default the model's own prompts.
     roles : dict, optional
         The role of some columns of a table, by name: ``"text"``, ``"category"``, ``"number"``,
-        ``"date"``, ``"vector"``, ``"identifier"`` or ``"ignored"``. The others are judged from the
-        data.
+        ``"date"``, ``"vector"``, ``"identifier"`` or ``"ignored"``. A scikit-learn transformer in
+        its place encodes that column. The others are judged from the data.
     guide : path, DataFrame or dict, optional
         A table with a row for each ``tag`` that needs one: its ``description``, ``aliases``,
         ``parent``, and whether to ``guess`` it. A tag in it need be on no row.
@@ -145,7 +145,7 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
     embed_prompt: str | None = None
-    roles: Mapping[str, str] | None = None
+    roles: Mapping[str, Any] | None = None
     guide: Any = None
     judge: Any = None
     judge_model: str | None = None
@@ -159,6 +159,8 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
     verbose: bool = False
 
     _ranks_by_probability = True
+    #: A mask of the labels that are never guessed, if there are any.
+    _barred = None
 
     @keeps_process_settings
     def fit(
@@ -318,12 +320,13 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         self.quality_, self._precision = decision.quality, decision.precision
         self._learner, self._new_rows = predictor.learner, predictor.new_rows
         self.thresholds_, self._ancestors = predictor.thresholds, predictor.space.ancestors
+        self._barred = predictor.space.barred
         self._keep_label_count(predictor.space.size)
 
     def _prediction(self, features: Matrix) -> Prediction:
         # Put together at each call, since users may set thresholds_ after the fit.
         names = getattr(self, "label_names_in_", None)
-        space = LabelSpace(self._label_count, names, self._ancestors)
+        space = LabelSpace(self._label_count, names, self._ancestors, barred=self._barred)
         predictor = Predictor(self._learner, self._new_rows, self.thresholds_, space)
         return predictor.predict(features, self.n_jobs)
 

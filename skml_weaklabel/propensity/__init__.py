@@ -22,6 +22,7 @@ from ._deciding.reasons import Explainer
 from ._deciding.thresholds import f1_thresholds
 from ._inputs import without_copies_of
 from ._learning import Rows
+from ._meaning.mentions import readable
 from ._model import Model
 from ._settings import ADDING_THRESHOLD, SETTING_RULES, ModelSettings
 from ._state import STATE

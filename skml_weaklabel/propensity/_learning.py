@@ -15,6 +15,7 @@ from ..preprocessing import TableEncoder
 from ._answers.measure import Measure
 from ._answers.posterior import Posterior
 from ._inputs import without_columns
+from ._meaning.meaning import Meaning, fit_meaning
 from ._recording.fit import fit_recording
 from ._recording.markers import Markers, find_counters, find_markers
 from ._recording.recording import Recording
@@ -40,6 +41,8 @@ class Learned(NamedTuple):
     learner: Learner | None
     recording: Recording
     markers: Markers | None = None
+    #: The scores before the tags' meaning was added.
+    plain: Scores | None = None
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Learning:
         # A user's model may pick a matrix's columns by position, so it gets them all.
         is_positional = encoder is None and self.settings.estimator is not None
         if is_positional or self.stated.n_missing == 0:
-            return Learned(encoder, *self._run(self._grouped(training), None))
+            return self._run(encoder, self._grouped(training), None)
         if counters := find_counters(training):
             encoder, training = without_columns(X, encoder, training, counters)
         learned = self._without_markers(X, encoder, training)
@@ -70,8 +73,8 @@ class Learning:
 
     def with_other_rows(self, learned: Learned, batches: Iterable[Rows]) -> Learned:
         """Improve the scores, and keep the columns and the story that the sample gave."""
-        encoder, learner, before, markers = learned
-        assert learner is not None
+        encoder, learner, before, markers, plain = learned
+        assert learner is not None and plain is not None
         sample = before.training
 
         def encoded(rows: Rows) -> Batch:
@@ -83,12 +86,14 @@ class Learning:
             return check_features(X), labels, weights
 
         taught = sample.corrected(self.answers)
-        learner, scores = learn_from_other_rows(
-            learner, before.scores, taught, map(encoded, batches), self.seed
+        learner, plain = learn_from_other_rows(
+            learner, plain, taught, map(encoded, batches), self.seed
         )
+        meaning, scores = self._with_meaning(encoder, taught, plain)
         found = fit_recording(sample, scores, self.stated, markers, self.seed, before)
         found = less_reported_tags(found, Measure(found, self.answers).answers)
-        return Learned(encoder, learner, replace(found, counters=before.counters), markers)
+        found = replace(found, counters=before.counters)
+        return Learned(encoder, replace(learner, meaning=meaning), found, markers, plain)
 
     def _without_markers(
         self, X: MatrixLike, encoder: TableEncoder | None, training: Training
@@ -96,29 +101,42 @@ class Learning:
         grouped = self._grouped(training)
         if markers := find_markers(grouped):
             narrower, content = without_columns(X, encoder, training, markers.columns)
-            learner, recording = self._run(self._grouped(content), markers)
+            learned = self._run(narrower, self._grouped(content), markers)
+            recording = learned.recording
             is_proven = recording.markers and (recording.has_gaps or not markers.are_measurements)
             if is_proven and not Posterior(recording, self.answers).refutes_markers:
-                return Learned(narrower, learner, recording, markers)
-        return Learned(encoder, *self._run(grouped, None))
+                return learned
+        return self._run(encoder, grouped, None)
 
     def _grouped(self, training: Training) -> Training:
         is_inherited = self.stated.untagged != "empty" and self.stated.n_missing != 0
         return (training.with_tags_of_twins() if is_inherited else training).with_copies_found()
 
-    def _run(self, training: Training, markers: Markers | None) -> tuple[Learner, Recording]:
+    def _run(
+        self, encoder: TableEncoder | None, training: Training, markers: Markers | None
+    ) -> Learned:
         # 1. Score: how likely is each cell to be recorded, judged without its own label?
         cache = self.cache
         if self.answers and cache is not None:
             cache = cache.setdefault("with answers", {})
-        learner, scores = fit_learner(
-            training.corrected(self.answers), self.settings, self.seed, cache
-        )
+        taught = training.corrected(self.answers)
+        learner, plain = fit_learner(taught, self.settings, self.seed, cache)
+        meaning, scores = self._with_meaning(encoder, taught, plain)
         unsteered = scores
         if self._can_answers_steer(training):
             _, unsteered = fit_learner(training, self.settings, self.seed, self.cache)
+            _, unsteered = self._with_meaning(encoder, training, unsteered)
         # 2. Recording: how did labels go missing, and how many?
-        return learner, self._recording(training, scores, unsteered, markers)
+        recording = self._recording(training, scores, unsteered, markers)
+        return Learned(encoder, replace(learner, meaning=meaning), recording, markers, plain)
+
+    def _with_meaning(
+        self, encoder: TableEncoder | None, training: Training, plain: Scores
+    ) -> tuple[Meaning | None, Scores]:
+        found = encoder and fit_meaning(
+            encoder, training, plain.cells, plain.if_labelled, self.seed
+        )
+        return (found[0], plain.with_meaning(*found)) if found else (None, plain)
 
     def _can_answers_steer(self, training: Training) -> bool:
         """Tell whether they add enough tags of someone's choice to bend the learner towards those.

@@ -17,11 +17,13 @@ from .._core.validation import check_features
 from .._labels.answer_matrix import parse_answers
 from .._labels.answers import Answers
 from .._labels.known import Labels
+from ..judge import Consultation
 from ..preprocessing import Features, TableEncoder
 from ._answers.posterior import Posterior
 from ._deciding.decision import Decision
 from ._deciding.predictor import Prediction
 from ._inputs import check_probabilities, read_features
+from ._judging.consulting import of_the_judge, with_opinions
 from ._learning import Learning, Rows
 from ._recording.account import MANY_UNTAGGED, assumptions, of_unmeasured_tags
 from ._recording.stated import check_stated
@@ -54,6 +56,7 @@ class Model:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
         self._decision: Decision | None = None
+        self._judge: Consultation | None = None
 
     def fit(
         self,
@@ -77,6 +80,8 @@ class Model:
         answers = parse_answers(answers, labels.shape, labels.space.names)
         training = Training.of(features, labels, sample_weight, groups)
         stated = check_stated(self.settings, training.sampled)
+        # A judge that cannot be asked should not cost a fit first.
+        self._consultation(X, encoder, labels)
         seed = check_random_state(self.settings.random_state).randint(2**31)
 
         # The threads that BLAS may use have to be counted before it is held to one.
@@ -92,7 +97,8 @@ class Model:
             if other_rows is not None:
                 learned = learning.with_other_rows(learned, other_rows)
         self.encoder, self.learner = learned.encoder, learned.learner
-        # 3. Answers: what does a person say of a few cells?
+        self._judge = self._consultation(X, self.encoder, labels)
+        # 3. Answers: what does a person say of a few cells, and a judge of some more?
         self.posterior = Posterior(learned.recording, Answers.of_lines(labels.shape))
         # 4. Deciding, the step for new rows, waits until ``decision`` is first asked for.
         return self.update(answers)
@@ -104,8 +110,19 @@ class Model:
         after = before.with_answers(merged)
         if after.measure.is_picked and not before.measure.is_picked:
             warn(_PICKED)
+        if self._judge is not None:
+            after = with_opinions(after, self._judge, self.settings.judge_budget)
         self.posterior, self._decision = after, None
         return self
+
+    def _consultation(
+        self, X: MatrixLike, encoder: TableEncoder | None, labels: Labels
+    ) -> Consultation | None:
+        own, roles = self.settings, encoder and encoder.roles_
+        if own.judge is None:
+            return None
+        arguments = (own.judge, own.judge_model, own.judge_answers)
+        return Consultation(*arguments, X, roles, labels.space, own.verbose)
 
     def predict(self, X: MatrixLike) -> Prediction:
         """Score new rows, which come in the form that ``fit`` was given."""
@@ -139,7 +156,8 @@ class Model:
         """What was found or taken for granted, in words."""
         posterior = self.posterior
         said = assumptions(posterior.recording, posterior.interval, posterior.refutes_markers)
-        return said + of_unmeasured_tags(posterior.space, posterior.measure.sample.unshown_labels)
+        said += of_unmeasured_tags(posterior.space, posterior.measure.sample.unshown_labels)
+        return said + of_the_judge(posterior)
 
     @property
     def is_unsure_of_untagged_rows(self) -> bool:
@@ -149,7 +167,9 @@ class Model:
         return not is_told and recording.unexplained_share > MANY_UNTAGGED
 
     def __getstate__(self) -> dict[str, Any]:
-        return STATE.write({name: value for name, value in vars(self).items() if name[0] != "_"})
+        """The judge's opinions are kept, but not the judge, so a loaded model asks nobody."""
+        state = {name: value for name, value in vars(self).items() if name[0] != "_"}
+        return STATE.write(state | {"settings": self.settings.without_judge()})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(STATE.read(state), _decision=None)
+        vars(self).update(STATE.read(state), _decision=None, _judge=None)

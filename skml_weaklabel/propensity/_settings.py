@@ -1,9 +1,9 @@
 """What a user may choose about the method."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 from .._core.arrays import Seed
 from .._core.choices import UNTAGGED
@@ -17,6 +17,7 @@ from .._core.parameters import (
     number,
     one_of,
 )
+from ..judge import JUDGE_RULES, NO_JUDGE, check_judge
 
 #: By default, a missing label is added above this probability.
 ADDING_THRESHOLD = 1 / 3
@@ -26,6 +27,7 @@ SETTING_RULES = {
     "cardinality": NONE | POSITIVE,
     "max_labels": NONE | integer(1),
     "untagged": one_of(*UNTAGGED),
+    **JUDGE_RULES,
 }
 
 
@@ -41,7 +43,7 @@ class ModelSettings:
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
     embed_prompt: str | None = None
-    roles: Mapping[str, str] | None = None
+    roles: Mapping[str, Any] | None = None
     judge: Any = None
     judge_model: str | None = None
     judge_budget: int | None = None
@@ -52,3 +54,7 @@ class ModelSettings:
 
     def __post_init__(self) -> None:
         check_values(vars(self), SETTING_RULES)
+        check_judge(self.judge, self.judge_model, self.judge_answers, self.judge_budget)
+
+    def without_judge(self) -> Self:
+        return replace(self, **NO_JUDGE)

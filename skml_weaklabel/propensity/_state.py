@@ -17,6 +17,10 @@ from ._answers.posterior import Posterior
 from ._cells import Cells
 from ._deciding.new_rows import NewRows
 from ._deciding.precision import PrecisionCurve
+from ._judging.weighing import Opinions
+from ._meaning.likeness import Likeness
+from ._meaning.meaning import Meaning
+from ._meaning.mentions import Mentions
 from ._recording.recording import Recording
 from ._recording.stated import Stated
 from ._recording.story import Story
@@ -30,6 +34,7 @@ from ._scoring.scorers.network import Networks
 from ._scoring.scorers.ridge import Ridge
 from ._scoring.scorers.rules import Rules
 from ._scoring.scorers.user_model import UserModel
+from ._scoring.scorers.vectors import OnVectors
 from ._scoring.scorers.views import DenseScales, EncodedScales, SparseScales, Views
 from ._settings import ModelSettings
 from ._training import Training
@@ -52,7 +57,10 @@ STATE = StateFormat(
     version=2,
     parts={
         # What new rows need, and so all that a classifier stores.
-        "learner": (Learner, "columns means is_sparse scales which_labels any_label dates"),
+        "learner": (
+            Learner,
+            "columns means is_sparse scales which_labels any_label dates vectors meaning",
+        ),
         FIRST_LEARNER: (FirstLearner, "stored"),
         "dense scales": (DenseScales, "centre unit quantiles"),
         "sparse scales": (SparseScales, "inverse_unit idf measured quantiles"),
@@ -68,7 +76,11 @@ STATE = StateFormat(
         "ridge": (Ridge, "prior weights"),
         "rules": (Rules, "hits trials prior"),
         "user's model": (UserModel, "models prior states"),
-        "new rows": (NewRows, "shift positives_only tagged_share curve label_shifts"),
+        "on vectors": (OnVectors, "scorer centre unit"),
+        "meaning": (Meaning, "mentions likeness weights lifts"),
+        "mentions": (Mentions, "places shares weights"),
+        "likeness": (Likeness, "columns centres directions means"),
+        "new rows": (NewRows, "shift positives_only tagged_share curve label_shifts shares"),
         "quality": (Quality, "figures label_names n_rows against"),
         "precision curve": (PrecisionCurve, "cuts measured assured against"),
         # What further answers need.
@@ -77,7 +89,8 @@ STATE = StateFormat(
             "estimator missing_rate cardinality max_labels untagged text embed embed_prompt roles "
             "judge judge_model judge_budget judge_answers n_jobs random_state verbose",
         ),
-        "posterior": (Posterior, "recording answers"),
+        "posterior": (Posterior, "recording answers opinions"),
+        "opinions": (Opinions, "row label chance"),
         "answers": (Answers, "shape row label verdict chosen round weight reviewer time"),
         "recording": (
             Recording,
@@ -86,7 +99,7 @@ STATE = StateFormat(
         ),
         "story": (Story, "kept tagged cap belief has_skill"),
         "stated": (Stated, "n_missing cap untagged"),
-        "scores": (Scores, "cells if_labelled by_row unblended"),
+        "scores": (Scores, "cells if_labelled by_row unblended evidence"),
         "cells": (Cells, "labels n_labels"),
         "training": (Training, "features labels known weights groups originals"),
         "features": (Features, "blocks"),

@@ -55,8 +55,8 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         What to put before each text that is embedded. By default the model's own prompts.
     roles : dict, optional
         The role of some columns of a table, by name: ``"text"``, ``"category"``, ``"number"``,
-        ``"date"``, ``"vector"``, ``"identifier"`` or ``"ignored"``. The others are judged from the
-        data.
+        ``"date"``, ``"vector"``, ``"identifier"`` or ``"ignored"``. A scikit-learn transformer in
+        its place encodes that column. The others are judged from the data.
     guide : path, DataFrame or dict, optional
         A table with a row for each ``tag`` that needs one: its ``description``, ``aliases``,
         ``parent``, and whether to ``guess`` it. A tag in it need be on no row.
@@ -139,7 +139,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
     text: str | Sequence[str] | None = None
     embed: str | PathLike[str] | None = None
     embed_prompt: str | None = None
-    roles: Mapping[str, str] | None = None
+    roles: Mapping[str, Any] | None = None
     guide: Any = None
     judge: Any = None
     judge_model: str | None = None

@@ -14,13 +14,16 @@ from sklearn.preprocessing import StandardScaler, normalize
 from .._core.arrays import Array, Matrix, MatrixLike, Sparse, stored_in, to_dense, training_features
 from .._core.parallel import row_blocks
 from .._labels.known import Labels
-from ..preprocessing import Block, Features
+from ..preprocessing import Block, Features, words_in
+from ..propensity import readable
 from ._telling import TellingWords
 
 _SIMILAR_ROWS = 10
 _ROWS_SHOWN = 3
 # How many standard errors the rows with another tag must lie from all rows.
 _TAG_MARGIN = 2
+# A word of a name that more of the rows have, such as "of", speaks for nothing.
+_MOST_ROWS_WITH_A_NAME = 0.25
 # What is left of "don't" or "we'll" is not a word that a person would find in the text.
 _FRAGMENT = re.compile(r"(?:^| )(?:[dmst]|ll|re|ve)(?: |$)")
 
@@ -49,8 +52,10 @@ class Reasons:
         """Return the row's (column, word) pairs that speak for each label, the strongest first."""
         if self._words is None:
             return [[] for _ in labels]
+        told = ([word for word, _, _ in found] for found in self._words.of(row, labels))
         return [
-            [self._terms[word] for word, _, _ in found] for found in self._words.of(row, labels)
+            [self._terms[word] for word in dict.fromkeys(self._named(row, label) + words)]
+            for label, words in zip(labels, told, strict=True)
         ]
 
     def similar_rows(self, row: int) -> list[int]:
@@ -59,7 +64,7 @@ class Reasons:
 
     def prepare(self) -> None:
         """Compute now all that is cached, so that later calls are quick."""
-        _ = self._tags, self._words
+        _ = self._tags, self._words, self._terms and self._is_uncommon
         self.similar_rows(0)
 
     def _reason(self, row: int, label: int, similar: Array) -> str:
@@ -67,7 +72,8 @@ class Reasons:
         is_recorded = row in carriers
         carriers = carriers[carriers != row]
         if not len(carriers):
-            return "No other row has this tag."
+            named = " and ".join(f'"{self._terms[word][1]}"' for word in self._named(row, label))
+            return "No other row has this tag." + (f" This one says {named}." if named else "")
 
         evidence = []
         if len(similar):
@@ -82,6 +88,24 @@ class Reasons:
             return f"This tag is on {overall}; nothing in this row stands out."
         first, *rest = evidence
         return f"This tag is on {first}." + (f" It is on {' and on '.join(rest)}." if rest else "")
+
+    def _named(self, row: int, label: int) -> list[int]:
+        """Return the row's words that stand in the label's name, unless they are common."""
+        name = self.labels.space.names_or_numbers[label]
+        if not self._terms or not isinstance(name, str):
+            return []
+        in_name = set(words_in(readable(name))[1::2])
+        return [
+            word
+            for word in stored_in(self._points, row).tolist()
+            if self._terms[word][1] in in_name and self._is_uncommon[word]
+        ]
+
+    @cached_property
+    def _is_uncommon(self) -> Array:
+        is_word = [_is_word(term) for _, term in self._terms]
+        shares = Sparse(self._points).getnnz(axis=0) / self.labels.shape[0]
+        return (shares <= _MOST_ROWS_WITH_A_NAME) & is_word
 
     def _among_similar(self, similar: Array, carrying: Array) -> str:
         share = _share(len(carrying), len(similar), "most similar row")

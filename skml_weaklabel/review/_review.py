@@ -38,7 +38,7 @@ from ..propensity import (
 from ._findings import findings, rate_in_words, rates_by_label
 from ._issued import Issued
 from ._reasons import Reasons
-from ._told import read_cells, read_rows
+from ._told import label_number, read_cells, read_rows
 
 _ROW_COLUMNS = ("row", "recorded", "suggested", "chosen", "tags", "reviewer", "time")
 
@@ -259,7 +259,7 @@ class Review:
         """
         return self._take(read_rows(rows, self._posterior.recording.labels, self._guide))
 
-    def ask(self, n: int = 100, aim: str = "both") -> pd.DataFrame:
+    def ask(self, n: int = 100, aim: str = "both", *, label: Any = None) -> pd.DataFrame:
         """Choose cells to put to a person. None has an answer, or was skipped in ``tell``.
 
         Parameters
@@ -269,6 +269,8 @@ class Review:
         aim : {"both", "fix", "measure"}, default="both"
             ``"fix"`` asks where a mistake is likeliest. ``"measure"`` draws a sample that narrows
             the interval, and checks a few recorded tags. ``"both"`` does some of each.
+        label : str or int, optional
+            Ask only about this label, where a mistake is likeliest, as to teach a new tag.
 
         Returns
         -------
@@ -277,10 +279,16 @@ class Review:
         """
         integer(1).check("n", n)
         one_of(*AIMS).check("aim", aim)
+        is_passed = self._is_passed()
+        if label is not None:
+            if aim == "measure":
+                raise ValueError("A sample must be free to fall on every label. Leave out label.")
+            column = label_number(label, self._posterior.recording.labels, self._guide)
+            aim, is_passed = "fix", is_passed | (self._posterior.recording.cells.labels != column)
         progress = [self.n_answers_, len(self._skipped.row)]
         # The same questions come up until something is told.
         rng = np.random.default_rng([self._posterior.recording.seed, 5, *progress])
-        return self._table(choose_cells(self._posterior, n, aim, self._is_passed(), rng))
+        return self._table(choose_cells(self._posterior, n, aim, is_passed, rng))
 
     def tell(self, answers: pd.DataFrame) -> Self:
         """Add answers. A later answer to a cell replaces an earlier one.
@@ -321,13 +329,9 @@ class Review:
             ``row``, ``label``, ``recorded``, ``probability`` and ``reason``, likeliest first.
         """
         number(0, 1).check("min_probability", min_probability)
-        relevance = self._relevance()
-        return self._best(
-            relevance,
-            self._posterior.recording.unknown & (relevance >= min_probability),
-            top,
-            reasons,
-        )
+        relevance, posterior = self._relevance(), self._posterior
+        is_listed = posterior.recording.unknown & posterior.may_guess
+        return self._best(relevance, is_listed & (relevance >= min_probability), top, reasons)
 
     def suspect(self, top: int | None = 100) -> pd.DataFrame:
         """List the recorded, unanswered tags that are likeliest to be wrong.

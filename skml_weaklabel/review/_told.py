@@ -79,6 +79,12 @@ def read_rows(frame: Any, known: Labels, guide: Guide) -> Answers:
     return Answers.of_lines(known.shape, lines)
 
 
+def label_number(label: Any, known: Labels, guide: Guide) -> int:
+    if (number := _finder(known, guide)(label)) is None:
+        raise ValueError(f"y has no label {label!r}. If it is a new tag, name it in the guide.")
+    return number
+
+
 def _finder(known: Labels, guide: Guide) -> Callable[[Any], int | None]:
     """Return what finds a label's column by its name in any letter case, or by an alias."""
     names = known.space.names_or_numbers.tolist()

@@ -43,7 +43,7 @@ def cases(seeds):
     """Yield a group, a set, the arguments of a fit, and the test rows' true labels."""
     for name, seed in product(SIX, seeds):
         split = Split(name, seed)
-        yield "natural", name, (split.X, split.y * 1.0, split.X_test, seed), split.y_test
+        yield "natural", name, (split.X, split.frame(), split.X_test, seed), split.y_test
     for scheme, name, seed in product(["cap", "positives"], NINE, seeds):
         split = make_split(load(name), seed, 0, scheme)
         yield scheme, name, (split.X_train, split.y_weak, split.X_test, split.seed), split.y_test

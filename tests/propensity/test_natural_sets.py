@@ -53,7 +53,7 @@ def test_mending_the_likeliest_cells_does_not_make_the_tagger_timid():
         review = split.review()
         for _ in range(3):
             asked = review.ask(100, "fix")
-            review.tell(asked.assign(answer=split.truth[asked["row"], asked["label"]]))
+            review.tell(asked.assign(answer=split.truth_of(asked)))
         gains.append(split.quality(review.answers_)["test"] - split.quality()["test"])
     assert sum(gains) / len(gains) > -0.005
 

@@ -24,6 +24,8 @@ SPREADS = {
     "how obvious": 0.4,
     "owed to the other tags": 0.4,
     "how common the label is": 0.25,
+    "the row mentions the tag": 0.4,
+    "the row is like the tag": 0.4,
     **{f"as obvious as {level:.1%} of the tags": 0.6 for level in _LEVELS},
     "all cells": 1.2,
     "how many tags the row has": 0.5,
@@ -31,7 +33,6 @@ SPREADS = {
     "the row looks tagged": 0.2,
     "the row is not at the cap": 1.0,
 }
-#: So many fit the processor's cache.
 # The estimate from positives alone is only a floor, so the answers start from at least this.
 _LOWEST_SHIFT = -1.0
 _UNDER_THE_CAP = -1.0
@@ -91,6 +92,7 @@ class Clues:
             (obvious - marks[2]) / 2,
             self._owed[chosen],
             self._commonness[self.labels[chosen]],
+            *(own[chosen] for own in self._meaning),
             *(np.interp(obvious, marks, peak) for peak in np.eye(len(marks))),
             self._of_rows[self.rows[chosen]],
         ]
@@ -99,11 +101,14 @@ class Clues:
     def weighed(self, chosen: Array | slice, coefficients: Array) -> Array:
         """Return ``columns(chosen) @ coefficients``, without a column for each clue."""
         obvious, marks = self._obvious[chosen], self._landmarks
-        (slope, owed, common), peaks, of_rows = np.split(coefficients, [3, 3 + len(marks)])
+        parts = np.split(coefficients, [3, 5, 5 + len(marks)])
+        (slope, owed, common), of_meaning, peaks, of_rows = parts
         total = np.interp(obvious, marks, peaks)
         total += slope / 2 * (obvious - marks[2])
         total += owed * self._owed[chosen]
         total += (common * self._commonness).take(self.labels[chosen])
+        if self.recording.scores.evidence is not None:
+            total += of_meaning @ self._meaning[:, chosen]
         # Only the rows at hand are weighed, since a call may be for one block of very many.
         rows = self.rows[chosen]
         first, last = rows.min(), rows.max()
@@ -130,6 +135,14 @@ class Clues:
     def _owed(self) -> Array:
         owed = self._obvious - self._obviousness(self.recording.scores.recorded)
         return owed.clip(-3, 3, out=owed)
+
+    @cached_property
+    def _meaning(self) -> Array:
+        """The evidence by mentions and by likeness, less that of a typical cell."""
+        if (evidence := self.recording.scores.evidence) is None or not len(self.rows):
+            return np.broadcast_to(0.0, (2, len(self.rows)))
+        found, mass = evidence[:, self.cells], self.recording.by_context[self.cells] + 1e-12
+        return found - np.average(found, axis=1, weights=mass)[:, None].astype(np.float32)
 
     def _obviousness(self, chances: Array) -> Array:
         lowest, highest = self._landmarks[0] - 3, self._landmarks[-1] + 1

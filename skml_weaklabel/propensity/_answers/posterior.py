@@ -1,6 +1,6 @@
 """What the recorded labels and a person's answers say together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,13 @@ from ..._labels.answers import ASKED, PRESUMED, SAMPLED, WITHDRAWN, Answers
 from ..._labels.hierarchy import with_descendants
 from ..._labels.space import LabelSpace
 from ..._labels.verdicts import Verdicts
+from .._judging.weighing import Opinions, Weighing
 from .._recording.recording import Recording
 from .amount import Amount
 from .clues import Clues
 from .evidence import Lessons
 from .measure import Measure
+from .new_labels import NewLabels
 from .prior import Prior, skipped_by_sample
 from .sample import sampling_shares
 
@@ -28,6 +30,8 @@ _REFUTED_BY_CHANCE = 0.05
 class Posterior:
     recording: Recording
     answers: Answers
+    #: None without a judge.
+    opinions: Opinions | None = None
 
     @property
     def space(self) -> LabelSpace:
@@ -47,12 +51,23 @@ class Posterior:
         """A mask of the unknown cells that have no answer."""
         return self.recording.unknown & (self.said == 0)
 
+    @property
+    def may_guess(self) -> Array:
+        """A mask that leaves out the cells of the labels that only a person may give."""
+        barred, labels = self.space.barred, self.recording.cells.labels
+        return np.ones(labels.shape, dtype=bool) if barred is None else ~barred[labels]
+
+    @cached_property
+    def weighing(self) -> Weighing | None:
+        return None if self.opinions is None else Weighing(self.recording, self.opinions, self.said)
+
     @cached_property
     def relevance(self) -> Array:
         """Each scored cell's probability of being relevant, recorded cells included."""
         found = np.zeros(self.said.shape)
         found[self.recording.unknown] = self._omission.with_asked(self.amount.shared_out())
         found[self.recording.positive] = self._trust.learned()
+        found = self._refined(found)
         np.copyto(found, self.said > 0, where=self.said != 0)
         return found
 
@@ -61,7 +76,7 @@ class Posterior:
         """``relevance``, but not so low where the tags look complete that nothing is asked."""
         found = self.relevance.copy()
         found[self.recording.unknown] = self._omission.learned()
-        return np.where(self.said == 0, found, self.relevance)
+        return np.where(self.said == 0, self._refined(found), self.relevance)
 
     @cached_property
     def variance_of_a_draw(self) -> float:
@@ -125,15 +140,16 @@ class Posterior:
         recording, cells = self.recording, self.recording.cells
         is_added = self.relevance > threshold
         rows = self._surely_skipped
-        best = self.relevance[rows].argmax(axis=1)
+        may_add = np.broadcast_to(self.is_seen[cells.labels] & self.may_guess, is_added.shape)
+        best = (self.relevance[rows] * may_add[rows]).argmax(axis=1)
         # Such a row is wrong as it stands, so its likeliest tag has less to prove.
         is_added[rows, best] = self.relevance[rows, best] > threshold / 2
-        is_added &= self.is_seen[cells.labels] & (self.missing_rate > 0)
+        is_added &= may_add & (self.missing_rate > 0)
         standing, above = self._standing, self.space.ancestors
         completed = Verdicts(recording.labels.positives, standing.no).impose(
             cells.spread((is_added & recording.unknown).astype(np.int64)), above
         )
-        return standing.impose(completed, above)
+        return self._without_barred(standing.impose(completed, above))
 
     @property
     def is_seen(self) -> Array:
@@ -155,12 +171,44 @@ class Posterior:
 
     def with_answers(self, answers: Answers) -> "Posterior":
         """Return the posterior under other answers, which shares all that depends on none."""
-        other = Posterior(self.recording, answers)
-        vars(other)["_clues"] = self._clues
+        return self._sharing_with(replace(self, answers=answers))
+
+    def with_opinions(self, opinions: Opinions) -> "Posterior":
+        return self._sharing_with(replace(self, opinions=opinions))
+
+    def _sharing_with(self, other: "Posterior") -> "Posterior":
+        vars(other).update(_clues=self._clues, new_labels=self.new_labels)
         return other
+
+    @cached_property
+    def new_labels(self) -> NewLabels:
+        return NewLabels(self.recording)
+
+    def _refined(self, found: Array) -> Array:
+        """Add what is known of the labels that no row has recorded, and then the judge's say."""
+        if len(labels := self.new_labels.labels):
+            _, is_sampled, is_asked = self._kinds_of_answer
+            said = np.where(self.recording.unknown | (self.said != 0), self.said, -1)
+            for label in labels:
+                is_evidence = is_sampled[:, label] | is_asked[:, label]
+                own = self.new_labels.relevance(label, found[:, label], said[:, label], is_evidence)
+                found[:, label] = own * self.recording.unknown[:, label]
+        if self.weighing is None:
+            return found
+        return self.weighing.applied(found, self.interval is not None)
+
+    def _without_barred(self, completed: Matrix) -> Matrix:
+        """Take off the barred tags that a guessed child has brought with it."""
+        if (barred := self.space.barred) is None or self.space.ancestors is None:
+            return completed
+        given = self._standing.impose(self.recording.labels.positives, self.space.ancestors)
+        guessed = ones_at(Sparse(Sparse(completed).multiply(barred)) > given)
+        return Verdicts(Sparse(guessed.shape, dtype=np.float32), guessed).impose(completed)
 
     def _unanswered_relevance(self, rows: Array, places: Array) -> Array:
         """Return ``relevance`` at a few cells that have no answer, given in the order of rows."""
+        if self.weighing or len(self.new_labels.labels):
+            return self.relevance[rows, places]
         unknown, positive = self.recording.unknown, self.recording.positive
         is_wanted, found = np.zeros_like(unknown), np.empty(len(rows))
         is_wanted[rows, places] = True

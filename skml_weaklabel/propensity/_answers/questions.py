@@ -33,7 +33,8 @@ def choose_cells(
         weights.flat[pool[drawn]] = 1 / chances
         n_drawn += len(drawn)
     weights *= n_drawn / len(is_free) / recording.share_on_list
-    likeliest = best_cells(mistake, is_free & (weights == 0), n - n_drawn)
+    is_free &= (weights == 0) & (recording.positive | posterior.may_guess)
+    likeliest = best_cells(mistake, is_free, n - n_drawn)
     rows, places = map(np.concatenate, zip(np.nonzero(weights), likeliest, strict=True))
     # Mixed, so that a person who stops early has served every aim, and meets no run of noes.
     order = np.arange(len(rows)) if aim == "fix" else rng.permutation(len(rows))
@@ -69,7 +70,8 @@ def choose_rows(posterior: Posterior, n: int, aim: str, passed: Array) -> Answer
 
 def rows_by_mistakes(posterior: Posterior) -> Array:
     """Return all rows, those in which most mistakes are expected first."""
-    expected = (_mistakes(posterior) * (posterior.said == 0)).sum(axis=1)
+    is_wanted = (posterior.said == 0) & (posterior.recording.positive | posterior.may_guess)
+    expected = (_mistakes(posterior) * is_wanted).sum(axis=1)
     return np.argsort(-expected, kind="stable")
 
 
@@ -87,6 +89,8 @@ def suggested_labels(posterior: Posterior, row: int, count: int) -> Array:
     """Return a few labels that a row may lack, the likeliest first."""
     recording, chances = posterior.recording, posterior.for_asking[[row]]
     is_worth_it = recording.unknown[[row]] & (chances >= _LEAST_SUGGESTED)
+    if (barred := posterior.space.barred) is not None:
+        is_worth_it &= ~barred[recording.cells.of_rows([row]).labels]
     rows, places = best_cells(chances, is_worth_it, count)
     return recording.cells.labels_at(row + rows, places)
 

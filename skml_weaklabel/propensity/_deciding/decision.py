@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ..._core.arrays import Matrix
 from ..._labels.hierarchy import raise_parents
 from ...metrics import Quality
@@ -24,9 +26,14 @@ class Decision:
     def predictor(self) -> Predictor:
         posterior, space = self.posterior, self.posterior.space
         distinct = self._held_out[posterior.recording.training.distinct]
-        thresholds = f1_thresholds(distinct, posterior.is_seen)
+        may_guess = posterior.is_seen if space.barred is None else posterior.is_seen & ~space.barred
+        thresholds = np.ones(space.size)
+        if may_guess.any():
+            thresholds = f1_thresholds(distinct, may_guess)
         # No parent is less likely than its child, so it is now predicted whenever that is.
         thresholds = -raise_parents(-thresholds[None], space.ancestors)[0]
+        if space.barred is not None:
+            thresholds[space.barred] = 1
         return Predictor(self.learner, self._new_rows, thresholds, space)
 
     @property

@@ -79,4 +79,6 @@ class Predictor:
                 widest = Sparse(raised).getnnz(axis=1).max()
                 cells = Cells.best_of(raised, min(widest, cells.n_labels - 1))
             relevance = cells.take(raised)
+        if self.space.barred is not None:
+            relevance = relevance * ~self.space.barred[cells.labels]
         return Prediction(cells, relevance, self.thresholds, self.space)

@@ -9,13 +9,14 @@ import joblib
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Array, Matrix, new_features, take_columns, training_features
+from ..._core.arrays import Array, Matrix, new_features, take_columns, to_dense, training_features
 from ..._core.parallel import map_blocks, row_blocks
 from ..._core.parameters import CACHE, Cache
 from ..._core.progress import ProgressBar
 from ..._labels.size import is_large, require_room_for_dense
 from ...preprocessing import keep_shared
 from .._cells import Cells
+from .._meaning.meaning import Meaning
 from .._settings import ModelSettings
 from .._training import Training
 from .blend import Blend, fit_blend
@@ -28,6 +29,7 @@ from .scorers.ridge import fit_ridge, suits_ridge
 from .scorers.rules import fit_rules
 from .scorers.task import FitScorers, Scorer, Task, by_folds, deal_folds
 from .scorers.user_model import fit_user_model
+from .scorers.vectors import on_vectors
 from .scorers.views import Scales, Views, fit_scales
 
 # With more labels than this, and too many cells, only a shortlist of each row's labels is scored.
@@ -52,6 +54,8 @@ class Scores:
     by_row: Array
     #: For training rows: the scorers' plain mean, which has not been fitted to these rows' labels.
     unblended: Array | None = None
+    #: The log odds that the tags' meaning gives by itself, as ``Meaning.evidence`` returns them.
+    evidence: Array | None = None
 
     @cached_property
     def recorded(self) -> Array:
@@ -59,9 +63,13 @@ class Scores:
 
     def of_rows(self, rows: Array | slice) -> "Scores":
         unblended = None if self.unblended is None else self.unblended[rows]
-        return Scores(
-            self.cells.of_rows(rows), self.if_labelled[rows], self.by_row[rows], unblended
-        )
+        evidence = None if self.evidence is None else self.evidence[:, rows]
+        cells = self.cells.of_rows(rows)
+        return Scores(cells, self.if_labelled[rows], self.by_row[rows], unblended, evidence)
+
+    def with_meaning(self, meaning: Meaning, evidence: Array) -> "Scores":
+        lifted = meaning.lifted(self.if_labelled, evidence)
+        return replace(self, if_labelled=lifted, evidence=evidence)
 
 
 @dataclass(frozen=True)
@@ -106,6 +114,9 @@ class Learner:
     any_label: Committee | float
     #: The places among ``columns`` of those that ``any_label`` does not see, if there are any.
     dates: Array | None = None
+    #: The same for those that hold vectors, if they have scorers of their own.
+    vectors: Array | None = None
+    meaning: Meaning | None = None
 
     def predict(self, X: Matrix, n_jobs: int | None) -> Scores:
         blocks = [X[rows] for rows in row_blocks(X.shape[0], 500)] if X.shape[0] > 500 else [X]
@@ -114,7 +125,10 @@ class Learner:
         if cells.is_shortlist:
             cells = replace(cells, labels=np.vstack([part.cells.labels for part in parts]))
         if_labelled = np.vstack([part.if_labelled for part in parts])
-        return Scores(cells, if_labelled, np.concatenate([part.by_row for part in parts]))
+        scores = Scores(cells, if_labelled, np.concatenate([part.by_row for part in parts]))
+        if self.meaning is None:
+            return scores
+        return scores.with_meaning(self.meaning, self.meaning.evidence(X, cells))
 
     def without_rows(self) -> Self:
         """Return a learner that scores nearly as this one does, and holds no training row."""
@@ -124,12 +138,15 @@ class Learner:
         return replace(self, which_labels=self.which_labels.without_rows(), any_label=any_label)
 
     def views(self, X: Matrix) -> Views:
-        return _views(new_features(_used(X, self.columns), self.means, self.is_sparse), self.scales)
+        features = new_features(_used(X, self.columns), self.means, self.is_sparse)
+        return _views(features, self.scales, self.vectors)
 
     def _predict_block(self, X: Matrix) -> Scores:
         views = self.views(X)
         if isinstance(self.any_label, Committee):
-            undated = views if self.dates is None else _views(views.given, self.scales, self.dates)
+            undated = views
+            if self.dates is not None:
+                undated = _views(views.given, self.scales, self.vectors, self.dates)
             by_row = self.any_label.predict(undated)[1][:, 0]
         else:
             by_row = np.full(X.shape[0], self.any_label)
@@ -179,7 +196,11 @@ def _fit_learner(
     features, means = training_features(_used(X, columns))
     del X
     scales = fit_scales(features, kinds) if is_ours else None
-    task = label_task(training, _views(features, scales), rng, settings.n_jobs)
+    is_sparse, vectors = sparse.issparse(features), None
+    # Dense features have these scorers already, and very many labels have no room for them.
+    if is_ours and is_sparse and "vectors" in kinds and not _are_many(training.known.shape):
+        vectors = np.flatnonzero(kinds == "vectors")
+    task = label_task(training, _views(features, scales, vectors), rng, settings.n_jobs)
     fit = partial(_fit_committee, settings=settings, is_grouped=training.groups is not None)
     which_labels, cells, if_labelled, unblended = fit(task)
 
@@ -190,30 +211,41 @@ def _fit_learner(
         # of untagged rows would teach that no later row has any.
         if 0 < np.count_nonzero(kinds == "dates") < len(columns):
             dates = np.flatnonzero(kinds == "dates")
-            row_task = replace(row_task, views=_views(features, scales, dates))
+            row_task = replace(row_task, views=_views(features, scales, vectors, dates))
         any_label, _, by_row, unblended_rows = fit(row_task)
         unblended *= unblended_rows
-    is_sparse = sparse.issparse(features)
-    learner = Learner(columns, means, is_sparse, scales, which_labels, any_label, dates)
+    learner = Learner(columns, means, is_sparse, scales, which_labels, any_label, dates, vectors)
     return learner, Scores(cells, if_labelled, by_row[:, 0], unblended)
 
 
-def _views(features: Matrix, scales: Scales | None, blanked: Array | None = None) -> Views:
-    """Return the views of some features, with the columns ``blanked`` set to zero."""
-    if blanked is not None:
-        features = features.copy()
-        if isinstance(features, np.ndarray):
-            features[:, blanked] = 0
-        else:
-            features.data[np.isin(features.indices, blanked)] = 0
-            features.eliminate_zeros()
-    return scales.views(features) if scales else Views(features)
+def _views(
+    features: Matrix, scales: Scales | None, vectors: Array | None, dates: Array | None = None
+) -> Views:
+    """Return the views of some features, with the ``vectors`` apart, and without the ``dates``."""
+    if scales is None:
+        return Views(_blanked(features, dates))
+    views = scales.views(_blanked(_blanked(features, dates), vectors))
+    if vectors is None:
+        return views
+    return replace(views, given=features, vectors=to_dense(take_columns(features, vectors)))
+
+
+def _blanked(features: Matrix, columns: Array | None) -> Matrix:
+    if columns is None:
+        return features
+    features = features.copy()
+    if isinstance(features, np.ndarray):
+        features[:, columns] = 0
+    else:
+        features.data[np.isin(features.indices, columns)] = 0
+        features.eliminate_zeros()
+    return features
 
 
 def calibrate(training: Training, probabilities: Matrix, rng: np.random.Generator) -> Scores:
     """Do for a user's own out-of-sample scores what the blend does for those of our scorers."""
     task = label_task(training, Views(None), rng, 1)
-    if _are_many(task) and task.usable is None:
+    if _are_many(task.positive.shape) and task.usable is None:
         task = replace(task, cells=Cells.best_of(probabilities, SHORTLIST))
     given = task.cells.take(probabilities).astype(np.float32)
     by_row = np.full(task.n_rows, _labelled_share(training))
@@ -257,8 +289,8 @@ def _labelled_share(training: Training) -> float:
     )
 
 
-def _are_many(task: Task) -> bool:
-    return task.n_labels > _MOST_LABELS and is_large(task.positive.shape)
+def _are_many(shape: tuple[int, int]) -> bool:
+    return shape[1] > _MOST_LABELS and is_large(shape)
 
 
 def _filled_columns(X: Matrix) -> Array:
@@ -277,7 +309,7 @@ def _fit_committee(
 ) -> tuple[Committee, Cells, Array, Array]:
     """Return the committee, and the task's cells with their probabilities and mean scores."""
     estimator, label_trees, scorers, scores = settings.estimator, None, [], []
-    if _are_many(task) and estimator is None and task.usable is None:
+    if _are_many(task.positive.shape) and estimator is None and task.usable is None:
         label_trees, cells, by_trees = fit_label_trees(task)
         task = replace(task, cells=cells)
         scores.append(by_trees)
@@ -308,6 +340,8 @@ def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
         by_rows += [fit_forest] * (len(task.rows) <= _MOST_SPARSE_ROWS_FOR_TREES)
         if task.n_labels > 1:
             by_rows += [fit_rules] + [fit_ridge] * suits_ridge(task)
+        if task.views.vectors is not None:
+            cross_validated += [partial(on_vectors, fit) for fit in (fit_networks, fit_linear)]
     elif task.n_labels > 1:
         cross_validated = [fit_networks]
         by_rows = [fit_forest, fit_rules, partial(fit_kernels, sharpness=_KERNELS)]

@@ -31,6 +31,8 @@ class Views:
     for_trees: Matrix = None
     #: Sparse 0/1 facts about a row, such as "has this word" or "is in this column's top tenth".
     conditions: Sparse = None
+    #: The dense vectors among sparse features, if there are any.
+    vectors: Array | None = None
 
     @property
     def for_networks(self) -> Matrix:
@@ -38,7 +40,8 @@ class Views:
         return self.weighted if self.levelled.shape == self.weighted.shape else self.levelled
 
     def of_rows(self, rows: slice) -> "Views":
-        return Views(*(getattr(self, view.name)[rows] for view in fields(self)))
+        views = (getattr(self, view.name) for view in fields(self))
+        return Views(*(None if view is None else view[rows] for view in views))
 
     @cached_property
     def linear(self) -> Sparse:

@@ -1,0 +1,1 @@
+"""What the tags' names and descriptions say of each row."""
