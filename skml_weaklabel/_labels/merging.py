@@ -61,6 +61,11 @@ class Merging:
     def changes_nothing(self) -> bool:
         return self.names == self.old_names
 
+    @property
+    def moves_labels(self) -> bool:
+        """Whether there are other columns now, and not just other names."""
+        return self.places.tolist() != list(range(len(self.names)))
+
     def place(self, name: Any) -> int | None:
         """Return the position of a label, under any of its names."""
         return self._exact_places.get(name, self._places_by_key.get(self.guide.key(name)))

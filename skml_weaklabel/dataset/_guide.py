@@ -54,6 +54,6 @@ def layout_with_guide(layout: Layout, data: Dataset, merging: Merging) -> Layout
         return layout
     columns = list(dict.fromkeys([*merging.old_names, *merging.names]))
     layout = layout | {"label_names": merging.names, "label_columns": columns}
-    layout[LABELS_MOVED] = merging.places.tolist() != list(range(len(merging.names)))
+    layout[LABELS_MOVED] = merging.moves_labels
     rule, further = new_tag_rule(data), columns[len(merging.old_names) :]
     return layout_with_tags(layout, further, can_hold=not any(map(rule.fault, further)))

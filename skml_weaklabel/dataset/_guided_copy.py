@@ -53,7 +53,8 @@ class FileLabels:
 
 def _homes(data: Dataset, merging: Merging, is_used: Array) -> tuple[list[int], list[str]]:
     """Return the column that takes each label, and the names of those that the file lacks."""
-    rule, further = new_tag_rule(data), []
+    rule = new_tag_rule(data)
+    further: list[str] = []
     columns = {tag_key(name): at for at, name in enumerate(data.label_names)}
     columns |= {name: at for at, name in enumerate(data.label_names)}
     first_alias = {label: at for at, label in reversed(list(enumerate(merging.places)))}

@@ -19,6 +19,8 @@ from .._core.process import keeps_process_settings
 from .._foreign.fit_arguments import arguments_of_rows
 from .._foreign.host import is_ours
 from .._foreign.nested import innermost
+from .._labels.merged_matrices import fitted_merging
+from .._labels.merging import Merging
 from .._labels.names import split_names, tag_rows, with_unseen
 from .._labels.tags import tag_key
 from ._kfold import WeakLabelKFold
@@ -68,6 +70,7 @@ def cross_val_predict(
     ndarray or sparse matrix of shape (n_rows, n_labels)
         In the order of the rows, and sparse if the estimator's output is. For lists of tags the
         columns are all the tags, sorted; one that a fold never saw gets 0, or the lowest margin.
+        With a ``guide``, they are the ``label_names_in_`` that a fit on all rows has.
 
     See Also
     --------
@@ -145,6 +148,10 @@ def _predict_fold(
         output = np.column_stack([shares @ (classes == 1) for shares, classes in pairs])
     if tags is None:
         return output
+    if (of_fold := fitted_merging(innermost(model))).guide:
+        merging = Merging.of(of_fold.guide, tags)
+        tags = merging.names
+        seen = [tags.index(merging.renamed(name)) for name in of_fold.names]
     unseen = sorted(set(range(len(tags))) - set(seen))
     padded = with_unseen(output, len(unseen), are_scores=method == "decision_function")
     return padded[:, np.argsort(seen + unseen)]

@@ -31,6 +31,7 @@ from .._labels.answer_matrix import as_matrix, parse_answers
 from .._labels.answers import Answers
 from .._labels.hierarchy import HIERARCHY, raise_parents, with_descendants
 from .._labels.known import Labels
+from .._labels.merged_matrices import fitted_merging
 from .._labels.names import is_column_of_lists, tag_rows
 from .._labels.parsing import label_values, parse_complete_labels
 from .._labels.verdicts import Verdicts
@@ -131,6 +132,11 @@ class RecoverThenClassify(
             arguments["cache"] = cache
 
         recovered = recoverer.fit_recover(features, y, **for_recoverer)
+        if fitted_merging(recoverer).moves_labels:
+            raise ValueError(
+                f"The recoverer's guide merges or adds labels, which {type(self).__name__} cannot "
+                "follow. Use PropensityClassifier(guide=...), or fit on the recoverer's labels_."
+            )
         labels = _checked_recovery(recovered, known.shape)
         if above is not None:
             labels = _with_known(told, known, above).impose(labels, above)

@@ -53,9 +53,9 @@ class Tagger(PropensityClassifier):
     def _classifier(self) -> PropensityClassifier:
         classifier = object.__new__(PropensityClassifier)
         own = Tagger.__annotations__
-        classifier.__dict__ = {name: part for name, part in vars(self).items() if name not in own}
+        parts = {name: part for name, part in vars(self).items() if name not in own}
         # The guide itself is kept, and never the path that it was read from.
-        vars(classifier).update(NO_JUDGE, guide=getattr(self, "guide_", None))
+        classifier.__dict__ = parts | NO_JUDGE | {"guide": getattr(self, "guide_", None)}
         return classifier
 
     @property

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
-from skml_weaklabel import PropensityClassifier, Review
-from skml_weaklabel.model_selection import weak_label_scorer
-from skml_weaklabel.recovery import suggest_labels
+from skml_weaklabel import PropensityClassifier, Review, WeakLabelClassifier
+from skml_weaklabel.model_selection import cross_val_predict, weak_label_scorer
+from skml_weaklabel.recovery import PropensityRecoverer, suggest_labels
 from skml_weaklabel.workflows import load_model, save_model
 
 pytestmark = pytest.mark.slow
@@ -34,6 +34,19 @@ def test_it_fits_and_scores_as_if_the_tags_had_been_merged_by_hand(rows):
     for y in (old, old.to_numpy(), old[["c", "a", "b"]], merged, tags):
         assert guided.score(X, y) == plain.score(X, merged)
         assert scorer(guided, X, y) == scorer(plain, X, merged)
+
+
+def test_other_estimators_follow_the_guides_columns_or_refuse_them(rows):
+    X, old, _ = rows
+    guide = {"c": {"aliases": "a"}, "z": ""}
+    tags = [list(old.columns[row > 0]) for row in old.to_numpy()]
+    tags[0].append("A rare one")
+    model = PropensityClassifier(guide=guide, sparse_output=False, random_state=0)
+    predicted = cross_val_predict(model, X, tags, cv=2)
+    expected = np.column_stack([np.zeros(90), old["b"], old[["a", "c"]].max(axis=1), np.zeros(90)])
+    assert (predicted == expected).mean(axis=0).min() > 0.75
+    with pytest.raises(ValueError, match="guide merges or adds labels"):
+        WeakLabelClassifier(recoverer=PropensityRecoverer(guide=guide)).fit(X, old)
 
 
 def test_a_model_file_keeps_the_guide_and_not_its_path(rows, tmp_path):

@@ -114,6 +114,14 @@ def test_a_no_to_one_spelling_leaves_a_yes_to_another(row, answers, expected):
     assert said(MERGED, *lines).get(row, {}).get("love") == expected
 
 
+def test_a_later_correction_on_the_page_overrules_a_yes_to_an_alias():
+    lines = [
+        {"row_key": "id:r3", "label": label, "answer": answer, "time": f"2026-05-0{day}T12:00Z"}
+        for day, label, answer in [(1, "luv", "yes"), (2, "love", "no")]
+    ]
+    assert said(MERGED, *lines) == {3: {"love": -1}}
+
+
 def test_copies_of_a_text_keep_their_keys():
     Path("data.csv").write_text("text,tags\nthe same words,luv\nthe same words,love\nothers,war\n")
     line = {"row_key": row_keys(session().data)[1], "label": "war", "answer": "yes"}

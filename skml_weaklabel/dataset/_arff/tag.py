@@ -71,7 +71,7 @@ def tag(layout: Layout, file: Path, output: Path, tagger: Tagger, options: FileO
         if wants_csv(output):
             write_csv((tagged for _, tagged in tagged_chunks()), output)
             return
-        new, labels = None, layout.get("label_columns", layout["label_names"])
+        new, labels = None, layout.get("label_columns") or layout["label_names"]
         if layout["format"] is None:
             labels = [*layout.get("label_columns", []), *_last_labels(header)]
         with atomic_text(output, source.encoding) as text:

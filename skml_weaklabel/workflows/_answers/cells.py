@@ -56,13 +56,16 @@ def _drop_noes_to_one_spelling(entries: list[Entry], sheet: Sheet) -> None:
     denied = {(line.row, key) for line, key in zip(lines, keys, strict=True) if line.verdict == NO}
     for at, (entry, line, key) in enumerate(zip(entries, lines, keys, strict=True)):
         # A question about the merged tag showed it as recorded under any of its names.
-        is_about_one = key != merging.guide.key(key) or _was_unrecorded(entry)
+        is_alias = key != merging.guide.key(key)
+        is_about_one = is_alias or _was_unrecorded(entry)
         has_another = any(
             merging.places[own] == line.label
             and (line.row, tag_key(data.label_names[own])) not in denied
             for own in stored_in(recorded, line.row)
         )
-        if at in overruled or (line.verdict == NO and is_about_one and has_another):
+        # A no that a page has timed may be someone's correction, so there the latest stands.
+        is_overruled = at in overruled and (is_alias or not entry.moment)
+        if is_overruled or (line.verdict == NO and is_about_one and has_another):
             entry.lines = []
 
 
