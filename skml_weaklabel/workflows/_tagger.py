@@ -25,9 +25,9 @@ class Tagger(PropensityClassifier):
 
     Parameters
     ----------
-    estimator, missing_rate, cardinality, max_labels, untagged, text, embed, roles : optional
+    estimator, missing_rate, cardinality, max_labels, untagged, text, embed : optional
         As for ``PropensityClassifier``.
-    embed_prompt, guide, judge, judge_model, judge_budget, judge_answers : optional
+    embed_prompt, roles, guide, judge, judge_model, judge_budget, judge_answers : optional
         As for ``PropensityClassifier``.
     hierarchy, label_encoding, sparse_output, n_jobs, random_state, verbose : optional
         As for ``PropensityClassifier``.
