@@ -112,6 +112,8 @@ class PropensityClassifier(PropensityMixin, ProbabilityClassifier):
         with more than numbers in it. Its ``roles_`` tells how each column was read.
     label_names_in_ : ndarray of shape (n_labels,)
         Set only if ``y`` was lists of tag names, or a frame with named columns.
+    guide_ : dict
+        The guide as it was read. Set only if there was one.
 
     See Also
     --------
