@@ -24,7 +24,7 @@ SPREADS = {
     "how obvious": 0.4,
     "owed to the other tags": 0.4,
     "how common the label is": 0.25,
-    "the row mentions the tag": 0.4,
+    "the row mentions the tag": 0.7,
     "the row is like the tag": 0.4,
     **{f"as obvious as {level:.1%} of the tags": 0.6 for level in _LEVELS},
     "all cells": 1.2,

@@ -19,6 +19,8 @@ from .ranks import all_ranks, some_ranks
 _REACH = 3
 # An asked cell's neighbours: this many on each side, and this share of its rank besides.
 _FEWEST_NEIGHBOURS, _NEIGHBOURS_PER_RANK = 5, 0.25
+# So many questions about one label are also set beside that label's own ranking.
+_FEWEST_OF_A_LABEL = 10
 
 
 @dataclass(frozen=True)
@@ -60,16 +62,16 @@ class Lessons:
             return wanted
         # Whichever model asked, a question counts by its place in our own ranking of mistakes.
         keys = relevance if self.prior.clues.of_recorded else -relevance
-        if chosen is None:
-            ranks = all_ranks(keys)
-            asked_ranks = ranks[asked]
-        else:
-            ranks, asked_ranks = np.split(some_ranks(keys, np.append(chosen, asked)), [len(chosen)])
-        # Gaps among the questions may be cells that the asker knew to pass over.
-        covered = _asked_nearby(asked_ranks, len(keys))
-        say = np.average(covered, weights=covered) ** 3 / (
-            1 + (ranks / _REACH / covered.sum()) ** 2
-        )
+        covered, say = _reach(keys, asked, chosen)
+        # Someone who goes through one tag covers the top of that tag's ranking, if not of all.
+        labels = self.prior.clues.labels
+        for label in np.flatnonzero(np.bincount(labels[asked]) >= _FEWEST_OF_A_LABEL):
+            own, is_own = np.flatnonzero(labels == label), labels[asked] == label
+            own_covered, own_say = _reach(keys[own], own.searchsorted(asked[is_own]), None)
+            covered[is_own] = np.maximum(covered[is_own], own_covered)
+            places = own if chosen is None else np.flatnonzero(labels[chosen] == label)
+            own_say = own_say if chosen is None else own_say[own.searchsorted(chosen[places])]
+            say[places] = np.maximum(say[places], own_say)
         used = np.flatnonzero(self.is_sampled | self.is_asked)
         weights = np.ones(len(used))
         weights[self.is_asked[used]] = covered
@@ -80,6 +82,19 @@ class Lessons:
     def _sample_fits(self) -> tuple[Correction, Correction]:
         used = np.flatnonzero(self.is_sampled)
         return self.prior.fit(used, self.is_yes[used], np.ones(len(used)))
+
+
+def _reach(keys: Array, asked: Array, chosen: Array | None) -> tuple[Array, Array]:
+    """Return how far each asked cell speaks for others, and the say of all in the chosen cells."""
+    if chosen is None:
+        ranks = all_ranks(keys)
+        asked_ranks = ranks[asked]
+    else:
+        ranks, asked_ranks = np.split(some_ranks(keys, np.append(chosen, asked)), [len(chosen)])
+    # Gaps among the questions may be cells that the asker knew to pass over.
+    covered = _asked_nearby(asked_ranks, len(keys))
+    whole_say = np.average(covered, weights=covered) ** 3
+    return covered, whole_say / (1 + (ranks / _REACH / covered.sum()) ** 2)
 
 
 def _asked_nearby(ranks: Array, n_cells: int) -> Array:

@@ -59,6 +59,11 @@ class Trial:
             ones_at(raise_parents(tags[rows], above) > 0)
             for tags in (training.labels.positives, truth)
         )
+        if (barred := posterior.space.barred) is not None:
+            # A tag that may not be guessed is no miss.
+            recorded, truth = (
+                ones_at(Sparse(own.multiply(~barred)) > 0) for own in (recorded, truth)
+            )
         groups = None if training.related is None else training.related[rows]
         return cls(predicted, recorded, truth, against, training.distinct_weights[rows], groups)
 

@@ -21,6 +21,7 @@ _SURE = 0.95
 # Rows that look complete may still lack their likeliest tags. These get a probability by the first
 # shift, squared to keep the total small, and of at most the second, which is too low to add one.
 _DOUBT, _MOST_IF_COMPLETE = -1, 0.2
+_SHARE_OF_MENTIONS = 0.5
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,13 @@ class Recording:
 
         If tags that look complete have gaps, people may have stopped at their first tag. A row's
         other tags then speak against a cell's being recorded, but not against its being relevant.
+        And people skip a tag whose name the text already says, so such a mention counts again.
         """
-        by_context = self.by_context[rows]
-        return by_context + (1 - self.story.belief) / 2 * (self.scores.recorded[rows] - by_context)
+        by_context, evidence = self.by_context[rows], self.scores.evidence
+        found = by_context + (1 - self.story.belief) / 2 * (self.scores.recorded[rows] - by_context)
+        if evidence is None:
+            return found
+        return with_odds_times(found, np.exp(_SHARE_OF_MENTIONS * evidence[0, rows]))
 
     @cached_property
     def chances(self) -> Array:
