@@ -28,6 +28,7 @@ from .measuring import REPORT_SEED, show
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 BUDGET, REAL_BUDGET = 2000, 1000
+NAMINGS = ["none", "own", "shuffled", "meaningless"]
 REALLY_JUDGED = ["goemotions-rater", "icon-names"]
 
 
@@ -58,7 +59,7 @@ def after_checking(split, **settings):
 def by_naming(name, seed):
     split, found = Split(name, seed), []
     own_names = split.names
-    for naming in ("none", "own", "shuffled", "meaningless"):
+    for naming in NAMINGS:
         split.names = renamed(own_names, naming, seed)
         found.append({"set": name, "names": naming, **after_checking(split)})
     return found
@@ -102,28 +103,38 @@ def vectors(seeds):
     show("With and without vectors", table.groupby("embed", sort=False).mean().T)
 
 
-def by_unsaid(naming, seed):
-    """People seldom give a tag whose name the text already says."""
-    split = Split("nlupp-banking", seed)
-    texts = split.X["text"].str.lower()
-    is_said = np.column_stack([texts.str.contains(name, regex=False) for name in split.names])
-    is_lost = is_said & (np.random.default_rng(seed).random(is_said.shape) < 0.9)
+def by_unsaid(name, tag, naming, seed):
+    """People seldom give one tag, or any if ``tag`` is None, where the text already says it."""
+    split = Split(name, seed)
+    texts, is_hit = split.X["text"].str.lower(), [tag in (own, None) for own in split.names]
+    is_said = np.column_stack([texts.str.contains(own, regex=False) for own in split.names])
+    is_lost = is_said & is_hit & (np.random.default_rng(seed).random(is_said.shape) < 0.9)
     split.y, split.names = split.truth * ~is_lost, renamed(split.names, naming, seed)
-    lost, found = split.truth > split.y, {"names": naming}
-    review = split.review()
-    for _ in range(3):
-        asked = review.ask(20)
-        review.tell(asked.assign(answer=split.truth_of(asked)))
-    for how, told in {"60 answers": review, "100 rows": split.checked(split.review(), 100)}.items():
-        completed = split.fitted(PropensityRecoverer, told.answers_).labels_
-        found[f"{how}: lost tags added"] = completed[lost].mean()
-        found[f"{how}: completed F1"] = f1_score(split.truth, completed)
-    return [found | {"F1 as given": f1_score(split.truth, split.y)}]
+    lost, reviews = split.truth > split.y, {"100 rows": split.checked(split.review(), 100)}
+    ways = {"60 answers": {}}
+    if tag:
+        ways["60 answers about it"] = {"label": split.names[is_hit.index(True)]}
+    for how, only in ways.items():
+        review = reviews[how] = split.review()
+        for _ in range(3):
+            asked = review.ask(20, "fix", **only)
+            review.tell(asked.assign(answer=split.truth_of(asked)))
+    found = []
+    for how, review in reviews.items():
+        completed = split.fitted(PropensityRecoverer, review.answers_).labels_
+        is_open = review.answers_.toarray() == 0
+        found.append(
+            {"tag": tag or "all", "after": how, "names": naming, "lost": lost.sum()}
+            | {"answered": (lost & ~is_open).sum(), "added": completed[lost & is_open].sum()}
+            | {"wrongly added": (completed > split.truth).sum()}
+        )
+    return found
 
 
 def unsaid(seeds):
-    table = run_all(by_unsaid, product(["none", "own"], seeds))
-    show("Tags left out where the text says them", table.groupby("names", sort=False).mean().T)
+    cases = [("goemotions-rater", "love"), ("nlupp-banking", None)]
+    table = run_all(by_unsaid, [(*c, *rest) for c in cases for rest in product(NAMINGS[:2], seeds)])
+    show("Tags left out where the text says them", table.groupby(["tag", "after", "names"]).mean())
 
 
 def by_new_tag(label, seed):

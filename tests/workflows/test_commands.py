@@ -56,6 +56,13 @@ def every_shared_flag():
         for flag in action.option_strings:
             if action.nargs == 0:
                 yield [flag]
+            elif flag.startswith("--judge"):
+                # These are refused alone.
+                others = ["--judge=http://127.0.0.1:9/v1", "--judge-model=m"]
+                value = {"--judge": "http://localhost:9/a&b", "--judge-budget": "0"}.get(
+                    flag, "-a b.csv"
+                )
+                yield [f"{flag}={value}", *(o for o in others if not o.startswith(f"{flag}="))]
             elif flag == "--limit":
                 yield [f"--limit={limit.name}=7" for limit in fields(FileLimits)]
             else:

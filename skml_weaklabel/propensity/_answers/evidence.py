@@ -19,8 +19,8 @@ from .ranks import all_ranks, some_ranks
 _REACH = 3
 # An asked cell's neighbours: this many on each side, and this share of its rank besides.
 _FEWEST_NEIGHBOURS, _NEIGHBOURS_PER_RANK = 5, 0.25
-# So many questions about one label are also set beside that label's own ranking.
-_FEWEST_OF_A_LABEL = 10
+# So many questions about one label count by its own ranking, if they cover that so much better.
+_FEWEST_OF_A_LABEL, _CLEARLY_BETTER = 10, 1.5
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,8 @@ class Lessons:
         for label in np.flatnonzero(np.bincount(labels[asked]) >= _FEWEST_OF_A_LABEL):
             own, is_own = np.flatnonzero(labels == label), labels[asked] == label
             own_covered, own_say = _reach(keys[own], own.searchsorted(asked[is_own]), None)
+            if own_covered.sum() < _CLEARLY_BETTER * covered[is_own].sum():
+                continue
             covered[is_own] = np.maximum(covered[is_own], own_covered)
             places = own if chosen is None else np.flatnonzero(labels[chosen] == label)
             own_say = own_say if chosen is None else own_say[own.searchsorted(chosen[places])]

@@ -149,7 +149,7 @@ class Posterior:
         completed = Verdicts(recording.labels.positives, standing.no).impose(
             cells.spread((is_added & recording.unknown).astype(np.int64)), above
         )
-        return self._without_barred(standing.impose(completed, above))
+        return standing.impose(completed, above)
 
     @property
     def is_seen(self) -> Array:
@@ -196,14 +196,6 @@ class Posterior:
         if self.weighing is None:
             return found
         return self.weighing.applied(found, self.interval is not None)
-
-    def _without_barred(self, completed: Matrix) -> Matrix:
-        """Take off the barred tags that a guessed child has brought with it."""
-        if (barred := self.space.barred) is None or self.space.ancestors is None:
-            return completed
-        given = self._standing.impose(self.recording.labels.positives, self.space.ancestors)
-        guessed = ones_at(Sparse(Sparse(completed).multiply(barred)) > given)
-        return Verdicts(Sparse(guessed.shape, dtype=np.float32), guessed).impose(completed)
 
     def _unanswered_relevance(self, rows: Array, places: Array) -> Array:
         """Return ``relevance`` at a few cells that have no answer, given in the order of rows."""

@@ -32,8 +32,6 @@ class Decision:
             thresholds = f1_thresholds(distinct, may_guess)
         # No parent is less likely than its child, so it is now predicted whenever that is.
         thresholds = -raise_parents(-thresholds[None], space.ancestors)[0]
-        if space.barred is not None:
-            thresholds[space.barred] = 1
         return Predictor(self.learner, self._new_rows, thresholds, space)
 
     @property

@@ -20,6 +20,8 @@ from .mentions import KINDS, Mentions, readable
 
 # In log odds: what each kind of mention, and then likeness, is worth until the tags show more.
 _USUAL_WEIGHTS = np.array([1.5, 2.0, 2.0, 0.5])
+# Each weight may change alone, and the mentions' together: where names tell, so will descriptions.
+_CHANGES = np.column_stack([np.eye(4), [*_USUAL_WEIGHTS[:3], 0]])
 _WEIGHT_PENALTY = 1.0
 # Every weight keeps this share, so that a well described tag is ranked among badly named ones.
 _LEAST_SHARE = 0.1
@@ -84,8 +86,8 @@ def fit_meaning(
 
     positive = cells.take(known.positives > 0)
     counts = (training.distinct_weights * known.labelled_rows)[:, None]
-    # A tag that is on no row would teach that its own name speaks against it.
-    counts = counts * training.is_seen[cells.labels]
+    # A tag that nobody has recorded would teach that its own name speaks against it.
+    counts = counts * (training.labels.positives.getnnz(axis=0) > 0)[cells.labels]
     if not known.positives_only:
         counts = counts * (positive | cells.take(known.negatives > 0))
     rng = np.random.default_rng([seed, 7])
@@ -95,9 +97,9 @@ def fit_meaning(
     rates = (np.bincount(labels, sizes * outcome) + 0.5) / (np.bincount(labels, sizes) + 1)
     clues = _clues_at(meaning, X, cells, rows, places)
     offset = safe_logit(rates[labels]) + clues @ _USUAL_WEIGHTS
-    design = np.column_stack([np.ones(len(rows)), clues])
-    penalty = np.array([_FREE] + [_WEIGHT_PENALTY] * len(_USUAL_WEIGHTS))
-    weights = _USUAL_WEIGHTS + fit_logistic(design, outcome, sizes, offset, penalty)[1:]
+    design = np.column_stack([np.ones(len(rows)), clues @ _CHANGES])
+    penalty = np.array([_FREE] + [_WEIGHT_PENALTY] * _CHANGES.shape[1])
+    weights = _USUAL_WEIGHTS + _CHANGES @ fit_logistic(design, outcome, sizes, offset, penalty)[1:]
     meaning = replace(meaning, weights=np.maximum(weights, _LEAST_SHARE * _USUAL_WEIGHTS))
 
     evidence, margins = meaning.evidence(X, cells), safe_logit(chances[rows, places])
