@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .._core.parameters import one_of
+from .._io.cache import cache_folder
 from ._arff import load_arff
 from ._catalogue import CREDITS, MULAN_URL, SHA256
 from ._dataset import Dataset
@@ -84,7 +85,7 @@ def _cached(
 ) -> Path:
     import pooch  # It loads an HTTP stack that nothing else needs.
 
-    home = data_home or os.environ.get("SKML_WEAKLABEL_CACHE") or pooch.os_cache("skml_weaklabel")
+    home = data_home or cache_folder()
     path, digest = Path(home).expanduser() / name / file, SHA256[name][file]
     if path.is_file() and pooch.file_hash(str(path)) == digest:
         return path

@@ -17,7 +17,7 @@ from .._core.notices import warn
 from .._core.progress import ProgressBar
 from .._labels.space import LabelSpace
 from ._address import origin
-from ._file import AnswerLog, Cell
+from ._file import AnswerLog, Cell, file_in_the_cache
 from ._naming import keeping_its_name, name_of_callable, name_of_server
 from ._question import UNUSABLE, Question, Reply
 from ._replies import of_value
@@ -52,6 +52,8 @@ class Consultation:
             assert model is not None
             self._require_words(space)
             self._server, self._name = Server(judge, model), name_of_server(judge, model)
+            # These answers may have been paid for, so they are kept even if nobody said where.
+            file = file or file_in_the_cache(self._name)
         elif file is not None:
             if X is None:
                 raise ValueError(

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from .._core.messages import with_options
+from .._io.cache import cache_folder
 from .._io.errors import FileError, shown
 from .._io.writing import csv_lines, is_stream, require_folder_of, unmark_formula, write_text
 from ..dataset import read_strings
@@ -44,6 +45,12 @@ def check_file(path: Path) -> None:
     require_folder_of(path)
     if is_stream(path) or path.suffix.lower() != ".csv":
         raise ValueError(f"A judge's answers go in a .csv file, and {path} is none. " + advice)
+
+
+def file_in_the_cache(judge: str) -> Path:
+    folder = cache_folder() / "judges"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"{_hash_in(judge)}.csv"
 
 
 class AnswerLog:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from .._core.arrays import Array
+from .._io.cache import cache_folder
 
 #: The oldest make way. At 384 numbers each, these take about 1 GB.
 _MOST_VECTORS = 500_000
@@ -61,12 +62,7 @@ class VectorCache:
 
 
 def _cache_file() -> Path | None:
-    folder = os.environ.get("SKML_WEAKLABEL_VECTOR_CACHE")
-    if not folder:
-        import pooch  # It loads an HTTP stack.
-
-        home = os.environ.get("SKML_WEAKLABEL_CACHE") or pooch.os_cache("skml_weaklabel")
-        folder = os.path.join(home, "vectors")
+    folder = os.environ.get("SKML_WEAKLABEL_VECTOR_CACHE") or str(cache_folder() / "vectors")
     return None if folder.lower() == "off" else Path(os.path.expanduser(folder), "vectors.sqlite")
 
 

@@ -69,6 +69,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         The most cells that the judge is asked about, saved answers included. By default 1,000.
     judge_answers : path, optional
         A file in which the judge's answers are saved as they come, so that none is asked for twice.
+        By default a server's go to the package's cache folder, and a function's are not saved.
     hierarchy : dict, optional
         Each child label's parent, or list of parents, by name or column number. No child is
         given without its parents.

@@ -9,3 +9,8 @@ def no_keys(monkeypatch):
     for name in [name for name in os.environ if name.startswith("OPENAI_")]:
         monkeypatch.delenv(name)
     monkeypatch.delenv("SKML_WEAKLABEL_JUDGE_KEY", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def own_cache_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SKML_WEAKLABEL_CACHE", str(tmp_path_factory.mktemp("cache")))

@@ -138,3 +138,14 @@ def test_the_kinds_of_files_are_never_mixed_up(table, options, words):
     with pytest.raises((ValueError, FileExistsError), match=words):
         recover("tickets.csv", **{"output": "out.csv"} | options, overwrite=True)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.slow
+def test_estimators_never_ask_a_server_twice_though_no_file_is_named(table):
+    before = set(Path().iterdir())
+    with serving() as (url, requests):
+        model = PropensityClassifier(judge=url, judge_model="tiny", judge_budget=40)
+        model.fit(table["text"], table["tags"].str.split("|"))
+        n_asked = len(requests)
+        model.fit(table["text"][::-1], table["tags"].str.split("|")[::-1])
+    assert 0 < n_asked == len(requests) and set(Path().iterdir()) == before
