@@ -242,3 +242,9 @@ def test_a_column_of_vectors_is_learned_from_beside_a_text_that_says_nothing():
     model = PropensityClassifier(random_state=0, sparse_output=False)
     predicted = model.fit(table(TRUTH, 0), TRUTH.astype(float)).predict(table(NEW_TRUTH, 1))
     assert (predicted == NEW_TRUTH).mean() > 0.97
+
+
+def test_a_reason_points_out_a_new_tags_name():
+    review = Review(TEXTS, WITHOUT_MUSIC, guide={"Music": ""}, random_state=0)
+    asked = review.ask(3, label="music")
+    assert set(asked["reason"]) == {'No other row has this tag. This one says "music".'}

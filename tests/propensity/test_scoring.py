@@ -1,5 +1,6 @@
 """The propensity method's fast parts against scikit-learn and plain loops."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -213,6 +214,7 @@ def test_no_scorer_in_use_sees_a_rows_own_labels(form, branch):
     y = rng.random((300, 1 if branch == "one label" else 6)) < 0.3
     cells = Cells(rng.random(y.shape).argsort(axis=1)[:, :4], 6) if branch == "shortlist" else None
     task = task_for(X, y, np.ones(300), cells)
+    task = replace(task, views=replace(task.views, vectors=rng.normal(size=(300, 200))))
     for fit in learner._own_scorers(task, is_grouped=False):
         for scorer, scores in fit(task):
             for kind in scores:

@@ -339,9 +339,10 @@ def _own_scorers(task: Task, is_grouped: bool) -> list[FitScorers]:
         cross_validated = [fit_networks, fit_linear]
         by_rows += [fit_forest] * (len(task.rows) <= _MOST_SPARSE_ROWS_FOR_TREES)
         if task.n_labels > 1:
-            by_rows += [fit_rules] + [fit_ridge] * suits_ridge(task)
-        if task.views.vectors is not None:
+            by_rows += [fit_rules] + [fit_ridge] * suits_ridge(task, task.views.weighted)
+        if (vectors := task.views.vectors) is not None:
             cross_validated += [partial(on_vectors, fit) for fit in (fit_networks, fit_linear)]
+            by_rows += [partial(on_vectors, fit_ridge)] * suits_ridge(task, vectors)
     elif task.n_labels > 1:
         cross_validated = [fit_networks]
         by_rows = [fit_forest, fit_rules, partial(fit_kernels, sharpness=_KERNELS)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...._core.arrays import Array
+from ...._core.arrays import Array, Matrix
 from ..._cells import Cells
 from .distances import Landmarks
 from .least_squares import TRIAL_ROWS, choose_penalty, fit_exactly, targets_of, without_own_labels
@@ -30,8 +30,8 @@ class Ridge:
         return (self.prior + views.linear @ self.weights)[None]
 
 
-def suits_ridge(task: Task) -> bool:
-    n_weights = task.views.weighted.shape[1] * task.n_labels
+def suits_ridge(task: Task, features: Matrix) -> bool:
+    n_weights = features.shape[1] * task.n_labels
     return len(task.rows) <= _MOST_ROWS and n_weights <= _MOST_WEIGHTS
 
 
