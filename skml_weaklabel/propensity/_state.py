@@ -76,7 +76,7 @@ STATE = StateFormat(
         "ridge": (Ridge, "prior weights"),
         "rules": (Rules, "hits trials prior"),
         "user's model": (UserModel, "models prior states"),
-        "on vectors": (OnVectors, "scorer centre unit"),
+        "on vectors": (OnVectors, "scorer centre unit rare"),
         "meaning": (Meaning, "mentions likeness weights lifts"),
         "mentions": (Mentions, "places shares weights"),
         "likeness": (Likeness, "columns centres directions means"),

@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import average_precision_score
+from sklearn.metrics.pairwise import cosine_similarity
 
 from skml_weaklabel import PropensityClassifier, Review
+from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.preprocessing import TableEncoder, fit_features
 from skml_weaklabel.propensity._cells import Cells
 from skml_weaklabel.propensity._meaning.mentions import Mentions, readable
@@ -248,3 +250,20 @@ def test_a_reason_points_out_a_new_tags_name():
     review = Review(TEXTS, WITHOUT_MUSIC, guide={"Music": ""}, random_state=0)
     asked = review.ask(3, label="music")
     assert set(asked["reason"]) == {'No other row has this tag. This one says "music".'}
+
+
+@pytest.mark.slow
+def test_a_model_file_does_not_point_at_the_vector_of_a_tags_only_row(tmp_path):
+    vectors = np.random.default_rng(0).normal(size=(400, 200))
+    table, y = pd.DataFrame({"text": TEXTS, "v": list(vectors)}), frame(TRUTH)
+    # Enough words for the features to stay sparse beside the vectors.
+    table["text"] += [f" {number % 197}q{number % 197} z{number % 191}z" for number in range(400)]
+    model = PropensityClassifier(random_state=0).fit(table, y.assign(once=np.arange(400) == 7))
+    save_model(model, tmp_path / "model.skml")
+
+    def likeness(own):
+        scorers = [getattr(each, "scorer", None) for each in own._learner.which_labels.scorers]
+        weights = [to_dense(each.weights)[:-1, -1] for each in scorers if hasattr(each, "weights")]
+        return cosine_similarity(weights, vectors[[7]]).max()
+
+    assert likeness(load_model(tmp_path / "model.skml")) < 0.1 < 0.7 < likeness(model)

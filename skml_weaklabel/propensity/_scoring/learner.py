@@ -29,7 +29,7 @@ from .scorers.ridge import fit_ridge, suits_ridge
 from .scorers.rules import fit_rules
 from .scorers.task import FitScorers, Scorer, Task, by_folds, deal_folds
 from .scorers.user_model import fit_user_model
-from .scorers.vectors import on_vectors
+from .scorers.vectors import OnVectors, on_vectors
 from .scorers.views import Scales, Views, fit_scales
 
 # With more labels than this, and too many cells, only a shortlist of each row's labels is scored.
@@ -96,7 +96,8 @@ class Committee:
 
     def without_rows(self) -> Self:
         scorers = [
-            own.without_rows() if isinstance(own, KernelRidge) else own for own in self.scorers
+            own.without_rows() if isinstance(own, KernelRidge | OnVectors) else own
+            for own in self.scorers
         ]
         return replace(self, scorers=scorers, earlier=self.earlier and self.earlier.without_rows())
 
