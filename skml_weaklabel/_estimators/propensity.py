@@ -11,7 +11,7 @@ from .._labels.hierarchy import HIERARCHY
 from .._labels.known import Labels
 from .._labels.merged_matrices import keep_guide, merged_answers, merged_probabilities
 from .._labels.merging import Merging
-from .._labels.names import keep_label_names
+from .._labels.names import keep_label_names, tag_rows
 from .._labels.reading import read_guided_labels
 from .._version import __version__
 from ..dataset import open_guide
@@ -36,6 +36,13 @@ class PropensityMixin:
         labels, merging = read_guided_labels(
             y, self.label_encoding, hierarchy=self.hierarchy, guide=open_guide(self.guide)
         )
+        is_as_wide = len(merging.names) == len(merging.old_names)
+        if is_as_wide and merging.moves_labels and tag_rows(y) is None:
+            raise ValueError(
+                "The guide merges some labels and adds as many, so the results would pass for the "
+                "columns of y, and be scored against the wrong ones. Pass y as lists of tags, or "
+                "give it a column of zeros for each new tag."
+            )
         self._take(fit_guided(ModelSettings(**settings), X, labels, merging, **arguments))
         keep_guide(self, merging)
         if self.encoder_ is None and hasattr(X, "columns"):

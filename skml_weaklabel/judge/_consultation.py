@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from .._core.progress import ProgressBar
 from .._labels.space import LabelSpace
 from ._address import origin
 from ._file import AnswerLog, Cell, file_in_the_cache
-from ._naming import keeping_its_name, name_of_callable, name_of_server
+from ._naming import model_name, saved_name
 from ._question import UNUSABLE, Question, Reply
 from ._replies import of_value
 from ._rows import TableRows, UnseenRows, digest, one_line, rows_of
@@ -51,7 +52,7 @@ class Consultation:
         if isinstance(judge, str):
             assert model is not None
             self._require_words(space)
-            self._server, self._name = Server(judge, model), name_of_server(judge, model)
+            self._server, self._name = Server(judge, model), saved_name(judge, model)
             # These answers may have been paid for, so they are kept even if nobody said where.
             file = file or file_in_the_cache(self._name)
         elif file is not None:
@@ -59,7 +60,7 @@ class Consultation:
                 raise ValueError(
                     "Saved answers are tied to each row's content, so judge_answers needs X."
                 )
-            self._name = name_of_callable(judge)
+            self._name = saved_name(judge, model_name(judge, model, Path(file).expanduser()))
         self._log = None if file is None else AnswerLog(file, self._name)
         self._replies: dict[Cell, Reply] = {} if self._log is None else self._log.read()
         self._from_file = set(self._replies)
@@ -143,11 +144,8 @@ class Consultation:
         with ProgressBar(desc="Judge", total=len(questions), disable=not self._verbose) as bar:
             if self._server is not None:
                 self._ask_server(self._server, questions, bar)
-            elif self._log is None:
-                self._ask_callable(questions, bar)
             else:
-                with keeping_its_name(self._judge, self._name):
-                    self._ask_callable(questions, bar)
+                self._ask_callable(questions, bar)
 
     def _ask_callable(self, questions: dict[Cell, Question], bar: ProgressBar) -> None:
         for cell, question in questions.items():

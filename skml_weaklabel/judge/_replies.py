@@ -9,8 +9,10 @@ import numpy as np
 
 from ._question import REFUSED, UNUSABLE, Reply
 
-# "No, it is not" is an answer, and "No idea" is none.
-_ANSWER = re.compile(r"[\W_]*(yes|no)[ \t]*(?:$|[\n\r.,;:!*_\"'`)\]<(\u2013\u2014]|- )", re.I)
+# "No, never" and "No it is not" are answers, and "No idea" is none.
+_ANSWER = re.compile(
+    r"[\W_]*(yes|no)[ \t]*(?:$|[\n\r.,;:!*_\"'`)\]<(\u2013\u2014]|- | (?:it|this|that|the)\b)", re.I
+)
 _THOUGHT_START, _THOUGHT_END = "<think>", "</think>"
 
 
@@ -36,6 +38,9 @@ def of_choice(choice: dict[str, Any]) -> Reply:
     """Read one choice of a chat completion."""
     if choice["message"].get("refusal") or choice.get("finish_reason") == "content_filter":
         return REFUSED
+    if not _content(choice).strip():
+        # That is the server's fault and not the row's, so it must not be saved.
+        raise ValueError("The reply is empty.")
     said = _of_words(_content(choice).rpartition(_THOUGHT_END)[2])
     if said is UNUSABLE:
         return said

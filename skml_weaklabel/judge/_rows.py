@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import MatrixLike
-from ..preprocessing import InputTable, as_texts
+from ..preprocessing import InputTable, as_texts, column_role
 
 MOST_CHARACTERS = 2000
 _WORDED_ROLES = ("text", "category")
@@ -21,6 +21,11 @@ class TableRows:
     def __init__(self, X: MatrixLike, roles: Mapping[str, Any], only_shown: bool) -> None:
         """With ``only_shown``, rows that read alike are copies, whatever their vectors are."""
         table = InputTable(X)
+        # Whatever a transformer makes of a column, a judge reads its cells.
+        roles = {
+            name: column_role(table.series(name)) if role == "transformed" else role
+            for name, role in roles.items()
+        }
         self.n_rows = table.n_rows
         self.has_words = any(role in _WORDED_ROLES for role in roles.values())
         self.shown = [name for name, role in roles.items() if role in _SHOWN_ROLES]

@@ -35,13 +35,6 @@ def check_judge(judge: Any, model: str | None, file: Any = None, budget: Any = N
                 with_options("A judge's URL needs `judge_model=`, the model's name on that server.")
             )
         import_extra("openai", "judge")
-    elif model is not None:
-        raise ValueError(
-            with_options(
-                "`judge_model=` names a model on a server. Give that server's URL as `judge=`, or "
-                "leave the name out."
-            )
-        )
     elif judge is None and (stray := [name for name in given if given[name] is not None]):
         raise ValueError(
             with_options(f"`{stray[0]}=` does nothing without `judge=`. Give both, or neither.")

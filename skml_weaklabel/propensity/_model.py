@@ -25,7 +25,7 @@ from ._deciding.predictor import Prediction
 from ._inputs import check_probabilities, read_features
 from ._judging.consulting import of_the_judge, with_opinions
 from ._learning import Learning, Rows
-from ._recording.account import MANY_UNTAGGED, assumptions, of_unmeasured_tags
+from ._recording.account import MANY_UNTAGGED, assumptions, of_unguessed_tags, of_unmeasured_tags
 from ._recording.stated import check_stated
 from ._scoring.learner import Learner, calibrate
 from ._settings import ModelSettings
@@ -157,7 +157,8 @@ class Model:
         posterior = self.posterior
         said = assumptions(posterior.recording, posterior.interval, posterior.refutes_markers)
         said += of_unmeasured_tags(posterior.space, posterior.measure.sample.unshown_labels)
-        return said + of_the_judge(posterior)
+        said += of_unguessed_tags(posterior.space, posterior.only_suggested)
+        return said + of_the_judge(posterior, self.settings.judge_budget)
 
     @property
     def is_unsure_of_untagged_rows(self) -> bool:

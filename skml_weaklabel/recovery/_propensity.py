@@ -64,7 +64,7 @@ class PropensityRecoverer(PropensityMixin, BaseRecoverer):
         A model to ask about doubtful cells: a function of a ``Question``, or the URL of an
         OpenAI-compatible server. It counts as far as it agrees with people.
     judge_model : str, optional
-        The name of the model on that server.
+        The name of the model on that server, or that under which a function's answers are saved.
     judge_budget : int, optional
         The most cells that the judge is asked about, saved answers included. By default 1,000.
     judge_answers : path, optional

@@ -71,6 +71,10 @@ class Reasons:
         carriers = self._tags.rows_with(label)
         is_recorded = row in carriers
         carriers = carriers[carriers != row]
+        if not is_recorded and (above := self.labels.space.ancestors) is not None:
+            own = stored_in(self.labels.positives, row)
+            if len(children := own[above[own, label].toarray().ravel() > 0]):
+                return f"It follows from this row's being {self._tagged(children[0])}."
         if not len(carriers):
             named = " and ".join(f'"{self._terms[word][1]}"' for word in self._named(row, label))
             return "No other row has this tag." + (f" This one says {named}." if named else "")

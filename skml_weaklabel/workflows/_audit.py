@@ -179,6 +179,7 @@ def report(session: Session, result: AuditResult, target: Path, top: int) -> str
         labels = labels.sort_values(["recorded", "label"], ascending=[False, True])
     n_checked_rows, n_single_answers = count_answers(session.answers)
     n_rows_to_check = next(iter(result.rows_needed.values()), _FIRST_SAMPLE)
+    n_recorded, rate = int((data.y == 1).sum()), review.missing_rate_
     return render_template(
         __package__,
         "audit.html",
@@ -189,11 +190,11 @@ def report(session: Session, result: AuditResult, target: Path, top: int) -> str
         has_identifiers=data.row_ids is not None,
         n_rows=data.y.shape[0],
         n_labels=len(result.by_label),
-        n_missing=result.by_label["missing"].sum(),
-        n_recorded=int((data.y == 1).sum()),
+        n_missing=n_recorded * rate / (1 - rate),
+        n_recorded=n_recorded,
         n_checked_rows=n_checked_rows,
         n_single_answers=n_single_answers,
-        rate=review.missing_rate_,
+        rate=rate,
         interval=review.missing_rate_interval_,
         has_rate=has_rate,
         assumptions=[for_shell(each, vars(settings)) for each in session.model.assumptions],

@@ -98,6 +98,8 @@ def _options(session: Session) -> dict[str, Any]:
     defaults = {each.name: each.default for each in settings} | {"label_location": "end"}
     given = session.reading | {each.name: getattr(session.settings, each.name) for each in settings}
     del given["answers"]
+    if callable(given["judge"]):
+        del given["judge_model"]
     # A command chooses sparse labels by itself only where the result is the same.
     if given["sparse_labels"] in ("auto", False):
         del given["sparse_labels"]

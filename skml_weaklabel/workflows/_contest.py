@@ -13,7 +13,8 @@ from .._core.arrays import Array, Sparse, ones_at, take_rows
 from .._core.messages import first_few, with_options
 from .._core.progress import ProgressBar
 from .._labels.guide import Guide
-from .._labels.hierarchy import raise_parents
+from .._labels.hierarchy import ancestors, raise_parents
+from .._labels.merging import Merging
 from .._labels.tags import tag_key, tag_matrix
 from ..dataset import Layout
 from ._tagger import Tagger
@@ -74,13 +75,17 @@ class Contest:
         guide: Guide,
     ) -> Self:
         own_names = [list(map(guide.tag_of, entrant.names_in(truth))) for entrant in entrants]
-        names = _all_names(truth.names, own_names)
+        merging = Merging.of(guide, _all_names(truth.names, own_names))
+        names = merging.names
         # Each has a 1 at (a label of the file or of a model, its column here).
         of_file, *of_models = (_places(own, names) for own in (truth.names, *own_names))
         relevant = raise_parents(truth.relevant[rows], truth.ancestors) @ of_file
         for entrant, places in zip(entrants, of_models, strict=True):
             if (above := entrant.tagger._ancestors) is not None:
                 relevant = raise_parents(relevant, places.T @ above @ places)
+        if guide:
+            above = ancestors(merging.hierarchy(None), names, len(names))
+            relevant = raise_parents(relevant, above)
         relevant = ones_at(relevant > 0)
         unknown = ones_at(truth.unknown[rows] @ of_file > relevant)
 

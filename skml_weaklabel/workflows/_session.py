@@ -35,6 +35,7 @@ from ..dataset import (
     load_sample,
     open_guide,
 )
+from ..judge import model_name
 from ..propensity import Model, ModelSettings, Rows
 from ..review import Review, review_of
 from ._answers.files import AnsweredRows, answers_of, count_answers, read_file
@@ -87,6 +88,11 @@ class Session:
             )
             raise ValueError(f"{self.file} is the data, and no file of answers. " + advice)
         self.judges_file = judges_file(self.settings, [self.file, *self.answer_files])
+        if self.judges_file is not None:
+            # Settled once, since a review goes on in further sessions.
+            name = model_name(self.settings.judge, self.settings.judge_model, self.judges_file)
+            self.settings = replace(self.settings, judge_model=name)
+            self.options = options | {"judge_model": name}
 
     def protect_inputs(self, output: Path) -> None:
         """Refuse an output that would replace anything that is read besides the data file."""

@@ -40,7 +40,7 @@ class Settings:
     judge : str or callable, optional
         A model to ask about doubtful cells: the URL of an OpenAI-compatible server, or a function.
     judge_model : str, optional
-        The name of the model on that server.
+        The name of the model on that server, or that under which a function's answers are saved.
     judge_budget : int, optional
         The most cells that the judge is asked about, saved answers included. By default 1,000.
     judge_answers : path, optional

@@ -46,7 +46,7 @@ def test_other_estimators_follow_the_guides_columns_or_refuse_them(rows):
     expected = np.column_stack([np.zeros(90), old["b"], old[["a", "c"]].max(axis=1), np.zeros(90)])
     assert (predicted == expected).mean(axis=0).min() > 0.75
     with pytest.raises(ValueError, match="guide merges or adds labels"):
-        WeakLabelClassifier(recoverer=PropensityRecoverer(guide=guide)).fit(X, old)
+        WeakLabelClassifier(recoverer=PropensityRecoverer(guide=GUIDE)).fit(X, old)
 
 
 def test_a_model_file_keeps_the_guide_and_not_its_path(rows, tmp_path):
@@ -88,3 +88,12 @@ def test_a_column_of_the_old_tags_is_no_feature(rows):
     guide = {name: {"aliases": f"old {name}"} for name in old}
     model = PropensityClassifier(guide=guide, random_state=0).fit(table, tags)
     assert model.encoder_.roles_["tags"] == "ignored"
+
+
+def test_results_that_would_pass_for_the_columns_of_y_are_refused():
+    y = pd.DataFrame(np.eye(3).repeat(4, axis=0), columns=["cat", "dog", "sea"])
+    model = PropensityClassifier(guide={"cat": {"aliases": ["dog"]}, "war": ""})
+    with pytest.raises(ValueError, match="scored against the wrong ones"):
+        model.fit(np.arange(12.0)[:, None], y)
+    model.fit(np.arange(12.0)[:, None], y.assign(war=0.0))
+    assert model.label_names_in_.tolist() == ["cat", "sea", "war"]

@@ -24,7 +24,7 @@ def consult(judge, file=None, X=TEXTS, roles=None, tags=TAGS, descriptions=None,
     )
     space = LabelSpace(2 if tags is None else len(tags), names, descriptions=descriptions)
     roles = roles or ({"text": "text"} if isinstance(X, list) and isinstance(X[0], str) else None)
-    return Consultation(judge, model if isinstance(judge, str) else None, file, X, roles, space)
+    return Consultation(judge, model, file, X, roles, space)
 
 
 class Request(NamedTuple):

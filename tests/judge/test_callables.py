@@ -2,8 +2,6 @@
 
 import subprocess
 import sys
-import threading
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,7 @@ from scipy import sparse
 
 from skml_weaklabel.judge import Question, check_judge
 
-from .helpers import LABELS, ROWS, consult
+from .helpers import consult
 
 
 @pytest.mark.parametrize(
@@ -69,68 +67,28 @@ def test_without_x_the_answers_belong_to_positions():
 
 
 def test_settings_that_would_do_nothing_are_refused(tmp_path):
-    with pytest.raises(ValueError, match="names a model on a server"):
-        check_judge(print, "tiny")
+    with pytest.raises(ValueError, match="judge_model= does nothing"):
+        check_judge(None, "tiny")
     with pytest.raises(ValueError, match="judge_budget= does nothing"):
         check_judge(None, None, budget=5)
     with pytest.raises(ValueError, match="needs X"):
         consult(print, tmp_path / "j.csv", X=None)
 
 
-def closure(value):
-    return lambda question: value[0]
+def test_only_the_user_can_say_that_a_function_is_the_one_whose_answers_are_saved(tmp_path):
+    file = tmp_path / "j.csv"
+    consult(lambda question: 0.25, file, model=None).ask([0], [0])
+    with pytest.raises(ValueError, match="pass judge_model='<lambda>'"):
+        consult(lambda question: 0.75, file, model=None)
+    for name, expected in {"<lambda>": 0.25, "=second": 0.75}.items():
+        assert consult(lambda question: 0.75, file, model=name).ask([0], [0]) == [expected]
 
 
-def constant(question, value):
-    return value
-
-
-def with_global(value):
-    return eval("lambda question: [level for _ in 'x'][0]", {"level": value})
-
-
-class Counting:
-    def __init__(self, value):
-        self.value, self.calls, self.lock = value, 0, threading.Lock()
-
-    def __call__(self, question):
-        self.calls += 1
-        return self.value
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda value: eval(f"lambda question: {value}"),
-        lambda value: closure([value]),
-        lambda value: closure({0: value}),
-        lambda value: closure(np.full(5000, value)),
-        lambda value: closure(pd.Series([value])),
-        lambda value: partial(constant, value=value),
-        lambda value: lambda question, own=value: own,
-        lambda value: Counting(value).__call__,
-        with_global,
-        Counting,
-    ],
-)
-def test_different_callables_share_no_answers(tmp_path, make):
-    for value in (0.25, 0.75):
-        assert consult(make(value), tmp_path / "j.csv").ask([0], [0]) == [value]
-    assert consult(make(0.25), tmp_path / "j.csv").saved()[2].tolist() == [0.25]
-
-
-def test_a_callable_that_counts_its_calls_stays_the_same_judge(tmp_path):
-    judge = Counting(0.25)
-    for end in (3, 5, 8):
-        consult(judge, tmp_path / "j.csv").ask(ROWS[:end], LABELS[:end])
-    assert judge.calls == 8
-
-
-def test_a_stated_name_outlasts_a_change(tmp_path):
-    first, second = Counting(0.25), Counting(0.75)
-    first.judge_name = second.judge_name = "=mine"
-    consult(first, tmp_path / "j.csv").ask([0], [0])
-    assert consult(second, tmp_path / "j.csv").ask([0], [0]) == [0.25]
+def test_it_reads_a_column_that_has_a_transformer():
+    X = pd.DataFrame({"text": ["a jam", "no toner"], "way": ["mail", "call"]})
+    asked = []
+    consult(asked.append, X=X, roles={"text": "transformed", "way": "category"}).ask([1], [0])
+    assert asked[0].text == "text: no toner\nway: call"
 
 
 KILLED_AT_THE_THIRD_ROW = """

@@ -93,7 +93,7 @@ def test_no_result_holds_a_callable(table):
     asked = []
     settings = {"judge": lambda question: asked.append(question) or 1, "judge_budget": 100}
     result = audit("tickets.csv", **settings)
-    train("tickets.csv", "a.skml", **settings)
+    train("tickets.csv", "a.skml", judge_model="<lambda>", **settings)
     model = PropensityClassifier(**settings).fit(table["text"], table["tags"].str.split("|"))
     save_model(model, "b.skml")
     assert asked and model.judge is settings["judge"]

@@ -27,7 +27,7 @@ def file(tmp_path):
 
 
 def test_it_is_a_table_marked_as_model_labelled(tmp_path):
-    consult(by_length, tmp_path / "j.csv", tags=['=1+1,\n"x"', "é"]).ask([0, 3], [0, 1])
+    consult(by_length, tmp_path / "j.csv", tags=['=1+1,\n"x"', "é"], model=None).ask([0, 3], [0, 1])
     table = pd.read_csv(tmp_path / "j.csv")
     assert table["model_labelled_by"].str.startswith("by_length #").all()
     assert table[["tag", "reply"]].to_numpy().tolist() == [

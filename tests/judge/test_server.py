@@ -39,6 +39,8 @@ def test_a_server_is_asked_each_question_once(tmp_path, capsys):
         (completion("yes", {"yes": 0.8, "The": 0.02}), 0.8 / 0.82),
         (completion("**Yes**, it does"), 1),
         (completion("No."), 0),
+        (completion("Yes it does apply"), 1),
+        (completion("No the tag does not"), 0),
         (completion("<think>Yes, or not?</think>\nNo", {"<think>": 0.9, "Yes": 0.1}), 0),
         (completion("No idea", {"No": 0.9, "Yes": 0.1}), NAN),
         (completion("Maybe", {"Maybe": 0.9, "Yes": 0.1}), NAN),
@@ -142,6 +144,7 @@ def test_a_failure_is_counted_and_asked_again_by_the_next_run(tmp_path):
     [
         (failure(401), ValueError, "SKML_WEAKLABEL_JUDGE_KEY"),
         (failure(403), ValueError, "SKML_WEAKLABEL_JUDGE_KEY"),
+        (completion(""), ValueError, "no chat completion"),
         (failure(404, "No such model."), ValueError, "No such model.*judge_model"),
         (failure(400, "No such model."), ValueError, "No such model.*judge_model"),
         (failure(429), ConnectionError, "quota"),

@@ -11,7 +11,7 @@ from skml_weaklabel._labels.guide_table import as_guide
 from skml_weaklabel._labels.merging import Merging
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, FileLabels, load, prepare_copy, save
-from skml_weaklabel.workflows import describe, evaluate, predict, recover, suggest, train
+from skml_weaklabel.workflows import audit, describe, evaluate, predict, recover, suggest, train
 from skml_weaklabel.workflows._session import Session
 
 from ..browser import in_browser, press, ready, ticked, visit
@@ -183,3 +183,20 @@ def test_the_page_shows_descriptions_as_text_and_finds_an_alias(laptop):
     download.value.save_as("saved.csv")
     answers = Session("data.csv", {"guide": "guide.csv", "answers": "saved.csv"}).answers
     assert answers.yes[row, 0] == answers.yes[row, 3] == 1
+
+
+@pytest.mark.slow
+def test_a_new_parent_is_counted_explained_and_missed_by_an_older_model():
+    Path("parents.csv").write_text("tag,parent,description\ncat,alive,\ndog,alive,\nship,,at sea\n")
+    n_implied = pd.read_csv("data.csv")["tags"].str.contains("cat|dog").sum()
+    result = audit("data.csv", "audit.html", guide="parents.csv", missing_rate=0.01)
+    assert result.by_label.set_index("label")["missing"]["alive"] == pytest.approx(n_implied, abs=3)
+    assert result.missing["reason"][0].startswith("It follows from this row's being tagged")
+    assert "That is about 2 missing tags" in Path("audit.html").read_text("utf-8")
+    assert "until a person gives them: 'ship'." in result.review.summary()
+
+    train("data.csv", "old.skml")
+    stories(40, 1).to_csv("test.csv", index=False)
+    by_tag = evaluate("old.skml", "test.csv", guide="parents.csv").by_tag
+    assert by_tag["support"]["alive"] == stories(40, 1)["tags"].str.contains("cat|dog").sum()
+    assert by_tag["recall"]["alive"] == 0

@@ -12,7 +12,8 @@ from scipy.optimize import brentq
 from scipy.special import expit
 from sklearn.preprocessing import normalize
 
-from ..._core.arrays import Array, Matrix, to_dense
+from ..._core.arrays import Array, Matrix, Sparse, to_dense
+from ..._labels.hierarchy import raise_parents
 from ...preprocessing import Features
 from .._logistic import fit_logistic, safe_logit
 from .._recording.recording import Recording
@@ -37,7 +38,9 @@ class NewLabels:
         recording = self.recording
         if recording.cells.is_shortlist or recording.training.features is None:
             return np.zeros(0, dtype=int)
-        is_empty = recording.labels.positives.getnnz(axis=0) == 0
+        # A parent follows from its children.
+        implied = raise_parents(recording.labels.positives, recording.labels.space.ancestors)
+        is_empty = Sparse(implied).getnnz(axis=0) == 0
         return np.flatnonzero(is_empty & recording.unknown.any(axis=0))
 
     def relevance(self, label: int, own: Array, said: Array, is_evidence: Array) -> Array:

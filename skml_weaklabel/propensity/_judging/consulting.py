@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._core.arrays import Array
-from ..._core.messages import Message
+from ..._core.messages import Message, with_options
 from ...judge import Consultation
 from .._answers.posterior import Posterior
 from .._cells import best_cells
@@ -50,7 +50,7 @@ def with_opinions(posterior: Posterior, judge: Consultation, budget: int | None)
     return posterior.with_opinions(saved)
 
 
-def of_the_judge(posterior: Posterior) -> list[Message]:
+def of_the_judge(posterior: Posterior, budget: int | None) -> list[Message]:
     """Say how far the judge counts, and why."""
     if (weighing := posterior.weighing) is None:
         return []
@@ -66,7 +66,9 @@ def of_the_judge(posterior: Posterior) -> list[Message]:
         effect = "Until a sample is checked, it may change which tags are added, but not how many."
     else:
         effect = "It helps to tell which tags are missing, but has no say in how many."
-    return [Message(f"{sentence}. {effect}")]
+    is_spent = len(weighing.opinions.row) >= (USUAL_BUDGET if budget is None else budget)
+    advice = with_options(" Its budget is spent: to ask about more, raise `judge_budget=`.")
+    return [f"{sentence}. {effect}" + advice if is_spent else Message(f"{sentence}. {effect}")]
 
 
 def _most_doubtful(posterior: Posterior, is_free: Array, count: int) -> Array:

@@ -53,9 +53,24 @@ def assumptions(
 def of_unmeasured_tags(space: LabelSpace, labels: Array) -> list[Message]:
     if not len(labels):
         return []
-    names = first_few(list(map(repr, space.names_or_numbers[labels].tolist())), 5)
+    names = _named(space, labels)
     said = f"The interval leaves out the tags that may be newer than the sample: {names}."
     return [Message(f"{said} To measure them, check some more rows.")]
+
+
+def of_unguessed_tags(space: LabelSpace, only_suggested: Array) -> list[Message]:
+    said = []
+    if len(only_suggested):
+        names = _named(space, only_suggested)
+        said.append(f"Tags on no row are only suggested, until a person gives them: {names}.")
+    if space.barred is not None:
+        names = _named(space, space.barred)
+        said.append(f"Never guessed, and so no part of a tagger's figures: {names}.")
+    return list(map(Message, said))
+
+
+def _named(space: LabelSpace, labels: Array) -> str:
+    return first_few(list(map(repr, space.names_or_numbers[labels].tolist())), 5)
 
 
 def _of_missing_tags(recording: Recording) -> Message:
