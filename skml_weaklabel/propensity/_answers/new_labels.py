@@ -50,7 +50,7 @@ class NewLabels:
         """
         is_counted = self.recording.training.weights > 0
         said = said * is_counted
-        has_yes, guess = (said > 0).any(), self._by_meaning(label)
+        has_yes, guess = (said > 0).any(), self._guesses.get(label)
         if guess is None and not has_yes:
             return own
         if guess is None:
@@ -67,12 +67,17 @@ class NewLabels:
         most = expit(before[is_open]).sum()
         return expit(margins + min(_shift_to(most, margins[is_open]), 0))
 
-    def _by_meaning(self, label: int) -> Array | None:
-        evidence = self.recording.scores.evidence
-        if evidence is None or not evidence[:, :, label].any():
-            return None
-        margins = evidence[:, :, label].sum(axis=0, dtype=float)
-        return expit(margins + _shift_to(self._usual_rate * len(margins), margins))
+    @cached_property
+    def _guesses(self) -> dict[int, Array]:
+        """The probabilities by meaning alone, for each label whose meaning says anything."""
+        if (evidence := self.recording.scores.evidence) is None:
+            return {}
+        margins = evidence[..., self.labels].sum(axis=0, dtype=float).T
+        return {
+            label: expit(own + _shift_to(self._usual_rate * len(own), own))
+            for label, own in zip(self.labels, margins, strict=True)
+            if own.any()
+        }
 
     def _taught(self, before: Array, said: Array) -> Array:
         """Return what the answers add to each row's log odds."""

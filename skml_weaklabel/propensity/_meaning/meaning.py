@@ -16,7 +16,7 @@ from .._cells import Cells, by_blocks
 from .._logistic import fit_logistic, quick_expit, safe_logit, sample_cells
 from .._training import Training
 from .likeness import Likeness
-from .mentions import KINDS, Mentions, readable
+from .mentions import BLOCK_ROWS, KINDS, Mentions, readable
 
 # In log odds: what each kind of mention, and then likeness, is worth until the tags show more.
 _USUAL_WEIGHTS = np.array([1.5, 2.0, 2.0, 0.5])
@@ -28,7 +28,6 @@ _LEAST_SHARE = 0.1
 # The scorers know most of it already, so little is expected of what the meaning adds to them.
 _LIFT_PENALTY = 25.0
 _FREE = 1e-2
-_BLOCK_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ class Meaning:
     def evidence(self, X: Matrix, cells: Cells) -> Array:
         """Return log odds of the shape (2, rows, width): by mentions, and by likeness."""
         found = np.zeros((2, X.shape[0], cells.width), dtype=np.float32)
-        for rows in row_blocks(X.shape[0], _BLOCK_ROWS):
-            clues = self.clues(X[rows] if X.shape[0] > _BLOCK_ROWS else X, cells.of_rows(rows))
+        for rows in row_blocks(X.shape[0], BLOCK_ROWS):
+            clues = self.clues(X[rows] if X.shape[0] > BLOCK_ROWS else X, cells.of_rows(rows))
             *by_mentions, found[1, rows] = map(np.multiply, self.weights, clues)
             found[0, rows] = sum(by_mentions)
         return found
@@ -120,7 +119,7 @@ def _texts(space: LabelSpace) -> tuple[list[str], list[str]]:
 def _clues_at(meaning: Meaning, X: Matrix, cells: Cells, rows: Array, places: Array) -> Array:
     """Return a row of clues for each of some cells, which come in the order of their rows."""
     found = []
-    for block in row_blocks(X.shape[0], _BLOCK_ROWS):
+    for block in row_blocks(X.shape[0], BLOCK_ROWS):
         own = slice(*np.searchsorted(rows, [block.start, block.stop]))
         clues = meaning.clues(X[block], cells.of_rows(block))
         found.append(

@@ -1,6 +1,7 @@
 """How much of a tag's name and description a row's text holds, in any language."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -9,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Array, Matrix, Sparse, to_dense
+from ..._core.parallel import row_blocks
 from ...preprocessing import Features, words_in
 from .._cells import Cells
 
@@ -20,6 +22,9 @@ _PIECE_LENGTH = 4
 _EXACT_SHARE = 0.2
 # Unrelated words often share a piece or two, so only what passes this counts.
 _BY_CHANCE = 0.3
+_MOST_WORDS_WITH_A_PIECE = 50
+#: So many rows are read at once, which bounds the memory.
+BLOCK_ROWS = 2000
 #: In the order of ``Mentions.weights``.
 KINDS = ("any word of the name", "the whole name", "words of the description")
 
@@ -40,10 +45,11 @@ class Mentions:
         """Return None if no row holds anything of them. ``X`` is the features as one matrix."""
         of_names, of_descriptions = (list(map(_words, texts)) for texts in (names, descriptions))
         words = list(dict.fromkeys(word for own in of_names + of_descriptions for word in own))
-        shares = [_shares_of_terms(word) for word in words]
+        shares = _without_common_pieces([_shares_of_terms(word) for word in words])
         terms = list(dict.fromkeys(term for own in shares for term in own))
         unweighted = cls(_places(features, terms), _matrix(shares, terms).T.tocsr(), [])
-        n_rows_with = np.ravel(unweighted._coverage(X).sum(axis=0))
+        blocks = row_blocks(X.shape[0], BLOCK_ROWS)
+        n_rows_with = np.ravel(sum(unweighted._coverage(X[rows]).sum(axis=0) for rows in blocks))
         if not n_rows_with.any():
             return None
         rarity = np.log((X.shape[0] + 1) / (n_rows_with + 1)) / np.log(X.shape[0] + 1)
@@ -102,6 +108,16 @@ def _shares_of_terms(word: tuple[str, ...]) -> dict[Term, float]:
         return {("words", word[0]): 1.0}
     whole = {("words", word[0]): _EXACT_SHARE}
     return dict.fromkeys(pieces, (1 - _EXACT_SHARE) / len(pieces)) | whole
+
+
+def _without_common_pieces(shares: list[dict[Term, float]]) -> list[dict[Term, float]]:
+    """Drop pieces such as " lib", which would tie every row to thousands of tags."""
+    n_words = Counter(term for own in shares for term in own)
+    kept = [
+        {term: share for term, share in own.items() if n_words[term] <= _MOST_WORDS_WITH_A_PIECE}
+        for own in shares
+    ]
+    return [{term: share / sum(own.values()) for term, share in own.items()} for own in kept]
 
 
 def _places(features: Features, terms: list[Term]) -> Sparse:
