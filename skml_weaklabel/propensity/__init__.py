@@ -8,6 +8,7 @@ from ._answers.posterior import Posterior
 from ._answers.questions import (
     cells_needed,
     choose_cells,
+    choose_cells_of,
     choose_rows,
     rows_by_mistake_in,
     rows_by_mistakes,

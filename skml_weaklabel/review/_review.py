@@ -31,6 +31,7 @@ from ..propensity import (
     best_cells,
     cells_needed,
     choose_cells,
+    choose_cells_of,
     choose_rows,
     rows_needed,
     suggested_labels,
@@ -284,7 +285,7 @@ class Review:
             if aim == "measure":
                 raise ValueError("A sample must be free to fall on every label. Leave out label.")
             column = label_number(label, self._posterior.recording.labels, self._guide)
-            aim, is_passed = "fix", is_passed | (self._posterior.recording.cells.labels != column)
+            return self._table(choose_cells_of(self._posterior, column, n, is_passed))
         progress = [self.n_answers_, len(self._skipped.row)]
         # The same questions come up until something is told.
         rng = np.random.default_rng([self._posterior.recording.seed, 5, *progress])

@@ -267,3 +267,9 @@ def test_a_model_file_does_not_point_at_the_vector_of_a_tags_only_row(tmp_path):
         return cosine_similarity(weights, vectors[[7]]).max()
 
     assert likeness(load_model(tmp_path / "model.skml")) < 0.1 < 0.7 < likeness(model)
+
+
+def test_what_very_many_names_share_ties_no_row_to_them():
+    names = [f"lib{first}{second}-dev" for first in "bcdfghjk" for second in "aeioulmn"]
+    found, *_ = mentions(["libraries for dev work", "the libba files", "other"], names)
+    assert not found[0].any() and np.flatnonzero(found[1] > 0.5).tolist() == [0]

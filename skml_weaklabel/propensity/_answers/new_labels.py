@@ -21,6 +21,8 @@ from .._scoring.scorers.views import weighted_view
 
 # A new label is expected to be as common as the recorded one at this quantile.
 _USUAL_QUANTILE = 0.1
+# Names differ in how much they tell, so a new one gets only this share of the usual weight.
+_TRUST_IN_MEANING = 0.6
 # Prior variances in log odds: of the label's level, of the share of its first guess that holds,
 # and of what a row's vectors and its other features add.
 _OF_LEVEL, _OF_GUESS, _OF_VECTORS, _OF_FEATURES = 1.0, 0.1, 24.0, 48.0
@@ -43,10 +45,12 @@ class NewLabels:
         is_empty = Sparse(implied).getnnz(axis=0) == 0
         return np.flatnonzero(is_empty & recording.unknown.any(axis=0))
 
-    def relevance(self, label: int, own: Array, said: Array, is_evidence: Array) -> Array:
+    def relevance(
+        self, label: int, own: Array, said: Array, is_sampled: Array, is_asked: Array
+    ) -> Array:
         """Return a label's probability for each row, or ``own`` if nothing more is known.
 
-        ``said`` holds its answers, and ``is_evidence`` marks those that speak for other cells.
+        ``said`` holds its answers, and the masks say how they were chosen.
         """
         is_counted = self.recording.training.weights > 0
         said = said * is_counted
@@ -57,22 +61,24 @@ class NewLabels:
             guess = np.full(len(own), self._usual_rate)
         # Only a learner that has seen a yes can know anything of the label.
         before = safe_logit(guess + has_yes * (1 - guess) * own).clip(max=4)
-        margins = before + self._taught(before, said) if has_yes else before
-        if (is_evidence := is_evidence & is_counted).any():
-            ones, outcome = np.ones((is_evidence.sum(), 1)), said[is_evidence] > 0
-            margins += fit_logistic(ones, outcome, ones[:, 0], margins[is_evidence], 1 / _OF_LEVEL)
-            return expit(margins)
-        # Volunteers show where the label belongs, but not that it is any commoner.
-        is_open = said == 0
-        most = expit(before[is_open]).sum()
-        return expit(margins + min(_shift_to(most, margins[is_open]), 0))
+        lifts = self._taught(before, said) if has_yes else np.zeros(len(before))
+        # Answers about likely rows do not make the label any likelier in an ordinary one.
+        margins = before + lifts - max(np.median(lifts), 0)
+        if (is_sampled := is_sampled & is_counted).any():
+            ones, outcome = np.ones((is_sampled.sum(), 1)), said[is_sampled] > 0
+            margins += fit_logistic(ones, outcome, ones[:, 0], margins[is_sampled], 1 / _OF_LEVEL)
+        elif not is_asked.any():
+            # Volunteers show where the label belongs, but not that it is any commoner.
+            is_open = said == 0
+            margins += min(_shift_to(expit(before[is_open]).sum(), margins[is_open]), 0)
+        return expit(margins)
 
     @cached_property
     def _guesses(self) -> dict[int, Array]:
         """The probabilities by meaning alone, for each label whose meaning says anything."""
         if (evidence := self.recording.scores.evidence) is None:
             return {}
-        margins = evidence[..., self.labels].sum(axis=0, dtype=float).T
+        margins = _TRUST_IN_MEANING * evidence[..., self.labels].sum(axis=0, dtype=float).T
         return {
             label: expit(own + _shift_to(self._usual_rate * len(own), own))
             for label, own in zip(self.labels, margins, strict=True)

@@ -199,8 +199,8 @@ class Posterior:
             _, is_sampled, is_asked = self._kinds_of_answer
             said = np.where(self.recording.unknown | (self.said != 0), self.said, -1)
             for label in labels:
-                is_evidence = is_sampled[:, label] | is_asked[:, label]
-                own = self.new_labels.relevance(label, found[:, label], said[:, label], is_evidence)
+                columns = (each[:, label] for each in (found, said, is_sampled, is_asked))
+                own = self.new_labels.relevance(label, *columns)
                 found[:, label] = own * self.recording.unknown[:, label]
         if self.weighing is None:
             return found

@@ -81,8 +81,22 @@ def rows_by_mistake_in(posterior: Posterior, label: int) -> Array:
     is_label = recording.cells.labels == label
     cells = rows, is_label.argmax(axis=1)
     is_free = (posterior.said[cells] == 0) & (recording.unknown[cells] | recording.positive[cells])
-    order = np.argsort(-_mistakes(posterior, cells), kind="stable")
+    mistakes = _mistakes(posterior, cells)
+    if label in posterior.new_labels.labels and posterior.is_seen[label]:
+        # Such a label is added wherever it is likely, so the mistakes lie where that is in doubt.
+        mistakes = np.minimum(mistakes, 1 - mistakes)
+    order = np.argsort(-mistakes, kind="stable")
     return order[(is_free & is_label.any(axis=1))[order]]
+
+
+def choose_cells_of(posterior: Posterior, label: int, n: int, is_passed: Array) -> Answers:
+    """Return at most ``n`` cells of one label that are not ``is_passed``, as blank lines."""
+    rows, answers = rows_by_mistake_in(posterior, label), posterior.answers
+    is_skipped = (is_passed & (posterior.recording.cells.labels == label)).any(axis=1)
+    rows = rows[~is_skipped[rows]][:n]
+    return Answers.of_cells(
+        answers.shape, rows, label, BLANK, chosen=ASKED, round=answers.last_round + 1
+    )
 
 
 def suggested_labels(posterior: Posterior, row: int, count: int) -> Array:

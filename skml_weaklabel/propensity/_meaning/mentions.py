@@ -22,7 +22,9 @@ _PIECE_LENGTH = 4
 _EXACT_SHARE = 0.2
 # Unrelated words often share a piece or two, so only what passes this counts.
 _BY_CHANCE = 0.3
-_MOST_WORDS_WITH_A_PIECE = 50
+# A piece that more words have, such as " lib", or a word that more labels have, would only tie
+# every row to thousands of tags.
+_MOST_SHARERS = 50
 #: So many rows are read at once, which bounds the memory.
 BLOCK_ROWS = 2000
 #: In the order of ``Mentions.weights``.
@@ -111,10 +113,9 @@ def _shares_of_terms(word: tuple[str, ...]) -> dict[Term, float]:
 
 
 def _without_common_pieces(shares: list[dict[Term, float]]) -> list[dict[Term, float]]:
-    """Drop pieces such as " lib", which would tie every row to thousands of tags."""
     n_words = Counter(term for own in shares for term in own)
     kept = [
-        {term: share for term, share in own.items() if n_words[term] <= _MOST_WORDS_WITH_A_PIECE}
+        {term: share for term, share in own.items() if n_words[term] <= _MOST_SHARERS}
         for own in shares
     ]
     return [{term: share / sum(own.values()) for term, share in own.items()} for own in kept]
@@ -143,6 +144,7 @@ def _by_rarity(has_word: Sparse, among_rows: Array) -> Sparse:
     """Weigh each label's words. One that many rows or many labels have tells little."""
     n_labels, n_with_word = has_word.shape[0], np.maximum(has_word.getnnz(axis=0), 1)
     among_labels = np.log1p(n_labels / n_with_word) / np.log1p(n_labels)
+    among_labels[n_with_word > _MOST_SHARERS] = 0
     return Sparse(has_word @ sparse.diags((among_rows * among_labels).astype(np.float32)))
 
 
