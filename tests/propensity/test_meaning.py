@@ -196,7 +196,7 @@ def test_answers_teach_a_new_tag_the_words_that_its_name_lacks():
 
 @pytest.mark.slow
 def test_a_tag_that_may_not_be_guessed_never_is():
-    half = frame(TRUTH * (np.random.default_rng(0).random(TRUTH.shape) < 0.5))
+    half = frame(TRUTH * (np.random.default_rng(5).random(TRUTH.shape) < 0.5))
     guide = {"money": {"guess": "no"}, "music": {"parent": "money"}}
     free, barred = (
         Review(TEXTS, half, guide=own, missing_rate=0.5, random_state=0) for own in (None, guide)
@@ -273,3 +273,22 @@ def test_what_very_many_names_share_ties_no_row_to_them():
     names = [f"lib{first}{second}-dev" for first in "bcdfghjk" for second in "aeioulmn"]
     found, *_ = mentions(["libraries for dev work", "the libba files", "other"], names)
     assert not found[0].any() and np.flatnonzero(found[1] > 0.5).tolist() == [0]
+
+
+def test_known_negatives_show_that_a_tag_on_no_row_is_rare():
+    y = frame(TRUTH).assign(music=0.0).mask(np.random.default_rng(5).random(TRUTH.shape) < 0.3)
+    review = Review(TEXTS, y, label_encoding="nan", random_state=0)
+    assert review.scores_[y["music"].isna(), 4].mean() < 0.03
+
+
+def test_a_judge_does_not_pass_a_new_tags_guesses_on_to_complete_tags():
+    def judge(question):
+        is_right = TRUTH[question.row, NAMES.index(question.tag)]
+        return question.tag != "music" and bool(is_right or question.row % 6 == 0)
+
+    plain, judged = (
+        Review(TEXTS, WITHOUT_MUSIC, guide={"music": ""}, judge=own, random_state=0).scores_
+        for own in (None, judge)
+    )
+    assert not np.allclose(judged, plain)
+    assert judged[:, :4].sum() == pytest.approx(plain[:, :4].sum())

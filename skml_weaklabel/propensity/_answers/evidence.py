@@ -62,18 +62,7 @@ class Lessons:
             return wanted
         # Whichever model asked, a question counts by its place in our own ranking of mistakes.
         keys = relevance if self.prior.clues.of_recorded else -relevance
-        covered, say = _reach(keys, asked, chosen)
-        # Someone who goes through one tag covers the top of that tag's ranking, if not of all.
-        labels = self.prior.clues.labels
-        for label in np.flatnonzero(np.bincount(labels[asked]) >= _FEWEST_OF_A_LABEL):
-            own, is_own = np.flatnonzero(labels == label), labels[asked] == label
-            own_covered, own_say = _reach(keys[own], own.searchsorted(asked[is_own]), None)
-            if own_covered.sum() < _CLEARLY_BETTER * covered[is_own].sum():
-                continue
-            covered[is_own] = np.maximum(covered[is_own], own_covered)
-            places = own if chosen is None else np.flatnonzero(labels[chosen] == label)
-            own_say = own_say if chosen is None else own_say[own.searchsorted(chosen[places])]
-            say[places] = np.maximum(say[places], own_say)
+        covered, say = _best_reach(keys, self.prior.clues.labels, asked, chosen)
         used = np.flatnonzero(self.is_sampled | self.is_asked)
         weights = np.ones(len(used))
         weights[self.is_asked[used]] = covered
@@ -84,6 +73,23 @@ class Lessons:
     def _sample_fits(self) -> tuple[Correction, Correction]:
         used = np.flatnonzero(self.is_sampled)
         return self.prior.fit(used, self.is_yes[used], np.ones(len(used)))
+
+
+def _best_reach(
+    keys: Array, labels: Array, asked: Array, chosen: Array | None
+) -> tuple[Array, Array]:
+    """Someone who goes through one tag covers the top of that tag's ranking, if not that of all."""
+    covered, say = _reach(keys, asked, chosen)
+    for label in np.flatnonzero(np.bincount(labels[asked]) >= _FEWEST_OF_A_LABEL):
+        own, is_own = np.flatnonzero(labels == label), labels[asked] == label
+        own_covered, own_say = _reach(keys[own], own.searchsorted(asked[is_own]), None)
+        if own_covered.sum() < _CLEARLY_BETTER * covered[is_own].sum():
+            continue
+        covered[is_own] = np.maximum(covered[is_own], own_covered)
+        places = own if chosen is None else np.flatnonzero(labels[chosen] == label)
+        own_say = own_say if chosen is None else own_say[own.searchsorted(chosen[places])]
+        say[places] = np.maximum(say[places], own_say)
+    return covered, say
 
 
 def _reach(keys: Array, asked: Array, chosen: Array | None) -> tuple[Array, Array]:

@@ -197,14 +197,16 @@ class Posterior:
         """Add what is known of the labels that no row has recorded, and then the judge's say."""
         if len(labels := self.new_labels.labels):
             _, is_sampled, is_asked = self._kinds_of_answer
-            said = np.where(self.recording.unknown | (self.said != 0), self.said, -1)
+            # The known negatives of y stand for the unknown cells, as a sample's noes do.
+            is_denied = ~self.recording.unknown & (self.said == 0)
+            said, is_sampled = self.said - is_denied, is_sampled | is_denied
             for label in labels:
                 columns = (each[:, label] for each in (found, said, is_sampled, is_asked))
                 own = self.new_labels.relevance(label, *columns)
                 found[:, label] = own * self.recording.unknown[:, label]
         if self.weighing is None:
             return found
-        return self.weighing.applied(found, self.interval is not None)
+        return self.weighing.applied(found, self.interval is not None, labels)
 
     def _unanswered_relevance(self, rows: Array, places: Array) -> Array:
         """Return ``relevance`` at a few cells that have no answer, given in the order of rows."""

@@ -70,7 +70,7 @@ class Weighing:
         believed = value * expit(_KNOWS_ANYTHING + by_answers.support + by_records.support)
         return float(believed) if believed > _LEAST_SLOPE else 0.0
 
-    def applied(self, relevance: Array, is_measured: bool) -> Array:
+    def applied(self, relevance: Array, is_measured: bool, new_labels: Array) -> Array:
         """Return the scored cells' probabilities after the opinions.
 
         Unless a sample has measured them, they may be far too high, and a yes would make a tag of
@@ -78,16 +78,15 @@ class Weighing:
         """
         (rows, places), says = self._usable
         is_open = self.recording.unknown[rows, places] & (self.said[rows, places] == 0)
-        if not self.slope or not is_open.any():
-            return relevance
-        cells = rows[is_open], places[is_open]
-        before, margins = relevance[cells], safe_logit(relevance[cells])
-        moved = margins + self.slope * says[is_open]
-        # What the judge would say anyway of cells this likely is no news.
-        design = np.column_stack([np.ones(len(before)), margins - margins.mean()])
-        moved += design @ fit_logistic(design, before, np.ones(len(before)), moved, _FREE)
+        is_new = np.isin(self.recording.cells.labels_at(rows, places), new_labels)
         after = relevance.copy()
-        after[cells] = expit(moved) if is_measured else np.sort(before)[moved.argsort().argsort()]
+        # What is guessed of a new label must not go to the others.
+        for group in (is_open & is_new, is_open & ~is_new):
+            if self.slope and group.any():
+                cells = rows[group], places[group]
+                moved = _moved(relevance[cells], self.slope * says[group])
+                traded = np.sort(relevance[cells])[moved.argsort().argsort()]
+                after[cells] = moved if is_measured else traded
         return after
 
     @cached_property
@@ -129,3 +128,11 @@ class Weighing:
         return _Slope(
             found[-1], variance, with_judge - without + np.log(variance * penalty[-1]) / 2
         )
+
+
+def _moved(chances: Array, shifts: Array) -> Array:
+    """Shift some log odds, less what the shifts of cells this likely would be anyway."""
+    margins = safe_logit(chances)
+    ones, shifted = np.ones(len(chances)), margins + shifts
+    design = np.column_stack([ones, margins - margins.mean()])
+    return expit(shifted + design @ fit_logistic(design, chances, ones, shifted, _FREE))
