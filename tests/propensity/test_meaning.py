@@ -281,14 +281,12 @@ def test_known_negatives_show_that_a_tag_on_no_row_is_rare():
     assert review.scores_[y["music"].isna(), 4].mean() < 0.03
 
 
-def test_a_judge_does_not_pass_a_new_tags_guesses_on_to_complete_tags():
+def test_a_judge_does_not_pass_a_new_tags_guesses_on_to_other_tags():
     def judge(question):
-        is_right = TRUTH[question.row, NAMES.index(question.tag)]
-        return question.tag != "music" and bool(is_right or question.row % 6 == 0)
+        return question.tag != "music" and bool(TRUTH[question.row, NAMES.index(question.tag)])
 
-    plain, judged = (
-        Review(TEXTS, WITHOUT_MUSIC, guide={"music": ""}, judge=own, random_state=0).scores_
-        for own in (None, judge)
-    )
+    half = WITHOUT_MUSIC * (np.random.default_rng(5).random(WITHOUT_MUSIC.shape) < 0.5)
+    settings = {"guide": {"music": ""}, "missing_rate": 0.5, "random_state": 0}
+    plain, judged = (Review(TEXTS, half, judge=own, **settings).scores_ for own in (None, judge))
     assert not np.allclose(judged, plain)
     assert judged[:, :4].sum() == pytest.approx(plain[:, :4].sum())
