@@ -26,6 +26,9 @@ class Guide:
     def __bool__(self) -> bool:
         return bool(self.entries)
 
+    def __contains__(self, name: Any) -> bool:
+        return tag_key(str(name)) in self._by_key
+
     @cached_property
     def _by_key(self) -> dict[str, GuideEntry]:
         return {tag_key(name): each for each in self.entries for name in (each.tag, *each.aliases)}

@@ -141,6 +141,7 @@ class Merging:
             ancestors=above if above is not None and above.nnz else None,
             descriptions=descriptions if any(descriptions) else None,
             barred=barred if barred.any() else None,
+            in_guide=np.array([name in self.guide for name in self.names]),
         )
 
     def warn_of_misspellings(self) -> None:

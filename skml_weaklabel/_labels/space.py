@@ -18,6 +18,8 @@ class LabelSpace:
     descriptions: Array | None = None
     #: A mask of the labels that only a person may give, or None if all may be guessed.
     barred: Array | None = None
+    #: A mask of the labels that a guide names, or None without one.
+    in_guide: Array | None = None
 
     @property
     def names_or_numbers(self) -> Array:

@@ -105,7 +105,7 @@ STATE = StateFormat(
         "features": (Features, "blocks"),
         "block": (Block, "kind column values terms"),
         "labels": (Labels, "positives negatives space is_complete"),
-        "label space": (LabelSpace, "size names ancestors descriptions barred"),
+        "label space": (LabelSpace, "size names ancestors descriptions barred in_guide"),
     },
     retired={"forest": Forest.of_bags},
 )

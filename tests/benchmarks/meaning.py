@@ -43,12 +43,14 @@ def renamed(names, naming, seed):
 
 def after_checking(split, **settings):
     """Return the quality of a fit with 100 checked rows, and the ranking before that fit."""
-    review = split.checked(split.review(**settings), 100)
+    alone = split.review(**settings)
+    review = split.checked(copy(alone), 100)
     recoverer, tagger = (
         split.fitted(cls, review.answers_, **settings)
         for cls in (PropensityRecoverer, PropensityClassifier)
     )
     return {
+        "AP, no answers": split.precision_on_unchecked(alone.scores_, alone.answers_),
         "AP, no new fit": split.precision_on_unchecked(review.scores_, review.answers_),
         "AP": split.precision_on_unchecked(recoverer.scores_, review.answers_),
         "completed F1": f1_score(split.truth, recoverer.labels_),

@@ -277,8 +277,17 @@ def test_what_very_many_names_share_ties_no_row_to_them():
 
 def test_known_negatives_show_that_a_tag_on_no_row_is_rare():
     y = frame(TRUTH).assign(music=0.0).mask(np.random.default_rng(5).random(TRUTH.shape) < 0.3)
-    review = Review(TEXTS, y, label_encoding="nan", random_state=0)
+    review = Review(TEXTS, y, label_encoding="nan", guide={"music": ""}, random_state=0)
     assert review.scores_[y["music"].isna(), 4].mean() < 0.03
+
+
+def test_an_empty_column_is_taken_for_a_new_tag_only_if_the_guide_names_it():
+    y, cache = frame(TRUTH).assign(music=0.0), {}
+    rare, new = (
+        Review(TEXTS, y, guide=own, random_state=0, cache=cache).scores_[:, 4]
+        for own in ({"love": ""}, {"music": ""})
+    )
+    assert rare.max() < 0.01 and new.max() > 0.5
 
 
 def test_a_judge_does_not_pass_a_new_tags_guesses_on_to_other_tags():

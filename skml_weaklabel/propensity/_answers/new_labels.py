@@ -45,6 +45,14 @@ class NewLabels:
         is_empty = Sparse(implied).getnnz(axis=0) == 0
         return np.flatnonzero(is_empty & recording.unknown.any(axis=0))
 
+    @cached_property
+    def suggested(self) -> Array:
+        """Those that are guessed even without a yes. Any other may be empty for being rare."""
+        in_guide = self.recording.labels.space.in_guide
+        if in_guide is None:
+            return self.labels[:0]
+        return np.array([label for label in self._guesses if in_guide[label]], dtype=int)
+
     def relevance(
         self, label: int, own: Array, said: Array, is_sampled: Array, is_asked: Array
     ) -> Array:
@@ -55,7 +63,7 @@ class NewLabels:
         is_counted = self.recording.training.weights > 0
         said = said * is_counted
         has_yes, guess = (said > 0).any(), self._guesses.get(label)
-        if guess is None and not has_yes:
+        if label not in self.suggested and not has_yes:
             return own
         if guess is None:
             guess = np.full(len(own), self._usual_rate)

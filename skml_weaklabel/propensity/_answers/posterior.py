@@ -160,11 +160,8 @@ class Posterior:
     @property
     def only_suggested(self) -> Array:
         """The labels that their meaning speaks for, but that nobody has given to any row."""
-        labels, evidence = self.new_labels.labels, self.recording.scores.evidence
-        if evidence is None or not len(labels):
-            return labels[:0]
-        is_meant = evidence[..., labels].any(axis=(0, 1)) & self.may_guess[0, labels]
-        return labels[is_meant & ~self.is_seen[labels]]
+        labels = self.new_labels.suggested
+        return labels[self.may_guess[0, labels] & ~self.is_seen[labels]]
 
     def held_out(self) -> tuple[Array, Array, Array]:
         """Return the answered questions' rows and places, and what other rows made of each."""
