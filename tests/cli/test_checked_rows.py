@@ -85,6 +85,7 @@ def test_a_second_sample_has_other_rows_than_a_first_that_was_left_unfinished():
     assert set(second["round"]) == {2}
 
 
+@pytest.mark.slow
 def test_neither_the_order_of_the_files_nor_a_repeat_moves_the_interval():
     Path("own.csv").write_text("id,tags\nT010,doors|urgent\nT020,ok\n")
     checked("first.csv", answers="own.csv")

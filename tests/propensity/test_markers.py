@@ -99,6 +99,7 @@ def test_a_column_that_counts_the_recorded_tags_changes_nothing(share_kept):
     assert "'n_tags' counts the recorded tags" in counted.summary()
 
 
+@pytest.mark.slow
 def test_rows_that_truly_need_no_tag_give_their_column_back():
     rng, table, truth = tickets(300)
     is_spam = rng.random(300) < 0.4

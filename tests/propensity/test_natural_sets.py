@@ -21,12 +21,10 @@ FLOORS = {
     "brighter-deu": (0.585, 0.743, 0.591),
     "goemotions-rater": (0.467, 0.64, 0.467),
 }
-QUICK, LARGER = list(FLOORS)[:3], list(FLOORS)[3:]
 
 
-@pytest.mark.parametrize(
-    "name", [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in LARGER)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FLOORS)
 def test_quality_before_and_after_checking_rows(name):
     split, floors = Split(name, 1000), FLOORS[name]
     alone, review = split.quality(), split.checked(split.review(), 100)

@@ -238,6 +238,7 @@ def test_questions_of_a_model_that_knew_more_do_not_flood():
 @pytest.mark.parametrize(
     "wrap", [lambda model: model, lambda model: WeakLabelClassifier(recoverer=model)]
 )
+@pytest.mark.slow
 def test_each_fold_of_a_cross_validation_knows_how_its_answers_were_chosen(review, wrap):
     def intervals(aim):
         own = copy(review)

@@ -103,6 +103,7 @@ def test_with_a_sample_the_report_states_the_reviews_figures(answered):
     assert f"rows.csv --aim rows --top {counts[0]} -o rows-2.csv" in section(path, "next")
 
 
+@pytest.mark.slow
 def test_pasted_commands_read_the_data_as_the_report_did(tickets, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("my data").mkdir()

@@ -44,6 +44,7 @@ def opened(path, has_ids):
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=25)
 @given(st.lists(STEPS, min_size=1, max_size=10), st.booleans())
+@pytest.mark.slow
 def test_the_commands_read_what_was_said(tmp_path_factory, steps, has_ids):
     path = tmp_path_factory.mktemp("journal") / "answers.csv"
     journal, log = opened(path, has_ids), []

@@ -164,6 +164,7 @@ NAMES = st.text("aB07.,;|=-'\"[] é", min_size=1, max_size=5).map(str.strip).fil
 @pytest.mark.filterwarnings("ignore::skml_weaklabel.WeakLabelWarning")
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 @given(st.lists(NAMES, min_size=1, max_size=4, unique_by=tag_key), st.randoms())
+@pytest.mark.slow
 def test_any_tags_come_back_from_a_sorted_file(tmp_path, suffix, names, random):
     recorded, right = ([[n for n in names if random.random() < 0.5] for _ in "1234"] for _ in "12")
     recorded[0] = names
