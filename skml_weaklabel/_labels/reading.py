@@ -23,13 +23,9 @@ def read_labels(
     *,
     hierarchy: Mapping[Any, Any] | None = None,
     names: Sequence[Any] | None = None,
-    guide: Any = None,
 ) -> Labels:
-    """Read a matrix, a frame or lists of tags. ``names`` replace any that a frame has.
-
-    ``guide`` is whatever ``as_guide`` takes.
-    """
-    return read_guided_labels(y, encoding, hierarchy=hierarchy, names=names, guide=guide)[0]
+    """Read a matrix, a frame or lists of tags. ``names`` replace any that a frame has."""
+    return read_guided_labels(y, encoding, hierarchy=hierarchy, names=names)[0]
 
 
 def read_guided_labels(

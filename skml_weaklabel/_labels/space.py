@@ -24,3 +24,12 @@ class LabelSpace:
     @property
     def names_or_numbers(self) -> Array:
         return np.arange(self.size) if self.names is None else self.names
+
+    @property
+    def descriptions_or_blanks(self) -> list[str]:
+        return [""] * self.size if self.descriptions is None else list(self.descriptions)
+
+    @property
+    def may_guess(self) -> Array:
+        """A mask of the labels that are not barred."""
+        return np.ones(self.size, dtype=bool) if self.barred is None else ~self.barred

@@ -46,8 +46,7 @@ class Consultation:
         self._judge, self._verbose = judge, verbose
         self._rows = rows_of(X, roles, only_shown=isinstance(judge, str))
         self._tags = space.names_or_numbers.tolist()
-        descriptions = [""] * space.size if space.descriptions is None else space.descriptions
-        self._descriptions = [one_line(str(text)) for text in descriptions]
+        self._descriptions = [one_line(str(text)) for text in space.descriptions_or_blanks]
         self._server: Server | None = None
         if isinstance(judge, str):
             assert model is not None

@@ -81,7 +81,7 @@ class Model:
         training = Training.of(features, labels, sample_weight, groups)
         stated = check_stated(self.settings, training.sampled)
         # A judge that cannot be asked should not cost a fit first.
-        self._consultation(X, encoder, labels)
+        self._judge = self._consultation(X, encoder, labels)
         seed = check_random_state(self.settings.random_state).randint(2**31)
 
         # The threads that BLAS may use have to be counted before it is held to one.
@@ -97,7 +97,9 @@ class Model:
             if other_rows is not None:
                 learned = learning.with_other_rows(learned, other_rows)
         self.encoder, self.learner = learned.encoder, learned.learner
-        self._judge = self._consultation(X, self.encoder, labels)
+        if self.encoder is not encoder:
+            # The judge does not see the columns that the fit has set aside.
+            self._judge = self._consultation(X, self.encoder, labels)
         # 3. Answers: what does a person say of a few cells, and a judge of some more?
         self.posterior = Posterior(learned.recording, Answers.of_lines(labels.shape))
         # 4. Deciding, the step for new rows, waits until ``decision`` is first asked for.

@@ -43,9 +43,7 @@ def rate_in_words(posterior: Posterior) -> str:
 def rates_by_label(posterior: Posterior) -> pd.DataFrame:
     recording, answers = posterior.recording, posterior.answers
     recorded = recording.labels.positives.getnnz(axis=0)
-    relevance = posterior.relevance
-    if posterior.space.ancestors is not None:
-        relevance = recording.cells.take(posterior.scores(doubts_recorded=False))
+    relevance = posterior.relevance_in_hierarchy(doubts_recorded=False)
     unseen = recording.cells.spread(relevance * posterior.is_open)
     missing = np.ravel(unseen.sum(axis=0)) + (answers.yes > recording.labels.positives).getnnz(
         axis=0

@@ -475,9 +475,7 @@ class Review:
         return self._names[suggested_labels(self._posterior, row, count)].tolist()
 
     def _relevance(self) -> Array:
-        if self._posterior.space.ancestors is None:
-            return self._posterior.relevance
-        return self._posterior.recording.cells.take(self.scores_)
+        return self._posterior.relevance_in_hierarchy(doubts_recorded=True)
 
     def _best(
         self, priority: Array, among: Array, top: int | None, reasons: bool = True

@@ -11,12 +11,16 @@ from skml_weaklabel import WeakLabelWarning
 from skml_weaklabel._labels.answer_matrix import parse_answers
 from skml_weaklabel._labels.guide_table import as_guide
 from skml_weaklabel._labels.merged_matrices import merged_answers, merged_probabilities
-from skml_weaklabel._labels.reading import read_guided_labels, read_labels
+from skml_weaklabel._labels.reading import read_guided_labels
 from skml_weaklabel.dataset import open_guide
 
 pytestmark = pytest.mark.filterwarnings("error::skml_weaklabel.WeakLabelWarning")
 HEADER = "tag,description,aliases,parent,guess\n"
 PETS = {"pets": {"aliases": ["cat", "dog"]}, "new": "On no row yet"}
+
+
+def guided_labels(*arguments, **options):
+    return read_guided_labels(*arguments, **options)[0]
 
 
 def from_text(folder, text, names=()):
@@ -72,7 +76,7 @@ def test_a_fault_is_named_with_its_line(tmp_path, text, fault):
 )
 def test_a_guide_in_another_shape_is_refused(guide, fault):
     with pytest.raises(ValueError, match=fault):
-        read_labels(np.eye(2), None, guide=guide)
+        guided_labels(np.eye(2), None, guide=guide)
 
 
 def test_only_an_unknown_column_gets_a_notice(tmp_path):
@@ -103,7 +107,7 @@ def test_merged_labels_are_those_of_a_plain_loop(seed, encoding):
     y = np.select([cells == "yes", cells == "no"], [1.0, no], unknown)
     tag_of = dict(zip(names, ["a", *rng.choice(["a", "x", "y"], 4), "f"], strict=True))
     guide = {tag: {"aliases": [n.upper() for n in "bcde" if tag_of[n] == tag]} for tag in "axyz"}
-    known = read_labels(pd.DataFrame(y, columns=names), encoding, guide=guide)
+    known = guided_labels(pd.DataFrame(y, columns=names), encoding, guide=guide)
     assert sorted(known.space.names) == list("afxyz") and known.space.names[-1] == "z"
     for at, tag in enumerate(known.space.names):
         for row, own in enumerate(cells[:, [tag_of[name] == tag for name in names]]):
@@ -114,24 +118,24 @@ def test_merged_labels_are_those_of_a_plain_loop(seed, encoding):
 
 def test_a_tag_keeps_the_spelling_and_place_that_the_data_gives_it():
     guide = {"LOVE": {"description": "Romance", "aliases": "amour", "guess": False}, "z": None}
-    space = read_labels([["amour"], ["Love", "b"]], None, guide=guide).space
+    space = guided_labels([["amour"], ["Love", "b"]], None, guide=guide).space
     assert space.names.tolist() == ["Love", "b", "z"]
     assert space.descriptions.tolist() == ["Romance", "", ""]
     assert space.barred.tolist() == [True, False, False]
 
 
 def test_labels_without_names_go_by_their_numbers():
-    space = read_labels(np.eye(3), None, guide={1: "One", "2": {"parent": 0}}).space
+    space = guided_labels(np.eye(3), None, guide={1: "One", "2": {"parent": 0}}).space
     assert space.names is None and space.descriptions.tolist() == ["", "One", ""]
     assert space.ancestors.nonzero() == ([2], [0])
-    assert read_labels(np.eye(3), None, guide={2: {"aliases": 0}}).space.names.tolist() == [1, 2]
+    assert guided_labels(np.eye(3), None, guide={2: {"aliases": 0}}).space.names.tolist() == [1, 2]
 
 
 def test_parents_join_the_hierarchy_but_a_barred_one_is_not_brought_along():
     y = pd.DataFrame(np.eye(4), columns=["cat", "dog", "pup", "alive"])
     guide = {"pets": {"aliases": "cat|dog", "parent": "animal"}, "animal": {"guess": "no"}}
     hierarchy = {2: "dog", "cat": "dog", "animal": "alive"}
-    space = read_labels(y, None, hierarchy=hierarchy, guide=guide).space
+    space = guided_labels(y, None, hierarchy=hierarchy, guide=guide).space
     links = {
         tuple(space.names[list(pair)]) for pair in zip(*space.ancestors.nonzero(), strict=True)
     }
@@ -141,8 +145,8 @@ def test_parents_join_the_hierarchy_but_a_barred_one_is_not_brought_along():
 def test_a_new_tag_like_an_old_one_gets_a_notice():
     y = [["heating"], ["class1"]]
     with pytest.warns(WeakLabelWarning, match=r"'heatnig' \(like 'heating'\)"):
-        read_labels(y, None, guide={"heatnig": "Radiators"})
-    read_labels(y, None, guide={"heatnig": "", "heating": "", "class2": ""})
+        guided_labels(y, None, guide={"heatnig": "Radiators"})
+    guided_labels(y, None, guide={"heatnig": "", "heating": "", "class2": ""})
 
 
 def test_answers_and_scores_follow_the_merged_columns():

@@ -54,8 +54,7 @@ class Posterior:
     @property
     def may_guess(self) -> Array:
         """A mask that leaves out the cells of the labels that only a person may give."""
-        barred, labels = self.space.barred, self.recording.cells.labels
-        return np.ones(labels.shape, dtype=bool) if barred is None else ~barred[labels]
+        return self.space.may_guess[self.recording.cells.labels]
 
     @cached_property
     def weighing(self) -> Weighing | None:
@@ -70,6 +69,12 @@ class Posterior:
         found = self._refined(found)
         np.copyto(found, self.said > 0, where=self.said != 0)
         return found
+
+    def relevance_in_hierarchy(self, doubts_recorded: bool) -> Array:
+        """``relevance``, in which no parent is less likely than its child."""
+        if self.space.ancestors is None:
+            return self.relevance
+        return self.recording.cells.take(self.scores(doubts_recorded))
 
     @cached_property
     def for_asking(self) -> Array:
@@ -161,7 +166,7 @@ class Posterior:
     def only_suggested(self) -> Array:
         """The labels that their meaning speaks for, but that nobody has given to any row."""
         labels = self.new_labels.suggested
-        return labels[self.may_guess[0, labels] & ~self.is_seen[labels]]
+        return labels[self.space.may_guess[labels] & ~self.is_seen[labels]]
 
     def held_out(self) -> tuple[Array, Array, Array]:
         """Return the answered questions' rows and places, and what other rows made of each."""

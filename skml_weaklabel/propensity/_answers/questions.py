@@ -103,8 +103,7 @@ def suggested_labels(posterior: Posterior, row: int, count: int) -> Array:
     """Return a few labels that a row may lack, the likeliest first."""
     recording, chances = posterior.recording, posterior.for_asking[[row]]
     is_worth_it = recording.unknown[[row]] & (chances >= _LEAST_SUGGESTED)
-    if (barred := posterior.space.barred) is not None:
-        is_worth_it &= ~barred[recording.cells.of_rows([row]).labels]
+    is_worth_it &= posterior.space.may_guess[recording.cells.of_rows([row]).labels]
     rows, places = best_cells(chances, is_worth_it, count)
     return recording.cells.labels_at(row + rows, places)
 

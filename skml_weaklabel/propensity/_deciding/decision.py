@@ -26,7 +26,7 @@ class Decision:
     def predictor(self) -> Predictor:
         posterior, space = self.posterior, self.posterior.space
         distinct = self._held_out[posterior.recording.training.distinct]
-        may_guess = posterior.is_seen if space.barred is None else posterior.is_seen & ~space.barred
+        may_guess = posterior.is_seen & space.may_guess
         thresholds = np.ones(space.size)
         if may_guess.any():
             thresholds = f1_thresholds(distinct, may_guess)

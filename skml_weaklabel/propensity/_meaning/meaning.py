@@ -113,7 +113,7 @@ def fit_meaning(
 def _texts(space: LabelSpace) -> tuple[list[str], list[str]]:
     """Return the names and the descriptions. A number is no name."""
     names = [readable(name) if isinstance(name, str) else "" for name in space.names_or_numbers]
-    return names, [""] * space.size if space.descriptions is None else list(space.descriptions)
+    return names, space.descriptions_or_blanks
 
 
 def _clues_at(meaning: Meaning, X: Matrix, cells: Cells, rows: Array, places: Array) -> Array:
