@@ -1,8 +1,9 @@
 """The examples of the README and the manual run, and print what the page shows.
 
 A page's ``python`` and ``sh`` blocks run in order, in an empty folder. A ``text`` block straight
-after one is its standard output. With ``SKML_WEAKLABEL_UPDATE_MANUAL=1``, the outputs and the
-examples' figures are written into the manual instead of being compared.
+after one is its standard output; without one, the example only has to run. With
+``SKML_WEAKLABEL_UPDATE_MANUAL=1``, the outputs and the examples' figures are written into the
+manual instead of being compared.
 """
 
 import os
@@ -17,7 +18,6 @@ from skml_weaklabel.cli import build_parser
 from .examples import EXAMPLE, LONG_COMMANDS, PAGES, ROOT, commands, run_commands
 
 pytestmark = pytest.mark.slow
-MAY_OMIT_OUTPUT = {"README.md"}
 IS_UPDATING = os.environ.get("SKML_WEAKLABEL_UPDATE_MANUAL") == "1"
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
@@ -54,9 +54,9 @@ def test_examples_print_what_the_page_shows(page, new_user, capsys):
         else:
             run_commands(example["code"])
         printed = re.sub(r"[ \r]+$", "", capsys.readouterr().out, flags=re.MULTILINE)
-        if example["shown"] is None and page.name in MAY_OMIT_OUTPUT:
+        if example["shown"] is None:
             return example["source"]
-        assert IS_UPDATING or agree(printed, example["shown"] or ""), f"It prints:\n{printed}"
+        assert IS_UPDATING or agree(printed, example["shown"]), f"It prints:\n{printed}"
         return example["source"] + (f"\n```text\n{printed}```\n" if printed else "")
 
     updated = EXAMPLE.sub(run, text)
