@@ -34,5 +34,7 @@ def is_unset_newcomer(parameter: str, value: Any) -> bool:
 
 
 def comparison_state(state: dict[str, Any]) -> dict[str, Any]:
-    """Add what a ``Comparison`` that release 0.1.0 pickled lacks."""
-    return {"_mixed_versions": ()} | state
+    """Add what a ``Comparison`` that an earlier release pickled lacks."""
+    no_choices = state["failures"].iloc[:0].rename(columns={"error": "parameter"})
+    chosen = no_choices.assign(value=None)
+    return {"_mixed_versions": (), "n_reused": 0, "chosen": chosen} | state

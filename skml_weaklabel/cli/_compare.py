@@ -120,6 +120,7 @@ def run(options: flags.Options) -> int:
     comparison = experiment.compare([data for data, _ in sets], **settings)
     print(comparison.overview(format=markup))
     if out := settings.get("out"):
+        print(f"Reused {comparison.n_reused} stored run(s).", file=sys.stderr)
         print(f"Wrote {out / 'results.csv'} and report.html beside it", file=sys.stderr)
     return 1 if len(comparison.failures) else 0
 

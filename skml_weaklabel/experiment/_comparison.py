@@ -16,7 +16,7 @@ from ._choices import METHODS, TEXT_FORMATS
 from ._folder import Folder
 from ._scores import MeanScores
 from ._settings import bases_shown, run_keys, versions_of
-from ._tables import FORMATS, dataset_table, friedman_line, problem_table, score_table
+from ._tables import FORMATS, chosen_table, dataset_table, friedman_line, problem_table, score_table
 from ._words import mixed_versions, summary
 
 _KEY = ["dataset", "scheme", "rate", "repeat", "method"]
@@ -35,6 +35,8 @@ class Comparison:
         The content of a folder's ``settings.json``.
     runs : list of dict
         The finished runs, as the files in a folder's ``runs`` hold them.
+    n_reused : int, default=0
+        How many of the runs were read from a folder, in place of being done again.
 
     Attributes
     ----------
@@ -46,28 +48,38 @@ class Comparison:
         The recovery measures in the same form, without ``classifier``.
     times : DataFrame
         ``fit_seconds`` on one core for each run and classifier, recovery included.
+    chosen : DataFrame
+        The ``value`` that a search chose for each ``parameter``, for each run and classifier.
+        It is empty if nothing was tuned.
     failures, warnings : DataFrame
         The ``error`` of each fit that failed, and each ``warning`` that a fit gave.
     datasets : DataFrame
         Each set's statistics, cap and checksum.
     settings : dict
         All that defines the comparison, with the versions that ran it.
+    n_reused : int
+        The number of stored runs that the call to :func:`compare` reused.
 
     See Also
     --------
     skml_weaklabel.experiment.compare : Run methods on the same splits.
     """
 
-    def __init__(self, settings: dict[str, Any], runs: list[dict[str, Any]]) -> None:
+    def __init__(
+        self, settings: dict[str, Any], runs: list[dict[str, Any]], n_reused: int = 0
+    ) -> None:
         self.settings = settings
+        self.n_reused = n_reused
         place = {tuple(key.values()): index for index, key in enumerate(run_keys(settings))}
-        results, recovery, times, failures, warnings = [], [], [], [], []
+        results, recovery, times, chosen, failures, warnings = [], [], [], [], [], []
         for run in sorted(runs, key=lambda run: place[tuple(run["key"].values())]):
             key = [run["key"][name] for name in _KEY]
             recovery += [(*key, *pair) for pair in run["recovery"].items()]
             for classifier, outcome in run["outcomes"].items():
                 results += [(*key, classifier, *pair) for pair in outcome["measures"].items()]
                 warnings += [(*key, classifier, text) for text in outcome["warnings"]]
+                choices = outcome.get("chosen") or {}
+                chosen += [(*key, classifier, *pair) for pair in choices.items()]
                 if outcome["error"]:
                     failures.append((*key, classifier, outcome["error"]))
                 else:
@@ -78,6 +90,9 @@ class Comparison:
         )
         self.recovery = pd.DataFrame(recovery, columns=[*_KEY, "measure", "value"])
         self.times = pd.DataFrame(times, columns=[*fit, "fit_seconds"])
+        self.chosen = pd.DataFrame([row[:-1] for row in chosen], columns=[*fit, "parameter"])
+        # As objects, or k = 10 would become 10.0 beside a share, and None would become NaN.
+        self.chosen["value"] = pd.Series([row[-1] for row in chosen], dtype=object)
         self.failures = pd.DataFrame(failures, columns=[*fit, "error"])
         self.warnings = pd.DataFrame(warnings, columns=[*fit, "warning"])
         self.datasets = pd.DataFrame.from_dict(settings["datasets"], orient="index")
@@ -123,7 +138,7 @@ class Comparison:
         -------
         str
             The data sets, each chosen measure for each base with Friedman's test, the quality of
-            the recovered labels, and any failures.
+            the recovered labels, the values that tuning chose, and any failures.
         """
         one_of(*TEXT_FORMATS).check("format", format)
         comment = "% " if format == "latex" else ""
@@ -135,6 +150,8 @@ class Comparison:
         if len(self.recovery):
             for measure in ("recovery_accuracy", "recovery_micro_f1"):
                 parts.append(self._main_table(MeanScores(self, measure), format))
+        if len(self.chosen):
+            parts.append(chosen_table(self.chosen).render(format))
         if len(self.failures):
             parts.append(problem_table(self.failures, "Failures").render(format))
         parts += [comment + printable(remark) for remark in self._mixed_versions]
@@ -320,7 +337,10 @@ class Comparison:
         vars(self).update(comparison_state(state))
 
     def __repr__(self) -> str:
-        return "\n\n".join(self.table(measure) for measure in self.settings["measures"])
+        parts = [self.table(measure) for measure in self.settings["measures"]]
+        if self.n_reused:
+            parts.append(f"Reused {self.n_reused} stored run(s).")
+        return "\n\n".join(parts)
 
     def _main_table(self, scores: MeanScores, format: str) -> str:
         table = score_table(scores)

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from .._core.notices import warn
 from .._io.rendering import render_template
 from .._io.writing import csv_text, write_text
@@ -17,6 +19,7 @@ from ._scores import MeanScores
 from ._settings import bases_shown, protocol_line
 from ._tables import (
     PrintedTable,
+    chosen_table,
     dataset_table,
     friedman_line,
     problem_table,
@@ -31,6 +34,10 @@ _NO_FIGURES = "For figures, run pip install matplotlib, and then the comparison 
 def write_outputs(comparison: Comparison, folder: Path) -> None:
     for name in ("results", "recovery", "times", "failures"):
         write_text(folder / f"{name}.csv", csv_text(getattr(comparison, name)))
+    # A chosen None is a value, and no empty cell.
+    values = ["None" if value is None else value for value in comparison.chosen["value"]]
+    chosen = comparison.chosen.assign(value=pd.Series(values, dtype=object))
+    write_text(folder / "chosen.csv", csv_text(chosen))
     if not find_spec("matplotlib"):
         warn(f"report.html has tables only. {_NO_FIGURES}")
     write_text(folder / "report.html", _page(comparison) + "\n")
@@ -56,6 +63,7 @@ def _page(comparison: Comparison) -> str:
             for measure in settings["measures"]
         ],
         recovery=_recovery_section(comparison) if len(comparison.recovery) else None,
+        chosen=chosen_table(comparison.chosen),
         times=[
             _table(scores_of("fit_seconds", base), digits=2, with_ranks=False) for base in bases
         ],

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,7 @@ from .._core.messages import printable
 from .._io.rendering import render_template, text_table
 from . import _significance as significance
 from . import _statistics as statistics
+from ._methods import entry_name
 from ._scores import MeanScores
 
 #: About so many columns of scores fit on a laptop's screen.
@@ -128,6 +130,22 @@ def wilcoxon_table(scores: MeanScores) -> PrintedTable:
     caption = f"Wilcoxon's signed-rank tests of {scores.title}; {scores.protocol}"
     header = ["first", "second", "wins : losses", "p", "Holm's p"]
     return PrintedTable(caption, header, rows, significant, n_names=2)
+
+
+def chosen_table(chosen: pd.DataFrame) -> PrintedTable:
+    """Count the values that the searches chose, the commonest first."""
+    has_rates = bool((chosen.groupby("dataset")["rate"].nunique() > 1).any())
+    keys = ["dataset", *["rate"] * has_rates, "method", "classifier", "parameter"]
+    entries: dict[tuple[str, ...], list[str]] = {}
+    for (*place, method, base, parameter), values in chosen.groupby(keys, sort=False)["value"]:
+        counts = Counter(map(str, values)).most_common()
+        listed = ", ".join(f"{value} ({count})" for value, count in counts)
+        row = (*map(str, place), entry_name(method, base))
+        entries.setdefault(row, []).append(f"{parameter}: {listed}")
+    header = [*keys[:-3], "method", "chosen values"]
+    rows = [[*row, "; ".join(parts)] for row, parts in entries.items()]
+    caption = "Values chosen by tuning; in brackets, on how many splits"
+    return PrintedTable(caption, header, rows, n_names=len(header))
 
 
 def problem_table(problems: pd.DataFrame, caption: str) -> PrintedTable:
