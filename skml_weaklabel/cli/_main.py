@@ -53,6 +53,9 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command.
 
+    A letter that standard output's encoding lacks is printed as an escape. Files, and the CSV that
+    ``suggest`` prints into a pipe, keep their letters.
+
     Parameters
     ----------
     argv : list of str, optional

@@ -92,6 +92,11 @@ class Review:
     skml_weaklabel.recovery.suggest_labels : The likeliest missing labels, in one call.
     skml_weaklabel.adapt.PropensityClassifier : Takes ``answers_``, and tags new rows.
 
+    Notes
+    -----
+    With a ``guide``, answers and scores may use the old names or the new. A matrix without names
+    may have the columns of ``y`` or those of the results, and is refused if that is unclear.
+
     References
     ----------
     Elkan and Noto, KDD 2008, 213-220, for learning from positives alone. The method that builds on

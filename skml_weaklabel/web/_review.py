@@ -66,6 +66,18 @@ def review(
     --------
     skml_weaklabel.workflows.suggest : Write a page or a spreadsheet that needs no server.
     skml_weaklabel.workflows.audit : Report what the answers show.
+
+    Notes
+    -----
+    The last file of answers must be a new ``.csv`` file, or one that a review wrote. A hidden lock
+    file beside it keeps a second review out. If it cannot be written, the page says so and keeps
+    the ticks. A row is free for others again when its tab closes, or has been silent for ten
+    minutes. If two people change one answer, the second is shown the first's and must confirm
+    again; the file keeps both.
+
+    The suggestions and the interval follow the answers without a new fit, except that a new tag is
+    learned in the background, and again whenever its examples have doubled. The audit and the
+    completed file each take a fit, so their missing rate can differ a little from the page's.
     """
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")

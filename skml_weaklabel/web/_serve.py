@@ -136,6 +136,15 @@ def serve(
     See Also
     --------
     tagging_app : The app alone, for a server of your own.
+
+    Notes
+    -----
+    If the model's only column is text, a row may be a plain string. A single row may hold options
+    too, but there the name of a column always means that column. The body is read as JSON whatever
+    its content type. A refusal has the status 400 for bad JSON or a foreign ``Host``, 413 past a
+    limit, 415 for a body of another type, and 422 for a wrong row or option. Rows times ``top_k``
+    may be at most 100 times ``max_rows``. Ctrl-C or SIGTERM gives open requests five seconds to
+    finish.
     """
     import_extra("uvicorn", "serve")
     from ._server import listening, run

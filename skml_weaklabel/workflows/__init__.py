@@ -1,4 +1,8 @@
-"""What each command does, from file to file, as a function that Python can call."""
+"""What each command does, from file to file, as a function that Python can call.
+
+A flag is a keyword argument, as ``--missing-rate`` is ``missing_rate``. But ``--force`` is
+``overwrite``, ``--limit`` is ``limits``, and ``--jobs`` is ``n_jobs``.
+"""
 
 from typing import TYPE_CHECKING
 

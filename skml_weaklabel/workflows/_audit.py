@@ -133,6 +133,11 @@ def audit(
     --------
     suggest : Write a sample of rows to check.
     skml_weaklabel.review.Review : The same figures for arrays.
+
+    Notes
+    -----
+    The report shows an excerpt of a long text, and only counts the labels beyond the first 5,000.
+    Its commands have this call's flags and paths, so run them in the same folder.
     """
     integer(1).check("top", top)
     session = Session(file, options, on_load)

@@ -84,6 +84,14 @@ def evaluate(
     --------
     train : Make the model file, and measure it on its own rows.
     predict : Tag new rows with it.
+
+    Notes
+    -----
+    Training rows are told by the blurry record that :func:`train` stores. One in 100 files of new
+    rows is taken to hold some. Leaving out the matches also costs a quarter of the new rows for
+    each model, and it is an error if fewer than 20 rows remain. A file is called too small to tell
+    if it cannot rule out a loss of 0.05 in F1. Tags that the guide says not to guess are not
+    measured.
     """
     _check_arguments(against, max_drop, all_rows, options)
     session = Session(file, options)

@@ -54,6 +54,13 @@ def save_model(
     --------
     load_model : Read the file.
     train : Fit to a data file and save, in one step.
+
+    Notes
+    -----
+    :func:`predict` takes this file too. It finds a frame's columns by name, and a matrix's by
+    position. For a list of texts it takes the column ``text``, or else the only column of text. A
+    tag that only one or two rows have keeps no linear weights on vectors, which would tell too much
+    of those rows.
     """
     if type(model) not in (PropensityClassifier, Tagger):
         raise TypeError(
@@ -104,6 +111,13 @@ def load_model(
     --------
     save_model : Write the file.
     predict : Tag the rows of a data file with it.
+
+    Notes
+    -----
+    The embedding model may have another name than in training, but must give the same vectors. A
+    file is refused if it unpacks to more than 32 GB, or its JSON to more than 1 GB, or if it is
+    nested more than 100 levels deep. One of format 1 has no measured quality, and embeds only the
+    beginning of a long text, as it did in training.
     """
     spelling = FileOptions(decimal=decimal, date_order=date_order)
     tagger = _read_model(Path(path).expanduser(), embed)

@@ -131,6 +131,16 @@ def predict(
     See Also
     --------
     train : Make the model file.
+
+    Notes
+    -----
+    LibSVM, MATLAB and fastText files have no room for the columns of ``precision``, ``explain`` and
+    ``top_k``, so write a CSV file for those. With very many labels only each row's 64 likeliest are
+    scored, and later ranks stay empty. ``explain`` scores a row again without each of its parts; in
+    a text of over 30 different words, it tries only the eight that each tag likes best alone.
+
+    In a folder, hidden files, lock files, ``_SUCCESS`` and Mulan's label files are passed over, and
+    files of unknown kinds are named in a warning.
     """
     integer(1).check("chunk_rows", chunk_rows)
     BOOLEAN.check("skip_existing", skip_existing)

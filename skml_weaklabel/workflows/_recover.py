@@ -139,6 +139,13 @@ def recover(
     See Also
     --------
     suggest : List the likeliest missing labels, for a person to judge.
+
+    Notes
+    -----
+    A checked row gets just the tags that the person gave. With ``added_column``, no recorded tag is
+    removed and no alias is rewritten. The propensity method uses an ARFF file's row weights, and
+    MCWD ignores them. MCWD's features are scaled because one wide column, such as a date, would
+    otherwise decide the distances alone.
     """
     session, output = Session(file, options, on_load), Path(output).expanduser()
     file, reading = session.file, session.reading

@@ -114,6 +114,24 @@ def suggest(
     --------
     audit : Report what the answers show.
     skml_weaklabel.review.Review : The same for arrays.
+
+    Notes
+    -----
+    A filled-in table may be saved as xlsx, or as CSV with any separator. In ``tags``, names may
+    have any letter case, and ``|``, ``;``, ``,`` or a new line between them. A tag that is itself
+    called ``ok`` or ``none`` means that tag, and ``=`` and ``-`` then give the other meanings. A
+    line with an unknown name removes no tag, and a mere remark such as ``not sure`` is no answer.
+    Above the last answer, a blank for a row that had no tag means ``none``, if the file never says
+    ``none`` and nine in ten of the tagged rows up to there are filled in.
+
+    A sample stops measuring, with a warning, if over 3% of its answers seem to garble a tag, if
+    over a tenth of the lines in its midst are deleted, or if over a tenth of the tags that it found
+    are now in the data. Its answers still stand. A tag that a row has gained since it was checked
+    stays.
+
+    A file of answers is refused if it hardly fits the data, if its identifiers now name other rows,
+    or if it looks like a copy of the data. Single answers that have ``row_key``, but lack
+    ``chosen``, ``recorded`` or ``weight``, count as asked and not as sampled.
     """
     (NONE | integer(1)).check("top", top)
     number(0, 1).check("min_probability", min_probability)
