@@ -41,6 +41,11 @@ class MCWD(RecoverThenClassify):
         Voting stops when this share of rows has no tied cell.
     max_iter : int, default=20
         Voting stops after this many rounds, with a ``ConvergenceWarning``.
+    seeding : bool, default=True
+        Whether random unknown cells start as negatives. If not, they start with no weight.
+    correlation : bool, default=True
+        Whether label correlations settle the cells on which the last vote is tied. If not, those
+        cells are irrelevant. The rounds of voting are the same either way.
     update_rule : callable, optional
         Replaces the weight update. ``update_rule(votes)`` maps the (n_rows, n_labels) votes
         to the next round's weights, both in [-1, 1]. Known cells are reset afterwards.
@@ -109,6 +114,8 @@ class MCWD(RecoverThenClassify):
     smoothing: float = 1.0
     recovered_fraction: float = 0.8
     max_iter: int = 20
+    seeding: bool = True
+    correlation: bool = True
     update_rule: Callable[[Array], Array] | None = None
     metric: Any = "euclidean"
     neighbors: Any = None

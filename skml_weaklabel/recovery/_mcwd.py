@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .._core.arrays import Array, Seed
 from .._core.notices import warn
-from .._core.parameters import CALLABLE, NONE, Rule, number, with_parameters
+from .._core.parameters import BOOLEAN, CALLABLE, NONE, Rule, number, with_parameters
 from .._core.progress import ProgressBar
 from .._core.sklearn_warnings import ConvergenceWarning
 from .._labels.correlation import label_correlation
@@ -52,6 +52,11 @@ class MCWDRecoverer(NeighborRecoverer):
         Voting stops when this share of rows has no tied cell.
     max_iter : int, default=20
         Voting stops after this many rounds, with a ``ConvergenceWarning``.
+    seeding : bool, default=True
+        Whether random unknown cells start as negatives. If not, they start with no weight.
+    correlation : bool, default=True
+        Whether label correlations settle the cells on which the last vote is tied. If not, those
+        cells are irrelevant. The rounds of voting are the same either way.
     update_rule : callable, optional
         Replaces the weight update. ``update_rule(votes)`` maps the (n_rows, n_labels) votes
         to the next round's weights, both in [-1, 1]. Known cells are reset afterwards.
@@ -80,7 +85,8 @@ class MCWDRecoverer(NeighborRecoverer):
         The parameter that ended the voting.
     filled_by_ : ndarray of shape (n_rows, n_labels)
         The stage that decided each cell, as an index into ``STAGES``: 0 ``"known"``,
-        1 ``"vote"``, 2 ``"correlation"``, 3 ``"never_observed"`` (a label with no known positive).
+        1 ``"vote"``, 2 ``"correlation"``, 3 ``"never_observed"`` (a label with no known positive),
+        4 ``"tie"`` (left irrelevant, since ``correlation=False``).
     seeded_negatives_ : sparse matrix of shape (n_rows, n_labels)
         The unknown cells that started as negatives.
     label_correlation_ : ndarray of shape (n_labels, n_labels)
@@ -114,6 +120,8 @@ class MCWDRecoverer(NeighborRecoverer):
     smoothing: float = 1.0
     recovered_fraction: float = 0.8
     max_iter: int = 20
+    seeding: bool = True
+    correlation: bool = True
     update_rule: Callable[[Array], Array] | None = None
     metric: Any = "euclidean"
     neighbors: Any = None
@@ -122,20 +130,24 @@ class MCWDRecoverer(NeighborRecoverer):
     random_state: Seed = None
     verbose: bool = False
 
-    STAGES = ("known", "vote", "correlation", "never_observed")
+    STAGES = ("known", "vote", "correlation", "never_observed", "tie")
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         **CONFIDENCE_RULES,
         "recovered_fraction": number(0, 1, "(]"),
+        "seeding": BOOLEAN,
+        "correlation": BOOLEAN,
         "update_rule": NONE | CALLABLE,
     }
 
     def _recover(self, graph: NeighborGraph, known: Labels) -> tuple[Array, Array]:
-        seeds = seed_negatives(known, self.random_state)
+        seeds = np.zeros(known.shape, dtype=bool)
+        if self.seeding:
+            seeds = seed_negatives(known, self.random_state)
         votes = self._vote(graph, known, seeds)
         relevant, tied = votes > 0, votes == 0
 
         self.label_correlation_ = label_correlation(relevant[~tied.any(axis=1)], self.smoothing)
-        if tied.any():
+        if self.correlation and tied.any():
             support = sparse.csr_matrix(relevant, dtype=float) @ self.label_correlation_
             relevant |= tied & (min_max_by_label(support) > 0.5 + TOLERANCE)
 
@@ -144,7 +156,7 @@ class MCWDRecoverer(NeighborRecoverer):
         self.filled_by_ = np.zeros(known.shape, dtype=np.int8)
         stages = {
             "vote": unknown,
-            "correlation": tied,
+            "correlation" if self.correlation else "tie": tied,
             "never_observed": unknown & ~known.relevant.any(axis=0),
         }
         for stage, cells in stages.items():
@@ -164,9 +176,10 @@ class MCWDRecoverer(NeighborRecoverer):
                     self.stop_reason_ = "recovered_fraction"
                     return votes
         self.stop_reason_ = "max_iter"
+        rest = "label correlations filled the rest" if self.correlation else "ties count as 0"
         warn(
             f"After max_iter={self.max_iter} rounds {complete:.0%} of rows were complete, short of "
-            f"recovered_fraction={self.recovered_fraction}; label correlations filled the rest. "
+            f"recovered_fraction={self.recovered_fraction}; {rest}. "
             "Raise max_iter or lower recovered_fraction.",
             ConvergenceWarning,
         )

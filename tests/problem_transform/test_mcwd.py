@@ -2,7 +2,9 @@ import warnings
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.tree import DecisionTreeClassifier
 
 from skml_weaklabel import MCWD, WeakLabelClassifier
 from skml_weaklabel.adapt import MLkNN
@@ -136,3 +138,39 @@ def test_a_cache_serves_only_the_rows_and_the_metric_that_filled_it(weak):
         alone = model.fit(rows, y).decision_function(X)
         np.testing.assert_array_equal(model.fit(rows, y, cache=cache).decision_function(X), alone)
         np.testing.assert_array_equal(cache["graph"].features, rows)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(("seeding", "correlation"), [(False, True), (True, False), (False, False)])
+def test_a_stage_that_is_off_is_all_that_changes(seeding, correlation):
+    changed = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(0, 5, (20, 2)).astype(float)
+        known = rng.choice([1, -1, 0], (20, 4), p=[0.25, 0.05, 0.7])
+        model = MCWDRecoverer(2, recovered_fraction=0.3, label_encoding="signed", random_state=seed)
+        whole = clone(model).fit(X, known)
+        fitted = model.set_params(seeding=seeding, correlation=correlation).fit(X, known)
+        seeds = whole.seeded_negatives_.toarray() & seeding
+        labels, votes, rounds, _ = plain_loops.mcwd(X, known, seeds, 2, 0.8, 0.2, 1, 0.3, 20, set())
+        np.testing.assert_array_equal(fitted.seeded_negatives_.toarray(), seeds)
+        np.testing.assert_array_equal(fitted.labels_, labels if correlation else votes > 0)
+        np.testing.assert_allclose(fitted.scores_, votes, atol=1e-6)
+        assert fitted.n_iter_ == rounds
+        stages = np.array(fitted.STAGES)[fitted.filled_by_]
+        np.testing.assert_array_equal(stages == "correlation", (votes == 0) & correlation)
+        np.testing.assert_array_equal(stages == "tie", (votes == 0) & (not correlation))
+        changed += (fitted.labels_ != whole.labels_).any()
+    assert changed
+
+
+@pytest.mark.parametrize("stage", ["seeding", "correlation"])
+def test_the_wrapper_switches_a_stage_off_and_seeds_its_base_as_before(weak, stage):
+    on, off = (
+        MCWD(DecisionTreeClassifier(), random_state=np.random.RandomState(0), **{stage: value})
+        for value in (True, False)
+    )
+    assert on.fit(*weak).classifier_.random_state == off.fit(*weak).classifier_.random_state
+    assert getattr(off.recoverer_, stage) is False
+    with pytest.raises(ValueError, match=f"{stage} must be True or False"):
+        MCWD(**{stage: "no"}).fit(*weak)
