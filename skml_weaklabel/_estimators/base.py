@@ -1,5 +1,6 @@
 """What this package's classifiers share."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any, ClassVar
 
@@ -23,7 +24,14 @@ from .._labels.reading import read_complete_labels, read_labels
 from .._labels.size import require_room_for_dense
 from .._labels.tags import tag_lists
 from .._stored.pickles import estimator_state
-from ..metrics import f1_score, lee_liu_score, truth_to_score
+from ..metrics import (
+    CellCounts,
+    f1_score,
+    lacks_negatives,
+    lee_liu_score,
+    require_own_negatives,
+    truth_to_score,
+)
 
 
 class RecoveryMixin:
@@ -67,6 +75,8 @@ class BaseClassifier(MLClassifierBase):
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {}
     _needs_complete_labels = False
+    #: The ``CellCounts`` of the training labels. Releases before 0.3.0 kept none.
+    _training_counts: Sequence[int] = ()
     label_encoding: str | None
     sparse_output: bool
 
@@ -142,22 +152,24 @@ class BaseClassifier(MLClassifierBase):
         Returns
         -------
         float
-            Micro-F1 on the known cells, or the Lee-Liu criterion if negatives are scarce: there
+            Micro-F1 on the known cells, or the Lee-Liu criterion if negatives are lacking: there
             is none, or they are fewer than the unknown cells and than half the positives.
-            In that last case it warns.
+            In that last case it warns. Complete labels always get micro-F1.
+
+        Notes
+        -----
+        The cells are counted over ``y`` and the training labels together. That sum is the same in
+        every fold of a search, so all folds get one measure. Where this cannot be kept up, as
+        when the negatives crowd into some folds, ``score`` raises an error. A splitter that
+        leaves rows out, such as ``TimeSeriesSplit``, changes the sum, so name a scorer for it.
         """
         predicted = self.predict(X)
         y = merged_truth(y, fitted_merging(self), self._scoring_encoding())
         y, n_unseen = in_fitted_order(self, y)
         predicted = with_unseen(predicted, n_unseen)
-        truth, negatives = truth_to_score(y, self._scoring_encoding())
-        if negatives == "scarce":
-            warn(
-                "y has so few known negatives that score is the Lee-Liu criterion, not micro-F1. "
-                "Another fold may have enough, so give a search one measure for all of them, as "
-                "in scoring=weak_label_scorer('lee_liu')."
-            )
-        measure = f1_score if negatives == "enough" else lee_liu_score
+        truth, counts = truth_to_score(y, self._scoring_encoding())
+        by_positives = _scores_by_positives(counts, CellCounts(*self._training_counts))
+        measure = lee_liu_score if by_positives else f1_score
         return float(measure(truth, predicted, sample_weight=sample_weight))
 
     def _predict(self, X: Matrix) -> Array:
@@ -180,10 +192,14 @@ class BaseClassifier(MLClassifierBase):
             known = read_complete_labels(y, self._encoding(), advice)
         else:
             known = read_labels(y, self._encoding(), hierarchy=getattr(self, "hierarchy", None))
+            self._keep_counts(known)
         check_same_rows(features, known.positives)
         keep_label_names(self, known.space)
         self._keep_label_count(known.shape[1])
         return features, known
+
+    def _keep_counts(self, known: Labels) -> None:
+        self._training_counts = list(CellCounts.of(known))
 
     def _keep_label_count(self, count: int) -> None:
         self._label_count = count
@@ -219,6 +235,25 @@ class BaseClassifier(MLClassifierBase):
         tags.target_tags.required = tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+def _scores_by_positives(scored: CellCounts, training: CellCounts) -> bool:
+    """Choose the measure of ``score``, and stop where another fold might be given the other."""
+    if not lacks_negatives(scored, training):
+        require_own_negatives("micro-F1", scored)
+        return False
+    if training.complete_rows:
+        raise ValueError(
+            "Negatives are scarce, but some training rows are fully labelled. score would be "
+            "micro-F1 on a fold of such rows, and the Lee-Liu criterion on this one. Name one "
+            "measure, as in scoring=weak_label_scorer('lee_liu')."
+        )
+    if scored.negatives or training.negatives:
+        warn(
+            "So few negatives are known that score is the Lee-Liu criterion, not micro-F1. "
+            "weak_label_scorer('lee_liu') gives it without this warning."
+        )
+    return True
 
 
 class ProbabilityClassifier(BaseClassifier):

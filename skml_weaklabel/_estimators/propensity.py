@@ -16,6 +16,7 @@ from .._labels.reading import read_guided_labels
 from .._version import __version__
 from ..dataset import open_guide
 from ..propensity import SETTING_RULES, Model, ModelSettings, without_copies_of
+from .base import BaseClassifier
 
 
 class PropensityMixin:
@@ -45,6 +46,8 @@ class PropensityMixin:
             )
         self._take(fit_guided(ModelSettings(**settings), X, labels, merging, **arguments))
         keep_guide(self, merging)
+        if isinstance(self, BaseClassifier):
+            self._keep_counts(labels)
         if self.encoder_ is None and hasattr(X, "columns"):
             validate_data(self, X, skip_check_array=True)
 

@@ -2,8 +2,9 @@
 
 from ._difference import paired_difference
 from ._evaluate import LOWER_IS_BETTER, MEASURES, SET_MEASURES, Evaluation, evaluate
-from ._inputs import truth_to_score
+from ._inputs import read_positives
 from ._label_ranking import average_precision_score, roc_auc_score
+from ._negatives import CellCounts, lacks_negatives, require_own_negatives, truth_to_score
 from ._propensity_scored import (
     inverse_propensities,
     propensity_scored_ndcg_at_k,

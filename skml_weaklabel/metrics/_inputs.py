@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -19,7 +19,7 @@ from .._labels.names import (
     tag_rows,
     with_further_tags,
 )
-from .._labels.parsing import check_encoding, first_cell, label_values, parse_labels, sparse_ones
+from .._labels.parsing import first_cell, label_values, sparse_ones
 from .._labels.tags import tag_matrix
 
 LabelNames = Sequence[Any] | None
@@ -60,22 +60,6 @@ def read_positives(y_true: MatrixLike) -> Matrix:
     """Return the relevant cells alone, which stay sparse if they are."""
     relevant = sparse_ones(y_true)
     return read_truth(y_true)[0] if relevant is None else relevant
-
-
-def truth_to_score(
-    y: MatrixLike, encoding: str | None
-) -> tuple[Matrix, Literal["none", "scarce", "enough"]]:
-    """Return incomplete labels as a measure takes them, and how many negatives are known."""
-    check_encoding(encoding)
-    if (relevant := sparse_ones(y)) is not None:
-        has_zeros = relevant.nnz < relevant.shape[0] * relevant.shape[1]
-        return relevant, "enough" if has_zeros and encoding in ("nan", "sentinel") else "none"
-    known = parse_labels(y, encoding)
-    if known.positives_only:
-        return known.relevant, "none"
-    # Nearly complete labels that are mostly ones do not lack their negatives.
-    are_scarce = known.has_scarce_negatives() and known.n_unknown > known.negatives.nnz
-    return known.with_nan(), "scarce" if are_scarce else "enough"
 
 
 def align_tags(
