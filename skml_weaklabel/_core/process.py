@@ -1,4 +1,8 @@
-"""Settings of the whole process, put back as they were even where threads overlap."""
+"""Settings of the whole process, put back as they were even where threads overlap.
+
+A setting is changed only where a library offers no other way, as for BLAS's threads, the global
+seeds that scikit-multilearn draws from, Matplotlib's style and the warning filters.
+"""
 
 import importlib
 import inspect

@@ -33,6 +33,16 @@ class FileLimits:
     --------
     skml_weaklabel.load : Load a file of any supported format.
     skml_weaklabel.dataset.FileError : The error for a file that cannot be read.
+
+    Notes
+    -----
+    Each value of a nominal counts as an attribute, and so does a LibSVM feature's index. In JSON
+    every key counts as a cell. A table is also refused past 100 levels of nesting in JSON, or 2**21
+    empty lines in a row. Where ``predict`` reads a table in pieces, ``cells`` and
+    ``decompressed_size`` do not apply.
+
+    A refusal can take a while. A compressed file's size is known only by unpacking it, which is
+    slow for bzip2, and some excesses show only once the rows have been read.
     """
 
     line_length: int = 2**26

@@ -1,4 +1,9 @@
-"""Labels that imply others. A label may have several parents, but is never its own ancestor."""
+"""Labels that imply others. A label may have several parents, but is never its own ancestor.
+
+A parent's score is raised to at least its child's. The parents of recorded labels do not count as
+missing, and a review asks about none. A yes to a child and a no to its parent both stay as given.
+Among lists of tags, a name that no row has, as in some folds, is left out with a warning.
+"""
 
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter

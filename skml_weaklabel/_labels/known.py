@@ -1,4 +1,7 @@
-"""The one type for what is known of some rows' labels."""
+"""The one type for what is known of some rows' labels.
+
+The measures do not use it for their truth, since listing those cells would double their time.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,4 +1,8 @@
-"""Exact nearest-neighbour search of one block of queries at a time."""
+"""Exact nearest-neighbour search of one block of queries at a time.
+
+One float32 product brackets every distance, and a float64 distance is computed only where two
+brackets overlap. So the neighbours are those of a float64 brute-force search.
+"""
 
 import math
 from functools import cached_property

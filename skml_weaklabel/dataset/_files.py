@@ -125,6 +125,65 @@ def load(
     --------
     save : Write a data set.
     load_arff : The arguments that only ARFF files take.
+
+    Notes
+    -----
+    **Suffixes.** Besides the usual ones, ``.tab`` is TSV, ``.ndjson`` JSON Lines, ``.pq`` Parquet
+    and ``.xlsm`` a workbook. A ``.txt`` file is CSV if ``labels`` is given. A file of any unknown
+    suffix is fastText's if its lines have ``__label__`` words, and gives the columns ``text`` and
+    ``labels``. A JSON array may stand under a key.
+
+    **A cell of tags** may be written in these ways:
+
+    - Joined by a bar, a semicolon, a comma of any script, ``;#`` or a line end. These do not part
+      tags within brackets or quotes, nor where they seem to belong to a name, as in ``$1,000``.
+    - Joined by a space, ``/``, ``#``, ``+``, ``&`` or a dash, if the pieces combine freely. So
+      ``sport/golf`` and ``machine learning`` stay whole.
+    - Enclosed, as in ``<a><b>`` or ``[a][b]``.
+    - As a list, real or printed by JSON, Python, NumPy, R or PostgreSQL. Its items may be objects
+      with a name, or numbers that a Parquet file's metadata names.
+    - As a mapping, such as ``{"a": 1, "b": 0}`` or ``{"choices": ["a"]}``.
+    - As flags, such as ``[0, 1, 1]`` or ``011``, whose labels are named by position.
+
+    Tags that differ only in letter case, Unicode form, outer spaces or a final full stop are one
+    tag. A cell that is only ``NA``, ``null``, ``-`` or the like is empty, unless that word also
+    stands beside another tag. Write ``['NA']`` for the tag.
+
+    **Other shapes** of a table are read, and get new tags, as follows:
+
+    - Rows for each of an item's tags become one row, and columns that differ between them are
+      ignored. New tags get new rows.
+    - Rows for a product's variants, which repeat only the first column, become one row. New tags go
+      into the first.
+    - Several columns of tags are one set. A new tag goes into its own column if no tag stands in
+      two, and otherwise into an empty cell. Failing that, numbered columns get one more, and others
+      use the last.
+    - With a column ``answer`` of ``accept``, ``reject`` and ``ignore``, as Prodigy writes, a
+      rejected tag is a known negative.
+    - A 0/1 column may also say true and false, yes and no, or ``x`` or ``checked`` and nothing. A
+      ``?`` is unknown, and an empty cell is never a known negative.
+
+    **A column is ignored as a copy of the tags** if it holds their names, recodes or counts them,
+    repeats them as 0/1 values, or is computed from them by a workbook's formulas. Identifiers must
+    not repeat, and become ``Dataset.row_ids``.
+
+    **Cells.** Numbers may have grouped thousands, a currency or a percent sign, and dates English
+    month names. A date's bare serial number, a duration and a time such as ``1:30:00`` are numbers.
+    A merged cell holds for each of its rows. A row of totals and Qualtrics's further headers are no
+    data. With ``like``, an open decimal mark or order of dates follows the training file. A vector
+    becomes a float32 array, and may not hold NaN or be cut short.
+
+    **ARFF** strings get roles as a table's columns do. If one is a feature, ``X`` is a DataFrame,
+    which is dense, so name the strings of a very large sparse file in ``ignore``.
+
+    **LibSVM** files may have blank lines and ``#`` comments. A line of one space is an empty row,
+    as scikit-learn writes it, unless earlier rows end in a space. With ``like``, features and
+    labels that the training file lacks are left out, with a warning.
+
+    **MATLAB** matrices may be dense or sparse, with a row or a column for each example. ``labels``
+    and ``ignore`` name variables, and ``labels="train_target"`` chooses the features with ``train``
+    in their name. A cell array ``label_names`` or ``class_names`` names the labels. The file is
+    always read whole.
     """
     options |= {
         "labels": labels,
@@ -215,6 +274,22 @@ def save(
     See Also
     --------
     load : Read the file again.
+
+    Notes
+    -----
+    A loaded data set keeps its file's bytes for this, also in its pickle. If at most the labels
+    have changed, the same format gets a copy of the file. After ``take``, ``stack`` or a change of
+    columns, a new table is written, in which unchanged columns have the cells that were read. If
+    you moved rows in ``X`` yourself, ignored columns cannot follow, and are an error.
+
+    In another format, the numbers and dates of a CSV file get their types, unless that would lose a
+    digit, a sign or a zone. A workbook has no zones, so zoned times are written in UTC. A Parquet
+    file that mixes Spark's INT96 times with others gets INT64 for all.
+
+    Added text never becomes a formula. In CSV, text that begins with ``=``, ``+``, ``-`` or ``@``
+    gets an apostrophe in front, which :func:`load` takes off again.
+
+    A MATLAB file of version 4, or one that holds objects, cannot be copied.
     """
     if not isinstance(data, Dataset):
         raise TypeError("save takes a Dataset, then a path. Make one with Dataset(X, y).")

@@ -1,4 +1,7 @@
-"""What a file format must provide, for every command to work on it."""
+"""What a file format must provide, for every command to work on it.
+
+Workflows ask a file's ``Format`` what they need to know, and never go by its name.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

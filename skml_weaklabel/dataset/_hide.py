@@ -83,6 +83,11 @@ def hide_labels(
     skml_weaklabel.dataset.add_wrong_labels : Add labels that do not belong.
     skml_weaklabel.metrics.evaluate_recovery : Measure a recovery of hidden labels.
 
+    Notes
+    -----
+    ``"obvious"`` ranks all positives by their five-fold scores. At ``rate=0.5`` the least expected
+    is hidden 95 times in 100, and the most expected 5 times, so rare labels lose more.
+
     Examples
     --------
     >>> from skml_weaklabel.dataset import hide_labels

@@ -1,4 +1,7 @@
-"""The file that a data set came from. It is kept, since ``X`` cannot hold all that it says."""
+"""The file that a data set came from. It is kept, since ``X`` cannot hold all that it says.
+
+Saving opens those bytes once more, and so needs no second model of what a file can hold.
+"""
 
 import hashlib
 import io

@@ -104,6 +104,23 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     --------
     skml_weaklabel.adapt.PropensityClassifier : Applies this encoder itself when given a table.
 
+    Notes
+    -----
+    With ``embed``, the vectors of a long text's pieces are averaged by their lengths. Rows get the
+    model's document or passage prompt and tags its query prompt, or else both get its default one.
+    ``intfloat/e5-small-v2`` declares none, and wants ``embed_prompt="query: "``. A fitted encoder
+    knows its model by the vectors of two fixed texts, and refuses any other; one from release 0.2.0
+    knows only the vectors' size. The cache, ``vectors/vectors.sqlite`` in the package's cache
+    folder, keeps the newest 500,000 vectors. ``transform`` reads it, and never adds to it.
+
+    Lists of whole numbers are read as words, unless they are equally long and hold many negative
+    values.
+
+    A transformer's scikit-learn tags, or those of a pipeline's first step, decide what it is given.
+    A vectoriser gets a list of texts or dicts, and any other a frame of one column, or the matrix
+    of a column of vectors. Its output is scaled to weigh as one block of text if it reads text or
+    vectors, and otherwise as any other column. A NaN in dense output becomes that feature's mean.
+
     Examples
     --------
     >>> import pandas as pd

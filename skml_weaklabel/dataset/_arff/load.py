@@ -92,6 +92,32 @@ def load_arff(
     skml_weaklabel.load : Load a file of any supported format.
     skml_weaklabel.dataset.save_arff : Write an ARFF file.
 
+    Notes
+    -----
+    Rows may be dense, sparse or mixed. An omitted sparse value is 0, a nominal's first value, or a
+    missing string. Multi-target labels, relational attributes, a surplus value in a row and XML
+    entities are refused. So is a ``-C`` that a Weka filter may have left stale, or that contradicts
+    an XML file of a shorter name, until an argument names the labels.
+
+    Labels are read by their text, so ``{0,1}``, ``{false,true}`` and ``{no,yes}`` may come in any
+    order. Where -1 is declared, it is irrelevant and 0 is unknown. Numeric labels with all of -1, 0
+    and 1 need ``label_encoding``. With ``sparse_labels``, a ``?`` needs
+    ``label_encoding="positive_only"``.
+
+    A nominal feature of two values is one column, in which yes, true or else the second value is 1.
+    Any other becomes one-hot columns ``name=value``. Attribute weights are kept only for saving.
+
+    A date becomes seconds since 1970, in UTC unless it has a zone, and follows Java's pattern in
+    English. So ``S`` counts milliseconds, a two-digit year lies in the century that began 80 years
+    ago, ``CST`` is the American zone, and days before 15 October 1582 are Julian. Unlike Weka, the
+    reader refuses text after a date, rare or ambiguous zone names such as ``IST``, and the week
+    letters ``Y``, ``w``, ``W`` and ``F``.
+
+    Clus declares a tree by paths, such as ``animal/frog``, and a DAG by links ``parent/child``. Its
+    settings file is not read: pairs are links if no cell holds a ``/``, and either they have
+    ``root`` or a cell names a child alone. A cell of ``?`` makes every label unknown, ``none``
+    gives no label, and a ``key`` attribute is a string.
+
     Examples
     --------
     >>> import io

@@ -59,6 +59,17 @@ def save_arff(
     --------
     skml_weaklabel.load_arff : Load an ARFF file as a data set.
     skml_weaklabel.dataset.save : Write a file of any supported format.
+
+    Notes
+    -----
+    Since labels are declared ``{0,1}``, a complete ``{-1,1}`` file loads again as
+    ``"positive_only"``. A Clus hierarchy becomes an attribute for each class.
+
+    Ignored attributes and spellings are kept only while the rows can be traced to their file, as
+    after ``take`` but not after ``stack``. Otherwise a warning names what is lost.
+
+    Weka reads these files, though version 3.6 knows no attribute weights. liac-arff has no weights
+    or dates, keeps escapes in names, and drops a quote at either end of one.
     """
     one_of("mulan", "meka").check("dialect", dialect)
     (NONE | BOOLEAN).check("sparse", sparse)

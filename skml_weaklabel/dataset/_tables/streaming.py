@@ -1,6 +1,9 @@
 """From a large table to data sets of a few rows each, which together are what ``load`` gives.
 
 The functions of ``load`` decide how to read the table, from the rows that ``survey`` chooses.
+
+A workbook is loaded whole. So is a table with several columns of tags, mappings of flags or a
+total, and one that may have a row per tag, unless ``row_per_tag`` is false.
 """
 
 from collections import Counter

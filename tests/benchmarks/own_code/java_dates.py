@@ -1,4 +1,9 @@
-"""Readers of Java's date patterns, against Java's own. Needs a JDK; PyICU takes part if present."""
+"""Readers of Java's date patterns, against Java's own. Needs a JDK; PyICU takes part if present.
+
+Ours misreads the two-digit year that lies 80 years back, where Java changes century on today's date
+and we do so on 1 January. Babel is left out, since it takes only the order of the numbers from a
+pattern.
+"""
 
 import re
 import subprocess

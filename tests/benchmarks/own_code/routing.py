@@ -1,4 +1,9 @@
-"""Whether weights and groups reach each base classifier, by each way of handing them on."""
+"""Whether weights and groups reach each base classifier, by each way of handing them on.
+
+Most rows have false labels and almost no weight, so the predictions show whether the weights
+arrived. OneVsOneClassifier inside OneVsRestClassifier counts as lost although they do, since it
+predicts one class throughout.
+"""
 
 import warnings
 from collections import Counter, defaultdict

@@ -1,4 +1,8 @@
-"""Our tf-idf encoder against scikit-learn's. Parts: speed, quality."""
+"""Our tf-idf encoder against scikit-learn's. Parts: speed, quality.
+
+Past 50,000 terms, TfidfVectorizer keeps those that occur most often, and we keep those that most
+texts have. CountVectorizer gives exactly our features, but replaces only our counting.
+"""
 
 import argparse
 import unicodedata

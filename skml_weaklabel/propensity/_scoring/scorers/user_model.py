@@ -1,4 +1,7 @@
-"""Cross-validated scores from a model that the user chose."""
+"""Cross-validated scores from a model that the user chose.
+
+The scores are calibrated afterwards, so the model needs no probabilities of its own.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
