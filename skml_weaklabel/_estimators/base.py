@@ -32,6 +32,7 @@ from ..metrics import (
     require_own_negatives,
     truth_to_score,
 )
+from .defaults import DefaultsMixin
 
 
 class RecoveryMixin:
@@ -66,7 +67,7 @@ class RoutingMixin:
         return with_requests_of(deepcopy(BaseEstimator.get_metadata_routing(self)), *inside)
 
 
-class BaseClassifier(MLClassifierBase):
+class BaseClassifier(DefaultsMixin, MLClassifierBase):
     """Keeps the contracts of scikit-multilearn and scikit-learn at once.
 
     A subclass supplies ``fit`` and ``_decide``. It must not call the host's ``__init__``,
@@ -79,9 +80,6 @@ class BaseClassifier(MLClassifierBase):
     _training_counts: Sequence[int] = ()
     label_encoding: str | None
     sparse_output: bool
-
-    get_params = BaseEstimator.get_params
-    set_params = BaseEstimator.set_params
 
     @property
     def copyable_attrs(self) -> list[str]:

@@ -21,6 +21,7 @@ from .._core.arrays import (
 from .._core.parameters import NONE, Rule, integer, number, one_of, with_parameters
 from .._core.process import keeps_process_settings, one_blas_thread
 from .._estimators.base import ProbabilityClassifier, RoutingMixin
+from .._estimators.defaults import CHANGES
 from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_link
 from .._foreign.cloning import seeded_clone
 from .._foreign.fit_arguments import Arguments, arguments_of_rows, given_arguments, require_known
@@ -39,9 +40,10 @@ class ECC(RoutingMixin, ProbabilityClassifier):
 
     Parameters
     ----------
-    classifier : estimator, optional
+    classifier : estimator or dict, optional
         Any binary classifier; by default ``LogisticRegression(max_iter=1000)``. It receives the
-        features unscaled, with missing values set to their column's mean.
+        features unscaled, with missing values set to their column's mean. A dict changes the
+        default's parameters, as setting ``classifier__C`` does.
     n_chains : int, default=10
         Number of chains.
     resample : "bootstrap", float or None, default="bootstrap"
@@ -100,8 +102,9 @@ class ECC(RoutingMixin, ProbabilityClassifier):
     random_state: Seed = None
 
     _needs_complete_labels = True
+    _with_defaults = ("classifier",)
     _parameter_rules: ClassVar[dict[str, Rule]] = {
-        "classifier": BASE_CLASSIFIER,
+        "classifier": BASE_CLASSIFIER | CHANGES,
         "n_chains": integer(1),
         "resample": NONE | one_of("bootstrap") | number(0, 1, "(]"),
         "order": NONE | Rule("a sequence of label numbers", lambda value: np.ndim(value) == 1),
@@ -142,7 +145,7 @@ class ECC(RoutingMixin, ProbabilityClassifier):
             self.orders_ = np.array([rng.permutation(n_labels) for _ in range(self.n_chains)], int)
         else:
             self.orders_ = np.array([self.order] * self.n_chains, int)
-        base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
+        base = self._inner("classifier")
         refuse_broken(base)
         arguments = given_arguments(fit_params, sample_weight, n_rows)
         for name in arguments:
@@ -159,6 +162,9 @@ class ECC(RoutingMixin, ProbabilityClassifier):
                 for rows, order, seed in plans
             )
         return self
+
+    def _default(self, name: str) -> Any:
+        return LogisticRegression(max_iter=1000)
 
     def _probabilities(self, X: Matrix) -> Array:
         votes, confidence = self._poll(X)

@@ -21,6 +21,7 @@ from .._core.validation import (
     start_fit_as_given,
 )
 from .._estimators.base import BaseClassifier
+from .._estimators.defaults import CHANGES
 from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import learned_threshold
 from .._foreign.adapter import Adapter, fit_adapter
@@ -49,12 +50,13 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
 
     Parameters
     ----------
-    estimator : estimator, optional
+    estimator : estimator or dict, optional
         A scikit-multilearn or scikit-learn classifier with ``predict_proba`` or
         ``decision_function``. It gets the label matrix, unless it says that it is binary: then it
         is applied per label. By default logistic regression on dense, standardised features, with
         missing values set to the mean. A pipeline that begins with an encoder may be given a table
-        or texts, and encodes each fold apart.
+        or texts, and encodes each fold apart. A dict changes the default's parameters, as setting
+        ``estimator__logisticregression__C`` does.
     per_label : bool, default=False
         Whether each label with at least ten known positives gets a threshold of its own. That
         aims at each label's own score, and can lower micro-F1.
@@ -107,8 +109,9 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
     sparse_output: bool = True
     random_state: Seed = None
 
+    _with_defaults = ("estimator",)
     _parameter_rules: ClassVar[dict[str, Rule]] = {
-        "estimator": NONE | instance_with("fit", "predict"),
+        "estimator": NONE | instance_with("fit", "predict") | CHANGES,
         "per_label": BOOLEAN,
         "n_splits": integer(2),
     }
@@ -144,7 +147,7 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         features, known = self._start_fit(X, y)
         given, labels = as_given(X, features), known.relevant.astype(np.int64)
         seed = draw_seed(self.random_state)
-        base = _default_estimator() if self.estimator is None else self.estimator
+        base = self._inner("estimator")
         groups = None if groups is None else group_numbers(groups, len(labels))
         by_row = given_arguments({"groups": groups}, sample_weight, len(labels))
         weights = by_row.get("sample_weight")
@@ -222,6 +225,11 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         )
         return encodes and is_table(X)
 
+    def _default(self, name: str) -> Any:
+        steps = SimpleImputer(keep_empty_features=True), StandardScaler()
+        pipeline = make_pipeline(*steps, LogisticRegression(max_iter=1000))
+        return pipeline.set_output(transform="default")
+
     def _decide(self, X: Matrix) -> Array:
         return _scores(Adapter(self.estimator_, **self._adapter_state), X) - self.thresholds_
 
@@ -233,9 +241,3 @@ def _with_rows(X: MatrixLike) -> Matrix:
 
 def _scores(adapter: Adapter, X: Matrix) -> Array:
     return adapter.probabilities(X) if adapter.has_probabilities else adapter.decisions(X)
-
-
-def _default_estimator() -> Any:
-    return make_pipeline(
-        SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression(max_iter=1000)
-    ).set_output(transform="default")

@@ -4,7 +4,7 @@ from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 from skmultilearn.base import ProblemTransformationBase
@@ -15,6 +15,7 @@ from .._core.parameters import BOOLEAN, NONE, Rule, instance_with
 from .._core.process import keeps_process_settings
 from .._core.validation import as_given, draw_seed
 from .._estimators.base import BaseClassifier, RecoveryMixin, RoutingMixin
+from .._estimators.defaults import CHANGES
 from .._estimators.propensity import PropensityMixin
 from .._foreign.adapter import BASE_CLASSIFIER, Adapter, fit_adapter
 from .._foreign.fit_arguments import (
@@ -49,7 +50,7 @@ def _has_probabilities(wrapper: "RecoverThenClassify") -> bool:
     if hasattr(wrapper, "classifier_"):
         available = wrapper._adapter().has_probabilities
     else:
-        available = wrapper.classifier is None or hasattr(wrapper.classifier, "predict_proba")
+        available = hasattr(wrapper._inner("classifier"), "predict_proba")
     if not available:
         raise AttributeError("The base classifier gives no probabilities; use decision_function.")
     return True
@@ -61,11 +62,12 @@ class RecoverThenClassify(
     """A subclass supplies ``_make_recoverer``."""
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {
-        "classifier": BASE_CLASSIFIER,
-        "recoverer": NONE | instance_with("fit_recover"),
+        "classifier": BASE_CLASSIFIER | CHANGES,
+        "recoverer": NONE | instance_with("fit_recover") | CHANGES,
         "require_dense": NONE | BOOLEAN | _TWO_BOOLEANS,
         "hierarchy": HIERARCHY,
     }
+    _with_defaults: ClassVar[tuple[str, ...]] = ("classifier",)
     classifier: Any
     require_dense: Any
     random_state: Seed
@@ -118,8 +120,7 @@ class RecoverThenClassify(
             y = known.relevant.astype(float if isinstance(recoverer, BaseRecoverer) else np.int64)
         elif is_column_of_lists(y) and tag_rows(y) is None:
             y = y if isinstance(recoverer, BaseRecoverer) else label_values(y)
-        base = self._default_base(recoverer) if self.classifier is None else self.classifier
-        base = with_replacements(base)
+        base = with_replacements(self._inner("classifier"))
         cache = arguments.pop("cache", {})
         _check_none_is_lost(arguments, base, recoverer)
         for_recoverer = _arguments_for(recoverer, arguments) | _answers_for(recoverer, told)
@@ -196,12 +197,16 @@ class RecoverThenClassify(
     def _make_recoverer(self, seed: int | None) -> Any:
         raise NotImplementedError
 
-    @staticmethod
-    def _default_base(recoverer: Any) -> MLkNN:
-        search = ("metric", "neighbors", "n_jobs", "verbose")
-        return MLkNN(
-            **{name: getattr(recoverer, name) for name in search if name in vars(recoverer)}
-        )
+    def _recovery_settings(self) -> dict[str, Any]:
+        return vars(self)
+
+    def _default(self, name: str) -> Any:
+        settings, search = self._recovery_settings(), ("metric", "neighbors", "n_jobs", "verbose")
+        inherited = {key: settings[key] for key in search if key in settings}
+        # A copy, so that classifier__neighbors__x leaves the recovery's index as it is.
+        if any("__" in key for key in self.classifier or ()):
+            inherited = clone(inherited, safe=False)
+        return MLkNN(**inherited)
 
 
 def _check_none_is_lost(arguments: Arguments, base: Any, recoverer: Any) -> None:

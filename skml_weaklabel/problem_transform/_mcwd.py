@@ -21,11 +21,12 @@ class MCWD(RecoverThenClassify):
 
     Parameters
     ----------
-    classifier : estimator, optional
+    classifier : estimator or dict, optional
         A classifier of scikit-multilearn or scikit-learn, or one like them. It gets the label
         matrix, unless it says that it is binary: then it is applied per label. By default
         :class:`~skml_weaklabel.adapt.MLkNN`, which takes ``metric``, ``neighbors``, ``n_jobs`` and
-        ``verbose`` from here, but not ``k`` or ``smoothing``.
+        ``verbose`` from here, but not ``k`` or ``smoothing``. A dict changes that default's
+        parameters, as setting ``classifier__k`` does.
     require_dense : bool or pair of bool, optional
         Whether the base receives dense ``[X, y]``. By default a scikit-multilearn classifier
         gets sparse ones. Any other gets dense ones, but a sparse ``X`` stays so if its tags allow.

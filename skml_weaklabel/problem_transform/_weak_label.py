@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY
-from typing import Any
+from typing import Any, ClassVar
 
 from .._core.arrays import Seed
 from .._core.parameters import with_parameters
@@ -19,14 +19,16 @@ class WeakLabelClassifier(RecoverThenClassify):
 
     Parameters
     ----------
-    classifier : estimator, optional
+    classifier : estimator or dict, optional
         A classifier of scikit-multilearn or scikit-learn, or one like them. It gets the label
         matrix, unless it says that it is binary: then it is applied per label. By default
-        :class:`~skml_weaklabel.adapt.MLkNN`, which takes the recoverer's ``metric`` and
-        ``neighbors``.
-    recoverer : estimator, optional
+        :class:`~skml_weaklabel.adapt.MLkNN`, which takes the recoverer's ``metric``, ``neighbors``,
+        ``n_jobs`` and ``verbose``. A dict changes that default's parameters, as setting
+        ``classifier__k`` does.
+    recoverer : estimator or dict, optional
         Anything with ``fit_recover(X, y)``. By default
-        :class:`~skml_weaklabel.recovery.MCWDRecoverer`.
+        :class:`~skml_weaklabel.recovery.MCWDRecoverer`. A dict changes that default's parameters,
+        as setting ``recoverer__k`` does.
     require_dense : bool or pair of bool, optional
         Whether the base receives dense ``[X, y]``. By default a scikit-multilearn classifier
         gets sparse ones. Any other gets dense ones, but a sparse ``X`` stays so if its tags allow.
@@ -79,8 +81,10 @@ class WeakLabelClassifier(RecoverThenClassify):
     sparse_output: bool = True
     random_state: Seed = None
 
+    _with_defaults: ClassVar[tuple[str, ...]] = ("recoverer", "classifier")
+
     def _encoding(self) -> str | None:
-        theirs = getattr(self.recoverer, "label_encoding", None)
+        theirs = getattr(self._inner("recoverer"), "label_encoding", None)
         if self.label_encoding and theirs and self.label_encoding != theirs:
             raise ValueError(
                 f"label_encoding is {self.label_encoding!r} on the wrapper but {theirs!r} on its "
@@ -88,9 +92,14 @@ class WeakLabelClassifier(RecoverThenClassify):
             )
         return self.label_encoding or theirs
 
+    def _recovery_settings(self) -> dict[str, Any]:
+        return getattr(self._inner("recoverer"), "__dict__", {})
+
+    def _default(self, name: str) -> Any:
+        return MCWDRecoverer() if name == "recoverer" else super()._default(name)
+
     def _make_recoverer(self, seed: int | None) -> Any:
-        given = MCWDRecoverer() if self.recoverer is None else self.recoverer
-        recoverer = seeded_clone(given, seed)
+        recoverer = seeded_clone(self._inner("recoverer"), seed)
         if hasattr(recoverer, "label_encoding"):
             recoverer.label_encoding = self._encoding()
         return recoverer

@@ -9,6 +9,7 @@ from .._core.arrays import Array, Matrix, MatrixLike, check_same_rows
 from .._core.parameters import Cache, Rule
 from .._core.process import keeps_process_settings
 from .._core.validation import start_fit
+from .._estimators.defaults import DefaultsMixin
 from .._labels.answer_matrix import parse_answers
 from .._labels.known import Labels
 from .._labels.names import keep_label_names
@@ -17,7 +18,7 @@ from .._neighbors.graph import NeighborGraph, neighbor_graph
 from .._stored.pickles import estimator_state
 
 
-class BaseRecoverer(BaseEstimator):
+class BaseRecoverer(DefaultsMixin, BaseEstimator):
     """Validates the input and protects the known cells; a subclass supplies ``_recover``."""
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {}
