@@ -11,26 +11,17 @@ _ADDED: dict[str, Any] = {
     "fixed_splits": False,
 }
 _ADDED_TO_SETS = {"is_table": False, "truth": None, "splits": None}
-# The parameters that our estimators have gained since 0.1.0, with their defaults.
-_PARAMETERS_ADDED_LATER = {
-    **dict.fromkeys(["text", "embed", "embed_prompt", "roles", "hierarchy", "guide"]),
-    **dict.fromkeys(["judge", "judge_model", "judge_budget", "judge_answers"]),
-    "untagged": "auto",
-}
 
 
 def folder_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """Return the content of a ``settings.json`` in today's format."""
-    if settings["format_version"] != 1:
-        return settings
-    sets = {name: kept | _ADDED_TO_SETS for name, kept in settings["datasets"].items()}
-    return settings | _ADDED | {"datasets": sets, "format_version": 2}
-
-
-def is_unset_newcomer(parameter: str, value: Any) -> bool:
-    """Tell a parameter that an earlier release lacked, whose fingerprints must still match."""
-    is_plain = value is None or isinstance(value, str)
-    return is_plain and (parameter, value) in _PARAMETERS_ADDED_LATER.items()
+    if settings["format_version"] == 1:
+        sets = {name: kept | _ADDED_TO_SETS for name, kept in settings["datasets"].items()}
+        settings = settings | _ADDED | {"datasets": sets, "format_version": 2}
+    if settings["format_version"] == 2:
+        # Its methods have no record of their code, so their runs are shown but never reused.
+        settings = settings | {"tuning": None, "same_code": {}, "format_version": 3}
+    return settings
 
 
 def comparison_state(state: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """Running every method on every split of every data set."""
 
 import os
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from .._core.choices import SCHEMES
 from .._core.dask_child import apart_from_dask
 from .._core.messages import Message, Option
 from .._core.notices import warn
@@ -20,13 +21,16 @@ from .._core.parameters import N_JOBS, NONE, integer
 from .._core.process import keeps_process_settings
 from .._core.progress import ProgressBar
 from .._core.workers import worker_backend
+from .._foreign.cloning import faithful_clone
 from ._answers import shares_the_learner, takes_answers
 from ._budget import Budget, without_budget
 from ._choices import METHODS, PAPER_MEASURES, TEST_SHARE
 from ._cluster import on_cluster
+from ._code import code_digest
 from ._comparison import Comparison
 from ._datasets import Source, gather, record
 from ._folder import FORMAT_VERSION, Folder
+from ._grids import Grids, checked_tuning, grids_of
 from ._methods import ORACLES, check_entry_names, needs_base, resolve
 from ._protocol import last_encoded
 from ._report import write_outputs
@@ -35,6 +39,7 @@ from ._settings import (
     checked_measures,
     checked_options,
     checked_wrong,
+    deciding_versions,
     fingerprint,
     not_done,
     run_keys,
@@ -56,6 +61,8 @@ def compare(
     truth: Any = None,
     rows_budget: int | None = None,
     answers_budget: int | None = None,
+    tune: bool | Mapping[str, Any] = False,
+    tune_for: str | None = None,
     splits: Any = None,
     repeats: int = 10,
     test_share: float = TEST_SHARE,
@@ -78,11 +85,15 @@ def compare(
     methods : list or dict, optional
         Names or objects; a dict names them. The names are ``complete``, ``ignore``,
         ``oracle_threshold``, ``mcwd``, ``chung``, ``well``, ``mlml``, ``smile``, ``fasttag``,
-        ``propensity``, ``propensity_classifier``, ``tuned_threshold`` and ``propensity_on_base``.
-        The default is all of them, or those of them that ``out`` already holds, with their
-        budgets. An object with ``fit_recover`` is crossed with the classifiers. Any other
-        stands alone, and sees unknown cells as irrelevant unless it has a ``label_encoding``
-        parameter.
+        ``lsml``, ``glocal``, ``role``, ``large_loss``, ``propensity``, ``propensity_classifier``,
+        ``tuned_threshold`` and ``propensity_on_base``. The default is all of them, or those of
+        them that ``out`` already holds, with their budgets.
+
+        An object with ``fit_recover`` is crossed with the classifiers, and gets copies of ``X``
+        and the weak labels. Any other stands alone, and sees unknown cells as irrelevant unless
+        it has a ``label_encoding`` parameter, also inside a pipeline or a search. Its recovery is
+        measured if it keeps ``labels_`` or ``recovered_labels_``, with ``scores_`` or
+        ``recovery_scores_``. An unset ``random_state`` is seeded, as are the global generators.
     classifiers : list or dict, default="mlknn"
         Base classifiers: ``mlknn``, ``ecc``, ``br``, ``lp``, ``rakel``, ``chain``, or objects.
     scheme : str or callable, default="cap"
@@ -110,7 +121,19 @@ def compare(
     answers_budget : int, optional
         Each such method also runs with this many answers about single cells. The true labels of the
         training rows answer three rounds of :meth:`~skml_weaklabel.Review.ask`. With both budgets
-        there is one further run, which gets the rows and then the answers.
+        there is one further run, which gets the rows and then the answers. They come as an
+        :class:`~skml_weaklabel.review.AnswerMatrix`. A cell that the truth does not know gets no
+        answer, and a row with such a cell is no part of the sample.
+    tune : bool or dict, default=False
+        Choose each method's parameters, and its base's, on every split. Each combination is tried
+        on three folds of the weak training labels, or on fewer once 500 recorded labels have been
+        held out. Answers play no part in that, and the oracles are not tuned. Built-in methods and
+        classifiers at their defaults have small grids. A dict also tunes, and gives further or
+        other grids by name, as in ``{"mine": {"alpha": [1, 10]}, "mlknn": {}}``.
+    tune_for : str, optional
+        The measure to tune for: ``"lee_liu"`` or a key of :func:`~skml_weaklabel.metrics.evaluate`.
+        By default micro-F1, or the Lee-Liu criterion in its place if negatives are scarce. On
+        positives alone, a ranking measure asks how the held-out positives rank.
     splits : list, splitter or dict, optional
         Pairs ``(train_rows, test_rows)``, a scikit-learn splitter, or a dict of either by data
         set. They take the place of ``repeats`` and ``test_share``. For a splitter that needs
@@ -130,7 +153,10 @@ def compare(
         Seeds the splits, the hiding and every method.
     out : path, optional
         A folder for the results and the report. Runs are saved as they finish, and the same call
-        resumes from them. A call with further methods or data sets adds them.
+        resumes from them. A call with further methods or data sets adds them. The runs of a
+        method whose code has changed are done again, and the old ones move to ``replaced``. Its
+        code is all that it reaches: classes, functions, global values and libraries, but no file
+        that it reads, and no module that it imports by a computed name.
     n_jobs : int, optional
         Runs at once, through joblib; each takes one core. By default one.
     scheduler : str, optional
@@ -184,10 +210,13 @@ def compare(
     check_entry_names(chosen, bases)
     if splits is not None:
         options["repeats"] = _count_splits(sources)
+    tuning = checked_tuning(tune, tune_for, _weak_encodings(hiding, sources))
+    grids = grids_of(tune, chosen, bases) if tuning else {}
     settings = {
         "format_version": FORMAT_VERSION,
         "versions": versions(),
         **options,
+        "tuning": tuning,
         "truth": truth is not None,
         "fixed_splits": splits is not None,
         "measures": shown,
@@ -202,37 +231,73 @@ def compare(
         "methods": {
             name: {"estimator": fingerprint(method), "needs_base": needs_base(method)}
             | budgets.get(name, Budget()).stored()
+            | ({"grids": grids[name].stored()} if name in grids else {})
             for name, method in chosen.items()
         },
         "classifiers": {name: fingerprint(base) for name, base in bases.items()},
     }
 
     keys, present = run_keys(settings), settings["versions"]
-    settings, finished = (settings, []) if folder is None else folder.claim(settings)
+    digests = partial(_digests, chosen, grids, bases, hiding, own_measures)
+    finished: list[dict[str, Any]] = []
+    if folder is not None:
+        before = digests()
+        settings, finished = folder.claim(_with_code(settings, before))
+    n_reused = len(finished)
     runs = []
     for key in not_done(keys, finished):
         source, method = sources[key["dataset"]], chosen[key["method"]]
         roles, rows = source.data.roles, source.splits[key["repeat"]] if source.splits else None
-        runs.append(Run(key, settings, method, bases, hiding, own_measures, roles, rows))
+        grid = grids.get(key["method"])
+        runs.append(Run(key, settings, method, bases, hiding, own_measures, roles, rows, grid))
     n_done = len(keys) - len(runs)
     bar = ProgressBar(total=len(keys), initial=n_done, unit="run", smoothing=0, disable=not verbose)
-    with bar, closing(_performed(_batches(runs), sources, n_jobs, scheduler)) as performed:
+    with bar, ExitStack() as at_the_end:
+        if folder is not None and runs:
+            at_the_end.callback(lambda: folder.note_same_code(before, digests()))
+        at_the_end.callback(last_encoded.clear)
+        performed = _performed(_batches(runs), sources, n_jobs, scheduler)
+        at_the_end.enter_context(closing(performed))
         for run in chain.from_iterable(performed):
             if present != settings["versions"]:
                 run["versions"] = present
             if folder is not None:
-                folder.store(run)
+                folder.store(run, settings)
             finished.append(run)
             bar.update()
-    last_encoded.clear()
     _warn_of_gaps(out, settings, finished)
 
-    comparison = Comparison(settings, finished)
+    comparison = Comparison(settings, finished, n_reused)
     if folder is not None:
         write_outputs(comparison, folder.path)
     _warn_of(comparison.failures, "fit(s) failed")
     _warn_of(comparison.warnings, "warning(s) came from the fits")
     return comparison
+
+
+def _weak_encodings(hiding: Any, sources: dict[str, Source]) -> list[str]:
+    """Return those that are known beforehand, which a hiding function's is not."""
+    if hiding == "none":
+        return [source.data.label_encoding for source in sources.values()]
+    return [] if callable(hiding) else [SCHEMES[hiding]]
+
+
+def _digests(
+    methods: dict[str, Any], grids: dict[str, Grids], bases: dict[str, Any], *functions: Any
+) -> dict[str, str]:
+    """Hash each method's code, and under an empty name the code that all of them share."""
+    last_encoded.clear()
+    own = {name: code_digest(faithful_clone(m), grids.get(name)) for name, m in methods.items()}
+    return own | {"": code_digest(perform, list(map(faithful_clone, bases.values())), functions)}
+
+
+def _with_code(settings: dict[str, Any], digests: dict[str, str]) -> dict[str, Any]:
+    common = {"shared": digests[""], "versions": deciding_versions(settings["versions"])}
+    methods = {
+        name: method | {"code": common | {"own": digests[name]}}
+        for name, method in settings["methods"].items()
+    }
+    return settings | {"methods": methods, "same_code": {}}
 
 
 def _default_methods(held: dict[str, Any]) -> list[str]:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from itertools import count
+from operator import ne
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,9 @@ from .._io.writing import write_text
 from .._stored.comparisons import folder_settings
 from ._settings import deciding_versions, not_done, run_keys, versions_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # These change what is shown, not what is computed.
-_NOT_COMPARED = ("format_version", "versions", "measures")
+_NOT_COMPARED = ("format_version", "versions", "measures", "same_code")
 # A later call may add entries to these.
 _GROWING = ("datasets", "methods")
 
@@ -47,30 +49,73 @@ class Folder:
         finished: list[dict[str, Any]] = []
         if self._settings_file.exists():
             stored = self.settings()
+            settings = _with_codes_as_stored(settings, stored["same_code"])
             self._refuse_other(stored, settings)
+            self._refuse_other_shared_code(stored["methods"], settings["methods"])
+            self._set_aside(stored, settings["methods"])
             wanted, present = run_keys(settings), deciding_versions(settings["versions"])
             grown = {name: stored[name] | settings[name] for name in _GROWING}
             settings = {**settings, **grown, "versions": stored["versions"]}
             runs = self.runs(settings)
             finished = [run for run in runs if _is_finished(run) or run["key"] not in wanted]
-            self._check_versions(settings, finished, not_done(wanted, finished), present)
+            if not_done(wanted, finished):
+                self._warn_of_other_versions(settings, finished, present)
         # Hidden files include what a kill leaves of a half-written one.
         elif self.path.exists() and any(not f.name.startswith(".") for f in self.path.iterdir()):
             raise FileExistsError(
                 f"{self.path} holds other files. Give the comparison an empty or new folder."
             )
-        self.path.mkdir(parents=True, exist_ok=True)
-        write_text(self._settings_file, json.dumps(settings, indent=2) + "\n")
-        (self.path / "runs").mkdir(exist_ok=True)
+        self._write_settings(settings)
         return settings, finished
 
     def runs(self, settings: dict[str, Any]) -> list[dict[str, Any]]:
-        """Return the stored runs, without any that is absent or damaged."""
-        found = ((key, _read(self._file(key))) for key in run_keys(settings))
-        return [run for key, run in found if run is not None and run.get("key") == key]
+        """Return the stored runs, without any that is absent, damaged or made by other code."""
+        found = ((key, _read(self._file(key)) or {}) for key in run_keys(settings))
+        return [
+            run
+            for key, run in found
+            if run.get("key") == key and run.get("code") == _code_of(key["method"], settings)
+        ]
 
-    def store(self, run: dict[str, Any]) -> None:
-        write_text(self._file(run["key"]), json.dumps(run))
+    def store(self, run: dict[str, Any], settings: dict[str, Any]) -> None:
+        code = _code_of(run["key"]["method"], settings)
+        write_text(self._file(run["key"]), json.dumps(run | {"code": code}))
+
+    def note_same_code(self, before: dict[str, str], after: dict[str, str]) -> None:
+        """Take what the runs themselves changed, such as a counter or a cache, for no edit."""
+        settings = self.settings()
+        known = settings["same_code"]
+        found = {
+            after[part]: known.get(old, old) for part, old in before.items() if old != after[part]
+        }
+        if found:
+            self._write_settings(settings | {"same_code": found | known})
+
+    def _write_settings(self, settings: dict[str, Any]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        write_text(self._settings_file, json.dumps(settings, indent=2) + "\n")
+        (self.path / "runs").mkdir(exist_ok=True)
+
+    def _set_aside(self, stored: dict[str, Any], methods: dict[str, Any]) -> None:
+        """Copy the runs whose code has changed to a comparison of their own, so none is lost."""
+        changed = {
+            name: kept
+            for name, kept in stored["methods"].items()
+            if name in methods and kept.get("code") != methods[name]["code"]
+        }
+        settings = stored | {"methods": changed}
+        runs = self.runs(settings)
+        if not runs:
+            return
+        paths = (self.path / "replaced" / str(number) for number in count(1))
+        aside = Folder(next(path for path in paths if not path.exists()))
+        aside._write_settings(settings)
+        for run in runs:
+            aside.store(run, settings)
+        warn(
+            f"{len(runs)} stored run(s) of {', '.join(changed)} are not reused, since the code "
+            f"or its version has changed. They are kept in {aside.path}."
+        )
 
     def _file(self, key: dict[str, Any]) -> Path:
         # Hashed, since a name may hold anything.
@@ -85,10 +130,11 @@ class Folder:
         ]
         # Other settings change what is stored about a data set too, and would make it seem other.
         for name in () if changed else _GROWING:
+            is_other = _is_other_method if name == "methods" else ne
             clashes = [
                 f"the splits of {entry}" if kept.get("splits") != new.get("splits") else entry
                 for entry, new in wanted[name].items()
-                if (kept := stored[name].get(entry, new)) != new
+                if is_other(kept := stored[name].get(entry, new), new)
             ]
             changed += [f"{name} ({', '.join(clashes)})"] if clashes else []
         if changed:
@@ -97,30 +143,53 @@ class Folder:
                 f"{'; '.join(changed)}). Repeat those in its settings.json, or use another folder."
             )
 
-    def _check_versions(
-        self,
-        settings: dict[str, Any],
-        finished: list[dict[str, Any]],
-        new: list[dict[str, Any]],
-        present: str,
-    ) -> None:
-        """Let other versions add a method or a data set, but never mix them in one mean."""
-        wanted = {(key["dataset"], key["method"]) for key in new}
-        others = [run for run in finished if versions_of(run, settings) != present]
-        for run in others:
-            dataset, method = run["key"]["dataset"], run["key"]["method"]
-            if (dataset, method) in wanted:
-                raise ValueError(
-                    f"In {self.path}, {method} on {dataset} was begun with "
-                    f"{versions_of(run, settings)}, and this is {present}. Finish it with those "
-                    "versions, or use another folder; Comparison.load reads what it holds."
-                )
-        if new and others:
-            warn(
-                f"{self.path} holds runs of {versions_of(others[0], settings)}, and the new ones "
-                f"use {present}. The splits are the same, but a method may have changed in "
-                "between. To compare under one version, use a new folder."
+    def _refuse_other_shared_code(self, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+        """Methods that this call leaves out cannot be run again, and would not be comparable."""
+        present = next(iter(wanted.values()))
+        left = [
+            name
+            for name, kept in stored.items()
+            if name not in wanted
+            and _have_same_versions(kept, present)
+            and kept["code"]["shared"] != present["code"]["shared"]
+        ]
+        if left:
+            raise ValueError(
+                f"In {self.path}, {', '.join(left)} ran with other code for the classifiers, the "
+                "measures, the hiding or this package. Name those methods too, so that they run "
+                "again, or use another folder."
             )
+
+    def _warn_of_other_versions(
+        self, settings: dict[str, Any], finished: list[dict[str, Any]], present: str
+    ) -> None:
+        if others := sorted({versions_of(run, settings) for run in finished} - {present}):
+            warn(
+                f"{self.path} holds runs of {others[0]}, and the new ones use {present}. The "
+                "splits are the same, but a method may have changed in between. To compare under "
+                "one version, name all the methods, so that they run again."
+            )
+
+
+def _code_of(method: str, settings: dict[str, Any]) -> dict[str, str] | None:
+    return settings["methods"][method].get("code")
+
+
+def _have_same_versions(stored: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    return "code" in stored and stored["code"]["versions"] == wanted["code"]["versions"]
+
+
+def _with_codes_as_stored(settings: dict[str, Any], same_code: dict[str, str]) -> dict[str, Any]:
+    methods = {
+        name: method | {"code": {k: same_code.get(v, v) for k, v in method["code"].items()}}
+        for name, method in settings["methods"].items()
+    }
+    return settings | {"methods": methods, "same_code": same_code}
+
+
+def _is_other_method(stored: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    """Under other versions its runs are done again anyway, and its parameters may be others."""
+    return _have_same_versions(stored, wanted) and stored | {"code": wanted["code"]} != wanted
 
 
 def _as_stored(name: str, value: Any) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._foreign.cloning import faithful_clone
+from .._foreign.nested import is_search
 from ..adapt import PropensityClassifier
 from ..model_selection import TunedThresholds
 from ._choices import CLASSIFIERS, METHODS, make
@@ -70,6 +71,11 @@ def _name_of(item: Any) -> str:
 def _check_object(value: Any, kind: str) -> None:
     classifies = hasattr(value, "fit") and hasattr(value, "predict")
     recovers = kind == "method" and hasattr(value, "fit_recover")
+    if is_search(value) and not classifies:
+        raise ValueError(
+            f"A search cannot score {type(value.estimator).__name__} without a classifier. Pass "
+            "the recoverer itself, and its grid as tune={name: grid}."
+        )
     if isinstance(value, type) or not (classifies or recovers):
         wanted = "fit_recover, or fit and predict" if kind == "method" else "fit and predict"
         raise ValueError(f"A {kind} must be a name or an instance with {wanted}; got {value!r}.")

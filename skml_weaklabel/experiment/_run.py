@@ -5,9 +5,9 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from joblib import parallel_config
@@ -16,22 +16,21 @@ from sklearn.exceptions import UndefinedMetricWarning
 from .._core.arrays import Array, Matrix, to_dense
 from .._core.parameters import Cache
 from .._core.process import ONE_AT_A_TIME, keeps_process_settings, one_blas_thread, seeded_globals
-from .._estimators.propensity import PropensityMixin
 from .._estimators.thresholds import threshold_for_count
-from .._foreign.adapter import Adapter, fit_adapter, label_scores
-from .._foreign.cloning import seeded_clone
-from .._foreign.fit_arguments import Arguments, fit_with
+from .._foreign.fit_arguments import Arguments
 from .._foreign.nested import innermost
 from .._labels.answer_matrix import AnswerMatrix
 from .._labels.names import with_unseen
-from .._labels.parsing import parse_complete_labels
 from ..dataset import Dataset
 from ..metrics import MEASURES, SET_MEASURES, Evaluation, evaluate_recovery
 from ..propensity import compilation_timer
 from ._answers import answers_from_truth, shares_the_learner, start_review
 from ._budget import Budget
-from ._methods import NO_BASE, ORACLES, WRAPPERS, is_built_in, needs_base
+from ._fitting import Recovery, fitted, output_of, recovered_by, recovery_of
+from ._grids import Grids
+from ._methods import NO_BASE, ORACLES, needs_base
 from ._protocol import Split, make_split, scaled
+from ._tuning import best_candidate, chosen_by_own_search
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ class Run:
     roles: dict[str, str]
     #: The training and test rows, if the researcher fixed them.
     rows: tuple[Array, Array] | None
+    #: What to search, if the method is tuned.
+    grids: Grids | None = None
 
     @property
     def bases(self) -> dict[str, Any]:
@@ -56,11 +57,6 @@ class Run:
     @property
     def budget(self) -> Budget:
         return Budget.of(self.settings["methods"][self.key["method"]])
-
-
-class Recovery(NamedTuple):
-    labels: Array
-    scores: Array | None = None
 
 
 @keeps_process_settings
@@ -89,10 +85,11 @@ def perform(
             for run in alike:
                 # Each gets a copy, which keeps the answers' sources and is still SciPy's matrix.
                 arguments: Arguments = {} if answers is None else {"answers": answers.copy()}
+                do = _performed if run.grids is None else _tuned_and_performed
                 if learning and shares_the_learner(run.method):
-                    done.append(_performed(run, split, arguments | {"cache": cache}, learning))
+                    done.append(do(run, split, arguments | {"cache": cache}, learning))
                 else:
-                    done.append(_performed(run, split, arguments, asking))
+                    done.append(do(run, split, arguments, asking))
         return done
 
 
@@ -125,6 +122,28 @@ def _split_of(run: Run, X: Matrix, y: Array, truth: Array | None) -> Split:
     return scaled(split, settings["scaling"])
 
 
+def _tuned_and_performed(
+    run: Run, split: Split, arguments: Arguments, before: dict[str, Any]
+) -> dict[str, Any]:
+    """Tune the method with each base apart. The recovery that is measured is the first base's."""
+    assert run.grids is not None
+    done = []
+    for name, base in run.bases.items():
+        with _attempt(before) as search, _timed(search):
+            grids = run.grids.method, run.grids.bases.get(name, {})
+            best = best_candidate(run.method, base, grids, split, run.settings["tuning"]["measure"])
+            search["chosen"] = best.values
+        if search["error"]:
+            done.append(_failed(replace(run, classifiers={name: base}), search))
+            continue
+        kept = {
+            k: v for k, v in arguments.items() if k != "cache" or shares_the_learner(best.method)
+        }
+        tuned = replace(run, method=best.method, classifiers={name: best.base})
+        done.append(_performed(tuned, split, kept, search))
+    return done[0] | {"outcomes": {n: o for one in done for n, o in one["outcomes"].items()}}
+
+
 def _performed(
     run: Run, split: Split, arguments: Arguments, before: dict[str, Any]
 ) -> dict[str, Any]:
@@ -132,16 +151,19 @@ def _performed(
     method, recovery = run.method, None
     with seeded_globals(split.seed):
         with _attempt(before) as shared, _timed(shared):
-            recovery = _recovered(method, split, arguments)
+            recovery = recovered_by(method, split, arguments)
         if shared["error"]:
             return _failed(run, shared)
         outcomes = {}
         for name, base in run.bases.items():
             with _attempt(shared) as outcomes[name]:
                 with _timed(outcomes[name]):
-                    model = _fitted(method, base, recovery, split, arguments)
+                    model = fitted(method, base, recovery, split, arguments)
+                recoverer = recovery and recovery.recoverer
+                if chosen := chosen_by_own_search(recoverer, model, has_base=base is not None):
+                    outcomes[name]["chosen"] = outcomes[name].get("chosen", {}) | chosen
                 if base is None:
-                    recovery = _recovery_of(innermost(model), split)
+                    recovery = recovery_of(innermost(model), split)
                 outcomes[name]["measures"] = _measured(*_output(model, run, split), split, run)
         measures = {}
         if recovery is not None and run.key["method"] not in ORACLES:
@@ -153,92 +175,13 @@ def _failed(run: Run, outcome: dict[str, Any]) -> dict[str, Any]:
     return {"key": run.key, "recovery": {}, "outcomes": dict.fromkeys(run.bases, outcome)}
 
 
-def _recovered(method: Any, split: Split, arguments: Arguments) -> Recovery | None:
-    """Return the complete labels that a method hands to the base classifiers, if it does."""
-    if not needs_base(method) or (isinstance(method, str) and method in WRAPPERS):
-        return None
-    if isinstance(method, str):
-        return Recovery(split.y_train if method == "complete" else split.observed)
-    recoverer = _prepared(method, split)
-    X, y = _features(recoverer, split)[0], _labels_for(recoverer, split.y_weak)
-    recovered = recoverer.fit_recover(X, y, **arguments)
-    labels = parse_complete_labels(recovered, None, "The recoverer must fill every cell.")
-    if labels.shape != split.y_weak.shape:
-        raise ValueError(f"fit_recover returned shape {labels.shape}, not {split.y_weak.shape}.")
-    return Recovery(labels.astype(np.int64), getattr(recoverer, "scores_", None))
-
-
-def _fitted(
-    method: Any, base: Any, recovery: Recovery | None, split: Split, arguments: Arguments
-) -> Any:
-    """Return an ordinary classifier in its adapter, and any other as it is."""
-    if recovery is not None:
-        return fit_adapter(base, split.X_train, recovery.labels, None, None, split.seed)
-    if base is not None:
-        method = WRAPPERS[method](base)
-    if not ("answers" in arguments or _understands_unknown(method)):
-        return fit_adapter(method, split.X_train, split.observed, None, None, split.seed)
-    model = _prepared(method, split)
-    # A method of the user's own may take answers, yet know nothing of unknown cells.
-    y = _labels_for(model, split.y_weak if _understands_unknown(model) else split.observed)
-    fit_with(model, _features(model, split)[0], y, arguments)
-    return model
-
-
 def _output(model: Any, run: Run, split: Split) -> tuple[Array, Array]:
-    """Return the predictions and the scores for the test rows."""
-    if not isinstance(model, Adapter):
-        predicted = model.predict(_features(model, split)[1])
-        return predicted, label_scores(model, _features(model, split)[1])
-    predicted, scores = model.predict(split.X_test), model.decisions(split.X_test)
+    predicted, scores = output_of(model, split)
     if run.key["method"] == "oracle_threshold":
         # Lower one threshold until the number of predictions is nearest to the true one.
         wanted = split.y_train.sum() / len(split.y_train) * len(scores)
         predicted |= scores > threshold_for_count(scores[predicted == 0], wanted - predicted.sum())
     return predicted, scores
-
-
-def _understands_unknown(method: Any) -> bool:
-    """Tell a weak-label classifier from an ordinary one, which gets unknown as irrelevant."""
-    model = innermost(method)
-    return hasattr(model, "label_encoding") and not getattr(model, "_needs_complete_labels", False)
-
-
-def _recovery_of(model: Any, split: Split) -> Recovery | None:
-    """Return the training labels as a fitted classifier completed them, if it did."""
-    # In a user's own estimator, labels_ may be something else, such as clusters or names.
-    if getattr(getattr(model, "labels_", None), "shape", None) == split.y_weak.shape:
-        return Recovery(model.labels_, getattr(model, "scores_", None))
-    if hasattr(model, "recovered_labels_"):
-        scores = getattr(getattr(model, "recoverer_", None), "scores_", None)
-        return Recovery(model.recovered_labels_, getattr(model, "recovery_scores_", scores))
-    return None
-
-
-def _labels_for(model: Any, y: Array) -> Array:
-    """Return a copy of ``y``. Our own estimators would suspect integers of having been recoded."""
-    model = innermost(model)
-    recoverer = getattr(model, "recoverer", None)  # It is handed the same array.
-    is_ours = is_built_in(model) and (recoverer is None or is_built_in(recoverer))
-    return y.astype(float) if is_ours else y.copy()
-
-
-def _features(model: Any, split: Split) -> tuple[Matrix, Matrix]:
-    """Return copies of the training and test features. Our own method encodes a table itself."""
-    if isinstance(model, PropensityMixin) and split.table_train is not None:
-        parts: tuple[Any, Any] = split.table_train, split.table_test
-    else:
-        parts = split.X_train, split.X_test
-    return parts[0].copy(), parts[1].copy()
-
-
-def _prepared(method: Any, split: Split) -> Any:
-    model = seeded_clone(method, split.seed)
-    if hasattr(innermost(model), "label_encoding"):
-        innermost(model).label_encoding = split.encoding
-    if isinstance(model, PropensityMixin) and model.roles is None and model.text is None:
-        model.roles = split.roles
-    return model
 
 
 @contextmanager

@@ -17,14 +17,13 @@ from .._core.choices import SCALINGS, SCHEMES, WRONG_SCHEMES
 from .._core.messages import Message, Option
 from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
 from .._foreign.host import hides_parameters
-from .._stored.comparisons import is_unset_newcomer
 from .._version import __version__
 from ..metrics import MEASURES
-from ._methods import NO_BASE, is_built_in
+from ._methods import NO_BASE
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "scikit-multilearn", "scikit-multilearn-ng")
 # These change how a fit runs, not what it learns.
-_IGNORED = ("n_jobs", "verbose")
+NOT_LEARNED_FROM = ("n_jobs", "verbose")
 _PLAIN = (str, int, float, tuple, np.generic, np.ndarray)
 
 
@@ -187,6 +186,8 @@ def protocol_line(settings: dict[str, Any]) -> str:
         hiding = "tags as recorded, scored against a fuller truth"
     if wrong := settings.get("wrong"):
         hiding += f"; {wrong['scheme']} wrong tags at rate {wrong['rate']:g}"
+    if tuning := settings.get("tuning"):
+        hiding += f"; tuned for {tuning['measure'] or 'F1'} on the weak labels"
     splits = "split" if settings["repeats"] == 1 else "splits"
     kind = "fixed" if settings.get("fixed_splits") else f"random {100 - test}/{test}"
     features = dict.fromkeys(
@@ -239,7 +240,5 @@ def fingerprint(value: Any, inside: tuple[int, ...] = ()) -> str:
         settings = vars(value)
     else:
         return f"{type(value).__name__}#{joblib.hash(value)}"
-    kept = {name: item for name, item in settings.items() if name not in _IGNORED}
-    if is_built_in(value):
-        kept = {name: item for name, item in kept.items() if not is_unset_newcomer(name, item)}
+    kept = {name: item for name, item in settings.items() if name not in NOT_LEARNED_FROM}
     return f"{type(value).__name__}({nested(kept)})"

@@ -22,9 +22,10 @@ from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.cli import main
 from skml_weaklabel.dataset import Dataset, hide_labels, make_digit_mosaics, save_arff
 from skml_weaklabel.experiment import Comparison, _compare, compare, make_split
+from skml_weaklabel.experiment._folder import Folder
+from skml_weaklabel.experiment._settings import versions_of
 from skml_weaklabel.metrics import f1_score
 from skml_weaklabel.model_selection import TunedThresholds
-from skml_weaklabel.recovery import PropensityRecoverer
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -139,13 +140,9 @@ def test_methods_and_data_sets_are_added_without_running_the_rest(data, tmp_path
     pd.testing.assert_frame_equal(Comparison.load(tmp_path).results, at_once.results)
 
 
-def test_a_folder_of_format_1_resumes_and_grows(tmp_path):
+def test_a_folder_of_format_1_grows(tmp_path):
     folder = shutil.copytree(STORED / "comparison-1", tmp_path / "stored")
     data, expected = make_digit_mosaics(100, random_state=0), pd.read_csv(folder / "results.csv")
-    again = compare(data, repeats=1, out=folder)
-    pd.testing.assert_frame_equal(again.results, expected)
-    assert "These results mix" not in again.in_words()
-
     with pytest.warns(UserWarning, match="holds runs of skml-weaklabel 0.1.0"):
         compare(data, "tuned_threshold", repeats=1, out=folder)
     grown = Comparison.load(folder)
@@ -154,7 +151,19 @@ def test_a_folder_of_format_1_resumes_and_grows(tmp_path):
     for text in (grown.in_words(), grown.overview()):
         assert "mix 3 runs of skml-weaklabel 0.1.0" in text
         assert f"and 1 run of skml-weaklabel {__version__}" in text
-    assert json.loads((folder / "settings.json").read_text())["format_version"] == 2
+    assert json.loads((folder / "settings.json").read_text())["format_version"] == 3
+
+
+def test_the_runs_of_an_earlier_release_are_done_again_and_kept(tmp_path):
+    folder = shutil.copytree(STORED / "comparison-1", tmp_path / "stored")
+    expected = pd.read_csv(folder / "results.csv")
+    with pytest.warns(UserWarning, match="3 stored run.* not reused"):
+        again = compare(make_digit_mosaics(100, random_state=0), repeats=1, out=folder)
+    assert again.n_reused == 0 and "These results mix" not in again.in_words()
+    assert f"skml-weaklabel {__version__}" in versions_of(
+        Folder(folder).runs(again.settings)[0], {}
+    )
+    pd.testing.assert_frame_equal(Comparison.load(folder / "replaced/1").results, expected)
 
 
 def test_the_splits_and_hiding_of_release_0_1_0_are_repeated():
@@ -173,37 +182,12 @@ def test_one_mean_never_mixes_versions(data, tmp_path, monkeypatch):
         compare(data, "complete", **usual)
         # An addition that was interrupted goes on under its own versions.
         (set(tmp_path.glob("runs/*")) - earlier).pop().unlink()
-        assert len(compare(data, **usual).times) == 4
+        mixed = compare(data, "complete", **usual)
+    assert mixed.n_reused == 3 and "runs of several versions" in mixed.table(format="latex")
     earlier.pop().unlink()
-    with pytest.raises(ValueError, match="ignore on toy was begun with"):
-        compare(data, **usual)
-
-
-@pytest.mark.slow
-def test_the_propensity_runs_of_release_0_2_0_are_never_mixed_in_silently(
-    data, tmp_path, monkeypatch
-):
-    usual, present = {"repeats": 2, "out": tmp_path}, _compare.versions()
-    monkeypatch.setattr(_compare, "versions", lambda: present | {"skml-weaklabel": "0.2.0"})
-    old = compare(data, "propensity", **usual)
-    earlier = set(tmp_path.glob("runs/*"))
-    # As that release wrote it, without the parameters that came later.
-    assert old.settings["methods"]["propensity"]["estimator"] == (
-        "PropensityRecoverer(cardinality=None, estimator=None, label_encoding=None, "
-        "max_labels=None, missing_rate=None, random_state=None, threshold=0.3333333333333333)"
-    )
-    monkeypatch.setattr(_compare, "versions", lambda: present | {"skml-weaklabel": "0.3.0"})
-    assert "several versions" not in compare(data, **usual).table()
-    with pytest.raises(ValueError, match=r"differ: methods \(propensity\)"):
-        compare(data, {"propensity": PropensityRecoverer(untagged="empty")}, **usual)
-
-    with pytest.warns(UserWarning, match="holds runs of skml-weaklabel 0.2.0"):
-        grown = compare(data, rows_budget=10, **usual)
-    assert "mix 2 runs of skml-weaklabel 0.2.0" in grown.in_words()
-    assert "runs of several versions" in grown.table(format="latex")
-    earlier.pop().unlink()
-    with pytest.raises(ValueError, match=r"propensity on toy was begun with skml-weaklabel 0\.2"):
-        compare(data, **usual)
+    with pytest.warns(UserWarning, match="1 stored run.* of ignore are not reused"):
+        renewed = compare(data, **usual)
+    assert renewed.n_reused == 2 and "several versions" not in renewed.table()
 
 
 @pytest.mark.parametrize(

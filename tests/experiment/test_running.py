@@ -97,7 +97,7 @@ def test_other_settings_data_or_files_are_refused(complete, tmp_path):
     pd.testing.assert_frame_equal(compare(**usual).results, first.results)
 
     settings = json.loads((tmp_path / "out/settings.json").read_text())
-    (tmp_path / "out/settings.json").write_text(json.dumps(settings | {"format_version": 3}))
+    (tmp_path / "out/settings.json").write_text(json.dumps(settings | {"format_version": 4}))
     with pytest.raises(ValueError, match="Upgrade"):
         compare(**usual)
 
