@@ -3,14 +3,15 @@
 import sys
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from skml_weaklabel._io.writing import atomic_file
 from skml_weaklabel.dataset import hide_labels
-from skml_weaklabel.experiment import Comparison, _figures
+from skml_weaklabel.experiment import Comparison, _drawing, _figures
+from skml_weaklabel.experiment._scores import MeanScores
 
 FOLDER = Path(__file__).parent
 COLOURS = {"0": "#f4f4f4", "1": "#1f5f99", "0, truly 1": "#f0a030", "NaN": "#999999"}
@@ -32,12 +33,17 @@ def draw_schemes():
     figure.legend(
         handles=patches, loc="upper center", bbox_to_anchor=(0.5, 0.1), ncols=4, frameon=False
     )
-    with matplotlib.rc_context(_figures._STYLE):
-        figure.savefig(FOLDER / "schemes.svg", bbox_inches="tight", metadata={"Date": None})
+    with atomic_file(FOLDER / "schemes.svg") as file:
+        _drawing.save(figure, file, "svg")
+
+
+def draw_ranks(folder):
+    scores = MeanScores(Comparison.load(folder), "micro_f1", "mlknn", readable=True)
+    with atomic_file(FOLDER / "ranks.svg") as file:
+        file.write(_figures.svg(_figures.critical_difference, scores))
 
 
 if __name__ == "__main__":
     draw_schemes()
     for folder in sys.argv[1:]:
-        scores = Comparison.load(folder)._scores("micro_f1", "mlknn")
-        (FOLDER / "ranks.svg").write_bytes(_figures.svg(_figures.critical_difference, scores))
+        draw_ranks(folder)

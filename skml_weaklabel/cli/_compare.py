@@ -70,6 +70,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="also run them with N answers about single cells, after any checked rows",
     )
+    add("--tune", action="store_true", help="choose each method's parameters on the weak labels")
+    add(
+        "--tune-for",
+        metavar="MEASURE",
+        help="the measure to tune for (default: micro_f1, or lee_liu if negatives are scarce)",
+    )
     add("--repeats", type=int, default=10, metavar="N", help="random splits (default: %(default)s)")
     add(
         "--test-share",
@@ -85,6 +91,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="measures to show; all are stored (default: %(default)s)",
     )
+    add("--control", metavar="NAME", help="test this method against each of the others")
     flags.add_scaling_flag(parser)
     flags.add_settings(parser, "seed")
     add(
@@ -106,19 +113,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: flags.Options) -> int:
     files = [file for name in options.pop("files") for file in _matching(name)]
     pools, markup = options.pop("pool"), options.pop("format")
-    column = options.pop("truth", None)
+    column, control = options.pop("truth", None), options.pop("control", None)
     accepted = inspect.signature(experiment.compare).parameters
     settings = {name: options.pop(name) for name in accepted if name in options}
     settings["random_state"] = options.pop("seed")
     settings["n_jobs"] = options.pop("jobs", None)
     settings["verbose"] = not options.pop("quiet")
+    if control is not None:
+        experiment.check_control(control, settings)
 
     # The options that are left say how to read a file.
     sets = experiment.load_sets(files, column, pools, **options)
     if column is not None:
         settings["truth"] = {data.name: truth for data, truth in sets}
     comparison = experiment.compare([data for data, _ in sets], **settings)
-    print(comparison.overview(format=markup))
+    print(comparison.overview(format=markup, control=control))
     if out := settings.get("out"):
         print(f"Reused {comparison.n_reused} stored run(s).", file=sys.stderr)
         print(f"Wrote {out / 'results.csv'} and report.html beside it", file=sys.stderr)

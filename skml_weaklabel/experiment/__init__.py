@@ -9,7 +9,10 @@ if TYPE_CHECKING:
     from ._compare import compare
     from ._comparison import Comparison
     from ._datasets import load_sets
+    from ._planned_control import check_control
     from ._protocol import make_split, scaled
+    from ._sweep import sweep
+    from ._sweep_result import Sweep
 else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
@@ -17,8 +20,11 @@ else:
             "._compare": ["compare"],
             "._comparison": ["Comparison"],
             "._datasets": ["load_sets"],
+            "._planned_control": ["check_control"],
             "._protocol": ["make_split", "scaled"],
+            "._sweep": ["sweep"],
+            "._sweep_result": ["Sweep"],
         },
     )
 
-__all__ = ["Comparison", "compare"]
+__all__ = ["Comparison", "Sweep", "compare", "sweep"]

@@ -1,22 +1,27 @@
 """The results of a comparison, and the questions that they answer."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
 from .._core.messages import printable
+from .._core.notices import warn
 from .._core.parameters import BOOLEAN, one_of
 from .._core.process import methods_keep_process_settings
 from .._stored.comparisons import comparison_state
 from . import _figures as figures
 from . import _statistics as statistics
-from ._choices import METHODS, TEXT_FORMATS
+from ._choices import TEXT_FORMATS
+from ._control import ControlTests
 from ._folder import Folder
+from ._formats import FORMATS, render
+from ._overview import overview
 from ._scores import MeanScores
-from ._settings import bases_shown, run_keys, versions_of
-from ._tables import FORMATS, chosen_table, dataset_table, friedman_line, problem_table, score_table
+from ._settings import run_keys, versions_of
+from ._tables import score_table
 from ._words import mixed_versions, summary
 
 _KEY = ["dataset", "scheme", "rate", "repeat", "method"]
@@ -126,13 +131,28 @@ class Comparison:
         """
         return "\n\n".join(map(printable, summary(self)))
 
-    def overview(self, *, format: str = "text") -> str:
+    def overview(
+        self,
+        *,
+        format: str = "text",
+        control: str | None = None,
+        methods: str | Sequence[str] | None = None,
+        digits: int = 3,
+    ) -> str:
         """Write all the main tables, as the ``compare`` command prints them.
 
         Parameters
         ----------
         format : {"text", "markdown", "latex"}, default="text"
-            The markup of the tables.
+            The markup of the tables. LaTeX needs the packages ``booktabs`` and ``graphicx``.
+        control : str, optional
+            Mark each score as significantly better or worse than this method's, and count its
+            wins, ties and losses. With a name such as ``"mcwd + br"``, all bases share a table.
+        methods : str or list of str, optional
+            Keep these methods in the tables of scores, in this order. Ranks and tests are among
+            them alone.
+        digits : int, default=3
+            Decimal places of the scores.
 
         Returns
         -------
@@ -141,21 +161,7 @@ class Comparison:
             the recovered labels, the values that tuning chose, and any failures.
         """
         one_of(*TEXT_FORMATS).check("format", format)
-        comment = "% " if format == "latex" else ""
-        parts = [dataset_table(self.settings).render(format)]
-        for classifier in bases_shown(self.settings):
-            for measure in self.settings["measures"]:
-                scores = MeanScores(self, measure, classifier)
-                parts += [self._main_table(scores, format), comment + friedman_line(scores)]
-        if len(self.recovery):
-            for measure in ("recovery_accuracy", "recovery_micro_f1"):
-                parts.append(self._main_table(MeanScores(self, measure), format))
-        if len(self.chosen):
-            parts.append(chosen_table(self.chosen).render(format))
-        if len(self.failures):
-            parts.append(problem_table(self.failures, "Failures").render(format))
-        parts += [comment + printable(remark) for remark in self._mixed_versions]
-        return "\n\n".join(parts)
+        return overview(self, format, control, methods, digits)
 
     def table(
         self,
@@ -163,10 +169,17 @@ class Comparison:
         *,
         classifier: str | None = None,
         rate: float | None = None,
+        dataset: str | Sequence[str] | None = None,
+        methods: str | Sequence[str] | None = None,
+        control: str | None = None,
         format: str = "text",
         readable: bool = False,
+        digits: int = 3,
+        label: str | None = None,
     ) -> str:
         """Write one measure's mean ± deviation as a table, with the best marked.
+
+        As text or LaTeX, a table that is too wide is turned, or cut into parts.
 
         Parameters
         ----------
@@ -176,12 +189,24 @@ class Comparison:
             Keep this base only, beside the methods that need none.
         rate : float, optional
             Keep this rate only. By default each rate has its own rows.
+        dataset : str or list of str, optional
+            Keep these data sets only.
+        methods : str or list of str, optional
+            Keep these methods, or entries such as ``"mcwd + br"``, in this order. Ranks and tests
+            are among them alone.
+        control : str, optional
+            A method, or an entry. Mark each score as significantly better or worse than its
+            score, and end with its wins, ties and losses. The caption names the tests.
         format : {"text", "markdown", "latex", "html"}, default="text"
-            The markup of the table.
+            The markup of the table. LaTeX needs the packages ``booktabs`` and ``graphicx``.
         readable : bool, default=False
-            Write it as the report does: with readable names, and a dagger on each score that is
-            significantly worse than the best. The caption names the tests. Many entries get a row
-            each, in place of a column.
+            Write it as the report does: with readable names and, unless there is a control, a
+            dagger on each score that is significantly worse than the best. The caption names the
+            tests. Many entries get a row each, in place of a column.
+        digits : int, default=3
+            Decimal places of the scores. The best is found before rounding.
+        label : str, optional
+            The label of a LaTeX table, such as ``"tab:f1"``.
 
         Returns
         -------
@@ -190,9 +215,12 @@ class Comparison:
         """
         one_of(*FORMATS).check("format", format)
         BOOLEAN.check("readable", readable)
-        scores = MeanScores(self, measure, classifier, rate, readable)
-        table = score_table(scores, with_marks=readable)
-        return (table.turned_if_wide() if readable else table).render(format)
+        kept = {"dataset": dataset, "methods": methods}
+        scores = MeanScores(self, measure, classifier, rate, readable, **kept)
+        table = score_table(scores, digits, with_marks=readable, control=control)
+        # Text and LaTeX know their width, and turn a table by that.
+        turns = readable and format in ("markdown", "html")
+        return render(table.turned_if_wide() if turns else table, format, label)
 
     def plot(
         self,
@@ -201,9 +229,14 @@ class Comparison:
         kind: str = "scores",
         classifier: str | None = None,
         rate: float | None = None,
+        dataset: str | Sequence[str] | None = None,
+        methods: str | Sequence[str] | None = None,
         ax: Any = None,
     ) -> Any:
         """Draw one of the report's figures. This needs matplotlib.
+
+        Error bars reach one standard deviation over the splits each way. Where rates or data sets
+        are averaged, that is done within each split first. Lines and bars also differ in grey.
 
         Parameters
         ----------
@@ -216,15 +249,20 @@ class Comparison:
             Keep this base only, beside the methods that need none.
         rate : float, optional
             Keep this rate only. By default bars and ranks average each data set's rates.
+        dataset : str or list of str, optional
+            Keep these data sets only. By default lines over the rates average all of them.
+        methods : str or list of str, optional
+            Keep these methods, or entries such as ``"mcwd + br"``, in this order.
         ax : matplotlib.axes.Axes, optional
-            Where to draw. By default in a new pyplot figure.
+            Where to draw. By default in a new pyplot figure, which widens for many bars.
 
         Returns
         -------
         matplotlib.axes.Axes
             The drawing. Save it with ``ax.figure.savefig(path, bbox_inches="tight")``.
         """
-        return figures.plot(kind, MeanScores(self, measure, classifier, rate, readable=True), ax)
+        scores = MeanScores(self, measure, classifier, rate, True, dataset=dataset, methods=methods)
+        return figures.plot(kind, scores, ax)
 
     def summary(
         self, measure: str = "micro_f1", *, classifier: str | None = None, rate: float | None = None
@@ -333,6 +371,59 @@ class Comparison:
         """
         return statistics.pairwise_wilcoxon(MeanScores(self, measure, classifier, rate).merits)
 
+    def against(
+        self,
+        control: str,
+        measure: str = "micro_f1",
+        *,
+        classifier: str | None = None,
+        rate: float | None = None,
+        methods: str | Sequence[str] | None = None,
+        by_dataset: bool = False,
+    ) -> pd.DataFrame:
+        """Test one method, the control, against each of the others.
+
+        Within a data set and rate, a win or a loss is a difference that Nadeau and Bengio's
+        corrected t-test finds significant at 5%, each pair by itself. That takes three random
+        splits or more. With fewer, or with splits of your own, nothing is counted, and a warning
+        says why. Across the data sets, Wilcoxon's two-sided signed-rank test compares the means.
+
+        Parameters
+        ----------
+        control : str
+            A method, or an entry such as ``"mcwd + br"`` if the method has several bases. Choose
+            it before you see the results, or the p-values are too small.
+        measure : str, default="micro_f1"
+            A key of ``evaluate`` or ``evaluate_recovery``, ``"fit_seconds"``, or your own.
+        classifier : str, optional
+            Keep this base only, beside the methods that need none.
+        rate : float, optional
+            Keep this rate only. By default each rate counts as a win, tie or loss of its own, and
+            Wilcoxon's test averages each data set's rates.
+        methods : str or list of str, optional
+            Keep these methods or entries only. The control must be among them.
+        by_dataset : bool, default=False
+            Return the tests within the data sets, in place of their counts.
+
+        Returns
+        -------
+        DataFrame
+            A row per rival. ``wins``, ``ties`` and ``losses`` are the control's, and ``untested``
+            counts the rest. ``ahead`` and ``behind`` count the data sets by their means alone.
+            ``pvalue`` is Wilcoxon's, ``holm_pvalue`` is corrected over these rivals, and
+            ``verdict`` is ``"control better"``, ``"control worse"``, ``"not significant"``,
+            ``"too few data sets"`` or ``"results missing"``.
+
+            With ``by_dataset``, a row per ``dataset``, ``rate`` and ``rival``: the ``difference``
+            (the control's mean less the rival's), the t-test's ``pvalue``, and the ``outcome``,
+            which is ``"win"``, ``"tie"``, ``"loss"`` or ``"untested"``.
+        """
+        BOOLEAN.check("by_dataset", by_dataset)
+        tests = ControlTests(MeanScores(self, measure, classifier, rate, methods=methods), control)
+        if tests.why_untested:
+            warn(f"No wins, ties or losses are counted. {tests.why_untested}")
+        return tests.by_dataset if by_dataset else tests.overall
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(comparison_state(state))
 
@@ -341,9 +432,3 @@ class Comparison:
         if self.n_reused:
             parts.append(f"Reused {self.n_reused} stored run(s).")
         return "\n\n".join(parts)
-
-    def _main_table(self, scores: MeanScores, format: str) -> str:
-        table = score_table(scores)
-        # All the built-in methods still fit side by side in a terminal, but not with answers too.
-        is_too_wide = format == "text" and len(self.settings["methods"]) > len(METHODS)
-        return (table.turned_if_wide() if is_too_wide else table).render(format)

@@ -1,7 +1,6 @@
 """The report's figures, as SVG or on a user's axes. They need matplotlib."""
 
 import io
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,35 +9,21 @@ import numpy as np
 from .._core.messages import printable
 from .._core.notices import import_extra
 from .._core.parameters import one_of
-from .._core.process import ONE_AT_A_TIME
+from . import _drawing as drawing
 from . import _statistics as statistics
 from ._scores import MeanScores
 
-# Text stays text: no mathematics is read from a name, and the browser supplies the glyphs.
-_STYLE = {
-    "text.parse_math": False,
-    "text.usetex": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "report",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 _SIZE = (7, 3.4)
-_N_COLOURS = 10
-_HATCHES = ("", "//", "..")
-# One more than the colours, so that no two lines have the same pair.
-_MARKERS = "osD^vP<>X*h"
+# In inches: the narrowest bar whose hatch can be told, and a legend's row.
+_BAR_WIDTH, _LEGEND_ROW = 0.15, 0.24
 
 
 def svg(draw: Callable[[Any, MeanScores], None], scores: MeanScores) -> bytes:
-    matplotlib = import_extra("matplotlib", "plot")
-    with ONE_AT_A_TIME, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = import_extra("matplotlib.figure", "plot").Figure(figsize=_SIZE)
+    file = io.BytesIO()
+    with drawing.styled():
+        figure = drawing.new_figure(figsize=_SIZE)
         draw(figure.subplots(), scores)
-        file = io.BytesIO()
-        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(file, format="svg", bbox_inches="tight", metadata=no_metadata)
+    drawing.save(figure, file, "svg")
     return file.getvalue()
 
 
@@ -51,12 +36,12 @@ def plot(kind: str, scores: MeanScores, axes: Any) -> Any:
         raise ValueError(
             "Ranks need two data sets, and two methods that have every result. Use kind='scores'."
         )
-    with ONE_AT_A_TIME, import_extra("matplotlib", "plot").rc_context(_STYLE):
+    with drawing.styled():
         if axes is None:
             axes = import_extra("matplotlib.pyplot", "plot").subplots(figsize=_SIZE)[1]
             kinds[kind](axes, scores)
         else:
-            # The diagram of ranks fits its figure to itself, but this figure is the caller's.
+            # A drawing fits its figure to itself, but this figure is the caller's.
             size = axes.figure.get_size_inches().copy()
             kinds[kind](axes, scores)
             axes.figure.set_size_inches(size)
@@ -90,42 +75,57 @@ def critical_difference(axes: Any, scores: MeanScores) -> None:
 
 def against_rate(axes: Any, scores: MeanScores) -> None:
     """Draw a line per entry over the rates; with one rate per data set, a point for each set."""
-    by_set = scores.mean.index.get_level_values("dataset").is_unique
-    values = scores.mean.droplevel("dataset")
-    if not by_set:
-        values = values.groupby(level="rate").agg(lambda column: column.mean(skipna=False))
-    lines = []
-    for place, entry in enumerate(values):
-        is_oracle = entry in scores.oracles
-        lines += axes.plot(
-            values.index,
-            values[entry],
-            marker=_MARKERS[place % len(_MARKERS)],
-            markersize=5,
-            linestyle="" if by_set else "--" if is_oracle else "-",
-            **({"color": "black", "fillstyle": "none"} if is_oracle else {}),
-        )
-    axes.set_xlabel("Share hidden" + (", one column of points per data set" if by_set else ""))
-    axes.set_ylabel(printable(scores.title))
-    _legend(axes, lines, scores.headings())
+    sets = scores.mean.index.get_level_values("dataset")
+    if sets.is_unique:
+        means, deviations = scores.mean.droplevel("dataset"), scores.deviation
+    else:
+        means, deviations = scores.averaged("rate")
+    rates = np.unique(means.index)
+    steps = drawing.side_steps(means.shape[1], 0.2 * min(np.diff(rates), default=0.1))
+    look = {"linestyle": ""} if sets.is_unique else {}
+    lines = [
+        drawing.draw_line(axes, place, means.index + step, means[entry], deviations[entry], **look)
+        for place, (entry, step) in enumerate(zip(means, steps, strict=True))
+    ]
+    if not sets.is_unique or len(rates) == 1:
+        axes.set_xticks(rates, [f"{rate:.3g}" for rate in rates])
+    if sets.nunique() == 1:
+        where = f" in {printable(sets[0])}"
+    elif sets.is_unique:
+        where = ", one column of points per data set"
+    else:
+        where = f"; each split's scores are averaged over {sets.nunique()} data sets"
+    axes.set_xlabel(f"Share hidden{where}")
+    _finish(axes, lines, scores, _SIZE[0], "; points staggered" * (len(lines) > 1))
 
 
 def by_data_set(axes: Any, scores: MeanScores) -> None:
-    by_set = scores.mean.groupby(level="dataset", sort=False)
-    means = by_set.agg(lambda column: column.mean(skipna=False))
-    width, bars = 0.8 / means.shape[1], []
+    means, deviations = scores.averaged("dataset")
+    width, bars = 0.85 / means.shape[1], []
     for place, entry in enumerate(means):
-        look = {"color": f"C{place}", "hatch": _HATCHES[place // _N_COLOURS % len(_HATCHES)]}
-        if entry in scores.oracles:
-            look = {"color": ("0.85", "white")[place % 2], "edgecolor": "0.3"}
-        positions = np.arange(len(means)) - 0.4 + (place + 0.5) * width
-        bars.append(axes.bar(positions, means[entry], width, **look))
-    axes.set_xticks(range(len(means)), list(map(printable, means.index)), rotation=30, ha="right")
+        positions = np.arange(len(means)) - 0.425 + (place + 0.5) * width
+        errors = {"yerr": drawing.error_bars(deviations[entry]), "error_kw": {"elinewidth": 1}}
+        bars.append(axes.bar(positions, means[entry], width, **errors, **drawing.bar_look(place)))
+    slant = {"rotation": 30, "ha": "right"} if len(means) > 1 else {}
+    axes.set_xticks(range(len(means)), list(map(printable, means.index)), **slant)
+    axes.set_xlim(-0.5, len(means) - 0.5)
+    if len(means) < len(scores.mean):
+        axes.set_xlabel("Each split's scores are averaged over the rates")
+    # The axes take three quarters of the figure, and the bars most of the axes.
+    needed = _BAR_WIDTH * means.size / 0.85 / 0.775
+    _finish(axes, bars, scores, max(_SIZE[0], needed), handlelength=2.5, handleheight=1.3)
+
+
+def _finish(
+    axes: Any, handles: list[Any], scores: MeanScores, width: float, remark: str = "", **look: Any
+) -> None:
     axes.set_ylabel(printable(scores.title))
-    _legend(axes, bars, scores.headings())
-
-
-def _legend(axes: Any, handles: list[Any], names: list[str]) -> None:
-    # The space keeps matplotlib from hiding a name that starts with an underscore.
-    labels = [f" {printable(name)}" for name in names]
-    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    height = max(_SIZE[1], _LEGEND_ROW * (len(handles) + 4))
+    if width > 2 * _SIZE[0]:
+        # At the right, the legend would be out of sight.
+        place, height = {"loc": "lower left", "bbox_to_anchor": (0, 1)}, _SIZE[1]
+        look["ncols"] = 5
+    title = drawing.what_bars_show(scores.n_splits) + remark
+    drawing.add_legend(axes, handles, scores.headings(), title, **place, **look)
+    axes.figure.set_size_inches(width, height)

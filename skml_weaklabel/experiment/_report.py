@@ -15,10 +15,10 @@ from .._io.writing import csv_text, write_text
 from . import _figures as figures
 from ._comparison import Comparison
 from ._names import MEANINGS, measure_name
+from ._printed import PrintedTable
 from ._scores import MeanScores
 from ._settings import bases_shown, protocol_line
 from ._tables import (
-    PrintedTable,
     chosen_table,
     dataset_table,
     friedman_line,
@@ -34,8 +34,8 @@ _NO_FIGURES = "For figures, run pip install matplotlib, and then the comparison 
 def write_outputs(comparison: Comparison, folder: Path) -> None:
     for name in ("results", "recovery", "times", "failures"):
         write_text(folder / f"{name}.csv", csv_text(getattr(comparison, name)))
-    # A chosen None is a value, and no empty cell.
-    values = ["None" if value is None else value for value in comparison.chosen["value"]]
+    # A chosen None is a value, and no empty cell. A list has a value for each of several searches.
+    values = [v if isinstance(v, str | int | float) else str(v) for v in comparison.chosen["value"]]
     chosen = comparison.chosen.assign(value=pd.Series(values, dtype=object))
     write_text(folder / "chosen.csv", csv_text(chosen))
     if not find_spec("matplotlib"):

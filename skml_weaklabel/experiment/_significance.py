@@ -1,21 +1,21 @@
 """Which entries are significantly worse than the best: on one data set, and over all of them."""
 
 from itertools import combinations
-from math import comb, floor, log2
+from math import comb
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from ._scores import MeanScores
-from ._statistics import LEVEL, holm, pairwise_wilcoxon
+from ._statistics import LEVEL, fewest_sets, holm, pairwise_wilcoxon
 
 MARK = "†"
 _FEWEST_SPLITS = 3
 
 
 def why_no_split_tests(scores: MeanScores) -> str | None:
-    if len(scores.by_split) < _FEWEST_SPLITS:
+    if scores.n_splits < _FEWEST_SPLITS:
         return (
             "There are too few splits to test differences within a data set; that takes at least "
             f"{_FEWEST_SPLITS}."
@@ -29,8 +29,7 @@ def why_no_set_tests(scores: MeanScores) -> str | None:
     n_sets, n_entries = scores.merits.shape
     if n_entries < 2:
         return "Fewer than two methods have every result, so none is tested across data sets."
-    # Winning on all of n sets gives p = 2 / 2**n, which Holm multiplies by the number of pairs.
-    needed = floor(log2(2 * comb(n_entries, 2) / LEVEL)) + 1
+    needed = fewest_sets(comb(n_entries, 2))
     if n_sets < needed:
         return (
             "There are too few data sets for Wilcoxon's test to show that a method is better in "

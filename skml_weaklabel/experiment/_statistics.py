@@ -4,6 +4,7 @@ The functions take ``merits``: a table of data sets by entries in which higher i
 """
 
 from itertools import combinations
+from math import floor, log2
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,14 @@ LEVEL = 0.05
 class Friedman(NamedTuple):
     statistic: float
     pvalue: float
+
+
+class SignedRanks(NamedTuple):
+    wins: int
+    losses: int
+    pvalue: float
+    #: By the sums of the ranks, which the counts may contradict.
+    favours_first: bool
 
 
 def average_ranks(merits: pd.DataFrame) -> pd.Series:
@@ -34,13 +43,26 @@ def friedman(merits: pd.DataFrame) -> Friedman:
     return Friedman(*map(float, stats.friedmanchisquare(*merits.to_numpy().T)))
 
 
+def signed_ranks(differences: pd.Series) -> SignedRanks:
+    """Run Wilcoxon's test on one entry's lead over another on each data set."""
+    values = differences.round(12).to_numpy()
+    decided = values[values != 0]
+    pvalue = stats.wilcoxon(decided).pvalue if len(decided) > 1 else 1.0
+    balance = (np.sign(decided) * stats.rankdata(abs(decided))).sum()
+    return SignedRanks((decided > 0).sum(), (decided < 0).sum(), pvalue, balance > 0)
+
+
+def fewest_sets(n_tests: int) -> int:
+    """Return the least number of data sets on which one of so many tests can be significant."""
+    # Winning on all of n sets gives p = 2 / 2**n, which Holm multiplies by the number of tests.
+    return floor(log2(2 * n_tests / LEVEL)) + 1
+
+
 def pairwise_wilcoxon(merits: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for first, second in combinations(merits if len(merits) > 1 else [], 2):
-        differences = (merits[first] - merits[second]).round(12).to_numpy()
-        decided = differences[differences != 0]
-        pvalue = stats.wilcoxon(decided).pvalue if len(decided) > 1 else 1.0
-        rows.append((first, second, (decided > 0).sum(), (decided < 0).sum(), pvalue))
+        test = signed_ranks(merits[first] - merits[second])
+        rows.append((first, second, test.wins, test.losses, test.pvalue))
     table = pd.DataFrame(rows, columns=["first", "second", "wins", "losses", "pvalue"])
     return table.assign(holm_pvalue=holm(table["pvalue"].to_numpy(float)))
 

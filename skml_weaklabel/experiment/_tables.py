@@ -1,55 +1,32 @@
-"""The tables of a comparison: what each holds, and how it is written in each format."""
+"""What each table of a comparison holds."""
 
-import html
-import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from .._core.messages import printable
-from .._io.rendering import render_template, text_table
+from .._core.parameters import integer
 from . import _significance as significance
 from . import _statistics as statistics
+from ._control import MARKS, ControlTests
 from ._methods import entry_name
+from ._printed import PrintedTable
 from ._scores import MeanScores
 
-#: About so many columns of scores fit on a laptop's screen.
-_MOST_COLUMNS = 9
-
-
-@dataclass(frozen=True)
-class PrintedTable:
-    """Cells as plain text, which each format escapes in its own way."""
-
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
-    #: The (row, column) cells to mark as best.
-    best: set[tuple[int, int]] = field(default_factory=set)
-    #: The first of the columns that stand apart at the right, if any do.
-    apart: int | None = None
-    #: How many columns at the left hold names.
-    n_names: int = 1
-
-    def render(self, format: str) -> str:
-        return FORMATS[format](self)
-
-    def turned_if_wide(self) -> "PrintedTable":
-        """Swap the rows and columns of a table of scores that is too wide to read."""
-        if len(self.header) <= max(_MOST_COLUMNS, len(self.rows) + 1):
-            return self
-        names = [" ".join(filter(None, row[: self.n_names])) for row in self.rows]
-        columns = list(zip(self.header, *self.rows, strict=True))[self.n_names :]
-        best = {(column - self.n_names, row + 1) for row, column in self.best}
-        return PrintedTable(self.caption, ["method", *names], list(map(list, columns)), best)
+DIGITS = integer(0)
 
 
 def score_table(
-    scores: MeanScores, digits: int = 3, with_ranks: bool = True, with_marks: bool = False
+    scores: MeanScores,
+    digits: int = 3,
+    with_ranks: bool = True,
+    with_marks: bool = False,
+    control: str | None = None,
 ) -> PrintedTable:
+    """Lay out the scores. Their marks compare with the control if there is one, else the best."""
+    DIGITS.check("digits", digits)
+    tests = None if control is None else ControlTests(scores, control)
+    with_daggers = with_marks and tests is None
     names = scores.mean.index.to_frame(index=False).astype(str)
     if names["dataset"].is_unique:
         names = names[["dataset"]]
@@ -57,43 +34,83 @@ def score_table(
     signed = scores.signed.round(12)
     rows, best = [], set()
     for row, own_names in enumerate(names.to_numpy().tolist()):
-        rows.append(own_names + [_score_cell(scores, row, entry, digits) for entry in entries])
-        for entry in significance.worse_in_row(scores, row) if with_marks else []:
-            rows[-1][n_names + entries.get_loc(entry)] += f" {significance.MARK}"
+        rows.append(own_names + [score_cell(scores, row, entry, digits) for entry in entries])
+        worse = significance.worse_in_row(scores, row) if with_daggers else []
+        marks = _control_marks(tests, row) if tests else dict.fromkeys(worse, significance.MARK)
+        for entry, mark in marks.items():
+            rows[-1][n_names + entries.get_loc(entry)] += f" {mark}"
         winners = signed.columns[signed.iloc[row] == signed.iloc[row].max()]
         best |= {(row, n_names + entries.get_loc(entry)) for entry in winners}
 
-    direction = "lower" if scores.lower_is_better else "higher"
-    caption = f"{scores.title}, {direction} is better; mean ± deviation over {scores.protocol}"
+    caption, footers, note = score_caption(scores), {}, ""
     if with_ranks and scores.has_contest:
-        means = scores.mean.dropna(how="all").mean(skipna=False).dropna()
-        footers = {
-            "mean": means.map(f"{{:.{digits}f}}".format),
-            "average rank": statistics.average_ranks(scores.merits).map("{:.2f}".format),
-            "wins": statistics.wins(scores.merits).map(str),
-        }
-        for entry in significance.worse_overall(scores) if with_marks else []:
-            if entry in means:
-                footers["mean"][entry] += f" {significance.MARK}"
-        padding = [""] * (n_names - 1)
-        for label, values in footers.items():
-            rows.append([label, *padding, *(values.get(entry, "") for entry in entries)])
+        footers = _rank_footers(scores, digits, with_daggers)
         if "rate" in names:
             caption += "; ranks and wins average each set's rates"
         if scores.unranked:
             caption += f"; not ranked, for lack of a result: {', '.join(scores.unranked)}"
-    if with_marks and signed.shape[1] > 1:
-        caption += f". {significance.explanation(scores)}"
     header = [*names, *scores.headings()]
+    if tests:
+        # Two rows of wins, in two senses, would be mistaken for each other.
+        footers.pop("wins", None)
+        footers |= _control_footers(tests)
+        header[n_names + entries.get_loc(tests.control)] += " (control)"
+        note = tests.explanation()
+        if "rate" in names:
+            note += " Each rate counts as a win, tie or loss of its own."
+    elif with_daggers and signed.shape[1] > 1:
+        note = significance.explanation(scores)
+    for label, values in footers.items():
+        rows.append([label, *[""] * (n_names - 1), *(values.get(entry, "") for entry in entries)])
     apart = len(header) - len(scores.oracles) if scores.oracles else None
-    return PrintedTable(caption, header, rows, best, apart, n_names)
+    return PrintedTable(caption, header, rows, best, apart, n_names, len(footers), note, True)
 
 
-def _score_cell(scores: MeanScores, row: int, entry: str, digits: int) -> str:
+def score_caption(scores: MeanScores) -> str:
+    direction = "lower" if scores.lower_is_better else "higher"
+    return f"{scores.title}, {direction} is better; mean ± deviation over {scores.protocol}"
+
+
+def score_cell(scores: MeanScores, row: int, entry: str, digits: int) -> str:
     mean, deviation = scores.mean[entry].iloc[row], scores.deviation[entry].iloc[row]
     if pd.isna(mean):
         return "failed" if scores.has_failed[entry].iloc[row] else "-"
     return f"{mean:.{digits}f}" + ("" if pd.isna(deviation) else f" ± {deviation:.{digits}f}")
+
+
+def _rank_footers(scores: MeanScores, digits: int, with_daggers: bool) -> dict[str, Any]:
+    means = scores.mean.dropna(how="all").mean(skipna=False).dropna()
+    written = {entry: f"{mean:.{digits}f}" for entry, mean in means.items()}
+    for entry in significance.worse_overall(scores) if with_daggers else []:
+        if entry in written:
+            written[entry] += f" {significance.MARK}"
+    return {
+        "mean": written,
+        "average rank": statistics.average_ranks(scores.merits).map("{:.2f}".format),
+        "wins": statistics.wins(scores.merits).map(str),
+    }
+
+
+def _control_marks(tests: ControlTests, row: int) -> dict[str, str]:
+    if tests.why_untested:
+        return {}
+    outcomes = tests.by_dataset.set_index("rival")["outcome"]
+    count, means = len(tests.rivals), tests.scores.mean.iloc[row]
+    in_row = outcomes.iloc[row * count : (row + 1) * count]
+    return {rival: MARKS[outcome] for rival, outcome in in_row.items() if pd.notna(means[rival])}
+
+
+def _control_footers(tests: ControlTests) -> dict[str, Any]:
+    counts = {}
+    for row in tests.overall.itertuples():
+        tested = f"{row.wins}/{row.ties}/{row.losses}"
+        rest = f" ({row.untested} untested)" if row.untested else ""
+        counts[row.Index] = "not tested" if pd.isna(row.wins) else tested + rest
+    if tests.why_no_verdicts:
+        return {"win/tie/loss": counts}
+    pvalues = tests.overall["holm_pvalue"].dropna()
+    written = pvalues.map(lambda pvalue: f"{pvalue:.3f}" if pvalue >= 0.001 else "<0.001")
+    return {"Holm's p": written, "win/tie/loss": counts}
 
 
 def dataset_table(settings: dict[str, Any]) -> PrintedTable:
@@ -162,67 +179,3 @@ def friedman_line(scores: MeanScores) -> str:
     if pd.isna(pvalue):
         return "Friedman's test is left out, since it needs two data sets and three methods."
     return f"Friedman's test on {len(merits)} sets: chi-square {statistic:.1f}, p = {pvalue:.2g}."
-
-
-def _text(table: PrintedTable) -> str:
-    header, *rows = _cells(table, printable, "*{}")
-    if table.apart is not None:
-        for row in (header, *rows):
-            row.insert(table.apart, "|")
-    return f"{printable(table.caption)}\n{text_table(header, rows, table.n_names)}"
-
-
-def _markdown(table: PrintedTable) -> str:
-    header, *rows = _cells(table, _markdown_text, "**{}**")
-    return f"{_markdown_text(table.caption)}\n\n{text_table(header, rows, table.n_names, 'pipe')}"
-
-
-def _markdown_text(text: str) -> str:
-    escaped = re.sub(r"[\\`*\[\]|~$#{}]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
-    return html.escape(escaped, quote=False)
-
-
-def _latex(table: PrintedTable) -> str:
-    header, *rows = _cells(table, _latex_text, r"\textbf{{{}}}")
-    # tabulate draws no vertical rule, so we write the line that declares the columns.
-    _, *body = text_table(header, rows, table.n_names, "latex_raw").splitlines()
-    columns = ["l"] * table.n_names + ["r"] * (len(header) - table.n_names)
-    if table.apart is not None:
-        columns.insert(table.apart, "|")
-    start = [r"\begin{table}", r"\centering", rf"\caption{{{_latex_text(table.caption)}}}"]
-    return "\n".join([*start, rf"\begin{{tabular}}{{{''.join(columns)}}}", *body, r"\end{table}"])
-
-
-_LATEX_ESCAPES = str.maketrans(
-    {special: "\\" + special for special in "&%$#_{}"}
-    # At the start of a row, these would be read as arguments of the line break before it.
-    | {special: f"{{{special}}}" for special in "[]*"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        significance.MARK: r"$\dagger$",
-    }
-)
-
-
-def _latex_text(text: str) -> str:
-    return printable(text).translate(_LATEX_ESCAPES)
-
-
-def _html(table: PrintedTable) -> str:
-    return render_template(__package__, "table.html", table=table)
-
-
-def _cells(table: PrintedTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    rows = [list(map(escape, row)) for row in (table.header, *table.rows)]
-    for row, column in table.best:
-        rows[row + 1][column] = bold.format(rows[row + 1][column])
-    return rows
-
-
-FORMATS = {"text": _text, "markdown": _markdown, "latex": _latex, "html": _html}

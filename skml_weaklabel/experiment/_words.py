@@ -132,9 +132,10 @@ def _context(scores: MeanScores) -> list[str]:
         told.add(second)
     ranked_rows = scores.mean.loc[scores.signed.dropna(how="all").index]
     for entry, values in ranked_rows.dropna(axis=1).items():
-        if scores.methods[entry] in _YARDSTICKS and entry not in told:
+        method = scores.entries[entry][0]
+        if method in _YARDSTICKS and entry not in told:
             mean = values.groupby(level="dataset").mean().mean()
-            sentences.append(_YARDSTICKS[scores.methods[entry]].format(mean))
+            sentences.append(_YARDSTICKS[method].format(mean))
     return sentences
 
 

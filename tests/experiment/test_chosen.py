@@ -6,6 +6,8 @@ import re
 
 import pytest
 
+from skml_weaklabel.cli import main
+from skml_weaklabel.dataset import make_digit_mosaics, save_arff
 from skml_weaklabel.experiment import Comparison, _report
 
 from .invented import made_up
@@ -41,6 +43,19 @@ def test_chosen_values_are_in_the_folder_and_the_report(tuned, tmp_path):
     with open(tmp_path / "chosen.csv", newline="", encoding="utf-8") as file:
         assert [row["value"] for row in csv.DictReader(file)][:4] == ["5", "-0.5", "None", "20"]
     assert "k: 20 (3), 5 (1)" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    _report.write_outputs(made_up({"mine": 0.5}, chosen=lambda key: {"C": [1, 10]}), tmp_path)
+    assert 'C,"[1, 10]"' in (tmp_path / "chosen.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_command_tunes_and_counts_the_runs_that_it_reuses(tmp_path, capsys):
+    save_arff(make_digit_mosaics(80, random_state=0), tmp_path / "toy.arff")
+    flags = ["--methods=ignore", "--repeats=2", "--tune", "--tune-for=lee_liu", "--quiet"]
+    for n_reused in (0, 2):
+        assert main(["compare", str(tmp_path / "toy.arff"), *flags, f"--out={tmp_path}/out"]) == 0
+        out, err = capsys.readouterr()
+        assert f"Reused {n_reused} stored run(s)." in err and "classifier__k: " in out
+    assert Comparison.load(tmp_path / "out").settings["tuning"]["measure"] == "lee_liu"
 
 
 def test_an_older_pickle_has_chosen_nothing(tuned):

@@ -12,10 +12,13 @@ from scipy import stats
 
 from skml_weaklabel.dataset import Dataset
 from skml_weaklabel.experiment import Comparison, _report, compare
+from skml_weaklabel.experiment._formats import render
+from skml_weaklabel.experiment._printed import PrintedTable
 from skml_weaklabel.experiment._settings import run_keys
 from skml_weaklabel.experiment._significance import corrected_t_test
 from skml_weaklabel.experiment._statistics import critical_difference, holm
-from skml_weaklabel.experiment._tables import PrintedTable
+
+from .invented import invent, made_up
 
 pytestmark = pytest.mark.slow
 
@@ -67,23 +70,18 @@ def test_the_tests_equal_scipys_and_cases_by_hand(invented):
     [
         ("text", "1 *0.720 ± 0.014 0.600 ± 0.014 0.300 ± 0.014 | 0.900 ± 0.014"),
         ("markdown", "| 1 | **0.720 ± 0.014** | 0.600 ± 0.014 |"),
-        ("latex", r"1 & \textbf{0.720 $\pm$ 0.014} & 0.600 $\pm$ 0.014 &"),
+        ("latex", r"1 & \textbf{0.720$\pm$0.014} & 0.600$\pm$0.014 &"),
     ],
 )
 def test_tables_mark_the_best_and_name_the_scaling(invented, format, row):
     table = re.sub(" +", " ", invented.table(classifier="mlknn", format=format))
-    assert row in table and "unscaled features" in table and "complete (oracle)" in table
+    assert row in table and "unscaled features" in table and "(oracle)" in table
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "latex", "html"])
 def test_cells_that_look_like_numbers_are_written_as_given(format):
     table = PrintedTable("caption", ["name", "value"], [["007", "0.500"], ["1e3", "1,200"]])
-    assert {"007", "0.500", "1e3", "1,200"} <= set(re.findall(r"[\w.,]+", table.render(format)))
-
-
-def test_latex_rules_off_the_oracles(invented):
-    table = invented.table(format="latex")
-    assert re.findall(r"\\begin\{tabular\}.*", table) == [r"\begin{tabular}{lrrr|r}"]
+    assert {"007", "0.500", "1e3", "1,200"} <= set(re.findall(r"[\w.,]+", render(table, format)))
 
 
 def test_the_overview_holds_each_chosen_table_and_its_test(complete):
@@ -123,7 +121,7 @@ def test_names_stay_text_in_every_output(complete, tmp_path):
     markdown = re.sub(" +", " ", comparison.table(format="markdown"))
     assert r"| &lt;script&gt;x&lt;/script&gt;\|\*a\* |" in markdown
     latex = r"\_50\% \& \$\textbackslash{}bad\{x\}\$ \#\textasciicircum{}\textasciitilde{} &"
-    assert latex in re.sub(" +", " ", comparison.table(format="latex"))
+    assert latex in comparison.table(format="latex")
 
     page = Page(tmp_path / "report.html")
     assert "script" not in page.tags and markup in page.text and len(page.sources) == 3
@@ -139,25 +137,6 @@ def test_without_matplotlib_the_report_keeps_its_tables(complete, tmp_path, monk
         compare({"toy": complete}, ["ignore"], repeats=1, out=tmp_path)
     page = Page(tmp_path / "report.html")
     assert "table" in page.tags and not page.sources
-
-
-def made_up(means, n_sets=1, repeats=4, measure="micro_f1", **changes):
-    """Each method scores its mean, plus a little noise, on every set and split."""
-    record = {"rows": 9, "features": 2, "labels": 2, "cardinality": 1, "hidden_by_cap": None}
-    settings = {
-        "scheme": "positives", "rates": [0.5], "repeats": repeats, "test_share": 0.3, "seed": 0,
-        "scaling": "none", "measures": [measure], "classifiers": {"mlknn": ""}, "versions": {},
-        "datasets": {f"set{index}": record for index in range(n_sets)},
-        "methods": {name: {"needs_base": True, "estimator": ""} for name in means}, **changes,
-    }  # fmt: skip
-    rng, runs = np.random.default_rng(0), []
-    for key in run_keys(settings):
-        mean = means[key["method"]]
-        measures = {} if mean is None else {measure: mean + rng.normal(scale=1e-4)}
-        outcome = {"fit_seconds": 1, "error": None if measures else "No", "warnings": []}
-        outcome["measures"] = measures
-        runs.append({"key": key, "recovery": {}, "outcomes": {"mlknn": outcome}})
-    return Comparison(settings, runs)
 
 
 def marked(comparison, row, measure="micro_f1"):
@@ -212,19 +191,6 @@ def test_the_report_takes_a_measure_and_a_scheme_that_it_does_not_know(tmp_path)
     assert "(lower is better): Missing labels ignored does best, at 0.300" in text
 
 
-def test_plots_come_from_python_and_leave_the_callers_figure_its_size():
-    figure = pytest.importorskip("matplotlib.figure").Figure(figsize=(4, 4))
-    bars, ranks = figure.subplots(2)
-    made_up(RIVALS).plot(ax=bars)
-    heights = [bar.get_height() for bar in bars.patches]
-    assert heights == pytest.approx(list(RIVALS.values()), abs=1e-3)
-    made_up(RIVALS, n_sets=2).plot(kind="ranks", classifier="mlknn", ax=ranks)
-    assert "Missing labels ignored (3.00)" in ranks.texts[-1].get_text()
-    assert figure.get_size_inches().tolist() == [4, 4]
-    with pytest.raises(ValueError, match="two data sets"):
-        made_up(RIVALS).plot(kind="ranks")
-
-
 def test_a_table_of_many_methods_has_a_row_for_each():
     comparison = made_up({f"method{i}": 0.5 - abs(i - 7) / 100 for i in range(16)}, n_sets=2)
     assert re.search(r"\nmethod +set0 +set1 +mean", comparison.overview())
@@ -234,7 +200,55 @@ def test_a_table_of_many_methods_has_a_row_for_each():
     assert rows[0][:2] == ["method0", "0.430 ± 0.000 †"]
 
 
-def test_no_two_lines_of_a_plot_look_alike():
-    axes = pytest.importorskip("matplotlib.figure").Figure().subplots()
-    made_up({f"method{i}": 0.5 for i in range(20)}).plot(kind="rates", ax=axes)
-    assert len({(line.get_color(), line.get_marker()) for line in axes.lines}) == 20
+@pytest.mark.parametrize("rates", [[0.5], [0.2, 0.4]])
+def test_a_wide_text_table_is_cut_to_fit_a_terminal_and_keeps_every_cell(rates):
+    methods = [f"a_long_method_name_{i}" for i in range(17)]
+    sets = [f"set{i}" for i in range(14)]
+
+    def score(key):
+        return methods.index(key["method"]) + sets.index(key["dataset"]) / 100 + key["rate"] / 1000
+
+    comparison = invent(methods, score, sets, repeats=2, rates=rates)
+    _, grids = comparison.table(classifier="mlknn", digits=4).split("\n", 1)
+    assert max(map(len, grids.splitlines())) <= 100
+    found = {}
+    for grid in grids.split("\n\n"):
+        header, *rows = (re.split(r"  +", line) for line in grid.splitlines())
+        n_names = 2 if "rate" in header else 1
+        for row in rows:
+            for heading, cell in zip(header[n_names:], row[n_names:], strict=False):
+                found[frozenset([heading, " ".join(row[:n_names])])] = cell
+    for key in run_keys(comparison.settings):
+        place = key["dataset"] + (f" {key['rate']}" if len(rates) > 1 else "")
+        star = "*" * (key["method"] == methods[-1])
+        assert found[frozenset([key["method"], place])] == f"{star}{score(key):.4f} ± 0.0000"
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "latex", "html"])
+def test_every_format_takes_methods_and_digits(format):
+    table = made_up(RIVALS).table(methods=["ignore", "well"], digits=1, format=format)
+    assert "mcwd" not in table and "complete" not in table
+    assert table.index("ignore") < table.index("well")
+    assert re.findall(r"\b0\.\d+", table) == ["0.3", "0.0", "0.6", "0.0"]
+
+
+def test_the_overview_takes_methods_and_digits():
+    comparison = made_up(RIVALS, chosen=lambda key: {"k": 1})
+    overview = comparison.overview(methods="ignore,well", digits=2)
+    assert "mcwd" not in overview and "*0.60 ± 0.00" in overview
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"methods": ["mcdw"]}, "methods has 'mcdw'. Choose from 'mcwd'"),
+        ({"methods": []}, "methods is empty"),
+        ({"dataset": "yeast"}, "dataset has 'yeast'. Choose from 'set0'"),
+        ({"digits": -1}, "digits"),
+        ({"label": "tab:f1"}, "Only a LaTeX table"),
+        ({"label": "a}b", "format": "latex"}, "A label may hold"),
+    ],
+)
+def test_a_table_refuses_bad_choices(options, message):
+    with pytest.raises(ValueError, match=message):
+        made_up(RIVALS).table(**options)
