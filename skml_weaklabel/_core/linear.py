@@ -20,16 +20,22 @@ _MOST_STEPS = 2000
 _COMMON_COLUMN = 0.05
 
 
-def conjugate_gradients(apply: Callable[[Array], Array], right: Array) -> Array:
-    """Solve a positive definite system for each column of ``right``; SciPy's takes only one."""
+def conjugate_gradients(
+    apply: Callable[[Array], Array], right: Array, n_steps: int | None = None
+) -> Array:
+    """Solve a positive definite system for each column of ``right``; SciPy's takes only one.
+
+    With ``n_steps`` it stops after so many, and does not warn of a rough solution.
+    """
 
     def dots(first: Array, second: Array) -> Array:
         return np.einsum("ij,ij->j", first, second)
 
-    solution, residual, direction = np.zeros(right.shape), right.copy(), right.copy()
+    solution, residual, direction = np.zeros(right.shape, right.dtype), right.copy(), right.copy()
     size = dots(residual, residual)
-    small_enough = 1e-20 * size
-    for _ in range(_MOST_STEPS):
+    # The floor keeps a float32 step from dividing by a product that has underflowed.
+    small_enough = np.maximum(1e-20 * size, np.finfo(size.dtype).tiny ** 0.5)
+    for _ in range(n_steps or _MOST_STEPS):
         is_open = size > small_enough
         if not is_open.any():
             return solution
@@ -39,10 +45,12 @@ def conjugate_gradients(apply: Callable[[Array], Array], right: Array) -> Array:
         residual -= step * image
         size, previous = dots(residual, residual), size
         direction = residual + is_open * size / np.where(is_open, previous, 1) * direction
-    warn(
-        f"Conjugate gradients did not converge in {_MOST_STEPS} steps. Regularise more strongly.",
-        ConvergenceWarning,
-    )
+    if n_steps is None:
+        warn(
+            f"Conjugate gradients did not converge in {_MOST_STEPS} steps. Regularise more "
+            "strongly.",
+            ConvergenceWarning,
+        )
     return solution
 
 

@@ -1,4 +1,4 @@
-"""What the two linear methods share: the learned cut, and the completed training labels."""
+"""What the linear methods share: the learned cut, and the completed training labels."""
 
 from collections.abc import Callable
 from typing import Self, TypeAlias
@@ -19,8 +19,8 @@ Solver: TypeAlias = Callable[[Labels], tuple[Array, Array]]
 _FOLDS = 5
 
 
-class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
-    """A subclass supplies ``_solver``, whose fit must give no weight to unlabelled rows."""
+class LinearClassifier(RecoveryMixin, BaseClassifier):
+    """A subclass supplies ``_learn``."""
 
     threshold: float | None
     random_state: Seed
@@ -42,17 +42,33 @@ class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
             The fitted classifier.
         """
         given, known = self._start_fit(X, y)
-        self._warn_if_no_contrast(known)
         features, self._means = training_features(given)
         self._is_sparse = sparse.issparse(features)
-        solve = self._solver(given, features)
-        with one_blas_thread():
-            self.threshold_ = self._threshold(solve, features, known)
-            coefficients, self.intercept_ = solve(known)
+        self.threshold_, coefficients, self.intercept_ = self._learn(given, features, known)
         self.coef_ = coefficients.T
         self.scores_ = self._decide(given)
         self.labels_ = known.completed(self.scores_ > 0)
         return self
+
+    def _learn(self, given: Matrix, features: Matrix, known: Labels) -> tuple[float, Array, Array]:
+        """Return the threshold, the (features, labels) coefficients and the intercepts."""
+        raise NotImplementedError
+
+    def _scores(self, X: Matrix) -> Array:
+        return new_features(X, self._means, self._is_sparse) @ self.coef_.T + self.intercept_
+
+    def _decide(self, X: Matrix) -> Array:
+        return self._scores(X) - self.threshold_
+
+
+class LinearWeakClassifier(LinearClassifier):
+    """A subclass supplies ``_solver``, whose fit must give no weight to unlabelled rows."""
+
+    def _learn(self, given: Matrix, features: Matrix, known: Labels) -> tuple[float, Array, Array]:
+        self._warn_if_no_contrast(known)
+        solve = self._solver(given, features)
+        with one_blas_thread():
+            return self._threshold(solve, features, known), *solve(known)
 
     def _warn_if_no_contrast(self, known: Labels) -> None:
         tagged = known.relevant.any(axis=1)
@@ -82,9 +98,3 @@ class LinearWeakClassifier(RecoveryMixin, BaseClassifier):
                 coefficients, intercepts = solve(fewer)
                 held_out[is_held] = features[is_held] @ coefficients + intercepts
         return learned_threshold(held_out, known)
-
-    def _scores(self, X: Matrix) -> Array:
-        return new_features(X, self._means, self._is_sparse) @ self.coef_.T + self.intercept_
-
-    def _decide(self, X: Matrix) -> Array:
-        return self._scores(X) - self.threshold_

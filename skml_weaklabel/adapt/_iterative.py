@@ -1,0 +1,84 @@
+"""What the linear methods that take many steps share: scaled features, and one hold-out."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from .._core.arrays import Array, Matrix, stored_values, to_dense
+from .._core.process import one_blas_thread
+from .._estimators.thresholds import learned_threshold
+from .._labels.known import Labels
+from ._linear import LinearClassifier
+
+_HELD_OUT_EVERY = 5
+
+
+class IterativeClassifier(LinearClassifier):
+    """A subclass supplies ``_weights``."""
+
+    #: Midway between the two targets, for labels that are too few to learn a cut from.
+    _neutral_cut: ClassVar[float] = 0.5
+
+    def _weights(self, X: Matrix, known: Labels, random: np.random.RandomState) -> Array:
+        """Return the (columns, labels) weights of features that ``scaled_features`` made."""
+        raise NotImplementedError
+
+    def _link(self, linear: Array) -> Array:
+        return linear
+
+    def _scores(self, X: Matrix) -> Array:
+        return self._link(super()._scores(X))
+
+    def _learn(self, given: Matrix, features: Matrix, known: Labels) -> tuple[float, Array, Array]:
+        X, origin, scale = scaled_features(features)
+        # Two seeds, so that the model is the same whether its cut is learned or given.
+        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=2)
+        for_cut, for_model = map(np.random.RandomState, seeds)
+        with one_blas_thread():
+            cut = self._cut(X, known, for_cut) if self.threshold is None else self.threshold
+            weights = self._weights(X, known, for_model).astype(float)
+        coefficients = scale[:, None] * weights[:-1]
+        return cut, coefficients, weights[-1] - origin @ coefficients
+
+    def _cut(self, X: Matrix, known: Labels, random: np.random.RandomState) -> float:
+        # Tagged rows come first, so that both parts get their share of them.
+        order = np.lexsort((random.permutation(X.shape[0]), known.counts == 0))
+        held = order[1::_HELD_OUT_EVERY]
+        if not known.counts[held].any():
+            return self._neutral_cut
+        kept = np.setdiff1d(order, held)
+        linear = X[held] @ self._weights(X[kept], known[kept], random)
+        criterion = "lee_liu" if known.has_scarce_negatives() else "f1"
+        scores = self._link(linear.astype(float))
+        return learned_threshold(scores, known[held], criterion, self._neutral_cut)
+
+
+def for_products(X: Matrix) -> Matrix:
+    """Store sparse features by column, so that a product runs through the weights in order."""
+    return X if isinstance(X, np.ndarray) else X.tocsc()
+
+
+def scaled_features(features: Matrix) -> tuple[Matrix, Array, Array]:
+    """Return ``(features - origin) * scale`` beside a column of ones, the origin and the scale.
+
+    The rows' mean squared length becomes 1, so one penalty or step size suits all data. The result
+    is float32, which halves the time of each step.
+    """
+    n_rows, n_columns = features.shape
+    if sparse.issparse(features):
+        # Columns within [-1, 1] keep their sizes, which may be weights of words.
+        origin = np.zeros(n_columns)
+        scale = 1 / np.maximum(to_dense(abs(features).max(axis=0)).ravel(), 1)
+        X = features @ sparse.diags(scale)
+    else:
+        origin = features.mean(axis=0)
+        # A constant column's deviation is rounding, and may not be 0.
+        scale = 1 / np.where(np.ptp(features, axis=0) > 0, features.std(axis=0), np.inf)
+        X = (features - origin) * scale
+    length = np.sqrt(np.square(stored_values(X)).sum() / n_rows) or 1.0
+    X, ones = (X / length).astype(np.float32), np.ones((n_rows, 1), np.float32)
+    if sparse.issparse(X):
+        return sparse.hstack([X, sparse.csr_matrix(ones)], "csr"), origin, scale / length
+    return np.hstack([X, ones]), origin, scale / length
