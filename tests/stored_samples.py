@@ -1,9 +1,16 @@
-"""The fitted estimators that each release leaves in ``tests/stored``."""
+"""The pickles of estimators and data sets that each release leaves in ``tests/stored``."""
 
+import io
+import lzma
+import pickle
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
+import sklearn
 from scipy import sparse
 from sklearn.datasets import make_multilabel_classification
 from sklearn.ensemble import RandomForestClassifier
@@ -12,12 +19,53 @@ from sklearn.svm import SVC
 from skmultilearn.problem_transform import BinaryRelevance, ClassifierChain
 
 from skml_weaklabel import MCWD, PropensityClassifier
+from skml_weaklabel.dataset import ArffError, ArffLimits, Dataset, load_arff, save_arff
 from skml_weaklabel.ensemble import ECC
 
 from .public_estimators import ESTIMATORS, answers, make
+from .word_model import WordModel, forget_loaded_model
 
 STORED = Path(__file__).parent / "stored"
+PICKLE_ENDING = f"-sklearn-{sklearn.__version__}.pickle.xz"
 METHODS = ("predict", "predict_proba", "decision_function")
+MEKA = """% Ponds
+@relation 'ponds: -C -2'
+@attribute site string
+@attribute depth integer
+@attribute bed {clay,sand,rock}
+@attribute seen date yyyy-MM-dd
+@attribute animal {0,1}
+@attribute newt {-1,0,1}
+@data
+north,2,rock,2020-03-01,1,0,{2}
+'far south',?,clay,?,0,-1
+"""
+XML = '<labels><label name="animal"><label name="newt"/></label></labels>'
+
+
+def pickled(thing):
+    return lzma.compress(pickle.dumps(thing))
+
+
+def unpickled(path):
+    return pickle.loads(lzma.decompress(path.read_bytes()))
+
+
+@contextmanager
+def word_model():
+    """Let ``embed`` name a stand-in, which gives the same vectors in every release."""
+    model = WordModel()
+    with patch("skml_weaklabel.preprocessing._text_model._load", return_value=model):
+        forget_loaded_model()
+        try:
+            yield model
+        finally:
+            forget_loaded_model()
+
+
+def judge_by_words(question):
+    """Stored pickles name this function, so it can never move."""
+    return 0.9 if str(question.tag).lower() in question.text.split() else 0.2
 
 
 def small_data():
@@ -74,6 +122,19 @@ def special_cases():
     chain = ClassifierChain(RidgeClassifier(), [True, True])
     yield "propensity-host-learner", sample_of(PropensityClassifier(chain), X, few_empty_rows)
     yield "mcwd-hierarchy", sample_of(MCWD(hierarchy={0: 1}), X, few_empty_rows, answers=told)
+    changed = MCWD({"k": 3}, seeding=False, correlation=False, label_encoding="nan")
+    yield "mcwd-changed-default", sample_of(changed, X, y_with_nan)
+    guide = {"A": {"aliases": ["B"]}, "C": "c", "D": {"guess": "no"}, "E": "a new tag"}
+    with word_model():
+        sample = sample_of(PropensityClassifier(guide=guide, embed="words"), texts, tags)
+    yield "propensity-guide-meaning", sample
+    with_vectors = np.empty((100, 2), dtype=object)
+    with_vectors[:, 0], with_vectors[:, 1] = texts, pd.Series(X.round(2).tolist())
+    model = PropensityClassifier(
+        roles={"x0": "text", "x1": "vector"}, judge=judge_by_words, judge_budget=40
+    )
+    checked = ((2 * y - 1) * (np.arange(100) < 25)[:, None])[:70]
+    yield "propensity-vectors-judge-rows", sample_of(model, with_vectors, tags, answers=checked)
     many_labels = np.eye(130, dtype=int)[rng.integers(130, size=100)]
     many_labels[:, :4] = y
     with patch("skml_weaklabel._labels.size._MOST_DENSE_CELLS", 0):
@@ -85,3 +146,39 @@ def sample_of(model, X, y, **fit_arguments):
     model.set_params(random_state=0, sparse_output=False).fit(X[:70], y[:70], **fit_arguments)
     expected = {m: getattr(model, m)(X[70:]) for m in METHODS if hasattr(model, m)}
     return {"model": model, "X": X[70:], "expected": expected}
+
+
+def pickled_datasets():
+    """Return data sets with the files that they save, and two objects that users may keep too."""
+    return {
+        "datasets": {name: (data, saved_files(data)) for name, data in dataset_samples().items()},
+        "limits": ArffLimits(xml_depth=7, decompressed_size=2**32),
+        "error": ArffError("a cause", 3, "ponds.arff"),
+    }
+
+
+def dataset_samples():
+    frame = pd.DataFrame(
+        {
+            "depth": [1.5, None, 3],
+            "site": ["north", None, "far south"],
+            "bed": pd.Categorical(["clay", None, "rock"], ["sand", "clay", "rock"]),
+            "shaded": pd.Categorical(["no", "yes", "no"], ["yes", "no"]),
+            "seen": pd.to_datetime(["2020-03-01 12:00:00.250", None, "1999-12-31 00:00:00.000"]),
+            "fenced": [True, False, True],
+        }
+    )
+    return {
+        "meka": load_arff(io.StringIO(MEKA)),
+        "mulan": load_arff(io.StringIO(MEKA), xml=io.StringIO(XML), sparse=True),
+        "frame": Dataset(frame, pd.DataFrame({"frog": [1, 0, 1], "newt": [None, 1, 0]})),
+        "arrays": Dataset([[0.5], [1.5]], [[1, 0], [0, 1]]),
+    }
+
+
+def saved_files(data):
+    with tempfile.TemporaryDirectory() as folder:
+        save_arff(data, Path(folder, "mulan.arff"))
+        if not data.hierarchy:
+            save_arff(data, Path(folder, "meka.arff"), "meka")
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir()}

@@ -1,7 +1,6 @@
 """Pickles of earlier releases still work, and today's name nothing that may move."""
 
 import io
-import lzma
 import os
 import pickle
 
@@ -10,13 +9,15 @@ import pytest
 import sklearn
 from sklearn.base import clone
 
-from skml_weaklabel import __version__
+from skml_weaklabel import MCWD, WeakLabelClassifier, __version__
 from skml_weaklabel._labels.parsing import parse_labels
 from skml_weaklabel.adapt import MLkNN
+from skml_weaklabel.metrics import f1_score, lee_liu_score
+from skml_weaklabel.recovery import MCWDRecoverer
 from skml_weaklabel.recovery._base import BaseRecoverer
 
-from ..public_estimators import ESTIMATORS, PUBLIC, answers, make
-from ..stored_samples import STORED, special_cases
+from ..public_estimators import ESTIMATORS, PUBLIC, WEAK, answers, make
+from ..stored_samples import PICKLE_ENDING, STORED, small_data, special_cases, unpickled, word_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -64,12 +65,16 @@ def each_stored(pattern):
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.name)
 
 
-def load(path):
-    """Unpickle a stored file, which scikit-learn supports only under the version that wrote it."""
-    if not path.name.endswith(f"-sklearn-{sklearn.__version__}.pickle.xz"):
+def require_its_sklearn(name):
+    """scikit-learn supports a pickle only under the version that wrote it."""
+    if not name.endswith(PICKLE_ENDING):
         stop = pytest.fail if os.environ.get("SKML_WEAKLABEL_REQUIRE_PICKLES") else pytest.skip
         stop(f"it was not written under scikit-learn {sklearn.__version__}")
-    return pickle.loads(lzma.decompress(path.read_bytes()))
+
+
+def load(path):
+    require_its_sklearn(path.name)
+    return unpickled(path)
 
 
 def tolerance(path):
@@ -85,13 +90,27 @@ def test_default_estimators_of_earlier_releases_answer_as_they_did(path):
         assert clone(fitted).get_params().keys() == fitted.get_params().keys()
 
 
+@each_stored("estimators-*")
+def test_stored_classifiers_score_and_mcwd_fits_again(path):
+    X, stored = load(path)
+    y = small_data()[1]
+    for fitted, _ in stored:
+        if hasattr(fitted, "score"):
+            measure = lee_liu_score if type(fitted) in WEAK else f1_score
+            assert fitted.score(X, y) == measure(y, fitted.predict(X))
+        if isinstance(fitted, MCWD | MCWDRecoverer | WeakLabelClassifier):
+            labels = fitted.labels_.copy()
+            np.testing.assert_array_equal(clone(fitted).fit(X, y).labels_, labels)
+            np.testing.assert_array_equal(fitted.fit(X, y).labels_, labels)
+
+
 @each_stored("case-*")
 def test_special_cases_of_earlier_releases_answer_as_they_did(path):
     sample = load(path)
     saved_again = pickle.loads(pickle.dumps(sample["model"]))
     for model in (sample["model"], saved_again):
         for method, expected in sample["expected"].items():
-            np.testing.assert_allclose(
-                getattr(model, method)(sample["X"]), expected, atol=tolerance(path)
-            )
+            with word_model():
+                found = getattr(model, method)(sample["X"])
+            np.testing.assert_allclose(found, expected, atol=tolerance(path))
     assert private_names_in_pickle(saved_again) == set()

@@ -11,7 +11,7 @@ from scipy import sparse
 from skml_weaklabel._core.arrays import to_dense
 from skml_weaklabel.dataset import Dataset, FileLimits, load_arff
 
-from ..store_datasets import samples, saved_files
+from ..stored_samples import dataset_samples, saved_files
 
 
 def ponds(container=np.array):
@@ -84,7 +84,7 @@ def stored(request):
 @pytest.mark.parametrize("name", ["meka", "mulan", "frame", "arrays"])
 def test_old_and_new_data_sets_agree_and_save_as_they_did(stored, name):
     old, files = stored["datasets"][name]
-    new = pickle.loads(pickle.dumps(samples()[name]))
+    new = pickle.loads(pickle.dumps(dataset_samples()[name]))
     # Releases of pandas differ in the last digit of a date's seconds.
     np.testing.assert_allclose(to_dense(old.X), to_dense(new.X), rtol=1e-15)
     np.testing.assert_equal(*(vars(data) | {"X": None, "_origin": None} for data in (old, new)))
@@ -95,7 +95,7 @@ def test_old_and_new_data_sets_agree_and_save_as_they_did(stored, name):
 @pytest.mark.parametrize("name", ["meka", "mulan", "frame"])
 def test_old_and_new_data_sets_serve_as_like(stored, name):
     old, files = stored["datasets"][name]
-    for like in (old, samples()[name]):
+    for like in (old, dataset_samples()[name]):
         again = load_arff(io.BytesIO(files["mulan.arff"]), like=like)
         np.testing.assert_array_equal(to_dense(again.X), to_dense(old.X))
         np.testing.assert_array_equal(again.y, old.y)
