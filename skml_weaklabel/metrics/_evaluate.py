@@ -115,6 +115,54 @@ def evaluate(
     skml_weaklabel.metrics.label_report : Precision and recall for each label.
     skml_weaklabel.metrics.evaluate_recovery : Measure a recovery of hidden labels.
 
+    Notes
+    -----
+    These rules hold for the single measures too.
+
+    **Names.** The columns of two pandas or polars frames are matched by name, and differing names
+    are an error. An array, or a frame with the default column names, goes by position. Rows always
+    do. Scores may be the list of arrays that a forest's ``predict_proba`` returns. A label that had
+    one class in training then scores 0, with a warning.
+
+    **Lists of tags** may be lists, tuples or sets of strings, in a list or a Series. Spellings that
+    differ only in letter case or Unicode form are one tag.
+
+    - ``label_names`` selects nothing: other tags follow the named ones, with a warning. Without
+      lists it only names the columns, by position.
+    - Beside a frame with named columns, tags are matched by name, and all its columns count. Beside
+      any other matrix they need ``label_names``, such as a model's ``label_names_in_``.
+    - A tag for which a frame or matrix has no column counts, with a warning: as 0 in truth or
+      predictions, as last in scores, and as unknown in ``y_weak``.
+    - A tag that a row's list lacks is irrelevant, or unknown in ``y_weak``. None or NaN in place of
+      a list is a row with no tag. If no row has a tag, ``label_names`` is required.
+    - A flat list of strings is a vector of classes, which only the reports take. Lists of numbers
+      are a matrix.
+
+    **Sparse scores.** The omitted cells tie in last place, so coverage, ranking loss and AUC judge
+    the shortlist, not the full ranking behind it. A stored 0 ties with them, unless some stored
+    score is negative: then they rank below all stored ones, with a warning. NaN in the truth,
+    ``evaluate_recovery``, and ranking by Mulan's or MEKA's rules need dense labels.
+
+    **Conventions.** The values equal those of Mulan at commit 43f6389 and MEKA at commit f9ffe23,
+    both on Weka 3.9.7. Weka 3.6 and 3.7 tie scores within 1e-6 of each other; we do not. Neither
+    tool defines weighted averages or measures at k.
+
+    - One-error: a tie at the top counts as the share of the tied labels that are wrong. In Mulan
+      the highest index wins, and in MEKA the lowest. Both count an empty row as an error.
+    - Coverage is the worst rank, less 1 in Mulan. MEKA has none.
+    - Tied labels take their group's worst rank in coverage and average precision, and a tied pair
+      is an error in ranking loss. Mulan puts the highest index first. MEKA's ranking loss refuses
+      ties.
+    - An empty row that is kept has an average precision of 1. Mulan skips it, and gives NaN with a
+      warning if all rows are empty. By label, that case is refused by default.
+    - With nothing true or predicted, F1, precision and recall are 0, but 1 in Mulan. Jaccard is 0,
+      but 1 in both tools.
+    - Macro AUC leaves out a label with one class, with a warning. Both tools' conventions refuse
+      it.
+    - A label with no positive has an average precision of 0, with a warning. Mulan leaves it out.
+    - MEKA reads a score of -1 as missing, so its ranking loss, average precision and AUC refuse
+      one.
+
     Examples
     --------
     >>> from skml_weaklabel.metrics import evaluate

@@ -65,7 +65,7 @@ def propensity_scored_precision_at_k(
 ) -> float:
     """Return PSP@k: the weight of the hits among each row's ``k`` best, over the most possible.
 
-    Both are summed over all rows before dividing. Tied labels share their places.
+    Both are summed over all rows before dividing, as in napkinXC. Tied labels share their places.
 
     Parameters
     ----------

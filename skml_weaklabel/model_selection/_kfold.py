@@ -25,7 +25,8 @@ class WeakLabelKFold(BaseCrossValidator):
     count, so any label encoding works.
 
     Given ``groups``, whole groups are dealt out, each to the fold that is shortest of its labels
-    and of rows. The folds are then only about equal in size.
+    and of rows. The folds are then only about equal in size. Under metadata routing it asks for the
+    groups by default.
 
     Parameters
     ----------

@@ -45,6 +45,10 @@ def cross_val_predict(
     scikit-learn's function of this name renumbers the values of ``y`` when asked for scores,
     which turns unknown cells into labels. This one hands ``y`` to ``fit`` as it is.
 
+    Our ``fit`` sees only the renumbered values. It refuses a 2, and warns if an array of integers
+    has most labels on most rows, or lacks the -1 that its ``label_encoding`` expects. If such
+    labels are right, pass them as floats.
+
     Parameters
     ----------
     estimator : classifier

@@ -198,7 +198,7 @@ class RecoverThenClassify(
         raise NotImplementedError
 
     def _recovery_settings(self) -> dict[str, Any]:
-        return vars(self)
+        return dict(vars(self))
 
     def _default(self, name: str) -> Any:
         settings, search = self._recovery_settings(), ("metric", "neighbors", "n_jobs", "verbose")

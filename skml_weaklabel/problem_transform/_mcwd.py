@@ -87,7 +87,7 @@ class MCWD(RecoverThenClassify):
     See Also
     --------
     skml_weaklabel.recovery.MCWDRecoverer : The recovery alone, with its stages.
-    WeakLabelClassifier : The same wrapper over any recoverer.
+    WeakLabelClassifier : The same wrapper over any recoverer, with notes on the bases.
 
     References
     ----------

@@ -1,4 +1,7 @@
-"""Every classifier of scikit-learn and of the host, as the base of MCWD."""
+"""Every classifier of scikit-learn and of the host, as the base of MCWD.
+
+The ``test-bases`` extra adds LightGBM, XGBoost and the graph libraries. Without it they skip.
+"""
 
 import importlib
 import inspect
