@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from .._core.arrays import Array, Seed
-from .._core.parameters import NONE, Rule, number, one_of, with_parameters
+from .._core.parameters import NON_NEGATIVE, NONE, Rule, number, one_of, with_parameters
 from .._labels.known import Labels
 from ._sigmoid import Loss, SigmoidClassifier
 
@@ -37,9 +37,9 @@ class LargeLoss(SigmoidClassifier):
     delta : float, optional
         In [0, 1]. By default 0.03 times the share of cells that are known positives. The published
         0.001 to 0.005 would doubt more cells than are relevant where labels are rare.
-    learning_rate : float, default=3
+    learning_rate : float, default=2
         About how far one step of Adam can move a row's logit, whatever the number of features.
-    ridge : float, default=0.1
+    ridge : float, default=0.2
         Weight of half the squared coefficients, against the loss summed over all cells.
     n_epochs : int, default=10
         Passes over the rows.
@@ -85,8 +85,8 @@ class LargeLoss(SigmoidClassifier):
     variant: str = "ll_r"
     _: KW_ONLY
     delta: float | None = None
-    learning_rate: float = 3.0
-    ridge: float = 0.1
+    learning_rate: float = 2.0
+    ridge: float = 0.2
     n_epochs: int = 10
     batch_size: int | None = None
     threshold: float | None = None
@@ -97,8 +97,12 @@ class LargeLoss(SigmoidClassifier):
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         **SigmoidClassifier._parameter_rules,
         "variant": one_of("ll_r", "ll_ct", "ll_cp"),
+        "ridge": NON_NEGATIVE,
         "delta": NONE | number(0, 1),
     }
+
+    def _ridge(self) -> float:
+        return self.ridge
 
     def _loss(self, known: Labels, random: np.random.RandomState) -> Loss:
         recorded = known.positives.nnz / math.prod(known.shape)

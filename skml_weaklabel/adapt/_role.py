@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from .._core.arrays import Array, Seed
-from .._core.parameters import NONE, POSITIVE, Rule, one_of, with_parameters
+from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, one_of, with_parameters
 from .._labels.known import Labels
 from ._sigmoid import Adam, Loss, SigmoidClassifier
 
@@ -46,8 +46,9 @@ class ROLE(SigmoidClassifier):
         About how far one step of Adam can move a row's logit, whatever the number of features.
     label_rate : float, default=1
         About how far an estimated label's logit can move in an epoch, for ``"role"``.
-    ridge : float, default=0.1
-        Weight of half the squared coefficients, against the loss summed over all cells.
+    ridge : float, optional
+        Weight of half the squared coefficients, against the loss summed over all cells. By default
+        0.1, or 0.5 for ``"an_ls"``, which overfits sooner.
     n_epochs : int, default=10
         Passes over the rows.
     batch_size : int, optional
@@ -94,7 +95,7 @@ class ROLE(SigmoidClassifier):
     kappa: float | None = None
     learning_rate: float = 2.0
     label_rate: float = 1.0
-    ridge: float = 0.1
+    ridge: float | None = None
     n_epochs: int = 10
     batch_size: int | None = None
     threshold: float | None = None
@@ -105,9 +106,15 @@ class ROLE(SigmoidClassifier):
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         **SigmoidClassifier._parameter_rules,
         "loss": one_of("role", "wan", "an_ls"),
+        "ridge": NONE | NON_NEGATIVE,
         "kappa": NONE | POSITIVE,
         "label_rate": POSITIVE,
     }
+
+    def _ridge(self) -> float:
+        if self.ridge is not None:
+            return self.ridge
+        return 0.5 if self.loss == "an_ls" else 0.1
 
     def _loss(self, known: Labels, random: np.random.RandomState) -> Loss:
         n_labels = known.shape[1]

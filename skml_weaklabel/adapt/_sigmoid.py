@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from .._core.arrays import Array, Matrix, stored_values
-from .._core.parameters import NON_NEGATIVE, NONE, POSITIVE, Rule, integer, number
+from .._core.parameters import NONE, POSITIVE, Rule, integer, number
 from .._labels.known import Labels
 from ._iterative import IterativeClassifier, for_products
 
@@ -62,22 +62,23 @@ class Loss:
 
 
 class SigmoidClassifier(IterativeClassifier):
-    """A subclass supplies ``_loss``."""
+    """A subclass supplies ``_loss`` and ``_ridge``."""
 
     learning_rate: float
-    ridge: float
     n_epochs: int
     batch_size: int | None
 
     _parameter_rules: ClassVar[dict[str, Rule]] = {
         "learning_rate": POSITIVE,
-        "ridge": NON_NEGATIVE,
         "n_epochs": integer(1),
         "batch_size": NONE | integer(1),
         "threshold": NONE | number(0, 1),
     }
 
     def _loss(self, known: Labels, random: np.random.RandomState) -> Loss:
+        raise NotImplementedError
+
+    def _ridge(self) -> float:
         raise NotImplementedError
 
     def _link(self, linear: Array) -> Array:
@@ -96,8 +97,7 @@ class SigmoidClassifier(IterativeClassifier):
                 batch = for_products(X[rows])
                 errors = loss.gradient(rows, expit(batch @ weights), epoch)
                 gradient = batch.T @ (errors / len(rows))
-                if self.ridge:
-                    gradient[:-1] += self.ridge / n_rows * weights[:-1]
+                gradient[:-1] += self._ridge() / n_rows * weights[:-1]
                 adam.step(gradient)
             loss.end_epoch()
         return weights
