@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 
 from skml_weaklabel import MCWD, WeakLabelWarning
-from skml_weaklabel.adapt import SMILE, FastTag
+from skml_weaklabel.adapt import GLOCAL, LSML, ROLE, SMILE, FastTag, LargeLoss
 from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
 from skml_weaklabel.recovery import ChungRecoverer, MLMLRecoverer, WELLRecoverer
 
 
 @pytest.mark.parametrize(
-    "cls", [MCWD, ChungRecoverer, MLMLRecoverer, WELLRecoverer, SMILE, FastTag]
+    "cls",
+    [MCWD, ChungRecoverer, MLMLRecoverer, WELLRecoverer, SMILE, FastTag]
+    + [pytest.param(cls, marks=pytest.mark.slow) for cls in (LSML, GLOCAL, ROLE, LargeLoss)],
 )
 def test_few_negatives_add_no_flood(cls):
     data = make_digit_mosaics(200, random_state=0)
