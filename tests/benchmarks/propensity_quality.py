@@ -1,4 +1,4 @@
-"""The propensity method's quality. Parts: nine, schemes, held_out, one_positive."""
+"""The propensity method's quality. Parts: nine, schemes, held_out."""
 
 import argparse
 
@@ -85,25 +85,12 @@ def report(names, schemes, repeats):
         show(title, table.assign(mean=table.mean(axis=1)))
 
 
-def one_positive_precision(name, repeat):
-    split = make_split(load(name), REPORT_SEED, repeat, cap=1, test_share=0.2)
-    return classifier_scores(split, None)["AP"]
-
-
-def one_positive(repeats):
-    for name in ("scene", "yeast", "corel5k", "delicious"):
-        runs = (delayed(one_positive_precision)(name, repeat) for repeat in range(repeats))
-        found = pd.Series(Parallel(n_jobs=-1)(runs))
-        print(f"{name}: average precision {found.mean():.3f} ± {found.std():.3f}", flush=True)
-
-
 PARTS = {
     "nine": lambda splits: report(NINE, ["cap", "positives"], splits or 5),
     "schemes": lambda splits: report(NINE, OTHER_SCHEMES, splits or 5),
     "held_out": lambda splits: report(
         ["bibtex", "tmc2007", "mediamill_small"], ["cap", "positives"], splits or 2
     ),
-    "one_positive": lambda splits: one_positive(splits or 4),
 }
 
 if __name__ == "__main__":
