@@ -12,11 +12,11 @@ from typing import NamedTuple
 from .._core.messages import printable
 from ._printed import PrintedTable
 
-# The text of the class article is 345 by 550 points. A panel may have to shrink by a seventh.
-_WIDTH, _HEIGHT = 405, 525
+# The text of the class article is 345 by 550 points. A panel may have to shrink by a sixth.
+_TEXT_WIDTH, _WIDTH, _HEIGHT = 345, 415, 525
 # Absolute sizes, so that the estimates hold in any class.
-_FONT = r"\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{4pt}"
-_LETTER, _LINE, _COLUMN_GAP, _RULES = 4.1, 9.5, 8, 26
+_FONT = r"\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{5pt}"
+_LETTER, _LINE, _COLUMN_GAP, _RULES = 4.1, 9.5, 10, 26
 _SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 _HEADING_LETTERS = 12
 # Only an error's text comes near this, and no page could hold a cell of any height.
@@ -56,7 +56,7 @@ def latex(table: PrintedTable, label: str | None) -> str:
         )
     caption = rf"\caption{{{_paragraph(table.caption)}}}"
     first_room = _HEIGHT - 12 * ceil(len(table.caption) / 70) - _LINE * ceil(len(table.note) / 85)
-    floats = _paged(table.panels(_width, _WIDTH), first_room - 20)
+    floats = _paged(table.panels(lambda part: _width_of(_wrapped(part)), _WIDTH), first_room - 20)
     lines = [r"% Needs \usepackage{booktabs,graphicx}"]
     for number, panels in enumerate(floats):
         lines += [r"\begin{table}" + ("[p]" if len(floats) > 1 else ""), r"\centering"]
@@ -125,7 +125,12 @@ def _row_groups(panel: PrintedTable) -> list[_Rows]:
 
 
 def _wrapped(table: PrintedTable) -> list[list[list[str]]]:
-    """Return the lines of each cell, the header's first."""
+    """Return the lines of each cell, the header's first. Headings break only for lack of room."""
+    roomy = _lines_of(table, 4 * _HEADING_LETTERS)
+    return roomy if _width_of(roomy) <= _TEXT_WIDTH else _lines_of(table, _HEADING_LETTERS)
+
+
+def _lines_of(table: PrintedTable, heading_letters: int) -> list[list[list[str]]]:
     cells = [list(map(printable, row)) for row in (table.header, *table.rows)]
     longest = [max(len(row[column]) for row in cells) for column in range(table.n_names)]
     # The names share what the values leave, and the longest give way.
@@ -136,7 +141,7 @@ def _wrapped(table: PrintedTable) -> list[list[list[str]]]:
     def lines(text: str, row: int, column: int) -> list[str]:
         if row and column >= table.n_names:
             return [text]
-        letters = name_letters if column < table.n_names else _HEADING_LETTERS
+        letters = name_letters if column < table.n_names else heading_letters
         return _broken(text, letters)
 
     return [[lines(text, r, c) for c, text in enumerate(row)] for r, row in enumerate(cells)]
@@ -152,8 +157,8 @@ def _broken(text: str, letters: int) -> list[str]:
     return _NameWrapper(letters, max_lines=_MOST_LINES, placeholder=" ...").wrap(text) or [""]
 
 
-def _width(table: PrintedTable) -> float:
-    columns = zip(*_wrapped(table), strict=True)
+def _width_of(cells: list[list[list[str]]]) -> float:
+    columns = zip(*cells, strict=True)
     longest = [max(len(_tight(line)) for cell in column for line in cell) for column in columns]
     return sum(_LETTER * letters + _COLUMN_GAP for letters in longest)
 
