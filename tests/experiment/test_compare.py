@@ -73,7 +73,8 @@ def test_every_method_runs(data):
     comparison = compare(data, repeats=1)
     assert comparison.failures.empty
     bases = comparison.results.groupby("method")["classifier"].agg(set)
-    assert len(bases) == 13 and bases["smile"] == {"none"} and bases["well"] == {"mlknn"}
+    assert set(bases.index) == set(METHODS)
+    assert bases["smile"] == {"none"} and bases["well"] == {"mlknn"}
     without_recovery = {*ORACLES, *WRAPPERS, "propensity_classifier"}
     assert set(comparison.recovery["method"]) == set(METHODS) - without_recovery
 
