@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ._compare import compare
     from ._comparison import Comparison
     from ._datasets import load_sets
-    from ._planned_control import check_control
+    from ._planning import check_control
     from ._protocol import make_split, scaled
     from ._sweep import sweep
     from ._sweep_result import Sweep
@@ -20,7 +20,7 @@ else:
             "._compare": ["compare"],
             "._comparison": ["Comparison"],
             "._datasets": ["load_sets"],
-            "._planned_control": ["check_control"],
+            "._planning": ["check_control"],
             "._protocol": ["make_split", "scaled"],
             "._sweep": ["sweep"],
             "._sweep_result": ["Sweep"],

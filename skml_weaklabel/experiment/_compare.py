@@ -22,16 +22,17 @@ from .._core.process import keeps_process_settings
 from .._core.progress import ProgressBar
 from .._core.workers import worker_backend
 from .._foreign.cloning import faithful_clone
-from ._answers import shares_the_learner, takes_answers
+from ._answers import shares_the_learner
 from ._budget import Budget, without_budget
-from ._choices import METHODS, PAPER_MEASURES, TEST_SHARE
+from ._choices import PAPER_MEASURES, TEST_SHARE
 from ._cluster import on_cluster
 from ._code import code_digest
 from ._comparison import Comparison
 from ._datasets import Source, gather, record
 from ._folder import FORMAT_VERSION, Folder
 from ._grids import Grids, checked_tuning, grids_of
-from ._methods import ORACLES, check_entry_names, needs_base, resolve
+from ._methods import check_entry_names, needs_base, resolve
+from ._planning import default_methods, entries_with, held_entries, without_oracles
 from ._protocol import last_encoded
 from ._report import write_outputs
 from ._run import Run, perform
@@ -199,13 +200,13 @@ def compare(
     folder = None if out is None else Folder(Path(out))
     held = folder.methods() if folder and methods is None else {}
     bases = resolve(classifiers, "classifier")
-    chosen = resolve(_default_methods(held) if methods is None else methods, "method")
+    chosen = resolve(default_methods(held) if methods is None else methods, "method")
     sources = gather(datasets, truth, splits, options["seed"])
     records = {name: record(name, source, options, max_labels) for name, source in sources.items()}
     if any(np.isnan(s.data.y if s.truth is None else s.truth).any() for s in sources.values()):
-        chosen = _without_oracles(chosen, were_asked_for=methods is not None)
+        chosen = without_oracles(chosen, were_asked_for=methods is not None)
     is_stated = rows_budget is not None or answers_budget is not None
-    budgets = _entries_with(budget, chosen) if is_stated else _held_entries(held, chosen)
+    budgets = entries_with(budget, chosen) if is_stated else held_entries(held, chosen)
     chosen |= {name: chosen[without_budget(name)] for name in budgets}
     check_entry_names(chosen, bases)
     if splits is not None:
@@ -300,23 +301,6 @@ def _with_code(settings: dict[str, Any], digests: dict[str, str]) -> dict[str, A
     return settings | {"methods": methods, "same_code": {}}
 
 
-def _default_methods(held: dict[str, Any]) -> list[str]:
-    """Return the built-in methods that a folder holds, or all of them for a new comparison."""
-    built_in = [name for name in held if name in METHODS]
-    if held and not built_in:
-        raise ValueError(
-            f"The folder holds only methods of your own ({', '.join(held)}), which it cannot "
-            "rebuild. Pass the methods to run."
-        )
-    return built_in or list(METHODS)
-
-
-def _held_entries(held: dict[str, Any], methods: dict[str, Any]) -> dict[str, Budget]:
-    """Return the name and budget of each further entry that a folder has for these methods."""
-    budgets = {name: Budget.of(stored) for name, stored in held.items()}
-    return {name: b for name, b in budgets.items() if b and without_budget(name) in methods}
-
-
 def _warn_of_gaps(out: Any, settings: dict[str, Any], finished: list[dict[str, Any]]) -> None:
     if absent := not_done(run_keys(settings), finished):
         gaps = list(dict.fromkeys(f"{key['method']} on {key['dataset']}" for key in absent))
@@ -342,32 +326,11 @@ def _warn_of(problems: pd.DataFrame, what: str) -> None:
         )
 
 
-def _entries_with(budget: Budget, methods: dict[str, Any]) -> dict[str, Budget]:
-    """Return the name and budget of a second entry for each method that can use answers."""
-    if not budget:
-        return {}
-    found = {budget.name_for(name): budget for name, m in methods.items() if takes_answers(m)}
-    if not found:
-        raise ValueError("None of these methods takes answers. Add one, such as 'propensity'.")
-    if taken := found.keys() & methods.keys():
-        raise ValueError(f"Two methods would be named {taken.pop()!r}. Rename one.")
-    return found
-
-
 def _count_splits(sources: dict[str, Source]) -> int:
     counts = {name: len(source.splits or ()) for name, source in sources.items()}
     if len(set(counts.values())) > 1:
         raise ValueError(f"Give every data set the same number of splits; got {counts}.")
     return max(counts.values())
-
-
-def _without_oracles(methods: dict[str, Any], were_asked_for: bool) -> dict[str, Any]:
-    if were_asked_for and set(methods) & set(ORACLES):
-        raise ValueError(
-            f"{' and '.join(ORACLES)} need the true labels, and this data has unknown ones. "
-            "Leave them out."
-        )
-    return {name: method for name, method in methods.items() if name not in ORACLES}
 
 
 def _batches(runs: list[Run]) -> list[list[Run]]:
