@@ -12,24 +12,31 @@ from joblib.parallel import LokyBackend, get_active_backend
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 
-def worker_backend() -> Any:
-    """Return the backend for ``Parallel``, or ``None`` if the caller chose another kind."""
+def worker_backend(code: str = "") -> Any:
+    """Return the backend for ``Parallel``, or ``None`` if the caller chose another kind.
+
+    Workers that are left from an earlier call are used again only if ``code`` is the same.
+    """
     active, _ = get_active_backend()
     if type(active) is not LokyBackend:
         return None
-    return _WatchfulBackend(
+    backend = _WatchfulBackend(
         nesting_level=active.nesting_level, inner_max_num_threads=active.inner_max_num_threads
     )
+    backend.code = code
+    return backend
 
 
 class _WatchfulBackend(LokyBackend):
+    code = ""
+
     # Only from joblib 1.5 on does Parallel take an initializer itself.
     def configure(self, *arguments: Any, **options: Any) -> Any:
-        options |= {"initializer": _start_watching, "initargs": (os.getpid(),)}
+        options |= {"initializer": _start_watching, "initargs": (os.getpid(), self.code)}
         return super().configure(*arguments, **options)
 
 
-def _start_watching(parent_id: int) -> None:
+def _start_watching(parent_id: int, _code: str) -> None:
     threading.Thread(target=_end_with, args=(parent_id,), daemon=True).start()
 
 

@@ -9,6 +9,25 @@ from .._labels.known import Labels
 
 # Only between scores that differ by more than rounding can a cut be repeated on new rows.
 _ROUNDING = 1e-9
+# A gap of so many standard errors between two mean scores is no chance.
+_CLEAR_GAP = 3
+#: Once so many recorded labels have been held out, further folds are not worth their time.
+ENOUGH_POSITIVES = 500
+
+
+def lacks_fair_negatives(held_out: Array, known: Labels) -> bool:
+    """Tell whether F1 on the known cells would mislead, as they are no fair sample of all cells.
+
+    That is so if negatives are scarce, or if the known cells score unlike the unknown ones, as when
+    people recorded positives more readily than negatives.
+    """
+    if known.has_scarce_negatives():
+        return True
+    parts = held_out[known.unknown], held_out[~known.unknown]
+    if min(map(len, parts)) < 2:
+        return False
+    error = np.sqrt(sum(part.var() / len(part) for part in parts))
+    return bool(abs(parts[0].mean() - parts[1].mean()) > _CLEAR_GAP * error + _ROUNDING)
 
 
 def learned_threshold(
@@ -21,9 +40,9 @@ def learned_threshold(
     """Return the threshold at which held-out scores do best.
 
     The criterion is "f1" on the known cells, or "lee_liu" with unknown taken as irrelevant. By
-    default it is F1 unless negatives are scarce. Scores that offer no cut give ``fallback``.
+    default it is F1 if that is fair. Scores that offer no cut give ``fallback``.
     """
-    by_f1 = criterion == "f1" if criterion else not known.has_scarce_negatives()
+    by_f1 = criterion == "f1" if criterion else not lacks_fair_negatives(held_out, known)
     counted = ~known.unknown if by_f1 else np.ones(known.shape, dtype=bool)
     weights = np.ones(known.shape)
     if row_weights is not None:

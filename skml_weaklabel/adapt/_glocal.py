@@ -56,7 +56,7 @@ class GLOCAL(IterativeClassifier):
     max_iter : int, default=5
         Rounds over Z, V, U and W. The source takes up to 15 from its random start.
     threshold : float, optional
-        By default it is learned on a fifth of the rows, by a second fit. Targets are -1 and 1.
+        By default it is learned on held-out rows, by further fits. Targets are -1 and 1.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True

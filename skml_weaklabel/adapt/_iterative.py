@@ -1,4 +1,4 @@
-"""What the linear methods that take many steps share: scaled features, and one hold-out."""
+"""What the linear methods that take many steps share: scaled features, and a learned cut."""
 
 from typing import ClassVar
 
@@ -8,11 +8,11 @@ from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Matrix, stored_values, to_dense
 from .._core.process import one_blas_thread
-from .._estimators.thresholds import learned_threshold
+from .._estimators.thresholds import ENOUGH_POSITIVES, learned_threshold
 from .._labels.known import Labels
 from ._linear import LinearClassifier
 
-_HELD_OUT_EVERY = 5
+_FOLDS = 5
 
 
 class IterativeClassifier(LinearClassifier):
@@ -43,16 +43,21 @@ class IterativeClassifier(LinearClassifier):
         return cut, coefficients, weights[-1] - origin @ coefficients
 
     def _cut(self, X: Matrix, known: Labels, random: np.random.RandomState) -> float:
-        # Tagged rows come first, so that both parts get their share of them.
+        # Tagged rows come first, so that every fold gets its share of them.
         order = np.lexsort((random.permutation(X.shape[0]), known.counts == 0))
-        held = order[1::_HELD_OUT_EVERY]
-        if not known.counts[held].any():
+        scores, is_scored = np.zeros(known.shape), np.zeros(len(order), dtype=bool)
+        for fold in range(_FOLDS):
+            held = order[fold::_FOLDS]
+            kept = np.setdiff1d(order, held)
+            if known.counts[held].any() and known.counts[kept].any():
+                linear = X[held] @ self._weights(X[kept], known[kept], random)
+                scores[held], is_scored[held] = self._link(linear.astype(float)), True
+            if known.counts[is_scored].sum() >= ENOUGH_POSITIVES:
+                break
+        if not is_scored.any():
             return self._neutral_cut
-        kept = np.setdiff1d(order, held)
-        linear = X[held] @ self._weights(X[kept], known[kept], random)
-        criterion = "lee_liu" if known.has_scarce_negatives() else "f1"
-        scores = self._link(linear.astype(float))
-        return learned_threshold(scores, known[held], criterion, self._neutral_cut)
+        rows = np.flatnonzero(is_scored)
+        return learned_threshold(scores[rows], known[rows], fallback=self._neutral_cut)
 
 
 def for_products(X: Matrix) -> Matrix:

@@ -47,7 +47,7 @@ class LargeLoss(SigmoidClassifier):
         Most rows in a step. By default a quarter of them, or 16 if that is more. The published 16
         is slow with many features, and needs a lower ``learning_rate``.
     threshold : float, optional
-        By default it is learned on a fifth of the rows, by a second fit. Scores lie in [0, 1].
+        By default it is learned on held-out rows, by further fits. Scores lie in [0, 1].
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True

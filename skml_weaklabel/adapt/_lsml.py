@@ -55,7 +55,7 @@ class LSML(IterativeClassifier):
     tol : float, default=0.01
         Stop when a round changes the two squared terms by less than this share.
     threshold : float, optional
-        By default it is learned on a fifth of the rows, by a second fit. Targets are 0 and 1.
+        By default it is learned on held-out rows, by further fits. Targets are 0 and 1.
     label_encoding : {"positive_only", "nan", "signed", "sentinel"}, optional
         Which values of ``y`` are unknown. By default zeros are, and an ambiguous ``y`` is refused.
     sparse_output : bool, default=True

@@ -13,6 +13,7 @@ class Outline(NamedTuple):
     globals_read: frozenset[str]
     #: All the names that are no local variables, those of attributes among them.
     names: frozenset[str]
+    strings: frozenset[str]
     #: What it may import when it runs. A relative name begins with dots.
     imports: tuple[str, ...]
 
@@ -25,7 +26,10 @@ def outline(code: CodeType) -> Outline:
     names = set(code.co_names)
     # The docstring is a constant that no instruction uses.
     constants = [code.co_consts[step.arg or 0] for step in steps if step.opcode in dis.hasconst]
-    written: list[object] = [code.co_code, code.co_exceptiontable, code.co_names, code.co_varnames]
+    strings = {constant for constant in constants if isinstance(constant, str)}
+    # A constant's number is left out, since a new docstring may shift it.
+    program = [(step.opcode, step.opcode in dis.hasconst or step.arg) for step in steps]
+    written: list[object] = [program, code.co_exceptiontable, code.co_names, code.co_varnames]
     imports: list[str] = []
     for constant in constants:
         if isinstance(constant, CodeType):
@@ -33,6 +37,7 @@ def outline(code: CodeType) -> Outline:
             written.append(inner.digest)
             read |= inner.globals_read
             names |= inner.names
+            strings |= inner.strings
             imports += inner.imports
         elif isinstance(constant, frozenset):
             # Its order differs from one process to the next.
@@ -46,4 +51,4 @@ def outline(code: CodeType) -> Outline:
             prefix = f"{module}." if step.argval else module
             imports += [module, *(prefix + member for member in members or ())]
     digest = hashlib.sha256(repr(written).encode()).hexdigest()
-    return Outline(digest, frozenset(read), frozenset(names), tuple(imports))
+    return Outline(digest, frozenset(read), frozenset(names), frozenset(strings), tuple(imports))

@@ -35,7 +35,7 @@ METHODS = {
     "fasttag": BuiltIn("FastTag", "..adapt.FastTag", {"ridge": [5.0, 0.5, 50.0]}),
     "lsml": BuiltIn("LSML", "..adapt.LSML", {"ridge": [2.0, 0.5, 8.0]}),
     "glocal": BuiltIn("GLOCAL", "..adapt.GLOCAL", {"ridge": [2.0, 0.5, 8.0]}),
-    "role": BuiltIn("ROLE", "..adapt.ROLE", {"ridge": [None, 0.02, 0.5]}),
+    "role": BuiltIn("ROLE", "..adapt.ROLE", {"ridge": [0.1, 0.02, 0.5]}),
     "large_loss": BuiltIn("Large Loss", "..adapt.LargeLoss", {"ridge": [0.2, 0.05, 0.8]}),
     "propensity": BuiltIn("Propensity recoverer", "..recovery.PropensityRecoverer", _MISSING),
     "propensity_classifier": BuiltIn(

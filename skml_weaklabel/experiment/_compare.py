@@ -1,34 +1,28 @@
 """Running every method on every split of every data set."""
 
 import os
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from .._core.choices import SCHEMES
-from .._core.dask_child import apart_from_dask
 from .._core.messages import Message, Option
 from .._core.notices import warn
 from .._core.parameters import N_JOBS, NONE, integer
 from .._core.process import keeps_process_settings
 from .._core.progress import ProgressBar
-from .._core.workers import worker_backend
 from .._foreign.cloning import faithful_clone
-from ._answers import shares_the_learner
 from ._budget import Budget, without_budget
 from ._choices import PAPER_MEASURES, TEST_SHARE
-from ._cluster import on_cluster
 from ._code import code_digest
 from ._comparison import Comparison
 from ._datasets import Source, gather, record
+from ._dispatch import performed
 from ._folder import FORMAT_VERSION, Folder
 from ._grids import Grids, checked_tuning, grids_of
 from ._methods import check_entry_names, needs_base, resolve
@@ -129,8 +123,9 @@ def compare(
         Choose each method's parameters, and its base's, on every split. Each combination is tried
         on three folds of the weak training labels, or on fewer once 500 recorded labels have been
         held out. Answers play no part in that, and the oracles are not tuned. Built-in methods and
-        classifiers at their defaults have small grids. A dict also tunes, and gives further or
-        other grids by name, as in ``{"mine": {"alpha": [1, 10]}, "mlknn": {}}``.
+        classifiers have small grids, less any parameter that you have set. A dict also tunes, and
+        gives further or other grids by name, as in
+        ``{"mine": {"alpha": [1, 10]}, "mlknn": {}}``.
     tune_for : str, optional
         The measure to tune for: ``"lee_liu"`` or a key of :func:`~skml_weaklabel.metrics.evaluate`.
         By default micro-F1, or the Lee-Liu criterion in its place if negatives are scarce. On
@@ -156,8 +151,9 @@ def compare(
         A folder for the results and the report. Runs are saved as they finish, and the same call
         resumes from them. A call with further methods or data sets adds them. The runs of a
         method whose code has changed are done again, and the old ones move to ``replaced``. Its
-        code is all that it reaches: classes, functions, global values and libraries, but no file
-        that it reads, and no module that it imports by a computed name.
+        code is all that it reaches: classes, functions, global values, libraries, environment
+        variables and ``sys.argv``. A file that it reads is not, nor anything that it imports or
+        looks up in the environment by a computed name.
     n_jobs : int, optional
         Runs at once, through joblib; each takes one core. By default one.
     scheduler : str, optional
@@ -256,10 +252,7 @@ def compare(
     with bar, ExitStack() as at_the_end:
         if folder is not None and runs:
             at_the_end.callback(lambda: folder.note_same_code(before, digests()))
-        at_the_end.callback(last_encoded.clear)
-        performed = _performed(_batches(runs), sources, n_jobs, scheduler)
-        at_the_end.enter_context(closing(performed))
-        for run in chain.from_iterable(performed):
+        for run in at_the_end.enter_context(closing(performed(runs, sources, n_jobs, scheduler))):
             if present != settings["versions"]:
                 run["versions"] = present
             if folder is not None:
@@ -331,30 +324,3 @@ def _count_splits(sources: dict[str, Source]) -> int:
     if len(set(counts.values())) > 1:
         raise ValueError(f"Give every data set the same number of splits; got {counts}.")
     return max(counts.values())
-
-
-def _batches(runs: list[Run]) -> list[list[Run]]:
-    """Put together the runs of a split that share its questions or a learner."""
-    has_budget = any(run.budget for run in runs)
-    batches: dict[tuple[Any, ...], list[Run]] = {}
-    for run in runs:
-        shares = has_budget and (run.budget.answers or shares_the_learner(run.method))
-        key = run.key | {"method": None} if shares else run.key
-        batches.setdefault(tuple(key.values()), []).append(run)
-    return list(batches.values())
-
-
-def _performed(
-    batches: list[list[Run]], sources: dict[str, Source], n_jobs: int | None, scheduler: str | None
-) -> Generator[Any, None, None]:
-    # Also for joblib, whose backend the caller may have set to Dask.
-    task = partial(apart_from_dask, uuid4().hex, perform)
-    # The arrays are arguments of their own, so that each is sent to a worker only once.
-    arrays = {
-        name: [part for part in (source.data.X, source.data.y, source.truth) if part is not None]
-        for name, source in sources.items()
-    }
-    if scheduler and batches:
-        return on_cluster(scheduler, task, batches, arrays)
-    tasks = (delayed(task)(batch, *arrays[batch[0].key["dataset"]]) for batch in batches)
-    return Parallel(n_jobs, worker_backend(), return_as="generator_unordered", batch_size=1)(tasks)

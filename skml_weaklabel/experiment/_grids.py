@@ -19,6 +19,8 @@ _GRIDS_BY_NAME = Rule(
     "a dict from a method's or a classifier's name to its grid, as in {'mcwd': {'k': [5, 10]}}",
     lambda value: isinstance(value, Mapping),
 )
+#: A parameter that states another in other terms.
+_STATED_BY = {"cardinality": "missing_rate"}
 
 
 class Grids(NamedTuple):
@@ -75,10 +77,15 @@ def with_values(model: Any, values: dict[str, Any]) -> Any:
 
 
 def _built_in_grid(model: Any, known: dict[str, BuiltIn]) -> Grid:
-    """A model whose parameters the user has set is left as it is."""
+    """Return the grid of the model's class, without the parameters that the user has set."""
     for name, built_in in known.items():
-        if built_in.grid and fingerprint(make(name)) == fingerprint(model):
-            return built_in.grid
+        if built_in.grid and type(default := make(name)) is type(model):
+            given, usual = model.get_params(), default.get_params()
+            changed = {
+                key for key in usual if fingerprint(given.get(key, ...)) != fingerprint(usual[key])
+            }
+            changed |= {_STATED_BY[key] for key in changed & _STATED_BY.keys()}
+            return {key: values for key, values in built_in.grid.items() if key not in changed}
     return {}
 
 
@@ -91,5 +98,5 @@ def _check_grid(name: str, model: Any, grid: Any) -> None:
     except (AttributeError, TypeError, ValueError) as error:
         raise ValueError(
             f"The grid for {name} cannot be used ({error}). Give a dict from parameters that "
-            "its set_params takes to lists of values."
+            "its set_params takes to lists of values. A base's grid goes under the base's own name."
         ) from error

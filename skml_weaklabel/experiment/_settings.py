@@ -19,6 +19,7 @@ from .._core.parameters import NON_NEGATIVE, NONE, integer, number, one_of
 from .._foreign.host import hides_parameters
 from .._version import __version__
 from ..metrics import MEASURES
+from ._choices import METHODS
 from ._methods import NO_BASE
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "scikit-multilearn", "scikit-multilearn-ng")
@@ -176,6 +177,19 @@ def bases_shown(settings: dict[str, Any]) -> list[str]:
     return list(settings["classifiers"]) if is_used else [NO_BASE]
 
 
+def _without_a_grid(methods: dict[str, Any]) -> list[str]:
+    """Name the methods that are not tuned, but for those that are nothing without a base."""
+    return [
+        name
+        for name, method in methods.items()
+        if "grids" in method and not method["grids"]["method"] and not _is_a_name(method)
+    ]
+
+
+def _is_a_name(method: dict[str, Any]) -> bool:
+    return method["estimator"] in map(repr, METHODS)
+
+
 def protocol_line(settings: dict[str, Any]) -> str:
     """Say how the figures were made, for the caption of every table."""
     test = round(100 * settings["test_share"])
@@ -188,6 +202,8 @@ def protocol_line(settings: dict[str, Any]) -> str:
         hiding += f"; {wrong['scheme']} wrong tags at rate {wrong['rate']:g}"
     if tuning := settings.get("tuning"):
         hiding += f"; tuned for {tuning['measure'] or 'F1'} on the weak labels"
+        if untuned := _without_a_grid(settings["methods"]):
+            hiding += f", with no grid for {', '.join(untuned)}"
     splits = "split" if settings["repeats"] == 1 else "splits"
     kind = "fixed" if settings.get("fixed_splits") else f"random {100 - test}/{test}"
     features = dict.fromkeys(

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 from .._core.arrays import take_rows
 from .._core.parameters import Cache
 from .._core.process import seeded_globals
+from .._estimators.thresholds import ENOUGH_POSITIVES
 from .._foreign.adapter import Adapter
 from .._foreign.nested import is_model
 from ..model_selection import WeakLabelKFold, weak_criterion, weak_score
@@ -24,9 +25,7 @@ from ._grids import with_values
 from ._protocol import Split
 from ._settings import fingerprint
 
-FOLDS = 3
-#: Once so many recorded labels have been held out, further folds are not worth their time.
-ENOUGH_POSITIVES = 500
+_FOLDS = 3
 _OF_THE_BASE = "classifier__"
 
 
@@ -62,7 +61,7 @@ def best_candidate(
 def _folds(split: Split) -> Iterator[Split]:
     """Yield splits of the training rows, in which the weak labels stand in for the truth."""
     observed, n_held_out = split.observed, 0
-    splitter = WeakLabelKFold(FOLDS, random_state=split.seed)
+    splitter = WeakLabelKFold(_FOLDS, random_state=split.seed)
     for rest, held in splitter.split(observed, observed):
         table = split.table_train
         yield replace(

@@ -23,7 +23,7 @@ from .._core.validation import (
 from .._estimators.base import BaseClassifier
 from .._estimators.defaults import CHANGES
 from .._estimators.propensity import PropensityMixin
-from .._estimators.thresholds import learned_threshold
+from .._estimators.thresholds import lacks_fair_negatives, learned_threshold
 from .._foreign.adapter import Adapter, fit_adapter
 from .._foreign.fit_arguments import given_arguments, require_known
 from .._foreign.nested import parts
@@ -44,9 +44,10 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
     chooses the threshold at which those scores do best. It is the simplest remedy for missing
     labels, and so the one that any other should beat.
 
-    With known negatives, best means micro-F1 on the known cells. If cells are unknown and fewer
-    than a third of the known ones are negative, it means the Lee-Liu criterion: recall squared
-    over the share of cells predicted. That assumes that positives go missing at random.
+    With known negatives, best means micro-F1 on the known cells. But those may be no fair sample:
+    fewer than a third of them are negative, or they score unlike the unknown cells. Then it means
+    the Lee-Liu criterion: recall squared over the share of cells predicted. That assumes that
+    positives go missing at random.
 
     Parameters
     ----------
@@ -165,7 +166,7 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         held_out = np.full(known.shape, 0.0 if adapter.has_probabilities else -1.0)
         for train, test in self._folds(labels, weights, groups, seed):
             held_out[test] = _scores(fitted_on(train), take_rows(given, test))
-        lacks_negatives = known.has_scarce_negatives() and known.unknown.any()
+        lacks_negatives = lacks_fair_negatives(held_out, known) and known.unknown.any()
         self.criterion_ = "lee_liu" if lacks_negatives else "f1"
         untuned = 0.5 if adapter.has_probabilities else 0
         self.thresholds_ = self._choose(held_out, known, weights, untuned)

@@ -7,7 +7,7 @@ from sklearn.utils import check_random_state
 
 from .._core.arrays import Array, Seed
 from .._core.notices import warn
-from .._estimators.thresholds import learned_threshold
+from .._estimators.thresholds import lacks_fair_negatives, learned_threshold
 from .._labels.known import Labels
 
 _HELD_OUT_SHARE = 0.2
@@ -28,7 +28,7 @@ def above_learned_cut(
     # The held cells, as if they were the rows of one label.
     trial = solve(known.without(is_held))[is_held, None]
     held = Labels.from_masks(known.relevant[is_held, None], known.irrelevant[is_held, None])
-    like_the_unknown = held.unknown if held.has_scarce_negatives() else ~held.unknown
+    like_the_unknown = held.unknown if lacks_fair_negatives(trial, held) else ~held.unknown
     if not (held.relevant.any() and like_the_unknown.any()):
         warn("There are too few labels to learn a cut from, so none was added. Give a threshold.")
         return known.relevant

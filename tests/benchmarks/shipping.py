@@ -1,6 +1,6 @@
 """The tagger as it is shipped. Parts: quality, precision, speed, million, serve, audit.
 
-`quality` sets the model file beside the estimator, also that of an older checkout with ``--old``.
+`quality` sets the model file beside the estimator.
 `speed` needs napkinXC. Run the timed parts on a quiet machine.
 """
 
@@ -26,7 +26,6 @@ from skml_weaklabel.workflows import example, load_model, save_model
 from ..natural_splits import Split
 from ..real_data import NINE, SIX, data_file, load, load_table, split_rows
 from . import peers, taggers
-from .against_release import fit_in
 from .measuring import REPORT_SEED, in_a_new_process, show
 from .synthetic import write_short_texts
 
@@ -58,12 +57,6 @@ def quality(arguments):
     groups, names, jobs, truths = zip(*cases(arguments.seeds), strict=True)
     found = Parallel(n_jobs=-1)(delayed(estimator_and_file)(*job) for job in jobs)
     predicted = dict(zip(["estimator", "file"], zip(*found, strict=True), strict=True))
-    if arguments.old:
-        halves = (jobs[::2], jobs[1::2])
-        fits = (delayed(fit_in)(arguments.old.resolve(), half) for half in halves)
-        results = [None] * len(jobs)
-        results[::2], results[1::2] = Parallel(n_jobs=2, prefer="threads")(fits)
-        predicted["old estimator"] = [result[1] for result in results]
     scores = {who: list(map(f1_score, truths, own)) for who, own in predicted.items()}
     table = pd.DataFrame(scores, [list(groups), list(names)])
     show("Test micro-F1", table.groupby(level=[0, 1], sort=False).mean())
@@ -257,7 +250,6 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--old", type=Path, help="the folder that holds an older package")
     parser.add_argument("--seed", type=int, default=REPORT_SEED)
     parser.add_argument("--splits", type=int, default=3)
     arguments = parser.parse_args()

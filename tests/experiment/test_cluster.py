@@ -49,7 +49,9 @@ def test_the_draws_of_a_dask_worker_do_not_change_the_scores(complete, busy_clus
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
-        assert time.monotonic() < deadline
+        # No assert: pytest would rewrite it here, and the workers would have other code.
+        if time.monotonic() > deadline:
+            raise TimeoutError
         time.sleep(0.05)
 
 

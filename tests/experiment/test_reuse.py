@@ -20,7 +20,7 @@ def by_name(y): return y + 11
 def by_computed_name(y): return y + 13
 """
 METHOD = '''
-import functools, logging, threading, types
+import collections, functools, logging, os, sys, threading, types, typing
 import numpy as np
 import lab_helpers
 from lab_helpers import by_name
@@ -39,6 +39,20 @@ def cached(): return 24
 
 @np.errstate(all="ignore")
 def decorated(): return 25
+
+class Config(typing.NamedTuple):
+    size: int = 1
+    def doubled(self): return 36
+
+def marked(): pass
+marked.rate = 37
+
+@functools.singledispatch
+def dispatched(value): pass
+dispatched.register(int, lambda value: 38)
+
+OTHERS = Config(), marked, dispatched, collections.defaultdict(lambda: 39), {"k": 40}.get
+OTHERS += (types.SimpleNamespace(verbose=41),)
 
 class Helper:
     def __call__(self): return 26
@@ -63,7 +77,7 @@ class Mine(Parent):
         import lab_late
         def inner(): return [34 for _ in "a"]
         with LOCK:
-            LOG.debug((LIMIT, CONFIG, OPTIONS, WEIGHTS, cached, decorated, Helper, by_name))
+            LOG.debug((LIMIT, CONFIG, OPTIONS, WEIGHTS, cached, decorated, Helper, by_name, OTHERS))
         return lab_helpers.by_module, getattr(lab_helpers, "by_" + "computed_name"), lab_late.f
 '''
 FILES = {"lab_helpers": HELPERS, "lab_late": "def f(): return 35\n", "lab_method": METHOD}
@@ -91,7 +105,7 @@ def loaded(tmp_path, monkeypatch):
     forget()
 
 
-@pytest.mark.parametrize("number", [10, 11, 13, *range(20, 36)])
+@pytest.mark.parametrize("number", [10, 11, 13, *range(20, 42)])
 def test_every_edit_that_a_method_reaches_is_seen(loaded, number):
     assert code_digest(loaded()) != code_digest(loaded(str(number), "99"))
 
@@ -102,6 +116,7 @@ def test_every_edit_that_a_method_reaches_is_seen(loaded, number):
         ("", ""),
         ("Its docstring", "Other words"),
         ("Says nothing", "Other words"),
+        ("def marked(): pass", 'def marked(): "Now it has a docstring."; pass'),
         ("# Nor does this.", "\n\n"),
         ("unused(): return 1", "unused(): return 2"),
     ],
@@ -144,6 +159,46 @@ def defined(code, name):
 
 def recoverer(result):
     return defined(f"class Mine:\n def fit_recover(self, X, y): return {result}", "Mine")()
+
+
+def test_the_environment_and_arguments_count_if_they_are_read(monkeypatch):
+    reads = defined("import os, sys\ndef f(): return os.environ['LAB_K'], sys.argv", "f")
+    ignores = defined("def f(): return 'LAB_K'", "f")
+    seen = []
+    for variable, value, argument in [
+        ("LAB_K", "1", "a"),
+        ("LAB_OTHER", "1", "a"),
+        ("LAB_K", "2", "a"),
+        ("LAB_K", "2", "b"),
+    ]:
+        monkeypatch.setenv(variable, value)
+        monkeypatch.setattr(sys, "argv", ["program", argument])
+        seen.append((code_digest(reads), code_digest(ignores)))
+    assert seen[0] == seen[1] and [len(set(column)) for column in zip(*seen, strict=True)] == [3, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_workers_never_run_other_code_than_the_callers(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    code = "COUNT = {}\nclass Mine:\n def fit_recover(self, X, y): y[:, :COUNT] = 1; return y\n"
+
+    def scores(n_jobs):
+        return run({"mine": lab.Mine()}, out=None, n_jobs=n_jobs).results["value"].tolist()
+
+    (tmp_path / "lab_parallel.py").write_text(code.format(1))
+    lab = importlib.import_module("lab_parallel")
+    first = scores(2)
+    (tmp_path / "lab_parallel.py").write_text(code.format(3))
+    importlib.reload(lab)
+    assert first != scores(2) == scores(1)
+
+    lab.COUNT = 1
+    with pytest.warns(UserWarning, match="2 run.* are done here"):
+        assert scores(2) == first
+    del sys.modules["lab_parallel"]
 
 
 def test_an_edited_method_runs_again_and_its_old_runs_are_kept(run, tmp_path):

@@ -124,11 +124,20 @@ def test_what_the_user_has_set_and_the_oracles_are_left_alone(data):
     ]
 
 
+def test_other_settings_keep_the_grid_and_the_caption_names_what_has_none(data):
+    methods = {"seeded": MCWDRecoverer(seeding=False, random_state=0), "mine": Adding()}
+    found = compare(data, methods | {"ignore": "ignore"}, tune={"mlknn": {}}, **USUAL)
+    assert found.chosen[["method", "parameter"]].to_numpy().tolist() == [["seeded", "k"]]
+    assert "on the weak labels, with no grid for mine;" in found.table()
+
+
 def test_every_grid_is_small_and_begins_with_the_default():
     for name, built_in in (METHODS | CLASSIFIERS).items():
         if built_in.maker:
             defaults = make(name).get_params()
-            assert all(values[0] == defaults[key] for key, values in built_in.grid.items()), name
+            assert all(
+                defaults[key] in (values[0], None) for key, values in built_in.grid.items()
+            ), name
             assert 2 <= len(list(product(*built_in.grid.values()))) <= 4, name
 
 
