@@ -158,7 +158,10 @@ def _suspects(columns: list[Column], alone: dict[ColumnName, _Told]) -> list[Col
     # A status, a name and a date often mark the same rows, and any one would hide the others.
     def marks_the_same_rows(told: _Told) -> bool:
         likeness = (np.corrcoef(told.efforts, alone[own.name].efforts)[0, 1] for own in first)
-        return told.which_per_how_many < _WHICH_BEYOND and max(likeness) > _AS_IF_THE_SAME
+        # A column that marks no row has constant efforts, and is like no other.
+        with np.errstate(invalid="ignore"):
+            is_alike = (value > _AS_IF_THE_SAME for value in likeness)
+            return told.which_per_how_many < _WHICH_BEYOND and any(is_alike)
 
     return first + [own for own in ranked[len(first) :] if marks_the_same_rows(alone[own.name])]
 
