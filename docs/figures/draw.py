@@ -1,6 +1,5 @@
-"""Draw the manual's figures. Given the folder of the paper's comparison, draw its ranks too."""
+"""Draw the manual's figure of the ways to hide labels."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,7 @@ from matplotlib.patches import Patch
 
 from skml_weaklabel._io.writing import atomic_file
 from skml_weaklabel.dataset import hide_labels
-from skml_weaklabel.experiment import Comparison, _drawing, _figures
-from skml_weaklabel.experiment._scores import MeanScores
+from skml_weaklabel.experiment import _drawing
 
 FOLDER = Path(__file__).parent
 COLOURS = {"0": "#f4f4f4", "1": "#1f5f99", "0, truly 1": "#f0a030", "NaN": "#999999"}
@@ -37,13 +35,5 @@ def draw_schemes():
         _drawing.save(figure, file, "svg")
 
 
-def draw_ranks(folder):
-    scores = MeanScores(Comparison.load(folder), "micro_f1", "mlknn", readable=True)
-    with atomic_file(FOLDER / "ranks.svg") as file:
-        file.write(_figures.svg(_figures.critical_difference, scores))
-
-
 if __name__ == "__main__":
     draw_schemes()
-    for folder in sys.argv[1:]:
-        draw_ranks(folder)
