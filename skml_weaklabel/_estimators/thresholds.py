@@ -26,7 +26,7 @@ def lacks_fair_negatives(held_out: Array, known: Labels) -> bool:
     parts = held_out[known.unknown], held_out[~known.unknown]
     if min(map(len, parts)) < 2:
         return False
-    error = np.sqrt(sum(part.var() / len(part) for part in parts))
+    error = held_out.std() * np.sqrt(sum(1 / len(part) for part in parts))
     return bool(abs(parts[0].mean() - parts[1].mean()) > _CLEAR_GAP * error + _ROUNDING)
 
 

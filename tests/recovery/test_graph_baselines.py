@@ -133,7 +133,8 @@ def test_the_learned_threshold_is_the_best_one(seed, encoding):
         measure(truth, scores > cut)
         for cut in np.unique(scores[known.relevant | known.irrelevant | (encoding != "nan")])[:-1]
     )
-    assert measure(truth, scores > learned_threshold(scores, known)) == pytest.approx(best)
+    cut = learned_threshold(scores, known, "f1" if encoding == "nan" else None)
+    assert measure(truth, scores > cut) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("cls", [WELLRecoverer, MLMLRecoverer])
