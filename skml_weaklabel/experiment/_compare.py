@@ -27,7 +27,6 @@ from ._folder import FORMAT_VERSION, Folder
 from ._grids import Grids, checked_tuning, grids_of
 from ._methods import check_entry_names, needs_base, resolve
 from ._planning import default_methods, entries_with, held_entries, without_oracles
-from ._protocol import last_encoded
 from ._report import write_outputs
 from ._run import Run, perform
 from ._settings import (
@@ -280,7 +279,6 @@ def _digests(
     methods: dict[str, Any], grids: dict[str, Grids], bases: dict[str, Any], *functions: Any
 ) -> dict[str, str]:
     """Hash each method's code, and under an empty name the code that all of them share."""
-    last_encoded.clear()
     own = {name: code_digest(faithful_clone(m), grids.get(name)) for name, m in methods.items()}
     return own | {"": code_digest(perform, list(map(faithful_clone, bases.values())), functions)}
 

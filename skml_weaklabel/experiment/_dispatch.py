@@ -49,13 +49,12 @@ def performed(
         for batch in _batches(list(left.values())):
             yield from perform(batch, *arrays[batch[0].key["dataset"]])
     finally:
-        last_encoded.clear()
+        last_encoded.by_key.clear()
 
 
 def _elsewhere(
     runs: list[Run], arrays: dict[str, list[Any]], n_jobs: int | None, scheduler: str | None
 ) -> Generator[Any, None, None]:
-    last_encoded.clear()
     shared = runs[0].classifiers, runs[0].hiding, runs[0].own_measures
     methods = {run.key["method"]: (run.method, run.grids) for run in runs}
     parts = imported_parts(perform, shared, methods)
@@ -75,7 +74,6 @@ _is_same_code: dict[str, bool] = {}
 
 def _if_same_code(parts: Parts, digest: str, batch: list[Run], *arrays: Any) -> list[Any]:
     if digest not in _is_same_code:
-        last_encoded.clear()
         _is_same_code[digest] = _digest_of(parts) == digest
     return perform(batch, *arrays) if _is_same_code[digest] else []
 

@@ -1,7 +1,7 @@
 """The protocol: split the rows, hide labels in the training part, and scale by that part."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import joblib
@@ -17,8 +17,18 @@ from ..dataset import Dataset, add_wrong_labels, default_cap, hide_labels
 from ..preprocessing import TableEncoder, scale_features
 from ._choices import TEST_SHARE
 
-#: The last split's encoded tables, since encoding text takes longer than most methods do.
-last_encoded: dict[str, tuple[Matrix, Matrix]] = {}
+
+@dataclass
+class _LastEncoded:
+    """The last split's encoded tables, since encoding text takes longer than most methods do.
+
+    A plain dict at the top of a module would count as a constant in the hash of a run's code.
+    """
+
+    by_key: dict[str, tuple[Matrix, Matrix]] = field(default_factory=dict)
+
+
+last_encoded = _LastEncoded()
 
 
 @dataclass(frozen=True)
@@ -109,12 +119,11 @@ def _encoded(
     train: pd.DataFrame, test: pd.DataFrame, roles: dict[str, str]
 ) -> tuple[Matrix, Matrix]:
     key = joblib.hash((train, test, roles))
-    parts = last_encoded.get(key)
+    parts = last_encoded.by_key.get(key)
     if parts is None:
         encoder = TableEncoder(roles=roles)
         parts = encoder.fit_transform(train), encoder.transform(test)
-        last_encoded.clear()
-        last_encoded[key] = parts
+        last_encoded.by_key = {key: parts}
     return parts[0].copy(), parts[1].copy()
 
 

@@ -5,11 +5,12 @@ import subprocess
 import sys
 from textwrap import dedent
 
+import pandas as pd
 import pytest
 
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.dataset import Dataset
-from skml_weaklabel.experiment import METHODS, Comparison, _compare, compare
+from skml_weaklabel.experiment import METHODS, Comparison, _compare, _protocol, compare, make_split
 from skml_weaklabel.experiment._choices import CLASSIFIERS, make
 from skml_weaklabel.experiment._code import code_digest
 from skml_weaklabel.recovery import MCWDRecoverer, _mcwd
@@ -267,6 +268,13 @@ def test_what_the_runs_themselves_change_is_no_edit(run):
 
     assert [run(Counting()).n_reused for _ in range(3)] == [0, 2, 2]
     assert Counting.calls == 2
+
+
+def test_an_encoded_table_is_no_part_of_the_code():
+    before = code_digest(_compare.perform)
+    table = pd.DataFrame({"size": range(10)})
+    make_split(Dataset(table, [[1, 0], [0, 1]] * 5, roles={"size": "number"}), 0)
+    assert _protocol.last_encoded.by_key and code_digest(_compare.perform) == before
 
 
 def digest_of_all():
