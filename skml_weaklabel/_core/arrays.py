@@ -112,10 +112,15 @@ def beside(X: Matrix, labels: Array) -> Matrix:
     return np.hstack([X, labels])
 
 
+def stored_by_content(X: Matrix) -> Matrix:
+    """Return a copy of ``X``, which is sparse if it is mostly zeros and dense otherwise."""
+    is_sparse = np.count_nonzero(stored_values(X)) <= _DENSE_ABOVE * X.shape[0] * X.shape[1]
+    return _copy_as(X, is_sparse)
+
+
 def training_features(X: Matrix) -> tuple[Matrix, Array]:
     """Return a copy of ``X``, stored as its content suits and without NaN, and its column means."""
-    is_sparse = np.count_nonzero(stored_values(X)) <= _DENSE_ABOVE * X.shape[0] * X.shape[1]
-    features = _copy_as(X, is_sparse)
+    features = stored_by_content(X)
     means = _column_means(features)
     return _fill_missing(features, means), means
 

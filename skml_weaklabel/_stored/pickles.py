@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .._foreign.adapter import Adapter
 from .._io.state import PART
 from .first_learner import FIRST_LEARNER
@@ -19,6 +21,8 @@ def estimator_state(state: State) -> State:
             state.setdefault("encoder_", None)
     if "cap_" in state:
         state.setdefault("assumptions_", [])
+    if "coef_" in state and "feature_limits_" not in state:  # SMILE and FastTag clipped nothing.
+        state["feature_limits_"] = np.outer([-np.inf, np.inf], np.ones(state["coef_"].shape[1]))
     if "_shift" in state:  # The PropensityClassifier of 0.1.0 stored these two apart.
         rows = {"shift": state.pop("_shift"), "positives_only": state.pop("_positives_only")}
         state["_new_rows"] = {PART: "new rows", **rows}

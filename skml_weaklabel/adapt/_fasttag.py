@@ -64,6 +64,8 @@ class FastTag(LinearWeakClassifier):
 
     Attributes
     ----------
+    feature_limits_ : ndarray of shape (2, n_features)
+        Features are first clipped to these, as by :class:`~skml_weaklabel.preprocessing.Clipper`.
     coef_ : ndarray of shape (n_labels, n_features)
         The coefficients of the linear model.
     intercept_ : ndarray of shape (n_labels,)

@@ -7,12 +7,21 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
+from .._core.arrays import (
+    Array,
+    Matrix,
+    MatrixLike,
+    Seed,
+    new_features,
+    stored_by_content,
+    training_features,
+)
 from .._core.notices import warn
 from .._core.process import keeps_process_settings, one_blas_thread
 from .._estimators.base import BaseClassifier, RecoveryMixin
 from .._estimators.thresholds import learned_threshold
 from .._labels.known import Labels
+from ..preprocessing import clipped, feature_limits
 
 #: Maps labels to the (features, labels) coefficients and the intercepts that they lead to.
 Solver: TypeAlias = Callable[[Labels], tuple[Array, Array]]
@@ -42,7 +51,10 @@ class LinearClassifier(RecoveryMixin, BaseClassifier):
             The fitted classifier.
         """
         given, known = self._start_fit(X, y)
-        features, self._means = training_features(given)
+        features = stored_by_content(given)
+        self.feature_limits_ = feature_limits(features)
+        # Clipped first, or an extreme value would reach every gap through its column's mean.
+        features, self._means = training_features(clipped(features, self.feature_limits_))
         self._is_sparse = sparse.issparse(features)
         self.threshold_, coefficients, self.intercept_ = self._learn(given, features, known)
         self.coef_ = coefficients.T
@@ -55,7 +67,8 @@ class LinearClassifier(RecoveryMixin, BaseClassifier):
         raise NotImplementedError
 
     def _scores(self, X: Matrix) -> Array:
-        return new_features(X, self._means, self._is_sparse) @ self.coef_.T + self.intercept_
+        features = clipped(new_features(X, self._means, self._is_sparse), self.feature_limits_)
+        return features @ self.coef_.T + self.intercept_
 
     def _decide(self, X: Matrix) -> Array:
         return self._scores(X) - self.threshold_

@@ -65,6 +65,8 @@ class ROLE(SigmoidClassifier):
 
     Attributes
     ----------
+    feature_limits_ : ndarray of shape (2, n_features)
+        Features are first clipped to these, as by :class:`~skml_weaklabel.preprocessing.Clipper`.
     coef_ : ndarray of shape (n_labels, n_features)
         The coefficients of the model's logits, for the features as they were given.
     intercept_ : ndarray of shape (n_labels,)

@@ -28,7 +28,7 @@ from .._foreign.adapter import Adapter, fit_adapter
 from .._foreign.fit_arguments import given_arguments, require_known
 from .._foreign.nested import parts
 from .._labels.known import Labels
-from ..preprocessing import is_table
+from ..preprocessing import Clipper, is_table
 from ._kfold import WeakLabelKFold
 
 # With fewer known positives than this, a label's own threshold is mostly noise.
@@ -55,9 +55,9 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         A scikit-multilearn or scikit-learn classifier with ``predict_proba`` or
         ``decision_function``. It gets the label matrix, unless it says that it is binary: then it
         is applied per label. By default logistic regression on dense, standardised features, with
-        missing values set to the mean. A pipeline that begins with an encoder may be given a table
-        or texts, and encodes each fold apart. A dict changes the default's parameters, as setting
-        ``estimator__logisticregression__C`` does.
+        extreme values clipped and missing ones set to the mean. A pipeline that begins with an
+        encoder may be given a table or texts, and encodes each fold apart. A dict changes the
+        default's parameters, as setting ``estimator__logisticregression__C`` does.
     per_label : bool, default=False
         Whether each label with at least ten known positives gets a threshold of its own. That
         aims at each label's own score, and can lower micro-F1.
@@ -227,7 +227,7 @@ class TunedThresholds(MetaEstimatorMixin, BaseClassifier):
         return encodes and is_table(X)
 
     def _default(self, name: str) -> Any:
-        steps = SimpleImputer(keep_empty_features=True), StandardScaler()
+        steps = Clipper(), SimpleImputer(keep_empty_features=True), StandardScaler()
         pipeline = make_pipeline(*steps, LogisticRegression(max_iter=1000))
         return pipeline.set_output(transform="default")
 

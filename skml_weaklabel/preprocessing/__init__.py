@@ -1,4 +1,4 @@
-"""Turn a table's columns into features."""
+"""Turn a table's columns into features, and clip extreme ones."""
 
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from ._vectors import are_flags_of, as_vector, holds_vectors, with_vectors_as_te
 
 # These need scikit-learn, which the readers of files do without.
 if TYPE_CHECKING:
+    from ._clipping import Clipper, clipped, feature_limits
     from ._encoder import (
         TableEncoder,
         embedding_of,
@@ -28,6 +29,7 @@ else:
     __getattr__, __dir__ = lazy_exports(
         __name__,
         {
+            "._clipping": ["Clipper", "clipped", "feature_limits"],
             "._encoder": [
                 "TableEncoder",
                 "embedding_of",
@@ -42,4 +44,4 @@ else:
         },
     )
 
-__all__ = ["TableEncoder"]
+__all__ = ["Clipper", "TableEncoder"]

@@ -12,6 +12,7 @@ from skml_weaklabel.adapt import SMILE, FastTag
 from skml_weaklabel.adapt._fasttag import dropout_moments
 from skml_weaklabel.dataset import hide_labels, make_digit_mosaics
 from skml_weaklabel.metrics import f1_score
+from skml_weaklabel.preprocessing import Clipper
 
 
 def soft_targets(y):
@@ -26,8 +27,8 @@ def soft_targets(y):
 
 def test_smile_without_its_graph_is_least_squares(weak):
     X, y = weak
-    labelled = y.any(axis=1)
-    expected = LinearRegression().fit(X[labelled], soft_targets(y)[labelled]).predict(X)
+    labelled, clipped = y.any(axis=1), Clipper().fit_transform(X)
+    expected = LinearRegression().fit(clipped[labelled], soft_targets(y)[labelled]).predict(clipped)
     model = SMILE(alpha=0, ridge=0, threshold=0.5).fit(X, y)
     np.testing.assert_allclose(model.decision_function(X) + 0.5, expected, atol=1e-9)
 
@@ -37,6 +38,7 @@ def test_smile_sits_where_its_gradient_is_zero(weak):
     model = SMILE(ridge=0).fit(X, y)
     joined = kneighbors_graph(X, 5).toarray()
     joined = np.maximum(joined, joined.T)
+    X = np.clip(X, *model.feature_limits_)
     errors = y.any(axis=1)[:, None] * (X @ model.coef_.T + model.intercept_ - soft_targets(y))
     roughness = (np.diag(joined.sum(axis=1)) - joined) @ X @ model.coef_.T
     np.testing.assert_allclose(X.T @ (errors + 0.35 * roughness), 0, atol=1e-7)
@@ -78,7 +80,7 @@ def test_dropout_moments_match_sampling(weak):
 
 @pytest.mark.parametrize("row_weights", ["equal", "max", "sum"])
 def test_fasttag_without_enrichment_is_weighted_ridge(weak, row_weights):
-    X, y = minmax_scale(weak[0]), weak[1]
+    X, y = minmax_scale(Clipper().fit_transform(weak[0])), weak[1]
     rarity = y / y.sum(axis=0)
     weights = {"equal": y.max(axis=1), "max": rarity.max(axis=1), "sum": rarity.sum(axis=1)}
     weights = weights[row_weights] / weights[row_weights][y.any(axis=1)].mean()
