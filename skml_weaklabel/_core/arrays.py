@@ -112,15 +112,20 @@ def beside(X: Matrix, labels: Array) -> Matrix:
     return np.hstack([X, labels])
 
 
-def stored_by_content(X: Matrix) -> Matrix:
-    """Return a copy of ``X``, which is sparse if it is mostly zeros and dense otherwise."""
-    is_sparse = np.count_nonzero(stored_values(X)) <= _DENSE_ABOVE * X.shape[0] * X.shape[1]
-    return _copy_as(X, is_sparse)
+def mostly_filled(X: Sparse) -> Array:
+    """Return the columns that at least half of the rows store, such as a year among words."""
+    return np.flatnonzero(2 * X.getnnz(axis=0) >= X.shape[0])
+
+
+def in_every_row(row: Array, n_rows: int) -> Sparse:
+    """Repeat a row that is mostly zeros."""
+    return Sparse(row[None])[np.zeros(n_rows, dtype=int)]
 
 
 def training_features(X: Matrix) -> tuple[Matrix, Array]:
     """Return a copy of ``X``, stored as its content suits and without NaN, and its column means."""
-    features = stored_by_content(X)
+    is_sparse = np.count_nonzero(stored_values(X)) <= _DENSE_ABOVE * X.shape[0] * X.shape[1]
+    features = _copy_as(X, is_sparse)
     means = _column_means(features)
     return _fill_missing(features, means), means
 

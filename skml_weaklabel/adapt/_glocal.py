@@ -34,8 +34,9 @@ class GLOCAL(IterativeClassifier):
     many of steepest descent. W has an intercept. If under a third of the known cells are negative,
     the unknown ones count as negatives too.
 
-    Dense features are standardised, sparse ones are shrunk into [-1, 1], and the rows then get a
-    mean squared length of 1. Unlike the source's, the threshold is learned from the weak labels.
+    Features are standardised. If two thirds of their cells are 0, they are shrunk into [-1, 1]
+    instead, and the mostly filled ones are centred. The rows then get a mean squared length of 1.
+    Unlike the source's, the threshold is learned from the weak labels.
 
     Parameters
     ----------

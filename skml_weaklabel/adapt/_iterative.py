@@ -6,7 +6,15 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from .._core.arrays import Array, Matrix, stored_values, to_dense
+from .._core.arrays import (
+    Array,
+    Matrix,
+    Sparse,
+    in_every_row,
+    mostly_filled,
+    stored_values,
+    to_dense,
+)
 from .._core.process import one_blas_thread
 from .._estimators.thresholds import ENOUGH_POSITIVES, learned_threshold
 from .._labels.known import Labels
@@ -71,19 +79,37 @@ def scaled_features(features: Matrix) -> tuple[Matrix, Array, Array]:
     The rows' mean squared length becomes 1, so one penalty or step size suits all data. The result
     is float32, which halves the time of each step.
     """
-    n_rows, n_columns = features.shape
-    if sparse.issparse(features):
-        # Columns within [-1, 1] keep their sizes, which may be weights of words.
-        origin = np.zeros(n_columns)
-        scale = 1 / np.maximum(to_dense(abs(features).max(axis=0)).ravel(), 1)
-        X = features @ sparse.diags(scale)
-    else:
-        origin = features.mean(axis=0)
-        # A constant column's deviation is rounding, and may not be 0.
-        scale = 1 / np.where(np.ptp(features, axis=0) > 0, features.std(axis=0), np.inf)
+    n_rows = features.shape[0]
+    if isinstance(features, np.ndarray):
+        origin, scale = _standardising(features)
         X = (features - origin) * scale
+    else:
+        origin, scale = _sparse_scaling(features)
+        X = (features - in_every_row(origin, n_rows)) @ sparse.diags(scale)
     length = np.sqrt(np.square(stored_values(X)).sum() / n_rows) or 1.0
     X, ones = (X / length).astype(np.float32), np.ones((n_rows, 1), np.float32)
     if sparse.issparse(X):
         return sparse.hstack([X, sparse.csr_matrix(ones)], "csr"), origin, scale / length
     return np.hstack([X, ones]), origin, scale / length
+
+
+def _standardising(X: Array) -> tuple[Array, Array]:
+    # A constant column's deviation is rounding, and may not be 0.
+    return X.mean(axis=0), 1 / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
+
+
+def _sparse_scaling(X: Sparse) -> tuple[Array, Array]:
+    """Return the origin and the scale of features that are mostly zeros.
+
+    Columns within [-1, 1] keep their sizes, which may be weights of words. But one that most rows
+    fill may be a measurement, whose zero and unit mean nothing. So it is centred, and made at
+    least as large as any of the others.
+    """
+    origin, filled = np.zeros(X.shape[1]), mostly_filled(X)
+    origin[filled], standard = _standardising(X[:, filled].toarray())
+    centred = X - in_every_row(origin, X.shape[0])
+    scale = 1 / np.maximum(to_dense(abs(centred).max(axis=0)).ravel(), 1)
+    sizes = scale * np.sqrt(to_dense(centred.power(2).mean(axis=0)).ravel())
+    largest_other = np.delete(sizes, filled).max(initial=0) or 1.0
+    scale[filled] = standard * np.maximum(sizes[filled], largest_other)
+    return origin, scale

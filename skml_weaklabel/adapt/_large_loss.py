@@ -26,8 +26,9 @@ class LargeLoss(SigmoidClassifier):
     chooses its settings on a complete validation set. In its place come a ridge, larger batches, a
     start from each label's frequency, and a ``delta`` that follows the recorded labels.
 
-    Dense features are standardised, sparse ones are shrunk into [-1, 1], and the rows then get a
-    mean squared length of 1. Unlike the source's, the threshold is learned from the weak labels.
+    Features are standardised. If two thirds of their cells are 0, they are shrunk into [-1, 1]
+    instead, and the mostly filled ones are centred. The rows then get a mean squared length of 1.
+    Unlike the source's, the threshold is learned from the weak labels.
 
     Parameters
     ----------

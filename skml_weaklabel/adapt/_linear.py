@@ -7,15 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from .._core.arrays import (
-    Array,
-    Matrix,
-    MatrixLike,
-    Seed,
-    new_features,
-    stored_by_content,
-    training_features,
-)
+from .._core.arrays import Array, Matrix, MatrixLike, Seed, new_features, training_features
 from .._core.notices import warn
 from .._core.process import keeps_process_settings, one_blas_thread
 from .._estimators.base import BaseClassifier, RecoveryMixin
@@ -51,10 +43,9 @@ class LinearClassifier(RecoveryMixin, BaseClassifier):
             The fitted classifier.
         """
         given, known = self._start_fit(X, y)
-        features = stored_by_content(given)
-        self.feature_limits_ = feature_limits(features)
+        self.feature_limits_ = feature_limits(given)
         # Clipped first, or an extreme value would reach every gap through its column's mean.
-        features, self._means = training_features(clipped(features, self.feature_limits_))
+        features, self._means = training_features(clipped(given, self.feature_limits_))
         self._is_sparse = sparse.issparse(features)
         self.threshold_, coefficients, self.intercept_ = self._learn(given, features, known)
         self.coef_ = coefficients.T

@@ -35,8 +35,9 @@ class LSML(IterativeClassifier):
     length, and cuts the scores by the complete labels. Here the start is 15 steps of conjugate
     gradients, and a known negative keeps a target of 0 whatever YC says.
 
-    Dense features are standardised, sparse ones are shrunk into [-1, 1], and the rows then get a
-    mean squared length of 1. Unlike the source's, the threshold is learned from the weak labels.
+    Features are standardised. If two thirds of their cells are 0, they are shrunk into [-1, 1]
+    instead, and the mostly filled ones are centred. The rows then get a mean squared length of 1.
+    Unlike the source's, the threshold is learned from the weak labels.
 
     Parameters
     ----------

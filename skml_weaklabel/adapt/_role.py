@@ -29,8 +29,9 @@ class ROLE(SigmoidClassifier):
     batches. The table takes one step in each epoch. Known negatives, which their losses do not
     have, count in full, with a target of 0.
 
-    Dense features are standardised, sparse ones are shrunk into [-1, 1], and the rows then get a
-    mean squared length of 1. Unlike the source's, the threshold is learned from the weak labels.
+    Features are standardised. If two thirds of their cells are 0, they are shrunk into [-1, 1]
+    instead, and the mostly filled ones are centred. The rows then get a mean squared length of 1.
+    Unlike the source's, the threshold is learned from the weak labels.
 
     Parameters
     ----------

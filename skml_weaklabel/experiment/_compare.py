@@ -122,7 +122,7 @@ def compare(
         Choose each method's parameters, and its base's, on every split. Each combination is tried
         on three folds of the weak training labels, or on fewer once 500 recorded labels have been
         held out. Answers play no part in that, and the oracles are not tuned. Built-in methods and
-        classifiers have small grids, less any parameter that you have set. A dict also tunes, and
+        classifiers have small grids, less any parameter that you changed. A dict also tunes, and
         gives further or other grids by name, as in
         ``{"mine": {"alpha": [1, 10]}, "mlknn": {}}``.
     tune_for : str, optional

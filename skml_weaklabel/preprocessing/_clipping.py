@@ -7,11 +7,10 @@ whatever the unit.
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.arrays import Array, Matrix, MatrixLike, Sparse, stored_by_content
+from .._core.arrays import Array, Matrix, MatrixLike, Sparse, in_every_row, mostly_filled
 from .._core.parameters import Rule
 from .._core.validation import check_new_features, start_fit
 
@@ -24,7 +23,7 @@ class Clipper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     One value of 9999 is enough to hide a feature from such a model. A column's limits lie on both
     sides of its median, at three times the distance that holds nine tenths of its other values.
-    In features that are mostly zeros, they lie around 0. Missing values stay missing.
+    Missing values stay missing.
 
     The linear baselines and the default estimator of ``TunedThresholds`` clip by themselves.
 
@@ -61,7 +60,7 @@ class Clipper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self
             The fitted transformer.
         """
-        self.feature_limits_ = feature_limits(stored_by_content(start_fit(self, X)))
+        self.feature_limits_ = feature_limits(start_fit(self, X))
         return self
 
     def transform(self, X: MatrixLike) -> Matrix:
@@ -89,38 +88,44 @@ class Clipper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 def feature_limits(X: Matrix) -> Array:
     """Return each column's lowest and highest allowed value, as two rows.
 
-    They lie around the median, or around 0 in a sparse matrix. Values at that centre are left out
-    of the usual distance from it, so that a rare 1 among zeros is not extreme. So is NaN.
+    Values at the median are left out of the usual distance from it, so that a rare 1 among zeros
+    is not extreme.
     """
-    if sparse.issparse(X):
-        centre, reach = np.zeros(X.shape[1]), _sparse_distances(X)
-    else:
-        centre, reach = np.transpose([_centre_and_distance(column) for column in X.T])
-    return np.array([centre - _TIMES_USUAL * reach, centre + _TIMES_USUAL * reach])
+    if isinstance(X, np.ndarray):
+        pairs = [_median_and_distance(column) for column in X.T]
+        medians, distances = np.reshape(pairs, (-1, 2)).T
+        return medians + np.outer([-_TIMES_USUAL, _TIMES_USUAL], distances)
+    limits = np.outer([-_TIMES_USUAL, _TIMES_USUAL], _distances_from_zero(X))
+    # All other columns have a median of 0.
+    filled = mostly_filled(X)
+    limits[:, filled] = feature_limits(X[:, filled].toarray())
+    return limits
 
 
 def clipped(X: Matrix, limits: Array) -> Matrix:
     """Return a copy of ``X`` within the limits. NaN stays."""
-    if isinstance(X, np.ndarray):
-        return np.clip(X, *limits)
     low, high = limits
-    if (low > 0).any() or (high < 0).any():  # Then the zeros that are not stored move too.
-        return sparse.csr_matrix(clipped(X.toarray(), limits))
-    values = np.clip(X.data, low[X.indices], high[X.indices])
-    return sparse.csr_matrix((values, X.indices, X.indptr), X.shape, copy=True)
+    if isinstance(X, np.ndarray):
+        return np.clip(X, low, high)
+    # Where a limit excludes 0, the cells that are not stored move too.
+    zeros = in_every_row(np.clip(0, low, high), X.shape[0])
+    result = X.copy()
+    result.eliminate_zeros()
+    result.data = np.clip(result.data, low[result.indices], high[result.indices])
+    return result + (zeros - zeros.multiply(X != 0))
 
 
-def _centre_and_distance(column: Array) -> tuple[float, float]:
+def _median_and_distance(column: Array) -> tuple[float, float]:
     values = column[~np.isnan(column)]
-    centre = float(np.median(values)) if len(values) else 0.0
-    distances = abs(values[values != centre] - centre)
-    return centre, np.quantile(distances, _USUAL_SHARE, method="lower") if len(distances) else 0.0
+    median = float(np.median(values)) if len(values) else 0.0
+    distances = abs(values[values != median] - median)
+    return median, np.quantile(distances, _USUAL_SHARE, method="lower") if len(distances) else 0.0
 
 
-def _sparse_distances(X: Sparse) -> Array:
+def _distances_from_zero(X: Sparse) -> Array:
     """Take the quantile of all columns in one sort, since text has very many."""
-    is_known = ~np.isnan(X.data)
-    columns, sizes = X.indices[is_known], abs(X.data[is_known])
+    is_counted = abs(X.data) > 0  # Not NaN, and no zero that happens to be stored.
+    columns, sizes = X.indices[is_counted], abs(X.data[is_counted])
     in_order = sizes[np.lexsort((sizes, columns))]
     counts = np.bincount(columns, minlength=X.shape[1])
     places = counts.cumsum() - counts + (_USUAL_SHARE * (counts - 1)).astype(int)

@@ -16,10 +16,22 @@ every_method = pytest.mark.parametrize("cls", [LSML, GLOCAL, ROLE, LargeLoss])
 
 
 def test_sparse_columns_keep_their_weights_unless_they_are_large():
-    scaled, _, _ = scaled_features(sparse.csr_matrix([[0.5, 0, -300], [0, 0.25, 0]]))
-    length = np.sqrt((0.5**2 + 0.25**2 + 1) / 2)
-    expected = np.array([[0.5, 0, -1, length], [0, 0.25, 0, length]]) / length
+    scaled, _, _ = scaled_features(sparse.csr_matrix([[0.5, 0, -300], [0, 0.25, 0], [0, 0, 0]]))
+    length = np.sqrt((0.5**2 + 0.25**2 + 1) / 3)
+    expected = np.array([[0.5, 0, -1, length], [0, 0.25, 0, length], [0, 0, 0, length]]) / length
     np.testing.assert_allclose(scaled.toarray(), expected, rtol=1e-6)
+
+
+@every_method
+def test_measurements_are_learned_among_many_rare_flags(cls):
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=(500, 3))
+    y = (hidden > 0.6).astype(int)
+    measured = hidden * [5, 0.5, 1e-4] + [2010, 37, 0]
+    features = np.hstack([measured, rng.random((500, 12)) < 0.03])
+    weak = y * (rng.random(y.shape) < 0.7)
+    model = cls(random_state=0).fit(features[:300], weak[:300])
+    assert f1_score(y[300:], model.predict(features[300:]), average="macro") > 0.75
 
 
 @every_method

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from skml_weaklabel.adapt import GLOCAL, LSML, ROLE, SMILE, FastTag, LargeLoss
 from skml_weaklabel.model_selection import TunedThresholds
-from skml_weaklabel.preprocessing import Clipper, clipped, feature_limits
+from skml_weaklabel.preprocessing import Clipper
 
 every_method = pytest.mark.parametrize(
     "cls", [SMILE, FastTag, LSML, GLOCAL, ROLE, LargeLoss, TunedThresholds]
@@ -46,15 +46,15 @@ def test_it_passes_the_checks_of_scikit_learn():
     arrays(
         float,
         array_shapes(min_dims=2, max_dims=2, max_side=25),
-        elements=st.sampled_from([0, 0, 0.5, -1, 2, 7, -300, 1e9, np.nan]),
+        elements=st.sampled_from([0, 0, 0.5, -1, 2010, 2011, 1e9, np.nan]),
     )
 )
-def test_mostly_zero_columns_are_clipped_alike_however_they_are_stored(values):
-    dense = np.vstack([values, np.zeros((len(values) + 1, values.shape[1]))])
-    stored = sparse.csr_matrix(dense)
-    np.testing.assert_array_equal(
-        clipped(stored, feature_limits(stored)).toarray(), clipped(dense, feature_limits(dense))
-    )
+def test_features_are_clipped_alike_however_they_are_stored(values):
+    stored = sparse.csr_matrix(values)
+    stored.data[::7] = 0  # Zeros may be stored too.
+    dense = stored.toarray()
+    expected = Clipper().fit_transform(dense)
+    np.testing.assert_array_equal(Clipper().fit_transform(stored).toarray(), expected)
     np.testing.assert_array_equal(stored.toarray(), dense)
 
 
