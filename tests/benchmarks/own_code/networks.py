@@ -70,8 +70,7 @@ class MLPs:
 
 def fit_mlps(task, form, **settings):
     """Do what fit_networks does, on the same columns and folds."""
-    frequency = np.ravel((task.views.for_networks != 0).sum(axis=0))
-    columns = np.sort(np.argsort(-frequency, kind="stable")[: network._MOST_COLUMNS])
+    columns = network._commonest_columns(task.views)
     X, y = network._inputs(task.views, columns), task.positive.toarray().astype(int)
     used, models, scores = y.any(axis=1), [], np.empty((1, *y.shape), np.float32)
     for fold, seed in enumerate(task.seeds(network.FOLDS)):
@@ -101,6 +100,8 @@ def measure(split, fit):
     seconds = []
 
     def timed(task):
+        if task.n_labels == 1:  # No network is asked whether a row has any label.
+            return []
         start = process_time()
         fitted = fit(task)
         seconds.append(process_time() - start)

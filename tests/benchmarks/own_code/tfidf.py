@@ -1,12 +1,13 @@
 """Our tf-idf encoder against scikit-learn's. Parts: speed, quality.
 
 Past 50,000 terms, TfidfVectorizer keeps those that occur most often, and we keep those that most
-texts have. CountVectorizer gives exactly our features, but replaces only our counting.
+texts have. CountVectorizer gives our features, but replaces only our counting. It keeps the terms
+of a text that was sent twice, which we drop.
 """
 
 import argparse
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from time import process_time
@@ -46,7 +47,7 @@ ANALYZERS = {
 
 @dataclass
 class Vectorized(NGrams):
-    vectorizer: Any
+    vectorizer: Any = field(kw_only=True)
 
     def encode(self, texts):
         counts = self.vectorizer.transform(texts)
@@ -59,7 +60,7 @@ def by_tfidf(kind, texts, **settings):
     )
     features = vectorizer.fit_transform(texts)
     terms = vectorizer.get_feature_names_out().tolist()
-    return Vectorized(kind, terms, vectorizer.idf_, vectorizer), features
+    return Vectorized(kind, terms, vectorizer.idf_, vectorizer=vectorizer), features
 
 
 def as_shipped(kind, texts):
@@ -84,7 +85,8 @@ def counts_only(kind, texts):
     kept = kept[np.sort(np.argsort(-n_texts[kept], kind="stable")[: _text._MOST_TERMS])]
     idf = (np.log((1 + len(texts)) / (1 + n_texts[kept])) + 1).astype(np.float32)
     terms = last.get_feature_names_out()[kept].tolist()
-    block = Vectorized(kind, terms, idf, counter(analyzer=ANALYZERS[kind], vocabulary=terms))
+    vectorizer = counter(analyzer=ANALYZERS[kind], vocabulary=terms)
+    block = Vectorized(kind, terms, idf, vectorizer=vectorizer)
     return block, block._weigh(counts[:, kept])
 
 
