@@ -18,10 +18,11 @@ from skml_weaklabel._foreign.cloning import seeded_clone
 from skml_weaklabel.adapt import MLkNN
 from skml_weaklabel.ensemble import ECC
 from skml_weaklabel.model_selection import TunedThresholds, WeakLabelKFold
+from skml_weaklabel.preprocessing import Clipper
 from skml_weaklabel.recovery import MCWDRecoverer
 
 WEAKER = LogisticRegression(C=0.01, max_iter=1000)
-PIPELINE = make_pipeline(SimpleImputer(), StandardScaler(), WEAKER)
+PIPELINE = make_pipeline(Clipper(), SimpleImputer(), StandardScaler(), WEAKER)
 
 
 @pytest.mark.parametrize(
