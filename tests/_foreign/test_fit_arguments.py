@@ -148,6 +148,7 @@ def test_the_recoverer_gets_what_it_takes(routing):
         model.set_params(classifier=None).fit(X, Y, sample_weight=WEIGHTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["classifier", "recoverer"])
 def test_routing_reaches_the_propensity_estimators(kind):
     cls = PropensityClassifier if kind == "classifier" else PropensityRecoverer

@@ -38,6 +38,7 @@ def interval(*answers):
     return audit("tickets.csv", answers=answers).review.missing_rate_interval_
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rows.csv", "rows.xlsx"])
 def test_checked_rows_measure_and_stand(name, capsys):
     run(f"suggest tickets.csv --aim rows --top 30 -o {name}")
@@ -99,6 +100,7 @@ def test_neither_the_order_of_the_files_nor_a_repeat_moves_the_interval():
     assert interval(*files, *files) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_repeating_the_mended_rows_by_hand_takes_none_out_of_the_sample():
     rows = checked("rows.csv")
     rows[rows["tags"] != rows["recorded"]][["id", "tags"]].to_csv("mended.csv", index=False)
@@ -153,6 +155,7 @@ def half_untagged():
     pd.concat([table, others]).to_csv("half.csv", index=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["recover", "train"])
 def test_many_untagged_rows_are_asked_about(half_untagged, command, capsys):
     run(f"{command} half.csv -o out.csv", 1)
@@ -163,6 +166,7 @@ def test_many_untagged_rows_are_asked_about(half_untagged, command, capsys):
     run(f"{command} half.csv -o out.csv --untagged empty")
 
 
+@pytest.mark.slow
 def test_each_way_out_of_the_question_works(half_untagged, capsys):
     run("audit half.csv")
     assert "--untagged" in capsys.readouterr().out
@@ -177,6 +181,7 @@ def test_each_way_out_of_the_question_works(half_untagged, capsys):
     assert "--method mcwd takes no --untagged" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "arff"])
 def test_new_rows_need_no_column_that_marked_the_tagged_ones(suffix, capsys):
     table = complete_tickets()[:124]

@@ -41,6 +41,7 @@ def test_a_csv_file_is_the_ranked_list_with_the_released_columns_first(capsys):
     assert "not measured" in notes and "suggest --aim rows" in notes
 
 
+@pytest.mark.slow
 def test_a_second_round_asks_new_questions_and_gives_an_interval(capsys):
     first = suggest("tickets.csv", "round1.xlsx", top=40)
     assert first.aim == "both"

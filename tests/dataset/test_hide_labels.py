@@ -109,6 +109,7 @@ def test_rates_are_matched_by_name_and_the_cap_says_that_it_has_none():
         hide_labels(y, rate=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["cap", "positives", "long_tail"])
 def test_hiding_many_labels_stays_sparse_and_hides_the_same(scheme):
     y = random_ones(900, 20_000, 4)

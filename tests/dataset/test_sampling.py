@@ -36,6 +36,7 @@ def test_a_small_file_is_loaded_as_ever(path):
     assert path.with_name("copy.csv").read_bytes() == path.read_bytes()
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_sample_and_the_batches(path):
     def drawn(seed):
         return [rows_of(part) for part in sampled(orders(), path, seed=seed).whole_file()]

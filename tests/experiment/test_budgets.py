@@ -277,6 +277,7 @@ def test_an_added_data_set_gets_every_budget_of_the_folder(tmp_path):
     pd.testing.assert_frame_equal(grown.results, at_once.results)
 
 
+@pytest.mark.slow
 def test_the_command_and_its_report_name_the_budget(tmp_path, capsys):
     save_arff(Dataset(X, TRUTH), tmp_path / "toy.arff")
     flags = ["--methods=mcwd", "--rows-budget=5", "--repeats=1", "--format=latex", "--quiet"]

@@ -258,6 +258,7 @@ def test_an_edited_base_runs_again(run):
         assert run("ignore", Base()).summary()["mean"].squeeze() == 0
 
 
+@pytest.mark.slow
 def test_what_the_runs_themselves_change_is_no_edit(run):
     class Counting:
         calls = 0

@@ -65,6 +65,7 @@ def test_rows_that_were_skipped_are_not_measured():
     assert "if some need none, precision reads too high" in str(quality)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gaps", ["skipped rows", "unknown cells"])
 def test_checked_rows_keep_a_precision_where_much_is_unknown(gaps):
     is_hidden = np.random.default_rng(2).random((600, 1 if gaps == "skipped rows" else 6)) < 0.5

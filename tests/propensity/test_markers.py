@@ -54,6 +54,7 @@ def test_free_text_is_content_even_if_it_tells_only_how_many():
     assert markers_of(table, truth) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("values", "share_kept", "is_marker"),
     [

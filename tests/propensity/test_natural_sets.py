@@ -56,6 +56,7 @@ def test_mending_the_likeliest_cells_does_not_make_the_tagger_timid():
     assert sum(gains) / len(gains) > -0.005
 
 
+@pytest.mark.slow
 def test_rows_that_a_careless_tagger_left_empty_are_given_no_more_tags_than_rows_have():
     # Nearly every comment has a single emotion.
     case, shifts = careless_tagger(Situation.of(*load_table("goemotions", "tags"), 600, seed=0))

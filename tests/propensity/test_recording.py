@@ -98,6 +98,7 @@ def notes(start="2024"):
     return pd.DataFrame({"text": texts, "made": pd.date_range(start, periods=240)}), truth
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_text", [True, False])
 def test_a_backlog_does_not_teach_that_later_rows_have_no_tags(has_text):
     (table, truth), (later, _) = notes(), notes("2025")
@@ -110,6 +111,7 @@ def test_a_backlog_does_not_teach_that_later_rows_have_no_tags(has_text):
     assert f1_score(truth, pickle.loads(pickle.dumps(model)).predict(later)) > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "values",
     [

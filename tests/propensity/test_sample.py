@@ -63,6 +63,7 @@ def test_a_sample_that_finds_nothing_gives_poissons_bound():
     assert low[-1] == 0 and high[-1] == pytest.approx(99 * stats.gamma.ppf(0.975, 1), rel=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("control", ["telling", "misleading", "noise"])
 def test_the_interval_holds_whatever_the_model_believes(control):
     rng = np.random.default_rng(0)

@@ -191,6 +191,7 @@ def test_rows_that_are_full_of_yeses_and_corrections_are_no_sample(with_noes):
     assert review.missing_rate_interval_ is None
 
 
+@pytest.mark.slow
 def test_sampled_cells_tell_a_tagger_of_the_wrong_tags_as_well_as_the_missing_ones():
     # As many tags are wrong as are missing, so the recorded ones are right in number.
     is_redrawn = np.random.default_rng(1).random(X.shape) < 0.5

@@ -19,6 +19,7 @@ def test_the_demo_shows_recovery_on_mosaics(capsys):
     assert micro_f1(printed, "propensity recovery") < micro_f1(printed, "propensity classifier")
 
 
+@pytest.mark.slow
 def test_the_demo_takes_a_mulan_file(capsys):
     assert main(["demo", str(data_file("yeast/yeast"))]) == 0
     printed = capsys.readouterr().out

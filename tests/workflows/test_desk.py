@@ -64,6 +64,7 @@ def test_likely_mistakes_find_more_and_measure_nothing(tickets):
     assert wrong[0] >= 13 > wrong[1] and not set(asked) & set(drawn)
 
 
+@pytest.mark.slow
 def test_one_tag_goes_down_the_rows_and_its_answers_show_in_their_check(tickets):
     with desk_for(tickets) as desk:
         first = desk.next("tab", "tag", "doors")["questions"]

@@ -191,6 +191,7 @@ def checked_sheet(aim="rows"):
     return sheet.assign(tags=[*written, *[""] * 10]), rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
 def test_checked_rows_as_the_file_or_as_answers(name):
     sheet, rows = checked_sheet()

@@ -26,6 +26,7 @@ def trained_in_batches(table, folder, **options):
         return train(folder / "rows.csv", folder / "m.skml", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share_recorded", [1, 0.6])
 def test_the_other_rows_make_the_tagger_better(tmp_path, share_recorded):
     table, new, rng = messages(3000, 1), messages(500, 2), np.random.default_rng(3)

@@ -141,6 +141,7 @@ def test_saving_one_label_for_mulan_gives_a_notice(tmp_path):
         save_arff(Dataset([[0.5]], [[1]]), tmp_path / "one.arff")
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     ANY_TEXT.filter(lambda name: name not in ("x0", "y0", "y1")),

@@ -24,6 +24,7 @@ def test_the_signature_is_the_hosts():
     assert [p.default for p in ours.values()][2:] == list(map(ast.literal_eval, theirs.defaults))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encode_nominal", [True, False])
 @pytest.mark.parametrize(("stem", "count"), [("flags/flags", 7), ("medical/medical", 45)])
 def test_equals_liac_arff_where_that_is_right(stem, count, encode_nominal):

@@ -102,6 +102,7 @@ def test_real_splits_share_their_columns(name, rows, labels):
     assert train.feature_names == test.feature_names
 
 
+@pytest.mark.slow
 def test_traps_in_the_real_sets():
     assert all(name.startswith("Class-") for name in real_data.load("medical").label_names)
     assert "Swainson's Thrush" in real_data.load("birds").label_names

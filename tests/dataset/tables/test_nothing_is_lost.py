@@ -144,6 +144,7 @@ def test_a_small_dictionary_grows_for_new_tags(tmp_path):
     np.testing.assert_array_equal(load(relabelled(path, y)).y, y)
 
 
+@pytest.mark.slow
 @FEW
 @given(st.lists(st.lists(SHEET_CELLS, min_size=N_ROWS, max_size=N_ROWS), min_size=4, max_size=8))
 def test_a_workbook_of_every_type(tmp_path_factory, columns):

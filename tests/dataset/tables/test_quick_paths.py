@@ -72,6 +72,7 @@ NUMBERS = st.one_of(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.lists(NUMBERS, min_size=1, max_size=4),

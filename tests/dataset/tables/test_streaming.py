@@ -73,6 +73,7 @@ def with_flags(no="0"):
     return table.drop(columns="tags").assign(**flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_each_role_is_read_in_each_format(tmp_path, suffix):
     table = orders().assign(
@@ -253,6 +254,7 @@ ODD_CELLS = {
 }
 
 
+@pytest.mark.slow
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     st.sampled_from(SUFFIXES),

@@ -321,6 +321,7 @@ def test_a_cell_that_holds_no_tags_is_refused(tmp_path, cells, message):
         load(with_column(tmp_path, "tags", cells))
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     st.lists(
@@ -348,6 +349,7 @@ def test_any_mix_of_list_spellings_survives_completion(tmp_path_factory, rows):
 NAMES = st.text("ab01 |;,/#'\"[](){}<>\\=-", min_size=1, max_size=5).map(str.strip).filter(bool)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(
     st.lists(NAMES | st.sampled_from(["NA", "true", "x"]), min_size=1, max_size=4, unique=True),
