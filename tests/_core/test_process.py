@@ -138,7 +138,6 @@ def check_settings(use, names):
             np.testing.assert_array_equal(use(), expected)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_no_setting_of_scikit_learn_changes_a_result(name):
     check_settings(USES[name], set(sklearn.get_config()) - {"array_api_dispatch"})

@@ -42,13 +42,11 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.slow
 def test_two_jobs_give_the_same_scores(folder):
     assert main([*command(folder, "jobs"), "--jobs", "2"]) == 0
     assert scores(folder / "jobs") == scores(folder / "serial")
 
 
-@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_scores(folder):
     program = "import sys; from skml_weaklabel.cli import main; main(sys.argv[1:])"
     with subprocess.Popen([sys.executable, "-c", program, *command(folder, "killed")]) as process:
@@ -64,7 +62,6 @@ def test_a_killed_run_resumes_to_the_same_scores(folder):
     assert all(path.read_bytes() == content for path, content in saved.items())
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_scores(folder, cluster):
     before = tasks_run(cluster)
     assert main([*command(folder, "dask"), "--scheduler", cluster.scheduler.address]) == 0
