@@ -100,7 +100,7 @@ def measure(split, fit):
     seconds = []
 
     def timed(task):
-        if task.n_labels == 1:  # No network is asked whether a row has any label.
+        if not network._has_enough_to_learn(task):
             return []
         start = process_time()
         fitted = fit(task)

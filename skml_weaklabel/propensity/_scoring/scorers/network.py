@@ -54,13 +54,21 @@ class Networks:
         return [np.array(layers, dtype=float) for layers in joined]
 
 
+def _has_label(task: Task) -> Array:
+    return (task.positive.getnnz(axis=1) > 0) & (task.weights > 0)
+
+
+def _has_enough_to_learn(task: Task) -> bool:
+    labelled_per_fold = np.bincount(task.folds[_has_label(task)], minlength=FOLDS)
+    return task.n_labels >= 3 and labelled_per_fold.min() >= 2
+
+
 def fit_networks(task: Task) -> list[tuple[Scorer, Array]]:
-    has_label = (task.positive.getnnz(axis=1) > 0) & (task.weights > 0)
-    if task.n_labels < 3 or np.bincount(task.folds[has_label], minlength=FOLDS).min() < 2:
+    if not _has_enough_to_learn(task):
         return []
     columns = _commonest_columns(task.views)
     X = _inputs(task.views, columns)
-    shared = (X, _weighted_votes(task), task.folds, has_label)
+    shared = (X, _weighted_votes(task), task.folds, _has_label(task))
     networks = list(map_blocks(_train, shared, list(enumerate(task.seeds(FOLDS))), task.n_jobs))
 
     scorer = Networks(columns, float(task.prior.sum()), networks)
